@@ -1,0 +1,63 @@
+project(
+  'vliw',
+  'c',
+  version: '0.1.0',
+  meson_version: '>=1.0.1',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release'],
+)
+
+fs = import('fs')
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
+  language: 'c',
+)
+
+root_include = include_directories('.')
+
+# Each folder adds its sources and the libraries that they need.
+library_sources = []
+library_deps = [dependency('threads'), cc.find_library('m', required: false)]
+foreach folder : [
+  'support',
+  'isa',
+  'isa/python',
+  'sim',
+  'sim/analysis',
+  'codegen',
+  'codegen/passes',
+  'codegen/flow',
+  'codegen/lift',
+  'codegen/source',
+  'programs',
+  'programs/diagnosis',
+  'programs/regression',
+  'programs/source',
+  'programs/generate',
+  'traces',
+]
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
+
+core = static_library(
+  'vliw-core',
+  library_sources,
+  include_directories: root_include,
+  dependencies: library_deps,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+core_dep = declare_dependency(
+  link_with: core,
+  include_directories: root_include,
+  dependencies: library_deps,
+)
+
+foreach folder : ['tools', 'tests']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
