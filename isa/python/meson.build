@@ -1,0 +1,7 @@
+embed = find_program('../../support/embed.py')
+
+library_sources += custom_target(
+  input: 'runner.py',
+  output: 'runner_text.c',
+  command: [embed, 'python_runner_files', '@OUTPUT@', '@INPUT@'],
+)
