@@ -1,0 +1,27 @@
+// The state of one run, which the fast loop (sim/sim.h) or the stepper (sim/step.h) advances.
+#ifndef VLIW_SIM_RUN_H
+#define VLIW_SIM_RUN_H
+
+#include "isa/fault.h"
+
+enum { DEFAULT_MAX_CYCLES = 50000000, MAX_TRACE_WORDS = 1 << 24 };
+
+typedef struct {
+    uint32_t *memory, *scratch;
+    uint32_t memory_words, scratch_words;
+    ARRAY(uint32_t) trace; // what trace_write wrote
+    uint64_t cycles;       // stalls included
+    uint64_t stalls;       // cycles spent waiting for fetch
+    uint64_t max_cycles;
+    uint32_t pc;
+    bool halted;
+    Fault fault; // FAULT_NONE unless the run ended in one
+} Run;
+
+// Memory and scratch start at zero. A `max_cycles` of 0 means the default.
+void run_init(Run *run, const Machine *machine, uint32_t memory_words, uint64_t max_cycles);
+// Returns to pc 0 with zeroed scratch and a copy of `memory`.
+void run_start(Run *run, const uint32_t *memory);
+void run_free(Run *run);
+
+#endif

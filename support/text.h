@@ -1,0 +1,33 @@
+// A growable string. All zeros is the empty one.
+#ifndef VLIW_SUPPORT_TEXT_H
+#define VLIW_SUPPORT_TEXT_H
+
+#include "support/error.h"
+
+#include <stdint.h>
+
+typedef struct {
+    char *chars; // zero-terminated, or null while nothing has been added
+    size_t length, capacity;
+} Text;
+
+void text_add(Text *text, const char *string);
+void text_add_bytes(Text *text, const void *bytes, size_t count);
+void text_add_char(Text *text, char c);
+void text_add_integer(Text *text, int64_t value); // much faster than text_printf
+void text_add_repeated(Text *text, const char *string, size_t times);
+void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
+const char *text_string(const Text *text); // never null
+void text_truncate(Text *text, size_t length);
+void text_free(Text *text);
+
+// 147734 as "147,734", for use as `grouped(n).chars` within one expression.
+typedef struct {
+    char chars[28];
+} Grouped;
+Grouped grouped(uint64_t value);
+
+// The whole of `string` as a decimal or 0x number, with an optional sign.
+bool parse_integer(const char *string, int64_t *value);
+
+#endif
