@@ -1,0 +1,31 @@
+// The back end: schedules an IR, fits it into scratch, emits it and checks the result. It chooses
+// between valu and alu for each plain vector operation or broadcast, and between load and flow for
+// each constant; it never adds or drops work, and never spills.
+#ifndef VLIW_CODEGEN_BACKEND_H
+#define VLIW_CODEGEN_BACKEND_H
+
+#include "codegen/ir.h"
+
+typedef struct {
+    // Roughly how many operations to place while searching, over all passes: a million takes about
+    // 0.1 s. A few passes are made whatever it is, and the search stops early at the bound.
+    uint64_t effort;
+    uint64_t seed;
+    unsigned jobs; // never changes the result
+} SearchOptions;
+#define DEFAULT_SEARCH ((SearchOptions){.effort = 10000000})
+
+// Appends the bundles to `program`. A final jump or halt lands in the last of them, with its
+// operands as they were. Fails if the IR does not fit in scratch even in the order of its hints.
+bool backend_compile(const Ir *ir, const Machine *machine, const SearchOptions *options,
+                     Program *program, Error *error);
+
+// The fewest cycles that the IR's work allows on each engine, and over all of them.
+typedef struct {
+    double arithmetic; // alu and valu together
+    double engines[ENGINE_COUNT];
+    uint32_t cycles;
+} WorkBound;
+WorkBound work_bound(const Ir *ir, const Machine *machine);
+
+#endif
