@@ -11,6 +11,7 @@ typedef enum {
     FAULT_SCRATCH_RANGE,
     FAULT_MEMORY_RANGE,
     FAULT_ZERO_DIVISOR,
+    FAULT_NEGATIVE_JUMP,
     FAULT_LIMIT, // the run went on for too long; there is no slot
 } FaultKind;
 

@@ -40,6 +40,10 @@ typedef struct {
 } Origin;
 #define NO_ORIGIN ((Origin){.group = -1, .round = -1})
 
+static inline bool origin_is_known(Origin origin) {
+    return origin.group >= 0 || origin.round >= 0 || origin.purpose || origin.line;
+}
+
 typedef struct {
     uint32_t address, length;
     StringId name;
@@ -109,6 +113,9 @@ bool slot_target(const Slot *slot, uint32_t pc, uint32_t *target);
 
 // "+ sum, v[2], s17": the slot without its engine, with scratch names as the user wrote them.
 void slot_format(Text *text, const Program *program, const Slot *slot);
+// Operand `index` of a slot that is not OP_NOTE or OP_INVALID, as a signed number where that is how
+// people write it.
+int64_t slot_number(const Slot *slot, unsigned index);
 // "sum", "v[2]" or "s17".
 void scratch_format(Text *text, const Program *program, uint32_t address);
 // `[3, 17, "hash_stage", 2]`

@@ -26,6 +26,7 @@ typedef struct {
     FILE *stream; // errors in writing surface in output_commit
     char *path;
     char *temporary;
+    bool in_place; // a pipe or device, which cannot be replaced
 } Output;
 
 bool output_open(Output *output, const char *path, Error *error);

@@ -1,1 +1,16 @@
-library_sources += files('memory.c')
+library_sources += files(
+  'arena.c',
+  'error.c',
+  'file.c',
+  'intern.c',
+  'json.c',
+  'memory.c',
+  'output.c',
+  'parallel.c',
+  'random.c',
+  'suggest.c',
+  'terminal.c',
+  'text.c',
+  'yaml.c',
+)
+library_deps += [dependency('yaml-0.1'), dependency('yajl')]

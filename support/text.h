@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 
+#include <stdarg.h>
 #include <stdint.h>
 
 typedef struct {
@@ -17,6 +18,8 @@ void text_add_char(Text *text, char c);
 void text_add_integer(Text *text, int64_t value); // much faster than text_printf
 void text_add_repeated(Text *text, const char *string, size_t times);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_vprintf(Text *text, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 const char *text_string(const Text *text); // never null
 void text_truncate(Text *text, size_t length);
 void text_free(Text *text);

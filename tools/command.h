@@ -51,6 +51,7 @@ typedef struct {
     bool json, force;
     ARRAY(GivenFlag) flags; // all that were given, shared ones too, in order
     ARRAY(Define) defines;
+    Arena arena;
 } Invocation;
 
 typedef struct {

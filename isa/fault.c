@@ -1,0 +1,86 @@
+#include "isa/fault.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+bool fault_set(Fault *fault, FaultKind kind, uint32_t pc, int32_t slot, const char *format, ...) {
+    *fault = (Fault){.kind = kind, .pc = pc, .slot = slot, .lane = NOWHERE, .scratch = NOWHERE};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault->message, sizeof fault->message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static bool check_operand(const Slot *slot, unsigned index, const Machine *machine, uint32_t pc,
+                          int32_t slot_index, Fault *fault) {
+    uint32_t length = role_words(op_table[slot->op].roles[index]);
+    uint32_t offset = slot->op == OP_LOAD_OFFSET ? slot->operands[2] : 0;
+    int64_t first = (int32_t)(slot->operands[index] + offset), words = machine->scratch_words;
+    if (!length || (first >= 0 && first + length <= words))
+        return true;
+    int64_t lane = first >= 0 && first < words ? words - first : 0;
+    bool tolerated = first < 0 && first + length > 0;
+    bool side = (slot->op == OP_SELECT || slot->op == OP_VSELECT) && index >= 2;
+    fault_set(fault, FAULT_SCRATCH_RANGE, pc, slot_index,
+              "scratch address %" PRId64 " is outside 0..%" PRId64 "%s", first + lane, words - 1,
+              tolerated ? " (upstream tolerates a vector that straddles address 0)"
+              : side    ? " (upstream tolerates this while that side is not chosen)"
+                        : "");
+    fault->lane = length > 1 ? (int32_t)lane : NOWHERE;
+    return false;
+}
+
+bool bundle_check(const Program *program, uint32_t pc, const Machine *machine, Fault *fault) {
+    const Bundle *bundle = &program->bundles.items[pc];
+    uint32_t used[ENGINE_COUNT] = {0};
+    for (uint32_t i = bundle->first_slot; i < bundle->first_slot + bundle->slot_count; i++) {
+        const Slot *slot = &program->slots.items[i];
+        if (slot->engine == ENGINE_DEBUG)
+            continue;
+        uint32_t limit = machine->slots[slot->engine];
+        if (used[slot->engine]++ == limit) {
+            uint32_t count = 0;
+            BUNDLE_EACH (other, program, bundle)
+                count += other->engine == slot->engine;
+            return fault_set(fault, FAULT_TOO_MANY_SLOTS, pc, (int32_t)i,
+                             "the bundle has %u %s slots, but the machine has %u", count,
+                             engine_names[slot->engine], limit);
+        }
+        if (slot->op == OP_INVALID)
+            return fault_set(fault, FAULT_INVALID_SLOT, pc, (int32_t)i, "%s",
+                             program_string(program, slot->operands[OPERAND_REASON]));
+        for (unsigned operand = 0; operand < op_table[slot->op].operand_count; operand++)
+            if (!check_operand(slot, operand, machine, pc, (int32_t)i, fault))
+                return false;
+    }
+    return true;
+}
+
+uint32_t slot_position(const Program *program, uint32_t pc, uint32_t slot_index) {
+    const Slot *slots = program->slots.items;
+    uint32_t position = 0;
+    for (uint32_t i = program->bundles.items[pc].first_slot; i < slot_index; i++)
+        position += slots[i].engine == slots[slot_index].engine;
+    return position;
+}
+
+void fault_format(Text *text, const Program *program, const Fault *fault) {
+    const Slot *slot = fault->slot == NOWHERE ? NULL : &program->slots.items[fault->slot];
+    text_printf(text, "cycle %" PRIu64 ", pc %u", fault->cycle, fault->pc);
+    if (slot)
+        text_printf(text, ", %s slot %u", engine_names[slot->engine],
+                    slot_position(program, fault->pc, (uint32_t)fault->slot));
+    if (fault->lane != NOWHERE)
+        text_printf(text, ", lane %d", fault->lane);
+    text_printf(text, ": %s", fault->message);
+    if (fault->scratch != NOWHERE) {
+        text_add(text, " (from ");
+        scratch_format(text, program, (uint32_t)fault->scratch);
+        text_add_char(text, ')');
+    }
+    if (slot) {
+        text_printf(text, "\n    %s ", engine_names[slot->engine]);
+        slot_format(text, program, slot);
+    }
+}

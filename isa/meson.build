@@ -1,0 +1,1 @@
+library_sources += files('fault.c', 'machine.c', 'ops.c', 'problem.c', 'program.c', 'slot.c')

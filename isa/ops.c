@@ -1,0 +1,34 @@
+#include "isa/ops.h"
+
+#include <string.h>
+
+#define ROW(name, mnemonic, engine, a, b, c, d)                                                    \
+    [OP_##name] = {mnemonic,                                                                       \
+                   ENGINE_##engine,                                                                \
+                   (ROLE_##a != 0) + (ROLE_##b != 0) + (ROLE_##c != 0) + (ROLE_##d != 0),          \
+                   {ROLE_##a, ROLE_##b, ROLE_##c, ROLE_##d}},
+#define BINARY_ROWS(name, mnemonic, result)                                                        \
+    ROW(name, mnemonic, ALU, WRITE, READ, READ, NONE)                                              \
+    ROW(V##name, mnemonic, VALU, VWRITE, VREAD, VREAD, NONE)
+
+// clang-format off
+const OpInfo op_table[OP_COUNT] = {
+    BINARY_OPS(BINARY_ROWS)
+    OTHER_OPS(ROW)
+    ROW(NOTE, "note", DEBUG, NONE, NONE, NONE, NONE)
+    ROW(INVALID, "invalid", DEBUG, NONE, NONE, NONE, NONE)
+};
+// clang-format on
+
+const char *const engine_names[ENGINE_KEY_COUNT + 1] = {"alu",   "valu", "load",
+                                                        "store", "flow", "debug"};
+
+Op op_find(Engine engine, const char *name, size_t length) {
+    for (Op op = 0; length && op < OP_NOTE; op++) {
+        const OpInfo *info = &op_table[op];
+        if (info->engine == engine && info->name[0] == name[0] && strlen(info->name) == length &&
+            memcmp(info->name, name, length) == 0)
+            return op;
+    }
+    return OP_INVALID;
+}

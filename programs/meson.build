@@ -1,0 +1,1 @@
+library_sources += files('load.c', 'score.c', 'twister.c', 'walk.c')

@@ -1,0 +1,1 @@
+library_sources += files('run.c', 'sim.c', 'step.c')

@@ -1,0 +1,30 @@
+#include "sim/run.h"
+
+#include <string.h>
+
+void run_init(Run *run, const Machine *machine, uint32_t memory_words, uint64_t max_cycles) {
+    *run = (Run){
+        .memory = NEW(uint32_t, memory_words),
+        .scratch = NEW(uint32_t, machine->scratch_words),
+        .memory_words = memory_words,
+        .scratch_words = machine->scratch_words,
+        .max_cycles = max_cycles ? max_cycles : DEFAULT_MAX_CYCLES,
+    };
+}
+
+void run_start(Run *run, const uint32_t *memory) {
+    if (run->memory_words)
+        memcpy(run->memory, memory, run->memory_words * sizeof *memory);
+    memset(run->scratch, 0, run->scratch_words * sizeof *run->scratch);
+    run->trace.count = 0;
+    run->cycles = run->stalls = run->pc = 0;
+    run->halted = false;
+    run->fault.kind = FAULT_NONE;
+}
+
+void run_free(Run *run) {
+    free(run->memory);
+    free(run->scratch);
+    ARRAY_FREE(run->trace);
+    *run = (Run){0};
+}

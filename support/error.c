@@ -1,0 +1,92 @@
+#include "support/error.h"
+
+#include "support/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { EXCERPT_REACH = 60 }; // bytes shown on each side of the caret
+
+static bool continues_character(char byte) {
+    return (byte & 0xC0) == 0x80;
+}
+
+// Stores the text, cut between characters if it is too long, and frees it.
+static bool keep(Error *error, Text *text) {
+    size_t length = text->length;
+    if (length >= sizeof error->message) {
+        length = sizeof error->message - 1;
+        while (length && continues_character(text->chars[length]))
+            length--;
+        text_truncate(text, length);
+    }
+    memcpy(error->message, text_string(text), length + 1);
+    text_free(text);
+    return false;
+}
+
+bool error_set(Error *error, const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return keep(error, &text);
+}
+
+bool error_prefix(Error *error, const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    text_add(&text, error->message);
+    return keep(error, &text);
+}
+
+static size_t count_characters(const char *start, const char *end) {
+    size_t count = 0;
+    for (; start < end; start++)
+        count += !continues_character(*start);
+    return count;
+}
+
+// The part of the line around `place`, with a caret under it.
+static void add_excerpt(Text *text, const char *line, const char *place) {
+    const char *start = place - line > EXCERPT_REACH ? place - EXCERPT_REACH : line;
+    while (start < place && continues_character(*start))
+        start++;
+    const char *end = place;
+    while (*end && *end != '\n' && *end != '\r' &&
+           (end - place < EXCERPT_REACH || continues_character(*end)))
+        end++;
+    if (start == end)
+        return;
+    text_add(text, "\n    ");
+    for (const char *c = start; c < end; c++)
+        text_add_bytes(text, (unsigned char)*c < ' ' ? " " : c, 1);
+    text_add(text, "\n    ");
+    text_add_repeated(text, " ", count_characters(start, place));
+    text_add_char(text, '^');
+}
+
+bool error_at(Error *error, const Source *source, size_t offset, const char *format, ...) {
+    const char *place = source->text + (offset < source->size ? offset : source->size);
+    const char *line = source->text;
+    size_t number = 1;
+    for (const char *c = line; c < place; c++) {
+        if (*c == '\n' || (*c == '\r' && c[1] != '\n')) {
+            line = c + 1;
+            number++;
+        }
+    }
+    Text text = {0};
+    text_printf(&text, "%s:%zu:%zu: ", source->path, number, count_characters(line, place) + 1);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    add_excerpt(&text, line, place);
+    return keep(error, &text);
+}

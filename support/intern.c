@@ -1,0 +1,38 @@
+#include "support/intern.h"
+
+#include <string.h>
+#include <uthash.h>
+
+struct StringEntry {
+    StringId id;
+    UT_hash_handle hh;
+};
+
+StringId strings_find(const Strings *strings, const char *string) {
+    StringEntry *entry;
+    HASH_FIND(hh, strings->by_text, string, strlen(string), entry);
+    return entry ? entry->id : 0;
+}
+
+StringId strings_intern(Strings *strings, const char *string) {
+    StringId known = strings_find(strings, string);
+    if (known || !*string)
+        return known;
+    size_t length = strlen(string);
+    const char *copy = arena_string(&strings->arena, string, length);
+    ARRAY_PUSH(strings->by_id, copy);
+    StringEntry *entry = ARENA_NEW(&strings->arena, StringEntry, 1);
+    entry->id = (StringId)strings->by_id.count;
+    HASH_ADD_KEYPTR(hh, strings->by_text, copy, length, entry);
+    return entry->id;
+}
+
+const char *strings_get(const Strings *strings, StringId id) {
+    return id ? strings->by_id.items[id - 1] : "";
+}
+
+void strings_free(Strings *strings) {
+    HASH_CLEAR(hh, strings->by_text);
+    ARRAY_FREE(strings->by_id);
+    arena_free(&strings->arena);
+}

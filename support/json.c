@@ -1,0 +1,128 @@
+#include "support/json.h"
+
+#include "support/memory.h"
+
+#include <math.h>
+#include <string.h>
+#include <yajl/yajl_gen.h>
+
+enum { FLUSH_BYTES = 1 << 16 };
+
+struct Json {
+    yajl_gen generator;
+    FILE *stream;
+    Text *text; // the caller's, or `pending` for a stream
+    Text pending, scratch;
+};
+
+static void flush(Json *json) {
+    fwrite(text_string(&json->pending), 1, json->pending.length, json->stream);
+    text_truncate(&json->pending, 0);
+}
+
+static void print(void *context, const char *bytes, size_t count) {
+    Json *json = context;
+    text_add_bytes(json->text, bytes, count);
+    if (json->pending.length > FLUSH_BYTES)
+        flush(json);
+}
+
+Json *json_to_text(Text *text) {
+    Json *json = NEW(Json, 1);
+    json->text = text;
+    json->generator = yajl_gen_alloc(NULL);
+    yajl_gen_config(json->generator, yajl_gen_print_callback, print, json);
+    yajl_gen_config(json->generator, yajl_gen_validate_utf8, 1);
+    return json;
+}
+
+Json *json_to_stream(FILE *stream) {
+    Json *json = json_to_text(NULL);
+    json->text = &json->pending;
+    json->stream = stream;
+    return json;
+}
+
+void json_finish(Json *json) {
+    if (json->stream) {
+        text_add_char(&json->pending, '\n');
+        flush(json);
+    }
+    yajl_gen_free(json->generator);
+    text_free(&json->pending);
+    text_free(&json->scratch);
+    free(json);
+}
+
+// What is not UTF-8, such as some file names, comes out with question marks.
+static void add_string(Json *json, const char *string) {
+    size_t length = strlen(string);
+    if (yajl_gen_string(json->generator, (const unsigned char *)string, length) !=
+        yajl_gen_invalid_string)
+        return;
+    text_truncate(&json->scratch, 0);
+    for (const char *c = string; *c; c++)
+        text_add_bytes(&json->scratch, *c & 0x80 ? "?" : c, 1);
+    yajl_gen_string(json->generator, (const unsigned char *)json->scratch.chars, length);
+}
+
+static yajl_gen after_key(Json *json, const char *key) {
+    if (key)
+        add_string(json, key);
+    return json->generator;
+}
+
+void json_open_object(Json *json, const char *key) {
+    yajl_gen_map_open(after_key(json, key));
+}
+
+void json_close_object(Json *json) {
+    yajl_gen_map_close(json->generator);
+}
+
+void json_open_array(Json *json, const char *key) {
+    yajl_gen_array_open(after_key(json, key));
+}
+
+void json_close_array(Json *json) {
+    yajl_gen_array_close(json->generator);
+}
+
+void json_string(Json *json, const char *key, const char *value) {
+    yajl_gen generator = after_key(json, key);
+    if (value)
+        add_string(json, value);
+    else
+        yajl_gen_null(generator);
+}
+
+void json_integer(Json *json, const char *key, int64_t value) {
+    yajl_gen generator = after_key(json, key);
+    text_truncate(&json->scratch, 0);
+    text_add_integer(&json->scratch, value);
+    yajl_gen_number(generator, json->scratch.chars, json->scratch.length);
+}
+
+void json_number(Json *json, const char *key, double value) {
+    char digits[32] = "null";
+    if (isfinite(value))
+        snprintf(digits, sizeof digits, "%.6g", value);
+    yajl_gen_number(after_key(json, key), digits, strlen(digits));
+}
+
+void json_bool(Json *json, const char *key, bool value) {
+    yajl_gen_bool(after_key(json, key), value);
+}
+
+void json_words(Json *json, const char *key, const uint32_t *words, size_t count) {
+    json_open_array(json, key);
+    for (size_t i = 0; i < count; i++)
+        json_integer(json, NULL, words[i]);
+    json_close_array(json);
+}
+
+void json_quote(Text *text, const char *string) {
+    Json *json = json_to_text(text);
+    add_string(json, string);
+    json_finish(json);
+}

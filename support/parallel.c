@@ -1,0 +1,49 @@
+#include "support/parallel.h"
+
+#include "support/memory.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <time.h>
+
+typedef struct {
+    ParallelTask *task;
+    void *context;
+    size_t count;
+    atomic_size_t next_index;
+    atomic_uint next_worker;
+} Loop;
+
+static void *work(void *argument) {
+    Loop *loop = argument;
+    unsigned worker = atomic_fetch_add(&loop->next_worker, 1);
+    for (size_t index; (index = atomic_fetch_add(&loop->next_index, 1)) < loop->count;)
+        loop->task(loop->context, index, worker);
+    return NULL;
+}
+
+unsigned parallel_workers(size_t count, unsigned jobs) {
+    cpu_set_t allowed;
+    if (!jobs && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        jobs = (unsigned)CPU_COUNT(&allowed);
+    return (unsigned)MAX(MIN(count, jobs), 1);
+}
+
+void parallel_for(size_t count, unsigned jobs, ParallelTask *task, void *context) {
+    Loop loop = {.task = task, .context = context, .count = count};
+    unsigned wanted = parallel_workers(count, jobs) - 1, started = 0;
+    pthread_t *threads = NEW(pthread_t, wanted);
+    while (started < wanted && pthread_create(&threads[started], NULL, work, &loop) == 0)
+        started++;
+    work(&loop);
+    while (started)
+        pthread_join(threads[--started], NULL);
+    free(threads);
+}
+
+double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}

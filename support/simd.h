@@ -1,0 +1,22 @@
+// One portable binary that still uses wide vectors.
+#ifndef VLIW_SUPPORT_SIMD_H
+#define VLIW_SUPPORT_SIMD_H
+
+// Marks a static function that is compiled for several instruction sets, of which the loader picks
+// the best that the processor has. ThreadSanitizer cannot run code that early.
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define VECTORIZED
+#endif
+#endif
+
+#if !defined(VECTORIZED) && defined(__x86_64__) && defined(__linux__) &&                           \
+    !defined(__SANITIZE_THREAD__)
+#define VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define VECTORIZED
+#endif
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+#endif

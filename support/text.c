@@ -1,0 +1,109 @@
+#include "support/text.h"
+
+#include "support/memory.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+// Lengthens the text and returns the new part, for the caller to fill.
+static char *extend(Text *text, size_t count) {
+    if (text->length + count >= text->capacity) {
+        text->capacity = 2 * (text->length + count) + 64;
+        text->chars = memory_resize(text->chars, text->capacity, 1);
+    }
+    text->length += count;
+    text->chars[text->length] = '\0';
+    return text->chars + text->length - count;
+}
+
+void text_add_bytes(Text *text, const void *bytes, size_t count) {
+    if (count)
+        memcpy(extend(text, count), bytes, count);
+}
+
+void text_add(Text *text, const char *string) {
+    text_add_bytes(text, string, strlen(string));
+}
+
+void text_add_char(Text *text, char c) {
+    *extend(text, 1) = c;
+}
+
+void text_add_integer(Text *text, int64_t value) {
+    char digits[20];
+    size_t start = sizeof digits;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do {
+        digits[--start] = (char)('0' + rest % 10);
+    } while (rest /= 10);
+    if (value < 0)
+        digits[--start] = '-';
+    text_add_bytes(text, digits + start, sizeof digits - start);
+}
+
+void text_add_repeated(Text *text, const char *string, size_t times) {
+    while (times--)
+        text_add(text, string);
+}
+
+void text_vprintf(Text *text, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length > 0)
+        vsnprintf(extend(text, (size_t)length), (size_t)length + 1, format, arguments);
+}
+
+void text_printf(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+const char *text_string(const Text *text) {
+    return text->chars ? text->chars : "";
+}
+
+void text_truncate(Text *text, size_t length) {
+    if (length < text->length) {
+        text->length = length;
+        text->chars[length] = '\0';
+    }
+}
+
+void text_free(Text *text) {
+    free(text->chars);
+    *text = (Text){0};
+}
+
+Grouped grouped(uint64_t value) {
+    char digits[21];
+    int count = snprintf(digits, sizeof digits, "%" PRIu64, value);
+    Grouped result = {0};
+    char *next = result.chars;
+    for (int i = 0; i < count; i++) {
+        if (i && (count - i) % 3 == 0)
+            *next++ = ',';
+        *next++ = digits[i];
+    }
+    return result;
+}
+
+bool parse_integer(const char *string, int64_t *value) {
+    const char *digits = string + (*string == '-' || *string == '+');
+    if (!isdigit((unsigned char)*digits))
+        return false;
+    bool hex = digits[0] == '0' && (digits[1] == 'x' || digits[1] == 'X');
+    char *end;
+    errno = 0;
+    long long parsed = strtoll(string, &end, hex ? 16 : 10);
+    if (errno || *end)
+        return false;
+    *value = parsed;
+    return true;
+}

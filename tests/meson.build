@@ -1,0 +1,36 @@
+check = dependency('check', required: false)
+python = find_program('python3', required: false)
+if not check.found() or not python.found()
+  subdir_done()
+endif
+
+# A Check program:      test(NAME, executable(NAME, FILE, dependencies: test_dep), kwargs: c_test)
+# A command-line test:  test(NAME, python, args: files(FILE), kwargs: cli_test)
+test_dep = declare_dependency(
+  link_with: static_library(
+    'suite',
+    'suite.c',
+    c_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    dependencies: [core_dep, check],
+  ),
+  compile_args: cc.get_supported_arguments('-Wno-gnu-zero-variadic-macro-arguments'),
+  dependencies: [core_dep, check],
+)
+test_env = environment(
+  {
+    'VLIW': vliw.full_path(),
+    'PYTHONPATH': meson.current_source_dir(),
+    'PYTHONDONTWRITEBYTECODE': '1',
+    # A sanitizer's finding must not pass for the status of a wrong program.
+    'ASAN_OPTIONS': 'exitcode=99',
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1:exitcode=99',
+  },
+)
+c_test = {'env': test_env, 'timeout': 240}
+cli_test = c_test + {'depends': vliw}
+
+foreach folder : ['core', 'codegen', 'explain', 'viewer', 'language', 'packer']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach

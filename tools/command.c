@@ -1,0 +1,43 @@
+#include "tools/command.h"
+
+#include "support/terminal.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *flag_value(const Invocation *invocation, const char *name) {
+    const char *value = NULL;
+    ARRAY_EACH (const GivenFlag, flag, invocation->flags)
+        if (strcmp(flag->name, name) == 0)
+            value = flag->value;
+    return value;
+}
+
+bool flag_integer(const Invocation *invocation, const char *name, int64_t min, int64_t max,
+                  int64_t *value, Error *error) {
+    const char *text = flag_value(invocation, name);
+    if (!text || (parse_integer(text, value) && *value >= min && *value <= max))
+        return true;
+    return error_set(error, "--%s needs a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                     name, min, max, text);
+}
+
+Input invocation_input(const Invocation *invocation) {
+    return (Input){invocation->score.seed, invocation->score.inputs == INPUTS_WIDE};
+}
+
+Status fail_with(const char *format, ...) {
+    Style style = terminal_style(stderr);
+    fflush(stdout);
+    fprintf(stderr, "%svliw:%s ", style.red, style.reset);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    return STATUS_USAGE;
+}
+
+Status fail(const Error *error) {
+    return fail_with("%s", error->message);
+}

@@ -1,0 +1,59 @@
+#include "support/suggest.h"
+#include "tools/options.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#define DECLARE(name) extern const Command name##_command;
+#define ADDRESS(name) &name##_command,
+#define NAME(name) #name,
+COMMANDS(DECLARE)
+static const Command *const commands[] = {COMMANDS(ADDRESS) NULL};
+static const char *const command_names[] = {COMMANDS(NAME) NULL};
+
+static Status run_command(int argc, char **argv, bool help) {
+    Error error;
+    int index = choose(argv[0], command_names, "command", &error);
+    if (index < 0)
+        return fail(&error);
+    const Command *command = commands[index];
+    Invocation invocation = {0};
+    Status status = STATUS_OK;
+    if (!help && !invocation_parse(&invocation, command, argc, argv, &error))
+        status = fail_with("%s\nTry 'vliw %s --help'.", error.message, command->name);
+    else if (help || flag_value(&invocation, "help"))
+        help_command(command);
+    else
+        status = command->run(&invocation);
+    invocation_free(&invocation);
+    return status;
+}
+
+static Status dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        help_overview(stderr, commands);
+        return STATUS_USAGE;
+    }
+    const char *first = argv[1];
+    if (strcmp(first, "--version") == 0) {
+        puts("vliw " VERSION);
+        return STATUS_OK;
+    }
+    bool help = !strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help");
+    if (help && argc == 2) {
+        help_overview(stdout, commands);
+        return STATUS_OK;
+    }
+    if (!help && *first == '-')
+        return fail_with("expected a command, --help or --version, not '%s'", first);
+    return run_command(argc - 1 - help, argv + 1 + help, help);
+}
+
+int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); // so that a file size limit is reported like a full disk
+    Status status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        status = fail_with("cannot write the output: %s", strerror(errno));
+    return (int)status;
+}

@@ -1,0 +1,20 @@
+command_sources = []
+commands = ''
+foreach name : ['gen', 'score', 'run', 'check', 'analyze', 'trace', 'view', 'pack', 'tune', 'convert']
+  if fs.exists('cmd_@0@.c'.format(name))
+    command_sources += files('cmd_@0@.c'.format(name))
+    commands += 'X(@0@)'.format(name)
+  endif
+endforeach
+
+vliw = executable(
+  'vliw',
+  'command.c',
+  'help.c',
+  'main.c',
+  'options.c',
+  command_sources,
+  c_args: ['-DVERSION="@0@"'.format(meson.project_version()), '-DCOMMANDS(X)=' + commands],
+  dependencies: core_dep,
+  install: true,
+)
