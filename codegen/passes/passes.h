@@ -1,0 +1,53 @@
+// The optimisations, as a front end sees them: what it may tell them, and how a user steers them.
+// flow_compile (codegen/flow/flow.h) runs them.
+#ifndef VLIW_CODEGEN_PASSES_PASSES_H
+#define VLIW_CODEGEN_PASSES_PASSES_H
+
+#include "codegen/ir.h"
+
+typedef struct {
+    MemoryRange range;
+    uint32_t value; // of each word in it
+} KnownMemory;
+
+typedef struct {
+    uint32_t words;               // the size of memory, or 0 if that is not known
+    ARRAY(KnownMemory) known;     // when the program starts; disjoint, by rising address
+    ARRAY(MemoryRange) discarded; // what these hold when it ends does not matter
+} MemoryFacts;
+
+void memory_facts_free(MemoryFacts *facts);
+
+// X(NAME, name), in the order in which they run.
+#define PASSES(X)                                                                                  \
+    X(INPUT, input)                                                                                \
+    X(FOLD, fold)                                                                                  \
+    X(SHARE, share)                                                                                \
+    X(RANGES, ranges)                                                                              \
+    X(FORWARD, forward)                                                                            \
+    X(DEAD, dead)                                                                                  \
+    X(VECTORISE, vectorise)                                                                        \
+    X(AFFINE, affine)                                                                              \
+    X(LOOKUP, lookup)                                                                              \
+    X(XOR, xor)                                                                                    \
+    X(SELECTS, selects)                                                                            \
+    X(CONSTANTS, constants)                                                                        \
+    X(STAGGER, stagger)                                                                            \
+    X(LOWER, lower)
+
+#define PASS_ENUM(upper, lower) PASS_##upper,
+typedef enum { PASSES(PASS_ENUM) PASS_COUNT } Pass;
+#undef PASS_ENUM
+
+typedef uint32_t PassSet; // bit p for pass p
+
+// Adds the passes of a list such as "fold,affine", or "all". The error names the choices.
+bool pass_set_parse(const char *list, PassSet *set, Error *error);
+
+typedef struct {
+    PassSet skip; // input and lower always run
+    PassSet dump; // the code after each of these is appended to `dump_text`
+    Text *dump_text;
+} PassOptions;
+
+#endif
