@@ -5,3 +5,4 @@ library_sources += custom_target(
   output: 'runner_text.c',
   command: [embed, 'python_runner_files', '@OUTPUT@', '@INPUT@'],
 )
+library_sources += files('builder.c')

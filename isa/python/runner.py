@@ -1,8 +1,8 @@
 """Run a take-home file's KernelBuilder and hand its program to vliw.
 
-Arguments: FILE HEIGHT NODES BATCH ROUNDS. The reply goes to descriptor 3, so the builder is free
-to print. On success it is a line "ADDRESS LENGTH NAME" for each scratch name, an empty line, and
-the bundles as JSON. On failure the status is 1 and the reply is a one-line reason.
+Arguments: FILE "HEIGHT NODES BATCH ROUNDS". The reply goes to descriptor 3, so the builder is
+free to print. On success it is a line "ADDRESS LENGTH NAME" for each scratch name, and then the
+bundles as JSON. On failure the status is 1 and the reply is a one-line reason.
 """
 
 import faulthandler
@@ -68,7 +68,7 @@ def name_lines(builder: Any) -> str:
     names = getattr(builder.debug_info(), "scratch_map", {})
     return "".join(
         f"{int(address)} {int(length)} {' '.join(str(name).split())}\n"
-        for address, (name, length) in names.items()
+        for address, (name, length) in sorted(names.items())
     )
 
 
@@ -81,7 +81,7 @@ def build(path: str, shape: list[int]) -> str:
     if not hasattr(builder, "instrs"):
         raise Unusable("its KernelBuilder has no list called instrs")
     bundles = json.dumps(builder.instrs, default=plain, separators=(",", ":"))
-    return f"{name_lines(builder)}\n{bundles}"
+    return name_lines(builder) + bundles
 
 
 def show_traceback(error: BaseException) -> str:
@@ -110,7 +110,7 @@ def main() -> NoReturn:
     faulthandler.enable()
     faulthandler.register(signal.SIGTERM, chain=True)  # At the time limit, show where it was.
     gc.set_threshold(1_000_000)  # Builders make many small objects and few cycles.
-    path, shape = os.path.abspath(sys.argv[1]), [int(word) for word in sys.argv[2:]]
+    path, shape = os.path.abspath(sys.argv[1]), [int(word) for word in sys.argv[2].split()]
     sys.argv = [path]
     try:
         reply = build(path, shape)

@@ -1,0 +1,17 @@
+// Reading a take-home file, by running its KernelBuilder in a separate Python process.
+//
+// That process is told the shape and nothing else, and it and its children are gone before this
+// returns. What it prints, a traceback included, goes to stderr. It is not a sandbox.
+#ifndef VLIW_ISA_PYTHON_BUILDER_H
+#define VLIW_ISA_PYTHON_BUILDER_H
+
+#include "isa/program.h"
+
+enum { DEFAULT_BUILDER_SECONDS = 120 };
+
+// Fills an empty program, which the caller frees even after a failure. The interpreter is
+// $VLIW_PYTHON, or python3. A `seconds` of 0 means the default.
+bool program_build_python(Program *program, const char *path, Shape shape, const Machine *machine,
+                          unsigned seconds, Error *error);
+
+#endif
