@@ -1,0 +1,183 @@
+#include "sim/analysis/analysis.h"
+
+#include "sim/analysis/advice.h"
+
+#include <stdio.h>
+
+static void count_work(Analysis *analysis, const Recording *recording) {
+    ARRAY_EACH (const Event, event, recording->events) {
+        analysis->work.slots[event_engine(event)]++;
+        analysis->op_counts[event->op]++;
+    }
+    ARRAY_EACH (const Stall, stall, recording->stalls)
+        analysis->stall_cycles += stall->length;
+}
+
+static ValueId deepest_input(const Recording *recording, const uint32_t *depths, ValueId value) {
+    Inputs inputs = value_inputs(recording, value);
+    ValueId deepest = NO_VALUE;
+    for (uint32_t i = 0; i < inputs.count; i++)
+        if (depths[inputs.items[i]] > (deepest == NO_VALUE ? 0 : depths[deepest]))
+            deepest = inputs.items[i];
+    return deepest;
+}
+
+// Chains run from word to word, so the bound holds however the lanes are regrouped.
+static void find_critical_path(Analysis *analysis, const Recording *recording) {
+    uint32_t *depths = NEW(uint32_t, recording->values.count);
+    uint32_t length = 0;
+    ValueId last = NO_VALUE;
+    for (ValueId value = 0; value < recording->values.count; value++) {
+        if (recording->values.items[value].producer == NO_EVENT)
+            continue;
+        ValueId input = deepest_input(recording, depths, value);
+        depths[value] = 1 + (input == NO_VALUE ? 0 : depths[input]);
+        if (depths[value] >= length) {
+            length = depths[value];
+            last = value;
+        }
+    }
+    ARRAY_RESERVE(analysis->critical_path, length);
+    analysis->work.path = analysis->critical_path.count = length;
+    for (; length; last = deepest_input(recording, depths, last))
+        analysis->critical_path.items[--length] = recording->values.items[last].producer;
+    free(depths);
+}
+
+static void measure_liveness(Analysis *analysis, const Recording *recording) {
+    uint32_t *live = analysis->live_words = NEW(uint32_t, recording->cycles + 1);
+    ARRAY_EACH (const Value, value, recording->values) {
+        if (value->in_memory || value->last_read == NEVER)
+            continue;
+        EventId producer = value->producer;
+        live[producer == NO_EVENT ? 0 : recording->events.items[producer].cycle + 1]++;
+        live[value->last_read + 1]--;
+    }
+    for (uint32_t cycle = 0; cycle < recording->cycles; cycle++) {
+        live[cycle + 1] += live[cycle];
+        if (live[cycle] > analysis->peak_live_words) {
+            analysis->peak_live_words = live[cycle];
+            analysis->peak_cycle = cycle;
+        }
+    }
+}
+
+static void keep_if_idlest(Analysis *analysis, IdleStretch stretch) {
+    if (stretch.lost < 0.5)
+        return;
+    for (uint32_t i = 0; i < analysis->idle_count; i++) {
+        if (stretch.lost > analysis->idle[i].lost) {
+            IdleStretch displaced = analysis->idle[i];
+            analysis->idle[i] = stretch;
+            stretch = displaced;
+        }
+    }
+    if (analysis->idle_count < MAX_IDLE_STRETCHES)
+        analysis->idle[analysis->idle_count++] = stretch;
+}
+
+// Kadane's scan for stretches that are clearly idler than the run as a whole.
+static void find_idle_stretches(Analysis *analysis, const Recording *recording) {
+    Bound watched = analysis->watched;
+    double supply = bound_supply(watched, &recording->machine);
+    if (!supply || !recording->cycles)
+        return;
+    double usual = 0.9 * (double)bound_demand(watched, &analysis->work) / recording->cycles;
+    double excess = 0, best_excess = 0;
+    IdleStretch open = {0}, best = {0};
+    const Event *events = recording->events.items;
+    for (uint32_t cycle = 0, next = 0; cycle < recording->cycles; cycle++) {
+        Work work = {0};
+        for (; next < recording->events.count && events[next].cycle == cycle; next++)
+            work.slots[event_engine(&events[next])]++;
+        double used = (double)bound_demand(watched, &work);
+        excess += usual - used;
+        open.last_cycle = cycle;
+        open.lost += 1 - used / supply;
+        if (excess > best_excess) {
+            best_excess = excess;
+            best = open;
+        } else if (excess <= 0) {
+            keep_if_idlest(analysis, best);
+            excess = best_excess = 0;
+            best = open = (IdleStretch){.first_cycle = cycle + 1};
+        }
+    }
+    keep_if_idlest(analysis, best);
+}
+
+// A bundle also answers for the stalls and empty cycles that follow it.
+static void measure_stages(Analysis *analysis, const Recording *recording) {
+    const Program *program = recording->program;
+    const Event *events = recording->events.items;
+    if (!program->origins.count)
+        return;
+    uint32_t *numbers = NEW(uint32_t, program->strings.by_id.count + 1); // by purpose, from 1
+    uint32_t counted = 0;
+    for (size_t first = 0, end = 0; first < recording->events.count; first = end) {
+        while (end < recording->events.count && events[end].cycle == events[first].cycle)
+            end++;
+        uint32_t until = end < recording->events.count ? events[end].cycle : recording->cycles;
+        for (size_t i = first; i < end; i++) {
+            StringId purpose = program_origin(program, events[i].slot).purpose;
+            if (!numbers[purpose]) {
+                Stage stage = {.purpose = purpose, .first_cycle = events[i].cycle};
+                ARRAY_PUSH(analysis->stages, stage);
+                numbers[purpose] = (uint32_t)analysis->stages.count;
+            }
+            Stage *stage = &analysis->stages.items[numbers[purpose] - 1];
+            stage->cycles += (double)(until - counted) / (double)(end - first);
+            stage->slots++;
+            stage->last_cycle = events[i].cycle;
+        }
+        counted = until;
+    }
+    if (analysis->stages.count == 1 && numbers[0])
+        ARRAY_FREE(analysis->stages);
+    free(numbers);
+}
+
+static void name_bottleneck(Analysis *analysis, uint32_t cycles) {
+    static const char *const subjects[BOUND_COUNT] = {
+        "the alu engine",  "the valu engine", "the load engine",  "the store engine",
+        "the flow engine", "arithmetic",      "the critical path"};
+    char *out = analysis->bottleneck;
+    size_t size = sizeof analysis->bottleneck;
+    const char *subject = subjects[analysis->binding];
+    uint64_t bound = analysis->bounds[analysis->binding];
+    uint64_t slack = cycles - analysis->stall_cycles - bound;
+    if (!bound)
+        snprintf(out, size, "No slot ran.");
+    else if (analysis->stall_cycles > slack && analysis->stall_cycles > cycles / 10)
+        snprintf(out, size, "Bound by fetch: %s of the %s cycles wait for code.",
+                 grouped(analysis->stall_cycles).chars, grouped(cycles).chars);
+    else if (slack > bound / 4)
+        snprintf(out, size, "%s: %s, the tightest limit, needs only %s of the %s cycles.",
+                 slack > bound ? "Bundles are mostly empty" : "Bundles are loosely packed", subject,
+                 grouped(bound).chars, grouped(cycles).chars);
+    else
+        snprintf(out, size, "Bound by %s, which needs %s of the %s cycles.", subject,
+                 grouped(bound).chars, grouped(cycles).chars);
+}
+
+void analysis_make(Analysis *analysis, const Recording *recording) {
+    *analysis = (Analysis){0};
+    count_work(analysis, recording);
+    find_critical_path(analysis, recording);
+    for (Bound bound = 0; bound < BOUND_COUNT; bound++)
+        analysis->bounds[bound] = bound_cycles(bound, &analysis->work, &recording->machine);
+    analysis->binding = bound_binding(&analysis->work, &recording->machine);
+    analysis->watched = analysis->binding == BOUND_PATH ? BOUND_ARITHMETIC : analysis->binding;
+    measure_liveness(analysis, recording);
+    find_idle_stretches(analysis, recording);
+    measure_stages(analysis, recording);
+    name_bottleneck(analysis, recording->cycles);
+    advice_add(analysis, recording);
+}
+
+void analysis_free(Analysis *analysis) {
+    ARRAY_FREE(analysis->critical_path);
+    ARRAY_FREE(analysis->stages);
+    ARRAY_FREE(analysis->advice);
+    free(analysis->live_words);
+}

@@ -1,0 +1,51 @@
+// Where a recorded run's cycles go. Every figure covers the recorded cycles only.
+#ifndef VLIW_SIM_ANALYSIS_ANALYSIS_H
+#define VLIW_SIM_ANALYSIS_ANALYSIS_H
+
+#include "sim/analysis/bounds.h"
+#include "sim/analysis/recording.h"
+
+enum { MAX_IDLE_STRETCHES = 3 };
+
+typedef struct {
+    uint32_t first_cycle, last_cycle;
+    double lost; // the unused part of the watched resource, in cycles
+} IdleStretch;
+
+// The slots that share a purpose in their origins.
+typedef struct {
+    StringId purpose;
+    double cycles; // each cycle is shared among its slots, so the stages add up to the run
+    uint32_t slots, first_cycle, last_cycle;
+} Stage;
+
+typedef struct {
+    uint64_t worth; // at most this many cycles, once the advice before it has been taken
+    char text[160];
+} Advice;
+
+typedef struct {
+    Work work;
+    uint32_t op_counts[OP_COUNT];
+    uint64_t bounds[BOUND_COUNT];
+    Bound binding;
+    uint32_t stall_cycles;
+    ARRAY(EventId) critical_path; // first to last
+
+    // A scratch word is live from the cycle after its write to its last read.
+    uint32_t *live_words; // by cycle
+    uint32_t peak_live_words, peak_cycle;
+
+    Bound watched; // the resource whose idleness is measured: the binding one, if it is a resource
+    IdleStretch idle[MAX_IDLE_STRETCHES]; // the most cycles lost first
+    uint32_t idle_count;
+
+    ARRAY(Stage) stages; // in order of first use; none unless some slot has a purpose
+    ARRAY(Advice) advice;
+    char bottleneck[200]; // one sentence
+} Analysis;
+
+void analysis_make(Analysis *analysis, const Recording *recording);
+void analysis_free(Analysis *analysis);
+
+#endif

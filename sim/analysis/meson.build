@@ -1,0 +1,1 @@
+library_sources += files('advice.c', 'analysis.c', 'bounds.c', 'lint.c', 'placement.c', 'recording.c')
