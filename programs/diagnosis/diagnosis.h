@@ -1,0 +1,72 @@
+// One run of a program, recorded and judged, with the reasons if it went wrong.
+#ifndef VLIW_PROGRAMS_DIAGNOSIS_DIAGNOSIS_H
+#define VLIW_PROGRAMS_DIAGNOSIS_DIAGNOSIS_H
+
+#include "programs/diagnosis/progress.h"
+#include "programs/load.h"
+#include "support/json.h"
+
+typedef enum {
+    VERDICT_FINISHED, // with no reference to judge it by
+    VERDICT_CORRECT,
+    VERDICT_WRONG,
+    VERDICT_FAULT,
+} Verdict;
+
+typedef enum {
+    CLUE_NONE,
+    CLUE_UNREAD,     // nothing reads its result
+    CLUE_UNWRITTEN,  // it reads `operand`, which nothing wrote
+    CLUE_FOREIGN,    // it reads `operand`, which is another walker's
+    CLUE_SAME_CYCLE, // it reads `operand` in the very cycle in which `writer` replaces it
+} Clue;
+
+typedef struct {
+    EventId event;
+    double weight;
+    Clue clue;
+    ValueId operand;
+    EventId writer;
+} Suspect;
+
+enum { MAX_SUSPECTS = 8 };
+
+typedef struct {
+    Recording recording;
+    Verdict verdict;
+    const Workload *workload;   // null without a reference
+    uint32_t *start, *expected; // memory images; null without a reference
+    ARRAY(uint32_t) wrong;      // the addresses that break the contract
+
+    // For the tree walk; otherwise null.
+    Mark *marks;      // by value
+    ValueId *reached; // by walker: its furthest reference value, or NO_VALUE
+
+    // Unless the run was right. The symptom is the wrong word whose trouble began first.
+    uint32_t symptom;
+    ARRAY(Suspect) suspects; // the likeliest first
+} Diagnosis;
+
+// Runs the kernel, which must outlive the diagnosis, on one input. False only if the reference
+// failed, and there is then nothing to free.
+bool diagnosis_make(Diagnosis *diagnosis, const Kernel *kernel, Contract contract, Input input,
+                    uint64_t max_cycles, Error *error);
+// The same with no reference, so that only a fault counts as going wrong.
+void diagnosis_make_unchecked(Diagnosis *diagnosis, const Trial *trial);
+void diagnosis_free(Diagnosis *diagnosis);
+
+// The slot to look at first, or NO_EVENT. The faulting bundle itself has no events.
+EventId diagnosis_trouble(const Diagnosis *diagnosis);
+// The walker whose index or value lives at a memory address, or NO_WALKER.
+uint32_t diagnosis_walker_at(const Diagnosis *diagnosis, uint32_t address);
+// The bad address or the zero divisor of a fault, or NO_VALUE.
+ValueId diagnosis_offender(const Diagnosis *diagnosis);
+// Whether a value is its walker's furthest reference value, or a right part of the next one.
+bool diagnosis_is_last_right(const Diagnosis *diagnosis, ValueId value);
+
+// The report, in under 30 whole lines. Adds nothing for a run that did not go wrong.
+void diagnosis_format(Text *text, const Diagnosis *diagnosis);
+// Adds "report", "suspects" and "wrong_walkers" to an open object.
+void diagnosis_json(Json *json, const Diagnosis *diagnosis);
+
+#endif

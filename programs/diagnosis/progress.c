@@ -1,0 +1,164 @@
+#include "programs/diagnosis/progress.h"
+
+#include "programs/walk.h"
+
+enum {
+    MAX_FOLLOWED_ROUNDS = 1 << 20, // over all walkers; no whole run of more can be recorded
+    PART_REACH = 3,                // steps ahead, which covers two fused stages
+};
+
+const char *const task_names[TASK_COUNT] = {"setup", "input", "lookup", "hash", "output"};
+
+// The reference's value at every step of every walker.
+typedef struct {
+    uint32_t *words;
+    uint32_t steps; // for each walker
+} Walks;
+
+static Walks follow_walks(Shape shape, const uint32_t *start) {
+    Walks walks = {.steps = 1 + shape.rounds * STEPS_PER_ROUND};
+    uint32_t *next = walks.words = NEW(uint32_t, (size_t)walks.steps * shape.batch);
+    const uint32_t *inputs = start + shape_layout(shape).values;
+    WalkRound rounds[MAX_ROUNDS];
+    for (uint32_t walker = 0; walker < shape.batch; walker++) {
+        walk_follow(shape, start, walker, rounds);
+        *next++ = inputs[walker];
+        for (uint32_t round = 0; round < shape.rounds; round++) {
+            *next++ = rounds[round][WALK_VAL] ^ rounds[round][WALK_NODE_VAL];
+            for (uint32_t stage = 0; stage < HASH_STAGE_COUNT; stage++)
+                *next++ = rounds[round][WALK_HASH_STAGE + stage];
+        }
+    }
+    return walks;
+}
+
+static Match compare(uint32_t word, uint32_t expected) {
+    if (word == expected)
+        return MATCH_EXACT;
+    return (word ^ hash_stages[HASH_STAGE_COUNT - 1].constant) == expected ? MATCH_MASKED
+                                                                           : MATCH_NONE;
+}
+
+// Whether `word` goes into the step that turns `before` into `after`.
+static bool is_part(uint32_t word, uint32_t step, uint32_t before, uint32_t after) {
+    uint32_t phase = (step - 1) % STEPS_PER_ROUND;
+    if (phase == 0)
+        return compare(word, before ^ after) != MATCH_NONE;
+    const HashStage *stage = &hash_stages[phase - 1];
+    uint32_t shifted = op_evaluate(stage->shift, before, stage->amount, 0);
+    return word == shifted || word == op_evaluate(stage->mix, before, stage->constant, 0) ||
+           word == op_evaluate(stage->combine, before, shifted, 0);
+}
+
+// The mark of a word that was computed from a value marked `from`.
+static Mark advance(const Walks *walks, Mark from, uint32_t word) {
+    const uint32_t *walk = walks->words + (size_t)from.walker * walks->steps;
+    uint32_t last = MIN(from.step + (uint32_t)STEPS_PER_ROUND, walks->steps - 1);
+    for (uint32_t step = from.step; step <= last; step++) {
+        Match match = compare(word, walk[step]);
+        // The last stage's first term is its input xor the same constant.
+        if (match == MATCH_MASKED && step % STEPS_PER_ROUND == STEPS_PER_ROUND - 1)
+            return (Mark){from.walker, (uint16_t)step, MATCH_PART};
+        if (match != MATCH_NONE)
+            return (Mark){from.walker, (uint16_t)step, (uint8_t)match};
+    }
+    for (uint32_t step = from.step + 1U; step <= MIN(last, from.step + (uint32_t)PART_REACH);
+         step++)
+        if (is_part(word, step, walk[step - 1], walk[step]))
+            return (Mark){from.walker, from.step, MATCH_PART};
+    return (Mark){from.walker, from.step, MATCH_NONE};
+}
+
+static bool says_more(Mark a, Mark b) {
+    if (b.walker == NO_WALKER)
+        return true;
+    return a.match != b.match ? a.match > b.match : a.step > b.step;
+}
+
+static Mark mark_computed(const Recording *recording, const Walks *walks, const Mark *marks,
+                          ValueId value) {
+    Mark best = {.walker = NO_WALKER};
+    Inputs inputs = value_causes(recording, value);
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        Mark from = marks[inputs.items[i]];
+        if (from.walker == NO_WALKER || (from.walker == best.walker && from.step <= best.step))
+            continue;
+        Mark mark = advance(walks, from, recording->values.items[value].word);
+        if (says_more(mark, best))
+            best = mark;
+    }
+    return best;
+}
+
+Mark *progress_mark(const Recording *recording, Shape shape, const uint32_t *start) {
+    if ((uint64_t)shape.batch * shape.rounds > MAX_FOLLOWED_ROUNDS)
+        return NULL;
+    Walks walks = follow_walks(shape, start);
+    uint32_t inputs = shape_layout(shape).values;
+    Mark *marks = NEW(Mark, recording->values.count);
+    for (ValueId id = 0; id < recording->values.count; id++) {
+        const Value *value = &recording->values.items[id];
+        if (value->producer == NO_EVENT && value->in_memory && value->address >= inputs)
+            marks[id] = (Mark){value->address - inputs, 0, MATCH_EXACT};
+        else
+            marks[id] = mark_computed(recording, &walks, marks, id);
+    }
+    free(walks.words);
+    return marks;
+}
+
+void step_format(Text *text, uint32_t step) {
+    uint32_t round = (step - 1) / STEPS_PER_ROUND, phase = (step - 1) % STEPS_PER_ROUND;
+    if (step == 0)
+        text_add(text, "its input");
+    else if (phase == 0)
+        text_printf(text, "round %u, value ^ node", round);
+    else
+        text_printf(text, "round %u, hash stage %u", round, phase - 1);
+}
+
+static Inferred infer_from_mark(const Event *event, Mark mark, Shape shape) {
+    Inferred inferred = {(int32_t)(mark.walker / VLEN), mark.step / STEPS_PER_ROUND, TASK_HASH};
+    bool between_rounds = mark.step % STEPS_PER_ROUND == 0;
+    bool moves = op_reads_memory(event->op) || op_writes_memory(event->op);
+    if (between_rounds && mark.match >= MATCH_MASKED) {
+        if (moves || mark.step == 0)
+            inferred.task = op_writes_memory(event->op) ? TASK_OUTPUT : TASK_INPUT;
+        inferred.round -= mark.step > 0 && inferred.task != TASK_INPUT;
+    } else if (between_rounds) {
+        inferred.task = (uint32_t)inferred.round == shape.rounds ? TASK_OUTPUT : TASK_LOOKUP;
+    }
+    inferred.round = MIN(inferred.round, (int32_t)shape.rounds - 1);
+    return inferred;
+}
+
+// A slot that makes a value for just one other slot, such as its address, belongs with that slot.
+static void adopt_feeders(const Recording *recording, Inferred *inferred) {
+    for (EventId id = (EventId)recording->events.count; id--;) {
+        const Event *event = &recording->events.items[id];
+        for (uint32_t i = 0; inferred[id].group >= 0 && i < event->read_count; i++) {
+            const Value *value = &recording->values.items[event_reads(recording, event)[i]];
+            if (value->producer != NO_EVENT && inferred[value->producer].group < 0 &&
+                !value->in_memory &&
+                value->last_read == recording->events.items[value->producer].cycle + 1)
+                inferred[value->producer] = inferred[id];
+        }
+    }
+}
+
+Inferred *progress_infer(const Recording *recording, Shape shape, const Mark *marks) {
+    Inferred *inferred = NEW(Inferred, recording->events.count);
+    for (EventId id = 0; id < recording->events.count; id++) {
+        const Event *event = &recording->events.items[id];
+        Mark best = {.walker = NO_WALKER};
+        for (uint32_t lane = 0; lane < event->write_count; lane++) {
+            Mark mark = marks[event->first_write + lane];
+            if (mark.walker != NO_WALKER && says_more(mark, best))
+                best = mark;
+        }
+        inferred[id] = best.walker == NO_WALKER ? (Inferred){-1, -1, TASK_SETUP}
+                                                : infer_from_mark(event, best, shape);
+    }
+    adopt_feeders(recording, inferred);
+    return inferred;
+}

@@ -1,0 +1,46 @@
+// How far along the reference's tree walk each value of a run stands.
+//
+// A walker's input word is at step 0, and every round adds seven steps: the xor with the node, then
+// the six hash stages. A value is compared only with the next few steps of the walkers that its
+// inputs belong to, so a match is never a coincidence, and a kernel may skip steps by fusing them,
+// hold values xor the hash's last constant, and use any engine or lane.
+#ifndef VLIW_PROGRAMS_DIAGNOSIS_PROGRESS_H
+#define VLIW_PROGRAMS_DIAGNOSIS_PROGRESS_H
+
+#include "sim/analysis/recording.h"
+
+enum { STEPS_PER_ROUND = 1 + HASH_STAGE_COUNT };
+#define NO_WALKER UINT32_MAX
+
+typedef enum {
+    MATCH_NONE,   // merely computed from the step's value
+    MATCH_PART,   // a right ingredient of a coming step: its node, or one term of a stage
+    MATCH_MASKED, // the step's value xor the hash's last constant
+    MATCH_EXACT,
+} Match;
+
+typedef struct {
+    uint32_t walker; // NO_WALKER for a value that owes nothing to any walker
+    uint16_t step;
+    uint8_t match; // Match
+} Mark;
+
+// One mark for each value, or null if the shape is too large to follow. Release with free().
+Mark *progress_mark(const Recording *recording, Shape shape, const uint32_t *start);
+
+// "its input", "round 3, value ^ node" or "round 3, hash stage 2"
+void step_format(Text *text, uint32_t step);
+
+// What a slot is for, judged from the values it computed.
+typedef enum { TASK_SETUP, TASK_INPUT, TASK_LOOKUP, TASK_HASH, TASK_OUTPUT, TASK_COUNT } Task;
+extern const char *const task_names[TASK_COUNT];
+
+typedef struct {
+    int32_t group, round; // -1 for none; a group is VLEN walkers
+    Task task;
+} Inferred;
+
+// One for each event. Release with free().
+Inferred *progress_infer(const Recording *recording, Shape shape, const Mark *marks);
+
+#endif
