@@ -14,9 +14,8 @@ bool fault_set(Fault *fault, FaultKind kind, uint32_t pc, int32_t slot, const ch
 
 static bool check_operand(const Slot *slot, unsigned index, const Machine *machine, uint32_t pc,
                           int32_t slot_index, Fault *fault) {
-    uint32_t length = role_words(op_table[slot->op].roles[index]);
-    uint32_t offset = slot->op == OP_LOAD_OFFSET ? slot->operands[2] : 0;
-    int64_t first = (int32_t)(slot->operands[index] + offset), words = machine->scratch_words;
+    Span span = slot_span(slot, index);
+    int64_t first = (int32_t)span.address, length = span.length, words = machine->scratch_words;
     if (!length || (first >= 0 && first + length <= words))
         return true;
     int64_t lane = first >= 0 && first < words ? words - first : 0;

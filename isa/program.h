@@ -8,7 +8,8 @@
 #include "support/intern.h"
 #include "support/text.h"
 
-enum { MAX_BUNDLES = 1 << 22, MAX_SLOTS = 1 << 23 }; // in a program that is read from a file
+// For a program that is read from a file.
+enum { MAX_BUNDLES = 1 << 22, MAX_SLOTS = 1 << 22, MAX_BUNDLE_SLOTS = 4096 };
 
 // Operands stand in the order of the operation's roles; signed ones in two's complement.
 // OP_NOTE and OP_INVALID keep their JSON text instead, and OP_INVALID what is wrong with it.
@@ -108,11 +109,23 @@ typedef struct {
 
 Access slot_access(const Slot *slot);
 
+// Those of one operand; of length 0 if it is no scratch address.
+static inline Span slot_span(const Slot *slot, unsigned index) {
+    uint32_t offset = slot->op == OP_LOAD_OFFSET ? slot->operands[2] : 0;
+    return (Span){slot->operands[index] + offset, role_words(op_table[slot->op].roles[index])};
+}
+
+static inline bool spans_overlap(Span a, Span b) {
+    return a.length && b.length &&
+           (a.address - b.address < b.length || b.address - a.address < a.length);
+}
+
 // Where a direct jump at `pc` goes when it is taken. False for any other slot.
 bool slot_target(const Slot *slot, uint32_t pc, uint32_t *target);
 
 // "+ sum, v[2], s17": the slot without its engine, with scratch names as the user wrote them.
 void slot_format(Text *text, const Program *program, const Slot *slot);
+void operand_format(Text *text, const Program *program, const Slot *slot, unsigned index);
 // Operand `index` of a slot that is not OP_NOTE or OP_INVALID, as a signed number where that is how
 // people write it.
 int64_t slot_number(const Slot *slot, unsigned index);

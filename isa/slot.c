@@ -3,10 +3,9 @@
 
 Access slot_access(const Slot *slot) {
     const OpInfo *info = &op_table[slot->op];
-    uint32_t offset = slot->op == OP_LOAD_OFFSET ? slot->operands[2] : 0;
     Access access = {0};
     for (unsigned i = 0; i < info->operand_count; i++) {
-        Span span = {slot->operands[i] + offset, role_words(info->roles[i])};
+        Span span = slot_span(slot, i);
         if (role_writes(info->roles[i]))
             access.write = span;
         else if (span.length)
@@ -66,7 +65,7 @@ void debug_key_format(Text *text, DebugKey key) {
     text_add_char(text, ']');
 }
 
-static void format_operand(Text *text, const Program *program, const Slot *slot, unsigned index) {
+void operand_format(Text *text, const Program *program, const Slot *slot, unsigned index) {
     Role role = op_table[slot->op].roles[index];
     uint32_t operand = slot->operands[index];
     if (role_words(role)) {
@@ -96,6 +95,6 @@ void slot_format(Text *text, const Program *program, const Slot *slot) {
     text_add(text, op_table[slot->op].name);
     for (unsigned i = 0; i < op_table[slot->op].operand_count; i++) {
         text_add(text, i ? ", " : " ");
-        format_operand(text, program, slot, i);
+        operand_format(text, program, slot, i);
     }
 }

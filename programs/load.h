@@ -12,6 +12,7 @@ typedef struct {
 } Define;
 
 enum { GIVEN_HEIGHT = 1, GIVEN_ROUNDS = 2, GIVEN_BATCH = 4, GIVEN_CONTRACT = 8 };
+enum { GIVEN_SHAPE = GIVEN_HEIGHT | GIVEN_ROUNDS | GIVEN_BATCH };
 
 typedef struct {
     Machine machine;

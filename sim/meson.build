@@ -1,1 +1,1 @@
-library_sources += files('run.c', 'sim.c', 'step.c')
+library_sources += files('log.c', 'run.c', 'sim.c', 'step.c')

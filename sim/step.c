@@ -97,8 +97,7 @@ static bool evaluate(Run *run, Effect *effect) {
         return fault_set(&run->fault, FAULT_LIMIT, run->pc, NOWHERE,
                          "the trace buffer is full, at %s words", grouped(MAX_TRACE_WORDS).chars);
     uint32_t target;
-    if (op != OP_JUMP_INDIRECT && takes_jump(effect, run->pc, &target) && (int32_t)target < 0 &&
-        (op != OP_COND_JUMP_REL || (int32_t)effect->slot->operands[1] < 0))
+    if (op != OP_JUMP_INDIRECT && takes_jump(effect, run->pc, &target) && (int32_t)target < 0)
         return fault_set(&run->fault, FAULT_NEGATIVE_JUMP, run->pc, (int32_t)effect->index,
                          "jump to negative pc %d (upstream tolerates this, counting from the end)",
                          (int32_t)target);

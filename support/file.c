@@ -23,8 +23,10 @@ static bool too_large(const char *path, size_t max_bytes, Error *error) {
 static bool read_stream(Text *text, FILE *stream, const char *path, size_t max_bytes,
                         Error *error) {
     struct stat status;
-    if (fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > max_bytes)
+    size_t expected = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
+    if (expected > max_bytes)
         return too_large(path, max_bytes, error);
+    text_reserve(text, expected);
     size_t start = text->length;
     char chunk[1 << 16];
     for (size_t count; (count = fread(chunk, 1, sizeof chunk, stream));) {

@@ -34,6 +34,8 @@ bool output_open(Output *output, const char *path, Error *error);
 bool output_commit(Output *output, Error *error);
 void output_discard(Output *output);
 
+// Whether output_open would succeed, so that a long job can refuse before it starts.
+bool file_can_write(const char *path, Error *error);
 bool file_write(const char *path, const void *bytes, size_t count, Error *error);
 
 #endif

@@ -1,4 +1,4 @@
-// Writing JSON, over YAJL. `key` names the value inside an object, and is null anywhere else.
+// Reading and writing JSON, over YAJL.
 #ifndef VLIW_SUPPORT_JSON_H
 #define VLIW_SUPPORT_JSON_H
 
@@ -6,6 +6,36 @@
 
 #include <stdio.h>
 
+typedef enum {
+    JSON_INTEGER, // true and false too, as in Python
+    JSON_REAL,
+    JSON_STRING,
+    JSON_NULL,
+    JSON_KEY,
+    JSON_ARRAY,
+    JSON_OBJECT,
+    JSON_END, // of an array or object
+} JsonKind;
+
+typedef struct {
+    JsonKind kind;
+    unsigned depth;    // how many arrays and objects are around it
+    size_t offset;     // of its last byte in the source
+    const char *chars; // of a string or key; not terminated, and valid only during the visit
+    size_t length;
+    Integer integer;
+} JsonToken;
+
+// Returns false, with the error set, to stop.
+typedef bool JsonVisitor(void *context, const JsonToken *token, Error *error);
+
+// Visits the tokens of a whole source.
+bool json_read(const Source *source, JsonVisitor *visit, void *context, Error *error);
+// Visits the one string or array that starts at `*offset`, and moves past it.
+bool json_read_embedded(const Source *source, size_t *offset, JsonVisitor *visit, void *context,
+                        Error *error);
+
+// A writer. `key` names the value inside an object, and is null anywhere else.
 typedef struct Json Json;
 
 Json *json_to_stream(FILE *stream); // json_finish ends the line

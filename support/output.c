@@ -88,6 +88,16 @@ void output_discard(Output *output) {
     *output = (Output){0};
 }
 
+bool file_can_write(const char *path, Error *error) {
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return true; // to open and close it would send its reader away
+    Output output;
+    bool ok = output_open(&output, path, error);
+    output_discard(&output);
+    return ok;
+}
+
 bool file_write(const char *path, const void *bytes, size_t count, Error *error) {
     Output output;
     if (!output_open(&output, path, error))

@@ -5,15 +5,21 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
+void text_reserve(Text *text, size_t count) {
+    if (text->length + count < text->capacity)
+        return;
+    text->capacity = MAX(text->length + count, text->length + text->length / 2) + 64;
+    text->chars = memory_resize(text->chars, text->capacity, 1);
+    text->chars[text->length] = '\0';
+}
+
 // Lengthens the text and returns the new part, for the caller to fill.
 static char *extend(Text *text, size_t count) {
-    if (text->length + count >= text->capacity) {
-        text->capacity = 2 * (text->length + count) + 64;
-        text->chars = memory_resize(text->chars, text->capacity, 1);
-    }
+    text_reserve(text, count);
     text->length += count;
     text->chars[text->length] = '\0';
     return text->chars + text->length - count;
@@ -92,6 +98,29 @@ Grouped grouped(uint64_t value) {
         *next++ = digits[i];
     }
     return result;
+}
+
+static unsigned digit_value(char c) {
+    if (c >= '0' && c <= '9')
+        return (unsigned)(c - '0');
+    return (c | 32) >= 'a' && (c | 32) <= 'f' ? (unsigned)((c | 32) - 'a' + 10) : UINT_MAX;
+}
+
+size_t scan_integer(const char *chars, size_t length, Integer *integer) {
+    const int64_t far = (int64_t)1 << 40;
+    bool negative = length && chars[0] == '-';
+    size_t next = negative || (length && chars[0] == '+');
+    unsigned base = 10;
+    if (length > next + 2 && chars[next] == '0' && (chars[next + 1] | 32) == 'x') {
+        base = 16;
+        next += 2;
+    }
+    size_t first = next;
+    Integer sum = {0};
+    for (unsigned digit; next < length && (digit = digit_value(chars[next])) < base; next++)
+        sum = (Integer){MIN(sum.clamped * base + digit, far), sum.word * base + digit};
+    *integer = negative ? (Integer){-sum.clamped, -sum.word} : sum;
+    return next > first ? next : 0;
 }
 
 bool parse_integer(const char *string, int64_t *value) {

@@ -12,6 +12,7 @@ typedef struct {
     size_t length, capacity;
 } Text;
 
+void text_reserve(Text *text, size_t count); // room for that many more bytes
 void text_add(Text *text, const char *string);
 void text_add_bytes(Text *text, const void *bytes, size_t count);
 void text_add_char(Text *text, char c);
@@ -29,6 +30,15 @@ typedef struct {
     char chars[28];
 } Grouped;
 Grouped grouped(uint64_t value);
+
+// An integer of any size.
+typedef struct {
+    int64_t clamped; // the value, held within plus or minus 2^40
+    uint32_t word;   // the value modulo 2^32
+} Integer;
+
+// Reads a decimal or 0x number with an optional sign, and returns how many bytes it took, or 0.
+size_t scan_integer(const char *chars, size_t length, Integer *integer);
 
 // The whole of `string` as a decimal or 0x number, with an optional sign.
 bool parse_integer(const char *string, int64_t *value);

@@ -41,3 +41,14 @@ Status fail_with(const char *format, ...) {
 Status fail(const Error *error) {
     return fail_with("%s", error->message);
 }
+
+Status with_kernel(const Invocation *invocation,
+                   Status (*use)(const Invocation *invocation, const Kernel *kernel)) {
+    Error error;
+    Kernel kernel;
+    if (!kernel_load(&kernel, invocation->arguments[0], &invocation->load, &error))
+        return fail(&error);
+    Status status = use(invocation, &kernel);
+    kernel_free(&kernel);
+    return status;
+}

@@ -75,6 +75,10 @@ bool flag_integer(const Invocation *invocation, const char *name, int64_t min, i
 // The input that --seed and --wide name.
 Input invocation_input(const Invocation *invocation);
 
+// Loads the program that the first argument names, for the length of a call.
+Status with_kernel(const Invocation *invocation,
+                   Status (*use)(const Invocation *invocation, const Kernel *kernel));
+
 // Prints "vliw: message" on stderr and returns STATUS_USAGE.
 Status fail(const Error *error);
 Status fail_with(const char *format, ...) PRINTF_LIKE(1);

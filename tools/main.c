@@ -12,7 +12,7 @@ COMMANDS(DECLARE)
 static const Command *const commands[] = {COMMANDS(ADDRESS) NULL};
 static const char *const command_names[] = {COMMANDS(NAME) NULL};
 
-static Status run_command(int argc, char **argv, bool help) {
+static Status start_command(int argc, char **argv, bool help) {
     Error error;
     int index = choose(argv[0], command_names, "command", &error);
     if (index < 0)
@@ -47,7 +47,7 @@ static Status dispatch(int argc, char **argv) {
     }
     if (!help && *first == '-')
         return fail_with("expected a command, --help or --version, not '%s'", first);
-    return run_command(argc - 1 - help, argv + 1 + help, help);
+    return start_command(argc - 1 - help, argv + 1 + help, help);
 }
 
 int main(int argc, char **argv) {

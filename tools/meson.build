@@ -13,6 +13,7 @@ vliw = executable(
   'help.c',
   'main.c',
   'options.c',
+  'report.c',
   command_sources,
   c_args: ['-DVERSION="@0@"'.format(meson.project_version()), '-DCOMMANDS(X)=' + commands],
   dependencies: core_dep,
