@@ -1,0 +1,24 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+    js.configs.recommended,
+    {
+        languageOptions: { globals: globals.browser },
+        rules: {
+            eqeqeq: 'error',
+            'max-len': ['error', 100],
+            'no-shadow': 'error',
+            'no-var': 'error',
+            'prefer-const': 'error',
+            // Users' text must never be read as markup.
+            'no-restricted-properties': [
+                'error',
+                { property: 'innerHTML' },
+                { property: 'outerHTML' },
+                { property: 'insertAdjacentHTML' },
+            ],
+        },
+    },
+    { files: ['tests/**'], languageOptions: { globals: { ...globals.node, viewer: 'readonly' } } },
+];

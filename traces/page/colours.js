@@ -1,0 +1,155 @@
+// Colourings of slots. Categories use Okabe and Ito's palette and two of Paul Tol's colours;
+// ordered keys use viridis. All stay apart under the common kinds of colour blindness.
+/** @import { Trace } from './trace.js' */
+
+/**
+ * @typedef {'operation' | 'purpose' | 'group' | 'round'} ColourMode
+ * @typedef {[number, number, number]} Rgb
+ *
+ * @typedef {object} Key One colour's meaning.
+ * @property {string} label
+ * @property {Rgb} rgb
+ * @property {string} query Finds its slots.
+ *
+ * @typedef {object} Colouring
+ * @property {Key[]} keys Key 0 is for slots that have none.
+ * @property {boolean} ordered
+ * @property {(trace: Trace) => Int32Array} keysOf The key of each event.
+ */
+
+/** @type {ColourMode[]} */
+export const COLOUR_MODES = ['operation', 'purpose', 'group', 'round'];
+
+/**
+ * @param {number} hex
+ * @returns {Rgb}
+ */
+const rgbOf = (hex) => [hex >> 16, (hex >> 8) & 255, hex & 255];
+
+const NEUTRAL = rgbOf(0x9aa1ab);
+const CATEGORIES = [
+    0x0072b2, 0xe69f00, 0x56b4e9, 0x009e73, 0xf0e442, 0xcc79a7, 0xd55e00, 0x5b4bb5, 0x882255,
+].map(rgbOf);
+// Viridis with both ends drawn in, since one background or the other would swallow them.
+const RAMP = [0x4a2c85, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xa8d32c, 0xf0cb14].map(
+    rgbOf,
+);
+
+/** @type {Record<string, string[]>} */
+const FAMILIES = {
+    xor: ['^'],
+    multiply: ['*', 'multiply_add', '//', 'cdiv', '%'],
+    shift: ['<<', '>>'],
+    add: ['+', '-', 'add_imm'],
+    logic: ['&', '|', '<', '=='],
+    select: ['select', 'vselect'],
+    load: ['load', 'load_offset', 'vload'],
+    store: ['store', 'vstore'],
+    constant: ['const', 'vbroadcast'],
+};
+
+/** @param {string} op */
+export function familyOf(op) {
+    return Object.keys(FAMILIES).find((family) => FAMILIES[family].includes(op)) ?? 'control';
+}
+
+/**
+ * @param {Rgb} from
+ * @param {Rgb} to
+ * @param {number} share
+ * @returns {Rgb}
+ */
+function mix(from, to, share) {
+    const [r, g, b] = from.map((channel, i) => Math.round(channel + (to[i] - channel) * share));
+    return [r, g, b];
+}
+
+/** @param {Rgb} rgb */
+export const cssColour = (rgb) => `rgb(${rgb.join(' ')})`;
+
+/**
+ * Black or white, whichever reads on `rgb`.
+ * @param {Rgb} rgb
+ */
+export const inkOn = ([r, g, b]) => (0.299 * r + 0.587 * g + 0.114 * b > 135 ? '#000' : '#fff');
+
+/**
+ * Once the palette runs out it comes round again, paler.
+ * @param {number} index
+ */
+function category(index) {
+    const lap = Math.floor(index / CATEGORIES.length) % 3;
+    return mix(CATEGORIES[index % CATEGORIES.length], [255, 255, 255], 0.3 * lap);
+}
+
+/**
+ * Odd steps are a little paler, so that neighbours differ.
+ * @type {(i: number, n: number) => Rgb}
+ */
+function rampStep(index, count) {
+    const at = (index / Math.max(count - 1, 1)) * (RAMP.length - 1);
+    const below = Math.min(Math.floor(at), RAMP.length - 2);
+    return mix(mix(RAMP[below], RAMP[below + 1], at - below), [255, 255, 255], (index % 2) * 0.2);
+}
+
+/**
+ * @param {string} field What a search calls these labels.
+ * @param {string[]} labels The first is for slots that have no other.
+ * @param {(trace: Trace) => [ArrayLike<number>, string[]]} columnOf A column and its entries'
+ * labels.
+ * @returns {Colouring}
+ */
+function categorical(field, labels, columnOf) {
+    const keys = labels.map((label, key) => ({
+        label: label || 'none',
+        rgb: key ? category(key - 1) : NEUTRAL,
+        query: /^\S+$/.test(label) ? `${field}:${label}` : `${field}:"${label}"`,
+    }));
+    /** @param {Trace} trace */
+    const keysOf = (trace) => {
+        const [column, names] = columnOf(trace);
+        const keyOf = names.map((name) => labels.indexOf(name));
+        const result = new Int32Array(column);
+        for (let i = 0; i < result.length; i++) result[i] = keyOf[result[i]];
+        return result;
+    };
+    return { keys, keysOf, ordered: false };
+}
+
+/**
+ * One colouring for all the kernels, so that they compare.
+ * @type {(mode: ColourMode, traces: Trace[]) => Colouring}
+ */
+export function colouringFor(mode, traces) {
+    if (mode === 'operation') {
+        return categorical('kind', ['control', ...Object.keys(FAMILIES)], (trace) => [
+            trace.op,
+            trace.kernel.ops.map((op) => familyOf(op.name)),
+        ]);
+    }
+    if (mode === 'purpose') {
+        const labels = new Set(['', ...traces.flatMap((trace) => trace.kernel.purposes)]);
+        return categorical(mode, [...labels], (trace) => [
+            trace.purpose,
+            ['', ...trace.kernel.purposes],
+        ]);
+    }
+    const count = Math.max(...traces.map((trace) => trace[`${mode}s`]));
+    const steps = Array.from({ length: count }, (_, i) => {
+        return { label: `${mode} ${i}`, rgb: rampStep(i, count), query: `${mode}:${i}` };
+    });
+    const none = { label: `no ${mode}`, rgb: NEUTRAL, query: '' };
+    return { keys: [none, ...steps], keysOf: (trace) => trace[mode], ordered: true };
+}
+
+/**
+ * Whether a mode tells any slots apart.
+ * @param {ColourMode} mode
+ * @param {Trace[]} traces
+ */
+export function hasColours(mode, traces) {
+    if (mode === 'operation') return true;
+    return traces.some(
+        (trace) => (mode === 'purpose' ? trace.kernel.purposes.length : trace[`${mode}s`]) > 0,
+    );
+}

@@ -1,0 +1,273 @@
+// The slot grid: a row per slot of each engine, a column per cycle, and the arrows over them.
+import { inkOn } from './colours.js';
+import { Raster } from './raster.js';
+import { GUTTER, MARGIN, MONO } from './surface.js';
+import { formatPercent, slotText } from './text.js';
+import { bisect } from './trace.js';
+/** @import { State } from './state.js' */
+/** @import { Surface } from './surface.js' */
+
+const ENGINE_GAP = 4;
+const MOST_ARROWS = 64;
+/**
+ * Widths in pixels: of a character, and of the narrowest cells with borders, operation and
+ * operands.
+ */
+const CHARACTER = 6.1;
+const [BORDERED, LABELLED, SPELLED_OUT] = [6, 20, 96];
+
+/** @type {Record<string, string>} */
+const SHORT_NAMES = {
+    multiply_add: 'mad',
+    vbroadcast: 'vb',
+    vselect: 'sel',
+    select: 'sel',
+    load: 'ld',
+    load_offset: 'ld',
+    vload: 'vld',
+    store: 'st',
+    vstore: 'vst',
+    const: 'k',
+    add_imm: '+k',
+};
+
+export class Grid {
+    /**
+     * @param {State} state
+     * @param {number} kernel
+     * @param {Surface} surface
+     * @param {number} top
+     * @param {number} room
+     */
+    constructor(state, kernel, surface, top, room) {
+        this.state = state;
+        this.kernel = kernel;
+        this.surface = surface;
+        this.trace = state.traces[kernel];
+        const { engines } = this.trace.kernel;
+        this.rows = engines.reduce((sum, { slots }) => sum + slots, 0);
+        const fit = Math.min((room - ENGINE_GAP * (engines.length - 1)) / this.rows, 26);
+        this.rowHeight = fit > 3 ? Math.floor(fit) : Math.max(fit, 0.01);
+        let firstRow = 0;
+        this.strips = engines.map(({ slots: rows }, engine) => {
+            const y = top + firstRow * this.rowHeight + engine * ENGINE_GAP;
+            firstRow += rows;
+            return { firstRow: firstRow - rows, rows, top: y, height: rows * this.rowHeight };
+        });
+        this.top = top;
+        this.height = this.rows * this.rowHeight + ENGINE_GAP * (engines.length - 1);
+        this.stacked = state.paint.rows[kernel];
+        this.rowOf = this.stacked.map(
+            (row, event) => row + this.strips[this.trace.engine[event]].firstRow,
+        );
+    }
+
+    /**
+     * The middle of an event's cell.
+     * @param {number} event
+     */
+    centre(event) {
+        const y =
+            this.strips[this.trace.engine[event]].top +
+            (this.stacked[event] + 0.5) * this.rowHeight;
+        return { x: this.surface.x(this.trace.cycle[event] + 0.5), y };
+    }
+
+    /**
+     * @param {number} cycle
+     * @param {number} y
+     */
+    pick(cycle, y) {
+        const isHit = (/** @type {number} */ event) =>
+            Math.abs(this.centre(event).y - y) <= this.rowHeight / 2;
+        return { event: this.trace.eventsAt(cycle).find(isHit) ?? -1, note: '' };
+    }
+
+    draw() {
+        const { surface, state } = this;
+        const raster = new Raster(state, this.kernel, surface, this.rows);
+        raster.plotEvents(this.rowOf);
+        raster.draw(this.strips);
+        this.drawEngineNames();
+        surface.inPlot(() => {
+            this.drawStalls();
+            this.drawBorders();
+            if (surface.cycleWidth >= LABELLED && this.rowHeight >= 10) this.drawSlotTexts();
+            if (state.chosen.critical) this.drawCriticalPath();
+            if (state.chosen.kernel === this.kernel && state.chosen.event >= 0)
+                this.drawSelection(state.chosen.event);
+        });
+    }
+
+    /** @private */
+    drawEngineNames() {
+        const { surface, trace } = this;
+        const { from, to } = surface.visible(trace.cycles);
+        trace.kernel.engines.forEach(({ name, slots }, engine) => {
+            const y = this.strips[engine].top + this.strips[engine].height / 2;
+            surface.label(`${name} ×${slots}`, MARGIN, y, { colour: surface.theme.ink });
+            surface.label(formatPercent(trace.utilisation(engine, from, to)), GUTTER - 8, y, {
+                align: 'right',
+            });
+        });
+    }
+
+    /** @private */
+    drawStalls() {
+        const { surface, trace } = this;
+        if (!trace.stalls.length) return;
+        const { from, to } = surface.visible(trace.cycles);
+        const step = Math.ceil(1 / surface.cycleWidth);
+        for (let cycle = from; cycle < to; cycle += step) {
+            surface.context.globalAlpha = (0.4 * trace.stallsIn(cycle, cycle + step)) / step;
+            surface.box(
+                surface.theme.bad,
+                surface.x(cycle),
+                this.top,
+                step * surface.cycleWidth,
+                this.height,
+            );
+        }
+        surface.context.globalAlpha = 1;
+    }
+
+    /** @private */
+    drawBorders() {
+        const { surface, rowHeight } = this;
+        if (surface.cycleWidth < BORDERED) return;
+        const { from, to } = surface.visible(this.trace.cycles);
+        for (let cycle = from; cycle <= to; cycle++) {
+            surface.box(
+                surface.theme.paper,
+                Math.round(surface.x(cycle)) - 1,
+                this.top,
+                1,
+                this.height,
+            );
+        }
+        if (rowHeight < BORDERED) return;
+        for (const { top, rows } of this.strips) {
+            for (let row = 1; row < rows; row++) {
+                surface.box(
+                    surface.theme.paper,
+                    GUTTER,
+                    top + row * rowHeight - 1,
+                    surface.plotWidth,
+                    1,
+                );
+            }
+        }
+    }
+
+    /** @private */
+    drawSlotTexts() {
+        const { surface, trace, state } = this;
+        const { context, cycleWidth } = surface;
+        const { from, to } = surface.visible(trace.cycles);
+        const room = Math.floor((cycleWidth - 1.5) / CHARACTER);
+        const inks = state.paint.colouring.keys.map(({ rgb }) => inkOn(rgb));
+        const keys = state.paint.keys[this.kernel];
+        const { marks } = state.emphasis(this.kernel);
+        Object.assign(context, { font: MONO, textAlign: 'center' });
+        for (let event = trace.firstEvent[from], ink = ''; event < trace.firstEvent[to]; event++) {
+            const { name } = trace.operation(event);
+            let text = cycleWidth >= SPELLED_OUT ? slotText(trace, event) : name;
+            if (text.length > room) text = text.replace(name, SHORT_NAMES[name] ?? name);
+            if (text.length > room) text = `${text.slice(0, room - 1)}…`;
+            const wanted = marks?.[event] === 0 ? surface.theme.muted : inks[keys[event]];
+            if (ink !== wanted) context.fillStyle = ink = wanted;
+            const { x, y } = this.centre(event);
+            context.fillText(text, Math.round(x), Math.round(y));
+        }
+    }
+
+    /** @private */
+    drawCriticalPath() {
+        const { surface, trace } = this;
+        const { context } = surface;
+        const path = trace.critical;
+        /** @param {number} cycle */
+        const stepAt = (cycle) => bisect(0, path.length, (i) => trace.cycle[path[i]] >= cycle);
+        const [first, last] = [Math.max(stepAt(surface.span.from) - 1, 0), stepAt(surface.span.to)];
+        // Steps closer together than this would only blacken the grid.
+        const spacing = 3;
+        let lastX = -Infinity;
+        context.beginPath();
+        for (const event of path.subarray(first, last + 1)) {
+            const { x, y } = this.centre(event);
+            if (x - lastX >= spacing) context.lineTo((lastX = x), y);
+        }
+        Object.assign(context, { strokeStyle: surface.theme.ink, lineWidth: 1 });
+        context.stroke();
+    }
+
+    /**
+     * @private
+     * @param {number} event
+     */
+    drawSelection(event) {
+        const { theme } = this.surface;
+        for (const producer of this.trace.producers(event).slice(0, MOST_ARROWS)) {
+            this.drawArrow(producer, event, theme.producer);
+            this.outline(producer, theme.producer);
+        }
+        for (const consumer of this.trace.consumers(event).slice(0, MOST_ARROWS)) {
+            this.drawArrow(event, consumer, theme.consumer);
+            this.outline(consumer, theme.consumer);
+        }
+        this.outline(event, theme.ink);
+    }
+
+    /**
+     * Strokes the path over a halo, so that it shows on any colour.
+     * @private
+     * @param {string} colour
+     */
+    strokeWithHalo(colour) {
+        const { context, theme } = this.surface;
+        Object.assign(context, { strokeStyle: theme.paper, lineWidth: 4, lineJoin: 'round' });
+        context.stroke();
+        Object.assign(context, { strokeStyle: colour, lineWidth: 1.75 });
+        context.stroke();
+    }
+
+    /**
+     * @private
+     * @param {number} event
+     * @param {string} colour
+     */
+    outline(event, colour) {
+        const { x, y } = this.centre(event);
+        const width = Math.max(this.surface.cycleWidth, 5);
+        this.surface.context.beginPath();
+        this.surface.context.rect(
+            x - width / 2 - 0.5,
+            y - this.rowHeight / 2 - 0.5,
+            width,
+            this.rowHeight,
+        );
+        this.strokeWithHalo(colour);
+    }
+
+    /**
+     * @private
+     * @param {number} source
+     * @param {number} target
+     * @param {string} colour
+     */
+    drawArrow(source, target, colour) {
+        const { context, cycleWidth, width } = this.surface;
+        const [start, end] = [this.centre(source), this.centre(target)];
+        // An end far off screen is brought near, where the curve is cheap to draw.
+        const left = Math.max(start.x + 0.4 * cycleWidth, -width);
+        const right = Math.min(end.x - 0.4 * cycleWidth, 2 * width);
+        const bend = Math.min(Math.max((right - left) / 2, 14), 80);
+        context.beginPath();
+        context.moveTo(left, start.y);
+        context.bezierCurveTo(left + bend, start.y, right - bend, end.y, right, end.y);
+        context.moveTo(right - 5, end.y - 3.5);
+        context.lineTo(right, end.y);
+        context.lineTo(right - 5, end.y + 3.5);
+        this.strokeWithHalo(colour);
+    }
+}

@@ -1,0 +1,269 @@
+// What the reader has chosen, the moves that change it, and what follows from it for drawing.
+import { colouringFor, hasColours } from './colours.js';
+import { search } from './search.js';
+import { bisect, bucketsOf } from './trace.js';
+/** @import { ColourMode, Colouring } from './colours.js' */
+/** @import { Trace } from './trace.js' */
+
+/**
+ * @typedef {{from: number, to: number}} Span Cycles from `from` up to `to`.
+ * @typedef {'groups' | 'stages' | 'scratch' | 'none'} LaneMode
+ * @typedef {'summary' | 'slot' | 'range' | 'scratch' | 'source'} Tab
+ *
+ * @typedef {object} Choices
+ * @property {Span | null} zoom Null shows the whole run, however long a reload makes it.
+ * @property {Span | null} range
+ * @property {number} kernel The one that the selection and the side panel are about.
+ * @property {number} event The selected slot, or -1.
+ * @property {number} cursor The selected cycle, or -1.
+ * @property {ColourMode} colour
+ * @property {LaneMode} lanes
+ * @property {Tab} tab
+ * @property {string} query
+ * @property {boolean} critical
+ * @property {boolean} decimal
+ * @property {'' | 'light' | 'dark'} theme Empty follows the system.
+ */
+
+const NARROWEST_VIEW = 4;
+const CLOSE_VIEW = 40;
+
+/**
+ * Keeps the last result, until the argument changes.
+ * @template A, R
+ * @param {(argument: A) => R} compute
+ * @returns {(argument: A) => R}
+ */
+function lastResult(compute) {
+    /** @type {{argument: A, result: R} | undefined} */
+    let last;
+    return (argument) => {
+        if (!last || last.argument !== argument) last = { argument, result: compute(argument) };
+        return last.result;
+    };
+}
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
+export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+
+/**
+ * Each event's row within its engine. The order of a bundle's slots says little, so they are
+ * stacked by colour, which turns speckle into bands.
+ * @param {Trace} trace
+ * @param {Int32Array} keys
+ * @param {number} keyCount
+ */
+function stackByColour(trace, keys, keyCount) {
+    const engines = trace.kernel.engines.length;
+    const taken = new Uint16Array(trace.cycles * engines);
+    const rows = new Int32Array(trace.count);
+    const { items } = bucketsOf(keys, keyCount);
+    for (let i = 0; i < items.length; i++) {
+        rows[items[i]] = taken[trace.cycle[items[i]] * engines + trace.engine[items[i]]]++;
+    }
+    return rows;
+}
+
+export class State {
+    /** @param {Trace[]} traces */
+    constructor(traces) {
+        this.traces = traces;
+        this.cycles = Math.max(
+            1,
+            ...traces.map((t) => Math.max(t.cycles, (t.kernel.trouble?.cycle ?? 0) + 1)),
+        );
+        /** @type {ColourMode[]} */
+        const preferred = ['round', 'purpose'];
+        /** @type {Choices} */
+        this.defaults = {
+            zoom: null,
+            range: null,
+            kernel: 0,
+            event: -1,
+            cursor: -1,
+            colour: preferred.find((mode) => hasColours(mode, traces)) ?? 'operation',
+            lanes: hasColours('group', traces)
+                ? 'groups'
+                : hasColours('purpose', traces)
+                  ? 'stages'
+                  : 'scratch',
+            tab: 'summary',
+            query: '',
+            critical: false,
+            decimal: false,
+            theme: '',
+        };
+        this.chosen = this.defaults;
+        this.onChange = () => {};
+
+        this.paintFor = lastResult((/** @type {ColourMode} */ mode) => {
+            const colouring = colouringFor(mode, traces);
+            const keys = traces.map(colouring.keysOf);
+            const rows = traces.map((trace, i) =>
+                stackByColour(trace, keys[i], colouring.keys.length),
+            );
+            return { colouring, keys, rows };
+        });
+        this.matchesFor = lastResult((/** @type {string} */ query) => {
+            return query.trim() ? traces.map((trace) => search(trace, query)) : null;
+        });
+        this.neighboursFor = traces.map((trace) =>
+            lastResult((/** @type {number} */ event) => [
+                event,
+                ...trace.producers(event),
+                ...trace.consumers(event),
+            ]),
+        );
+        this.marksFor = traces.map((trace) =>
+            lastResult((/** @type {ArrayLike<number>} */ events) => {
+                const marks = new Uint8Array(trace.count);
+                for (let i = 0; i < events.length; i++) marks[events[i]] = 1;
+                return marks;
+            }),
+        );
+    }
+
+    /** @param {Partial<Choices>} changes */
+    set(changes) {
+        this.chosen = { ...this.chosen, ...changes };
+        this.onChange();
+    }
+
+    get trace() {
+        return this.traces[this.chosen.kernel];
+    }
+
+    /** @returns {Span} */
+    get view() {
+        return this.chosen.zoom ?? { from: 0, to: this.cycles };
+    }
+
+    get paint() {
+        return this.paintFor(this.chosen.colour);
+    }
+
+    /** Per kernel, the events that the search finds, or null if there is no search. */
+    get matches() {
+        return this.matchesFor(this.chosen.query);
+    }
+
+    /**
+     * Flags the events that stand out, if any do, and says how strong the rest stay, from 0 to 1.
+     * @param {number} kernel
+     */
+    emphasis(kernel) {
+        const { chosen } = this;
+        const found = this.matches?.[kernel] ?? (chosen.critical && this.traces[kernel].critical);
+        if (found) return { marks: this.marksFor[kernel](found), rest: 0.14 };
+        if (kernel !== chosen.kernel || chosen.event < 0) return { marks: null, rest: 1 };
+        return {
+            marks: this.marksFor[kernel](this.neighboursFor[kernel](chosen.event)),
+            rest: 0.36,
+        };
+    }
+
+    /**
+     * Shows `width` cycles from `from`, as nearly as the run allows.
+     * @type {(from: number, width: number) => void}
+     */
+    show(from, width) {
+        width = Math.max(width, NARROWEST_VIEW);
+        from = clamp(from, 0, this.cycles - width);
+        this.set({ zoom: width < this.cycles ? { from, to: from + width } : null });
+    }
+
+    /**
+     * @param {number} factor Above 1 zooms in.
+     * @param {number} [anchor] The cycle that stays put.
+     */
+    zoomBy(factor, anchor) {
+        const { from, to } = this.view;
+        const { cursor } = this.chosen;
+        anchor ??= cursor >= from && cursor < to ? cursor + 0.5 : (from + to) / 2;
+        const width = Math.max((to - from) / factor, NARROWEST_VIEW);
+        this.show(anchor - ((anchor - from) * width) / (to - from), width);
+    }
+
+    /** @param {number} share Of the view's width. */
+    panBy(share) {
+        const { from, to } = this.view;
+        this.show(from + share * (to - from), to - from);
+    }
+
+    /**
+     * Brings a cycle into view.
+     * @param {number} cycle
+     * @param {boolean} close Zoom in far enough to read.
+     */
+    reveal(cycle, close) {
+        const { from, to } = this.view;
+        const width = close && to - from > 3 * CLOSE_VIEW ? CLOSE_VIEW : to - from;
+        if (width < to - from || cycle < from || cycle + 1 > to)
+            this.show(cycle + 0.5 - width / 2, width);
+    }
+
+    /**
+     * @param {number} kernel
+     * @param {number} event
+     */
+    select(kernel, event) {
+        const { tab } = this.chosen;
+        const cursor = this.traces[kernel].cycle[event];
+        this.set({
+            kernel,
+            event,
+            cursor,
+            tab: tab === 'scratch' || tab === 'source' ? tab : 'slot',
+        });
+    }
+
+    /**
+     * Selects a slot, if there is one, and moves to it.
+     * @type {(event?: number, kernel?: number) => void}
+     */
+    goTo(event = -1, kernel = this.chosen.kernel) {
+        if (event < 0 || event >= this.traces[kernel].count) return;
+        this.select(kernel, event);
+        this.reveal(this.chosen.cursor, true);
+    }
+
+    /** @param {number} cycle */
+    moveCursor(cycle) {
+        this.set({ cursor: clamp(cycle, 0, this.cycles), event: -1 });
+        this.reveal(this.chosen.cursor, false);
+    }
+
+    /**
+     * Goes to the next or previous match, through all the kernels and round again.
+     * @param {1 | -1} step
+     */
+    goToMatch(step) {
+        const { matches } = this;
+        if (!matches) return;
+        const { kernel, event } = this.chosen;
+        const here = matches[kernel];
+        const firstAfter = bisect(0, here.length, (i) => here[i] >= event + (step > 0 ? 1 : 0));
+        const next = here[step > 0 ? firstAfter : firstAfter - 1];
+        if (next !== undefined) return this.goTo(next);
+        for (let i = 1; i <= matches.length; i++) {
+            const other = (kernel + i) % matches.length;
+            if (matches[other].length)
+                return this.goTo(matches[other].at(step > 0 ? 0 : -1), other);
+        }
+    }
+
+    /**
+     * Goes to where a kernel faulted or went wrong.
+     * @param {number} kernel
+     */
+    goToTrouble(kernel) {
+        const { trouble } = this.traces[kernel].kernel;
+        if (!trouble) return;
+        this.set({ kernel, event: trouble.event, cursor: trouble.cycle, tab: 'summary' });
+        this.reveal(trouble.cycle, true);
+    }
+}

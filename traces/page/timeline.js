@@ -1,0 +1,174 @@
+// The zoomable part of the page: an axis in cycles, and for each kernel a grid and its lanes.
+import { Grid } from './grid.js';
+import { OriginLanes, ScratchLanes } from './lanes.js';
+import { GUTTER, MARGIN, SANS, Surface } from './surface.js';
+import { formatCount } from './text.js';
+/** @import { State } from './state.js' */
+
+export const AXIS_HEIGHT = 24;
+const TITLE_HEIGHT = 20;
+const GRID_SHARE = 0.6;
+const TICK_SPACING = 72;
+
+const LANE_TITLES = {
+    groups: 'When each group of walkers runs',
+    stages: 'When each stage runs',
+    scratch: 'Scratch words from write to last read; the line counts live words',
+};
+
+/**
+ * The smallest of 1, 2, 5, 10, 20... that is at least `least`.
+ * @param {number} least
+ */
+function roundStep(least) {
+    const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
+    return power * ([1, 2, 5].find((multiple) => multiple * power >= least) ?? 10);
+}
+
+export class Timeline {
+    /**
+     * @param {State} state
+     * @param {HTMLElement} canvas
+     */
+    constructor(state, canvas) {
+        this.state = state;
+        this.surface = new Surface(canvas);
+        /** @type {(Grid | OriginLanes | ScratchLanes)[]} */
+        this.bands = [];
+        /** @type {{text: string, y: number, strong: boolean}[]} */
+        this.titles = [];
+    }
+
+    /** Call when the size, the theme, the colouring or the choice of lanes has changed. */
+    layOut() {
+        const { state, surface } = this;
+        surface.measure();
+        this.bands = [];
+        this.titles = [];
+        const share = Math.floor((surface.height - AXIS_HEIGHT) / state.traces.length);
+        state.traces.forEach((_, kernel) =>
+            this.layOutKernel(kernel, AXIS_HEIGHT + kernel * share, share - 8),
+        );
+    }
+
+    /**
+     * @private
+     * @param {number} kernel
+     * @param {number} top
+     * @param {number} height
+     */
+    layOutKernel(kernel, top, height) {
+        const { state, surface } = this;
+        const { lanes } = state.chosen;
+        const { name, inferred } = state.traces[kernel].kernel;
+        const bottom = top + height;
+        /**
+         * @param {string} text
+         * @param {boolean} strong
+         */
+        const addTitle = (text, strong) => {
+            this.titles.push({ text, strong, y: top + TITLE_HEIGHT / 2 + 1 });
+            top += TITLE_HEIGHT;
+        };
+        if (state.traces.length > 1) addTitle(name, true);
+        const grid = new Grid(
+            state,
+            kernel,
+            surface,
+            top,
+            (bottom - top) * (lanes === 'none' ? 1 : GRID_SHARE),
+        );
+        this.bands.push(grid);
+        top += Math.ceil(grid.height) + 2;
+        if (lanes === 'none' || bottom - top < 2 * TITLE_HEIGHT) return;
+        addTitle(
+            LANE_TITLES[lanes] +
+                (inferred && lanes !== 'scratch' ? ' (inferred from its values)' : ''),
+            false,
+        );
+        const place = /** @type {const} */ ([state, kernel, surface, top, bottom - top]);
+        const field = lanes === 'groups' ? 'group' : 'purpose';
+        this.bands.push(
+            lanes === 'scratch' ? new ScratchLanes(...place) : new OriginLanes(...place, field),
+        );
+    }
+
+    /**
+     * What lies at a point, if it is in a band.
+     * @param {number} x
+     * @param {number} y
+     */
+    pick(x, y) {
+        const band = this.bands.find(({ top, height }) => y >= top && y < top + height);
+        if (!band || x < GUTTER || x >= GUTTER + this.surface.plotWidth) return null;
+        const cycle = Math.floor(this.surface.cycleAt(x));
+        return { kernel: band.kernel, cycle, ...band.pick(cycle, y) };
+    }
+
+    draw() {
+        const { state, surface } = this;
+        surface.clear(state.view);
+        this.drawAxis();
+        for (const { text, y, strong } of this.titles) {
+            surface.label(
+                text,
+                GUTTER,
+                y,
+                strong ? { colour: surface.theme.ink, font: `600 ${SANS}` } : {},
+            );
+        }
+        for (const band of this.bands) band.draw();
+        surface.inPlot(() => this.drawMarkers());
+    }
+
+    /** @private */
+    drawAxis() {
+        const { surface } = this;
+        const step = roundStep(TICK_SPACING / surface.cycleWidth);
+        surface.label('cycle', MARGIN, AXIS_HEIGHT / 2);
+        const { firstCycle } = this.state.trace.kernel;
+        const [from, to] = [firstCycle + surface.span.from, firstCycle + surface.span.to];
+        for (let cycle = Math.ceil(from / step) * step; cycle < to; cycle += step) {
+            const x = Math.round(surface.x(cycle - firstCycle));
+            surface.box(surface.theme.rule, x, 5, 1, AXIS_HEIGHT - 7);
+            if (x + 7 * formatCount(cycle).length < surface.width)
+                surface.label(formatCount(cycle), x + 4, AXIS_HEIGHT / 2);
+        }
+    }
+
+    /** @private */
+    drawMarkers() {
+        const { state, surface } = this;
+        const { range, cursor } = state.chosen;
+        if (range) this.shade(range.from, range.to, surface.theme.accent, 0, surface.height);
+        if (cursor >= 0) this.shade(cursor, cursor + 1, surface.theme.accent, 0, AXIS_HEIGHT - 2);
+        if (cursor >= 0 && state.chosen.event < 0)
+            this.shade(cursor, cursor + 1, surface.theme.accent, 0, surface.height);
+        for (const band of this.bands) {
+            const { trouble } = band.trace.kernel;
+            if (trouble)
+                this.shade(
+                    trouble.cycle,
+                    trouble.cycle + 1,
+                    surface.theme.bad,
+                    band.top,
+                    band.height,
+                );
+        }
+    }
+
+    /**
+     * @private
+     * @type {(from: number, to: number, colour: string, top: number, height: number) => void}
+     */
+    shade(from, to, colour, top, height) {
+        const { surface } = this;
+        const left = Math.round(Math.max(surface.x(from), 0));
+        const right = Math.round(Math.min(surface.x(to), surface.width));
+        if (right < left) return;
+        surface.context.globalAlpha = 0.16;
+        surface.box(colour, left, top, right - left, height);
+        surface.context.globalAlpha = 1;
+        for (const x of [left - 1, right - 1]) surface.box(colour, x, top, 1, height);
+    }
+}

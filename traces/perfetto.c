@@ -1,0 +1,277 @@
+// Chrome's Trace Event format. A run is a process with a thread for each slot and a counter for
+// each engine; its scratch is a second process. There is an event for every slot that ran, so they
+// are put together as text and streamed out, with only users' strings going through the JSON
+// writer.
+#include "support/json.h"
+#include "traces/trace.h"
+
+enum { FLUSH_BYTES = 1 << 16, RULER_MARKS = 100, COUNTER_POINTS = 4096 };
+// Threads sort by number. The slots' follow these, at MAX_ENGINE_SLOTS to an engine.
+enum { RULER_THREAD = 1, STALL_THREAD, FIRST_SLOT_THREAD };
+
+typedef struct {
+    FILE *stream;
+    Text out;
+    Text spare; // for a string that has yet to be quoted
+    bool started;
+    uint64_t flow_count;
+    const Trace *trace;
+    const Recording *recording;
+    uint32_t process;
+} Writer;
+
+static void flush(Writer *writer) {
+    fwrite(text_string(&writer->out), 1, writer->out.length, writer->stream);
+    text_truncate(&writer->out, 0);
+}
+
+// `prefix` is JSON up to and including the colon.
+static void add_number(Writer *writer, const char *prefix, int64_t number) {
+    text_add(&writer->out, prefix);
+    text_add_integer(&writer->out, number);
+}
+
+static void add_string(Writer *writer, const char *prefix, const char *string) {
+    text_add(&writer->out, prefix);
+    json_quote(&writer->out, string);
+}
+
+static Text *clear_spare(Writer *writer) {
+    text_truncate(&writer->spare, 0);
+    return &writer->spare;
+}
+
+// Leaves the event's object open.
+static void open_event(Writer *writer, char phase, const char *name, uint32_t thread,
+                       uint32_t cycle) {
+    if (writer->out.length >= FLUSH_BYTES)
+        flush(writer);
+    text_add(&writer->out, writer->started ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
+    writer->started = true;
+    text_add_char(&writer->out, phase);
+    add_string(writer, "\",\"name\":", name);
+    add_number(writer, ",\"pid\":", writer->process);
+    add_number(writer, ",\"tid\":", thread);
+    add_number(writer, ",\"ts\":", (int64_t)(writer->recording->first_cycle + cycle));
+}
+
+static void write_slice(Writer *writer, const char *name, uint32_t thread, uint32_t cycle,
+                        uint32_t length) {
+    open_event(writer, 'X', name, thread, cycle);
+    add_number(writer, ",\"dur\":", length);
+    text_add_char(&writer->out, '}');
+}
+
+// `kind` is "process_name" or "thread_name".
+static void write_name(Writer *writer, const char *kind, uint32_t thread, const char *name) {
+    open_event(writer, 'M', kind, thread, 0);
+    add_string(writer, ",\"args\":{\"name\":", name);
+    text_add(&writer->out, "}}");
+}
+
+static uint32_t slot_thread(Engine engine, uint32_t position) {
+    return FIRST_SLOT_THREAD + engine * MAX_ENGINE_SLOTS + position;
+}
+
+static uint32_t event_thread(const Event *event) {
+    return slot_thread(event_engine(event), event->position);
+}
+
+static void write_slot_tracks(Writer *writer) {
+    for (int engine = 0; engine < ENGINE_COUNT; engine++) {
+        for (uint32_t i = 0; i < writer->recording->machine.slots[engine]; i++) {
+            uint32_t thread = slot_thread((Engine)engine, i);
+            text_printf(clear_spare(writer), "%s-%u", engine_names[engine], i);
+            write_name(writer, "thread_name", thread, writer->spare.chars);
+            // Perfetto hides a track with no events, but an unused slot is worth seeing.
+            write_slice(writer, "start", thread, 0, 0);
+        }
+    }
+}
+
+// Perfetto's own axis counts time, so this track names the cycles.
+static void write_ruler(Writer *writer) {
+    uint32_t cycles = writer->recording->cycles, step = 1;
+    while (cycles / step > RULER_MARKS)
+        step *= 10;
+    write_name(writer, "thread_name", RULER_THREAD, "cycle");
+    for (uint32_t cycle = 0; cycle < cycles; cycle += step)
+        write_slice(writer, grouped(writer->recording->first_cycle + cycle).chars, RULER_THREAD,
+                    cycle, MIN(step, cycles - cycle));
+}
+
+static void write_stalls(Writer *writer) {
+    if (writer->recording->stalls.count)
+        write_name(writer, "thread_name", STALL_THREAD, "fetch");
+    ARRAY_EACH (const Stall, stall, writer->recording->stalls) {
+        write_slice(writer, "stall", STALL_THREAD, stall->cycle, stall->length);
+    }
+}
+
+static void write_trouble(Writer *writer) {
+    const Trace *trace = writer->trace;
+    const Recording *recording = writer->recording;
+    if (!*trace->report)
+        return;
+    bool at_slot = trace->trouble != NO_EVENT && recording->run.fault.kind == FAULT_NONE;
+    open_event(writer, 'i', trace->verdict, RULER_THREAD,
+               at_slot ? recording->events.items[trace->trouble].cycle : recording->cycles);
+    add_string(writer, ",\"s\":\"p\",\"args\":{\"report\":", trace->report);
+    text_add(&writer->out, "}}");
+}
+
+static void write_slot(Writer *writer, EventId id) {
+    const Program *program = writer->recording->program;
+    const Event *event = &writer->recording->events.items[id];
+    Origin origin = trace_origin(writer->trace, id);
+    open_event(writer, 'X', op_table[event->op].name, event_thread(event), event->cycle);
+    slot_format(clear_spare(writer), program, &program->slots.items[event->slot]);
+    add_string(writer, ",\"dur\":1,\"args\":{\"slot\":", writer->spare.chars);
+    add_number(writer, ",\"pc\":", event->pc);
+    if (origin.group >= 0)
+        add_number(writer, ",\"group\":", origin.group);
+    if (origin.round >= 0)
+        add_number(writer, ",\"round\":", origin.round);
+    if (origin.purpose)
+        add_string(writer, ",\"purpose\":", program_string(program, origin.purpose));
+    if (origin.line)
+        add_number(writer, ",\"line\":", origin.line);
+    text_add(&writer->out, "}}");
+}
+
+static void write_flow_end(Writer *writer, char phase, EventId id) {
+    const Event *event = &writer->recording->events.items[id];
+    open_event(writer, phase, "feeds", event_thread(event), event->cycle);
+    add_number(writer, ",\"cat\":\"data\",\"bp\":\"e\",\"id\":", (int64_t)writer->flow_count);
+    text_add_char(&writer->out, '}');
+}
+
+static void write_flows_into(Writer *writer, EventId id) {
+    Producers producers = trace_producers(writer->trace, id);
+    for (uint32_t i = 0; i < producers.count; i++) {
+        writer->flow_count++;
+        write_flow_end(writer, 's', producers.items[i]);
+        write_flow_end(writer, 'f', id);
+    }
+}
+
+// The slots that each engine uses in a cycle, written where they change. A long run is averaged
+// over spans of cycles, or its counters would outweigh its slots.
+static void write_counters(Writer *writer) {
+    const Recording *recording = writer->recording;
+    uint32_t span = recording->cycles / COUNTER_POINTS + 1;
+    double before[ENGINE_COUNT] = {0};
+    for (uint32_t cycle = 0, next = 0; cycle < recording->cycles + span; cycle += span) {
+        uint32_t used[ENGINE_COUNT] = {0}, start = MIN(cycle, recording->cycles);
+        while (next < recording->events.count && recording->events.items[next].cycle < cycle + span)
+            used[event_engine(&recording->events.items[next++])]++;
+        for (int engine = 0; engine < ENGINE_COUNT; engine++) {
+            double mean =
+                used[engine] ? (double)used[engine] / MIN(span, recording->cycles - start) : 0;
+            if (cycle && mean == before[engine])
+                continue;
+            before[engine] = mean;
+            open_event(writer, 'C', engine_names[engine], 0, start);
+            text_printf(&writer->out, ",\"args\":{\"slots\":%.3g}}", mean);
+        }
+    }
+}
+
+// Scratch is shown a vector at a time: within a named block from its start, and elsewhere at
+// multiples of VLEN. Returns the first address of the track that shows a word.
+static uint32_t scratch_track(const Program *program, uint32_t address) {
+    const ScratchName *name = program_name_at(program, address);
+    if (name)
+        return address - (address - name->address) % VLEN;
+    while (address % VLEN && !program_name_at(program, address - 1))
+        address--;
+    return address;
+}
+
+typedef struct {
+    uint32_t word;
+    uint32_t shown_until; // on a track's first word: the end of its last slice, or 0
+} ScratchWord;
+
+static void write_scratch_slice(Writer *writer, ScratchWord *scratch, uint32_t track,
+                                uint32_t cycle) {
+    const Program *program = writer->recording->program;
+    if (scratch[track].shown_until > cycle)
+        return;
+    if (!scratch[track].shown_until) {
+        scratch_format(clear_spare(writer), program, track);
+        write_name(writer, "thread_name", track + 1, writer->spare.chars);
+    }
+    scratch[track].shown_until = cycle + 1;
+    Text *words = clear_spare(writer);
+    uint32_t end = writer->recording->machine.scratch_words;
+    for (uint32_t at = track; at < end && scratch_track(program, at) == track; at++) {
+        text_add(words, at == track ? "" : ", ");
+        text_add_integer(words, scratch[at].word);
+    }
+    write_slice(writer, text_string(words), track + 1, cycle, 1);
+}
+
+// A slice for each cycle that writes to a track, named for the words that it leaves there.
+static void write_scratch(Writer *writer) {
+    const Recording *recording = writer->recording;
+    ScratchWord *scratch = NEW(ScratchWord, recording->machine.scratch_words);
+    const Value *values = recording->values.items;
+    const Event *events = recording->events.items;
+    for (size_t first = 0, end; first < recording->events.count; first = end) {
+        uint32_t cycle = events[first].cycle;
+        end = recording_first_event(recording, cycle + 1);
+        // All of a cycle's writes land before any is shown.
+        for (int showing = 0; showing <= 1; showing++) {
+            for (const Event *event = events + first; event < events + end; event++) {
+                for (uint32_t i = 0; i < event->write_count && !op_writes_memory(event->op); i++) {
+                    const Value *value = &values[event->first_write + i];
+                    if (showing)
+                        write_scratch_slice(writer, scratch,
+                                            scratch_track(recording->program, value->address),
+                                            cycle);
+                    else
+                        scratch[value->address].word = value->word;
+                }
+            }
+        }
+    }
+    free(scratch);
+}
+
+static void write_run(Writer *writer, PerfettoOptions options) {
+    const Trace *trace = writer->trace;
+    writer->process++;
+    write_name(writer, "process_name", 0, trace->name);
+    write_ruler(writer);
+    write_slot_tracks(writer);
+    write_stalls(writer);
+    write_trouble(writer);
+    for (EventId event = 0; event < writer->recording->events.count; event++) {
+        write_slot(writer, event);
+        if (options.flows)
+            write_flows_into(writer, event);
+    }
+    write_counters(writer);
+    if (!options.scratch)
+        return;
+    writer->process++;
+    text_printf(clear_spare(writer), "%s scratch", trace->name);
+    write_name(writer, "process_name", 0, writer->spare.chars);
+    write_scratch(writer);
+}
+
+void trace_write_perfetto(FILE *stream, const Trace *traces, size_t count,
+                          PerfettoOptions options) {
+    Writer writer = {.stream = stream};
+    text_add(&writer.out, "{\"traceEvents\":[");
+    for (size_t i = 0; i < count; i++) {
+        writer.trace = &traces[i];
+        writer.recording = traces[i].recording;
+        write_run(&writer, options);
+    }
+    text_add(&writer.out, "\n]}\n");
+    flush(&writer);
+    text_free(&writer.out);
+    text_free(&writer.spare);
+}
