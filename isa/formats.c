@@ -19,6 +19,14 @@ bool format_of_path(const char *path, Format *format, Error *error) {
     return error_set(error, "%s: the name must end in .json, .vasm, .py or .vk", path);
 }
 
+bool image_read(Image *image, const char *path, Error *error) {
+    Source source;
+    bool ok =
+        source_read(&source, path, MAX_PROGRAM_BYTES, error) && image_parse(image, &source, error);
+    source_free(&source);
+    return ok;
+}
+
 static bool can_replace_python(const char *path, Error *error) {
     struct stat status;
     if (stat(path, &status) != 0 || status.st_size == 0)

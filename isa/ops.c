@@ -14,6 +14,7 @@
 // clang-format off
 const OpInfo op_table[OP_COUNT] = {
     BINARY_OPS(BINARY_ROWS)
+    PURE_OPS(ROW)
     OTHER_OPS(ROW)
     ROW(NOTE, "note", DEBUG, NONE, NONE, NONE, NONE)
     ROW(INVALID, "invalid", DEBUG, NONE, NONE, NONE, NONE)

@@ -55,19 +55,21 @@ typedef enum {
     X(MOD,  "%",    a % b)
 #define BINARY_OPS(X) TOTAL_OPS(X) DIVISION_OPS(X)
 
-// X(NAME, mnemonic, engine, four operand roles)
-#define OTHER_OPS(X)                                                            \
+// X(NAME, mnemonic, engine, four operand roles). The results of the first set are in op_evaluate.
+#define PURE_OPS(X)                                                               \
     X(MULTIPLY_ADD,  "multiply_add",  VALU,  VWRITE, VREAD,     VREAD,     VREAD) \
     X(VBROADCAST,    "vbroadcast",    VALU,  VWRITE, READ,      NONE,      NONE)  \
     X(CONST,         "const",         LOAD,  WRITE,  IMMEDIATE, NONE,      NONE)  \
+    X(SELECT,        "select",        FLOW,  WRITE,  READ,      READ,      READ)  \
+    X(VSELECT,       "vselect",       FLOW,  VWRITE, VREAD,     VREAD,     VREAD) \
+    X(ADD_IMM,       "add_imm",       FLOW,  WRITE,  READ,      IMMEDIATE, NONE)  \
+    X(COREID,        "coreid",        FLOW,  WRITE,  NONE,      NONE,      NONE)
+#define OTHER_OPS(X)                                                              \
     X(LOAD,          "load",          LOAD,  WRITE,  READ,      NONE,      NONE)  \
     X(LOAD_OFFSET,   "load_offset",   LOAD,  WRITE,  READ,      OFFSET,    NONE)  \
     X(VLOAD,         "vload",         LOAD,  VWRITE, READ,      NONE,      NONE)  \
     X(STORE,         "store",         STORE, READ,   READ,      NONE,      NONE)  \
     X(VSTORE,        "vstore",        STORE, READ,   VREAD,     NONE,      NONE)  \
-    X(SELECT,        "select",        FLOW,  WRITE,  READ,      READ,      READ)  \
-    X(VSELECT,       "vselect",       FLOW,  VWRITE, VREAD,     VREAD,     VREAD) \
-    X(ADD_IMM,       "add_imm",       FLOW,  WRITE,  READ,      IMMEDIATE, NONE)  \
     X(JUMP,          "jump",          FLOW,  TARGET, NONE,      NONE,      NONE)  \
     X(COND_JUMP,     "cond_jump",     FLOW,  READ,   TARGET,    NONE,      NONE)  \
     X(COND_JUMP_REL, "cond_jump_rel", FLOW,  READ,   RELATIVE,  NONE,      NONE)  \
@@ -75,7 +77,6 @@ typedef enum {
     X(HALT,          "halt",          FLOW,  NONE,   NONE,      NONE,      NONE)  \
     X(PAUSE,         "pause",         FLOW,  NONE,   NONE,      NONE,      NONE)  \
     X(TRACE_WRITE,   "trace_write",   FLOW,  READ,   NONE,      NONE,      NONE)  \
-    X(COREID,        "coreid",        FLOW,  WRITE,  NONE,      NONE,      NONE)  \
     X(COMPARE,       "compare",       DEBUG, READ,   KEY,       NONE,      NONE)  \
     X(VCOMPARE,      "vcompare",      DEBUG, VREAD,  VKEY,      NONE,      NONE)
 
@@ -84,6 +85,7 @@ typedef enum {
 typedef enum {
     BINARY_OPS(OP_ENUM)
     BINARY_OPS(OP_VECTOR_ENUM)
+    PURE_OPS(OP_ENUM)
     OTHER_OPS(OP_ENUM)
     OP_NOTE,    // any other debug slot; does nothing
     OP_INVALID, // a slot that could not be understood; faults if it is reached
@@ -157,8 +159,7 @@ static inline bool op_jumps(Op op) {
 
 // Whether the result follows from the operands alone, so that op_evaluate gives it.
 static inline bool op_is_pure(Op op) {
-    return op <= OP_CONST || op == OP_SELECT || op == OP_VSELECT || op == OP_ADD_IMM ||
-           op == OP_COREID;
+    return op <= OP_COREID;
 }
 
 // One lane of a pure operation's result. `a`, `b` and `c` are the values of the operands after the

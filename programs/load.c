@@ -1,14 +1,19 @@
 #include "programs/load.h"
 
 #include "isa/formats.h"
+#include "isa/python/builder.h"
 #include "programs/walk.h"
 
 LoadOptions load_defaults(void) {
     return (LoadOptions){.machine = machine_default(), .shape = SCORED_SHAPE};
 }
 
-static bool read_text(Program *program, const char *path, Format format, const Machine *machine,
-                      Error *error) {
+static bool read_program(Program *program, const char *path, Format format,
+                         const LoadOptions *options, Error *error) {
+    const Machine *machine = &options->machine;
+    if (format == FORMAT_PYTHON)
+        return program_build_python(program, path, options->shape, machine,
+                                    options->builder_seconds, error);
     Source source;
     bool ok = source_read(&source, path, MAX_PROGRAM_BYTES, error) &&
               (format == FORMAT_JSON ? program_parse_json(program, &source, machine, error)
@@ -34,7 +39,7 @@ static bool load_walk(Kernel *kernel, const char *path, Format format, const Loa
     if (options->define_count)
         return error_set(error, "%s: only a .vk source has parameters to set", path);
     if (!shape_check(options->shape, error) ||
-        !read_text(&kernel->program, path, format, &options->machine, error))
+        !read_program(&kernel->program, path, format, options, error))
         return false;
     kernel->workload = walk_workload(settle_shape(&kernel->program, options));
     return true;

@@ -7,20 +7,25 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { RUNS_PER_BATCH = 4096, VERIFY_RUNS = 16 };
+enum { RUNS_PER_BATCH = 8192, VERIFY_RUNS = 16 };
 
 typedef struct {
     Run run;
-    uint32_t *expected;
+    Convoy convoy;
+    uint32_t *images; // a start image, and later the expected one, for each run of a task
     Error error;
 } Worker;
 
-// Runs are scored a batch at a time, each into its own Score, and then summed up in order.
+// Runs are scored a batch at a time, each into its own Score, and then summed up in order. A task
+// is a convoy's worth of runs if there are enough to keep the workers busy, and otherwise one.
 typedef struct {
-    const Sim *sim;
+    Sim *sim;
     const Workload *workload;
     const ScoreOptions *options;
     Worker *workers;
+    unsigned worker_count;
+    size_t runs_per_task;
+    atomic_bool in_lockstep; // until a convoy fails
     uint64_t first_run;
     Score *results;
     atomic_size_t stop; // runs of the batch from here on are not needed
@@ -32,26 +37,56 @@ static Input input_of_run(const ScoreOptions *options, uint64_t run) {
     return (Input){options->seed + run, wide};
 }
 
-static void count_wrong_words(const Region *region, const Worker *worker, Score *score) {
+static void count_wrong_words(const Region *region, const uint32_t *memory,
+                              const uint32_t *expected, Score *score) {
     for (uint32_t at = region->start; at < region->start + region->length; at++) {
-        if (worker->run.memory[at] != worker->expected[at] && !score->wrong_words++) {
+        if (memory[at] != expected[at] && !score->wrong_words++) {
             score->wrong_address = at;
-            score->got = worker->run.memory[at];
-            score->expected = worker->expected[at];
+            score->got = memory[at];
+            score->expected = expected[at];
         }
     }
 }
 
-static void compare_regions(const Scorer *scorer, const Worker *worker, Score *score) {
+static void compare_regions(const Scorer *scorer, const uint32_t *memory, const uint32_t *expected,
+                            Score *score) {
     for (uint32_t r = 0; r < scorer->workload->region_count; r++) {
         const Region *region = &scorer->workload->regions[r];
-        if (memcmp(worker->run.memory + region->start, worker->expected + region->start,
-                   region->length * sizeof(uint32_t)) == 0)
+        if (memcmp(memory + region->start, expected + region->start,
+                   region->length * sizeof *memory) == 0)
             score->matched |= (uint64_t)1 << r;
         else if (scorer->options->contract >= region->required_by)
-            count_wrong_words(region, worker, score);
+            count_wrong_words(region, memory, expected, score);
     }
     score->correct = !score->wrong_words;
+}
+
+// `result` is the memory that the convoy left, or null if the image must be run alone.
+static void judge(Scorer *scorer, Worker *worker, uint32_t *image, const uint32_t *result,
+                  Score *score) {
+    if (!result)
+        run_start(&worker->run, image);
+    if (!scorer->workload->reference(scorer->workload, image, &worker->error)) {
+        atomic_store(&scorer->reference_error, &worker->error);
+        return;
+    }
+    if (result || sim_run(scorer->sim, &worker->run))
+        compare_regions(scorer, result ? result : worker->run.memory, image, score);
+    else
+        score->fault = worker->run.fault;
+    score->cycles = result ? worker->convoy.cycles : worker->run.cycles;
+    score->stalls = result ? worker->convoy.stalls : worker->run.stalls;
+}
+
+static bool run_in_lockstep(Scorer *scorer, Worker *worker, size_t count) {
+    if (count < CONVOY_RUNS || !atomic_load(&scorer->in_lockstep))
+        return false;
+    memcpy(worker->convoy.memory, worker->images,
+           count * scorer->workload->memory_words * sizeof *worker->images);
+    if (convoy_run(&worker->convoy))
+        return true;
+    atomic_store(&scorer->in_lockstep, false);
+    return false;
 }
 
 static void stop_after(Scorer *scorer, size_t index) {
@@ -60,26 +95,24 @@ static void stop_after(Scorer *scorer, size_t index) {
         continue;
 }
 
-static void score_one(void *context, size_t index, unsigned worker_index) {
+static void score_task(void *context, size_t task, unsigned worker_index) {
     Scorer *scorer = context;
-    if (index >= atomic_load(&scorer->stop))
-        return;
-    const Workload *workload = scorer->workload;
+    size_t first = task * scorer->runs_per_task, stop = atomic_load(&scorer->stop);
+    size_t count = first < stop ? MIN(stop - first, scorer->runs_per_task) : 0;
+    size_t words = scorer->workload->memory_words;
     Worker *worker = &scorer->workers[worker_index];
-    Score *score = &scorer->results[index];
-    *score = (Score){.worst = input_of_run(scorer->options, scorer->first_run + index)};
-    workload->draw(workload, score->worst, worker->expected);
-    run_start(&worker->run, worker->expected);
-    if (!workload->reference(workload, worker->expected, &worker->error))
-        atomic_store(&scorer->reference_error, &worker->error);
-    else if (sim_run(scorer->sim, &worker->run))
-        compare_regions(scorer, worker, score);
-    else
-        score->fault = worker->run.fault;
-    score->cycles = worker->run.cycles;
-    score->stalls = worker->run.stalls;
-    if (!score->correct)
-        stop_after(scorer, index);
+    Score *scores = &scorer->results[first];
+    for (size_t i = 0; i < count; i++) {
+        scores[i] = (Score){.worst = input_of_run(scorer->options, scorer->first_run + first + i)};
+        scorer->workload->draw(scorer->workload, scores[i].worst, worker->images + i * words);
+    }
+    bool ran = run_in_lockstep(scorer, worker, count);
+    for (size_t i = 0; i < count && first + i < atomic_load(&scorer->stop); i++) {
+        judge(scorer, worker, worker->images + i * words,
+              ran ? worker->convoy.memory + i * words : NULL, &scores[i]);
+        if (!scores[i].correct)
+            stop_after(scorer, first + i);
+    }
 }
 
 static void add_run(Score *total, const Score *run) {
@@ -91,39 +124,55 @@ static void add_run(Score *total, const Score *run) {
     total->fewest_cycles = MIN(before.fewest_cycles, run->cycles);
 }
 
+static void add_workers(Scorer *scorer, const Machine *machine, size_t runs) {
+    uint32_t words = scorer->workload->memory_words;
+    uint64_t max_cycles = scorer->options->max_cycles;
+    scorer->worker_count = parallel_workers(runs, scorer->options->jobs);
+    scorer->workers = NEW(Worker, scorer->worker_count);
+    bool convoys = runs >= (size_t)CONVOY_RUNS * scorer->worker_count;
+    for (unsigned i = 0; i < scorer->worker_count; i++) {
+        Worker *worker = &scorer->workers[i];
+        run_init(&worker->run, machine, words, max_cycles);
+        convoys = convoys && convoy_init(&worker->convoy, scorer->sim, words, max_cycles);
+        scorer->runs_per_task = convoys ? CONVOY_RUNS : 1;
+        worker->images = NEW(uint32_t, words * scorer->runs_per_task);
+    }
+    atomic_store(&scorer->in_lockstep, convoys);
+}
+
+static void free_scorer(Scorer *scorer) {
+    for (unsigned i = 0; i < scorer->worker_count; i++) {
+        run_free(&scorer->workers[i].run);
+        convoy_free(&scorer->workers[i].convoy);
+        free(scorer->workers[i].images);
+    }
+    free(scorer->workers);
+    free(scorer->results);
+    sim_free(scorer->sim);
+}
+
 bool score_program(const Program *program, const Machine *machine, const Workload *workload,
                    const ScoreOptions *options, Score *score, Error *error) {
     uint64_t runs = options->runs ? options->runs : DEFAULT_RUNS;
-    unsigned worker_count = parallel_workers(MIN(runs, RUNS_PER_BATCH), options->jobs);
-    Sim *sim = sim_new(program, machine);
-    Scorer scorer = {.sim = sim,
+    Scorer scorer = {.sim = sim_new(program, machine),
                      .workload = workload,
                      .options = options,
-                     .workers = NEW(Worker, worker_count),
                      .results = NEW(Score, MIN(runs, RUNS_PER_BATCH))};
-    for (Worker *worker = scorer.workers; worker < scorer.workers + worker_count; worker++) {
-        run_init(&worker->run, machine, workload->memory_words, options->max_cycles);
-        worker->expected = NEW(uint32_t, workload->memory_words);
-    }
+    add_workers(&scorer, machine, MIN(runs, RUNS_PER_BATCH));
     *score = (Score){.correct = true, .fewest_cycles = UINT64_MAX, .matched = UINT64_MAX};
     while (score->correct && score->runs < runs) {
         size_t count = MIN(runs - score->runs, RUNS_PER_BATCH);
         scorer.first_run = score->runs;
         atomic_store(&scorer.stop, count);
-        parallel_for(count, worker_count, score_one, &scorer);
+        parallel_for(CEIL_DIV(count, scorer.runs_per_task), scorer.worker_count, score_task,
+                     &scorer);
         for (size_t i = 0; i < count && score->correct; i++)
             add_run(score, &scorer.results[i]);
     }
     const Error *failure = atomic_load(&scorer.reference_error);
     if (failure)
         *error = *failure;
-    for (Worker *worker = scorer.workers; worker < scorer.workers + worker_count; worker++) {
-        run_free(&worker->run);
-        free(worker->expected);
-    }
-    free(scorer.workers);
-    free(scorer.results);
-    sim_free(sim);
+    free_scorer(&scorer);
     return !failure;
 }
 

@@ -1,1 +1,1 @@
-library_sources += files('log.c', 'run.c', 'sim.c', 'step.c')
+library_sources += files('decode.c', 'fetch.c', 'log.c', 'run.c', 'sim.c', 'step.c')

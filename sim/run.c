@@ -2,10 +2,13 @@
 
 #include <string.h>
 
+// The fast loop buffers some writes above the top of scratch.
+enum { WRITE_BUFFER_WORDS = ENGINE_COUNT * MAX_ENGINE_SLOTS * VLEN };
+
 void run_init(Run *run, const Machine *machine, uint32_t memory_words, uint64_t max_cycles) {
     *run = (Run){
         .memory = NEW(uint32_t, memory_words),
-        .scratch = NEW(uint32_t, machine->scratch_words),
+        .scratch = NEW(uint32_t, machine->scratch_words + WRITE_BUFFER_WORDS),
         .memory_words = memory_words,
         .scratch_words = machine->scratch_words,
         .max_cycles = max_cycles ? max_cycles : DEFAULT_MAX_CYCLES,

@@ -4,7 +4,7 @@
 
 #include "isa/fault.h"
 
-enum { DEFAULT_MAX_CYCLES = 50000000, MAX_TRACE_WORDS = 1 << 24 };
+enum { DEFAULT_MAX_CYCLES = 10000000, MAX_TRACE_WORDS = 1 << 24 };
 
 typedef struct {
     uint32_t *memory, *scratch;
@@ -23,5 +23,9 @@ void run_init(Run *run, const Machine *machine, uint32_t memory_words, uint64_t 
 // Returns to pc 0 with zeroed scratch and a copy of `memory`.
 void run_start(Run *run, const uint32_t *memory);
 void run_free(Run *run);
+
+static inline bool run_has_ended(const Run *run, const Program *program) {
+    return run->halted || run->fault.kind || run->pc >= program->bundles.count;
+}
 
 #endif

@@ -1,26 +1,301 @@
+// One loop, compiled for two widths: a single run, and a convoy of runs in lockstep whose scratch
+// words are interleaved, so that even an alu slot is one vector instruction of the host.
+//
+// The loop does nothing for a cycle. Cycles are added up a region at a time, at each taken jump,
+// and anything unusual is left to the stepper, which alone words faults.
 #include "sim/sim.h"
 
+#include "sim/decode.h"
 #include "sim/step.h"
+#include "support/simd.h"
+
+#include <string.h>
 
 struct Sim {
     const Program *program;
     Machine machine;
+    Code code;
+    CodeLayout layout;
 };
 
 Sim *sim_new(const Program *program, const Machine *machine) {
     Sim *sim = NEW(Sim, 1);
-    *sim = (Sim){program, *machine};
+    *sim = (Sim){program, *machine, code_decode(program, machine),
+                 code_layout(program, &machine->fetch)};
     return sim;
 }
 
 void sim_free(Sim *sim) {
+    if (!sim)
+        return;
+    code_free(&sim->code);
+    free(sim->layout.offsets);
     free(sim);
 }
 
+// Word `address` of run r is at scratch[address * width + r], and memory[r * words + address].
+typedef struct {
+    size_t width;
+    uint32_t *scratch, *memory;
+    uint32_t memory_words;
+} State;
+
+enum { MAX_WORDS = VLEN * CONVOY_RUNS };
+
+ALWAYS_INLINE uint32_t *operand(State state, const Instruction *instruction, unsigned index) {
+    return state.scratch + instruction->operands[index] * state.width;
+}
+
+// One word of a source operand, whatever its role.
+ALWAYS_INLINE uint32_t input(State state, const Instruction *instruction, unsigned index, Role role,
+                             size_t word) {
+    if (!role_reads(role))
+        return instruction->operands[index];
+    return operand(state, instruction, index)[role == ROLE_READ ? word % state.width : word];
+}
+
+// The result is gathered before any of it is written, since vectors may overlap.
+ALWAYS_INLINE void compute(State state, const Instruction *instruction, Op op, Role destination,
+                           Role a, Role b, Role c) {
+    uint32_t result[MAX_WORDS];
+    size_t count = role_words(destination) * state.width;
+    for (size_t i = 0; i < count; i++)
+        result[i] =
+            op_evaluate(op, input(state, instruction, 1, a, i), input(state, instruction, 2, b, i),
+                        input(state, instruction, 3, c, i));
+    memcpy(operand(state, instruction, 0), result, count * sizeof *result);
+}
+
+ALWAYS_INLINE bool any_zero(const uint32_t *words, size_t count) {
+    uint32_t zeros = 0;
+    for (size_t i = 0; i < count; i++)
+        zeros += !words[i];
+    return zeros;
+}
+
+ALWAYS_INLINE bool all_in_memory(State state, const uint32_t *addresses, size_t length) {
+    uint32_t highest = 0;
+    for (size_t run = 0; run < state.width; run++)
+        highest = MAX(highest, addresses[run]);
+    return (uint64_t)highest + length <= state.memory_words;
+}
+
+ALWAYS_INLINE bool load(State state, const Instruction *instruction, size_t length) {
+    const uint32_t *addresses = operand(state, instruction, 1);
+    if (!all_in_memory(state, addresses, length))
+        return false;
+    uint32_t *destination = operand(state, instruction, 0);
+    for (size_t run = 0; run < state.width; run++) {
+        uint32_t words[VLEN];
+        memcpy(words, state.memory + run * state.memory_words + addresses[run],
+               length * sizeof *words);
+        for (size_t i = 0; i < length; i++)
+            destination[i * state.width + run] = words[i];
+    }
+    return true;
+}
+
+ALWAYS_INLINE bool store(State state, const Instruction *instruction, size_t length) {
+    const uint32_t *addresses = operand(state, instruction, 0);
+    const uint32_t *source = operand(state, instruction, 1);
+    if (!all_in_memory(state, addresses, length))
+        return false;
+    for (size_t run = 0; run < state.width; run++) {
+        uint32_t words[VLEN];
+        for (size_t i = 0; i < length; i++)
+            words[i] = source[i * state.width + run];
+        memcpy(state.memory + run * state.memory_words + addresses[run], words,
+               length * sizeof *words);
+    }
+    return true;
+}
+
+// Executes instructions for as long as they only move data, and returns the first that does
+// something else or would fault.
+ALWAYS_INLINE const Instruction *move_data(State state, const Instruction *next) {
+    for (;; next++) {
+        switch (next->op) {
+#define CASE(name, destination, a, b, c)                                                           \
+    case OP_##name:                                                                                \
+        if (op_divides(OP_##name) &&                                                               \
+            any_zero(operand(state, next, 2), role_words(ROLE_##b) * state.width))                 \
+            return next;                                                                           \
+        compute(state, next, OP_##name, ROLE_##destination, ROLE_##a, ROLE_##b, ROLE_##c);         \
+        break;
+#define BINARY_CASES(name, mnemonic, result)                                                       \
+    CASE(name, WRITE, READ, READ, NONE) CASE(V##name, VWRITE, VREAD, VREAD, NONE)
+#define PURE_CASE(name, mnemonic, engine, ...) CASE(name, __VA_ARGS__)
+            BINARY_OPS(BINARY_CASES)
+            PURE_OPS(PURE_CASE)
+        case OP_LOAD:
+            if (!load(state, next, 1))
+                return next;
+            break;
+        case OP_VLOAD:
+            if (!load(state, next, VLEN))
+                return next;
+            break;
+        case OP_STORE:
+            if (!store(state, next, 1))
+                return next;
+            break;
+        case OP_VSTORE:
+            if (!store(state, next, VLEN))
+                return next;
+            break;
+        case DO_COPY:
+            memcpy(operand(state, next, 0), operand(state, next, 1),
+                   state.width * sizeof(uint32_t));
+            break;
+        case DO_VCOPY:
+            memcpy(operand(state, next, 0), operand(state, next, 1),
+                   VLEN * state.width * sizeof(uint32_t));
+            break;
+        default:
+            return next;
+        }
+    }
+}
+
+VECTORIZED static const Instruction *move_one(const Run *run, const Instruction *next) {
+    return move_data((State){1, run->scratch, run->memory, run->memory_words}, next);
+}
+
+VECTORIZED static const Instruction *move_convoy(const Run *run, const Instruction *next) {
+    return move_data((State){CONVOY_RUNS, run->scratch, run->memory, run->memory_words}, next);
+}
+
+// Adds the cycles from the run's pc up to `end_pc`, and returns how many they are.
+static uint32_t advance(const Sim *sim, Run *run, uint32_t end_pc) {
+    uint32_t cycles = sim->code.entries[end_pc].cycle - sim->code.entries[run->pc].cycle;
+    run->cycles += cycles;
+    run->pc = end_pc;
+    return cycles;
+}
+
+static void end_region(const Sim *sim, Run *run, uint32_t end_pc) {
+    uint32_t first_pc = run->pc;
+    uint64_t stalls = region_stalls(&sim->layout, first_pc, end_pc, advance(sim, run, end_pc));
+    run->cycles += stalls;
+    run->stalls += stalls;
+}
+
+// What the bundle that is executing has asked for so far.
+typedef struct {
+    bool jumps, halts;
+    uint32_t target;
+} Control;
+
+// Notes a jump, a halt or a trace word. False if it is none of these, would fault, or is not the
+// same for all runs.
+static bool steer(Run *run, size_t width, const Instruction *instruction, Control *control) {
+    Op op = instruction->op;
+    if (op == OP_HALT)
+        return control->halts = true;
+    if (!op_jumps(op) && op != OP_TRACE_WRITE)
+        return false;
+    const uint32_t *words = run->scratch + (op == OP_JUMP ? 0 : instruction->operands[0] * width);
+    if (op == OP_TRACE_WRITE) {
+        if (width > 1 || run->trace.count >= MAX_TRACE_WORDS)
+            return false;
+        ARRAY_PUSH(run->trace, *words);
+        return true;
+    }
+    for (size_t i = 1; op != OP_JUMP && i < width; i++)
+        if (op == OP_COND_JUMP ? !words[i] != !*words : words[i] != *words)
+            return false;
+    if (op == OP_COND_JUMP && !*words)
+        return true;
+    control->jumps = true;
+    control->target = op == OP_JUMP_INDIRECT ? *words : instruction->operands[op == OP_COND_JUMP];
+    return op == OP_JUMP_INDIRECT || (int32_t)control->target >= 0;
+}
+
+// Runs the region at the run's pc, and moves on to the next. Returns the instruction at which it
+// gave up, if it did.
+static const Instruction *run_region(const Sim *sim, Run *run, size_t width) {
+    const Instruction *next = sim->code.instructions.items + sim->code.entries[run->pc].instruction;
+    for (Control control = {0};; next++) {
+        next = width == 1 ? move_one(run, next) : move_convoy(run, next);
+        if (next->op == DO_FINISH) {
+            end_region(sim, run, (uint32_t)sim->program->bundles.count);
+            return NULL;
+        }
+        if (next->op != DO_TRANSFER && !steer(run, width, next, &control))
+            return next;
+        if (next->op == DO_TRANSFER && (control.jumps || control.halts)) {
+            end_region(sim, run, next->operands[0] + 1);
+            run->pc = control.jumps ? control.target : run->pc;
+            run->halted = control.halts;
+            return NULL;
+        }
+    }
+}
+
+// Runs regions until the run ends, or until the next might pass its limit.
+static const Instruction *run_regions(const Sim *sim, Run *run, size_t width) {
+    const Entry *entries = sim->code.entries, *end = entries + sim->program->bundles.count;
+    const Instruction *stuck = NULL;
+    while (!stuck && !run_has_ended(run, sim->program) &&
+           run->cycles + end->cycle - entries[run->pc].cycle <= run->max_cycles)
+        stuck = run_region(sim, run, width);
+    return stuck;
+}
+
+// The pc of the bundle that holds an instruction, which is no earlier than `pc`.
+static uint32_t find_pc(const Code *code, uint32_t pc, const Instruction *instruction) {
+    while (code->instructions.items + code->entries[pc + 1].instruction <= instruction)
+        pc++;
+    return pc;
+}
+
 bool sim_run(const Sim *sim, Run *run) {
-    Stepper stepper = stepper_start(sim->program, &sim->machine, run);
-    while (stepper_next(&stepper))
-        continue;
-    stepper_free(&stepper);
+    const Instruction *stuck = run_regions(sim, run, 1);
+    if (stuck)
+        advance(sim, run, find_pc(&sim->code, run->pc, stuck));
+    if (stuck && stuck->op != DO_REFUSE) {
+        slot_diagnose(sim->program, stuck->operands[OPERAND_SLOT], run);
+    } else if (!run_has_ended(run, sim->program)) {
+        Stepper stepper = stepper_start(sim->program, &sim->machine, run);
+        while (stepper_next(&stepper))
+            continue;
+        stepper_free(&stepper);
+    }
     return !run->fault.kind;
+}
+
+enum { CACHE_LINE = 64, MAX_CONVOY_WORDS = 1 << 17 };
+
+static size_t convoy_scratch_bytes(const Sim *sim) {
+    size_t words = sim->machine.scratch_words + sim->code.buffer_words;
+    return words * CONVOY_RUNS * sizeof(uint32_t);
+}
+
+bool convoy_init(Convoy *convoy, const Sim *sim, uint32_t memory_words, uint64_t max_cycles) {
+    *convoy = (Convoy){0};
+    if (memory_words + sim->machine.scratch_words > MAX_CONVOY_WORDS)
+        return false;
+    *convoy = (Convoy){.sim = sim,
+                       .memory = NEW(uint32_t, (size_t)memory_words * CONVOY_RUNS),
+                       .memory_words = memory_words,
+                       .scratch = aligned_alloc(CACHE_LINE, convoy_scratch_bytes(sim)),
+                       .max_cycles = max_cycles ? max_cycles : DEFAULT_MAX_CYCLES};
+    return convoy->scratch;
+}
+
+bool convoy_run(Convoy *convoy) {
+    const Sim *sim = convoy->sim;
+    Run run = {.memory = convoy->memory,
+               .scratch = memset(convoy->scratch, 0, convoy_scratch_bytes(sim)),
+               .memory_words = convoy->memory_words,
+               .max_cycles = convoy->max_cycles};
+    run_regions(sim, &run, CONVOY_RUNS);
+    convoy->cycles = run.cycles;
+    convoy->stalls = run.stalls;
+    return run_has_ended(&run, sim->program);
+}
+
+void convoy_free(Convoy *convoy) {
+    free(convoy->memory);
+    free(convoy->scratch);
 }

@@ -2,26 +2,18 @@
 
 #include <string.h>
 
-static uint64_t *lay_out_code(const Program *program, const Fetch *fetch) {
-    uint64_t *offsets = NEW(uint64_t, program->bundles.count + 1);
-    for (size_t pc = 0; pc < program->bundles.count; pc++) {
-        offsets[pc + 1] = offsets[pc];
-        BUNDLE_EACH (slot, program, &program->bundles.items[pc])
-            offsets[pc + 1] += slot->engine == ENGINE_DEBUG ? 0 : fetch->slot_bytes;
-    }
-    return offsets;
-}
-
 Stepper stepper_start(const Program *program, const Machine *machine, Run *run) {
-    Stepper stepper = {.program = program, .machine = *machine, .run = run};
-    if (machine->fetch.block_bytes)
-        stepper.code_offsets = lay_out_code(program, &machine->fetch);
-    return stepper;
+    return (Stepper){.program = program,
+                     .machine = *machine,
+                     .run = run,
+                     .layout = code_layout(program, &machine->fetch),
+                     .region_pc = run->pc,
+                     .region_cycle = run->cycles};
 }
 
 void stepper_free(Stepper *stepper) {
     ARRAY_FREE(stepper->effects);
-    free(stepper->code_offsets);
+    free(stepper->layout.offsets);
 }
 
 // Takes the slot's inputs from scratch, where bundle_check has found all but a debug slot's to be.
@@ -104,6 +96,11 @@ static bool evaluate(Run *run, Effect *effect) {
     return true;
 }
 
+void slot_diagnose(const Program *program, uint32_t slot_index, Run *run) {
+    evaluate(run, &(Effect){.slot = &program->slots.items[slot_index], .index = slot_index});
+    run->fault.cycle = run->cycles;
+}
+
 static bool evaluate_bundle(Stepper *stepper, const Bundle *bundle) {
     Run *run = stepper->run;
     if (bundle_costs_cycle(bundle) && run->cycles >= run->max_cycles)
@@ -146,20 +143,11 @@ static void land(Run *run, Step *step, const Effect *effect) {
     step->paused |= op == OP_PAUSE;
 }
 
-static bool has_ended(const Stepper *stepper) {
-    const Run *run = stepper->run;
-    return run->halted || run->fault.kind || run->pc >= stepper->program->bundles.count;
-}
-
-// A region takes the larger of its bundles and its blocks.
-static void charge_fetch(Stepper *stepper) {
+static void end_region(Stepper *stepper) {
     Run *run = stepper->run;
     Step *step = &stepper->step;
-    uint64_t blocks =
-        fetch_blocks(&stepper->machine.fetch, stepper->code_offsets[stepper->region_pc],
-                     stepper->code_offsets[step->pc + 1]);
-    uint64_t bundles = run->cycles - stepper->region_cycle;
-    step->stalls = blocks > bundles ? blocks - bundles : 0;
+    step->stalls = region_stalls(&stepper->layout, stepper->region_pc, step->pc + 1,
+                                 run->cycles - stepper->region_cycle);
     run->cycles += step->stalls;
     run->stalls += step->stalls;
     stepper->region_pc = run->pc;
@@ -167,9 +155,9 @@ static void charge_fetch(Stepper *stepper) {
 }
 
 const Step *stepper_next(Stepper *stepper) {
-    if (has_ended(stepper))
-        return NULL;
     Run *run = stepper->run;
+    if (run_has_ended(run, stepper->program))
+        return NULL;
     const Bundle *bundle = &stepper->program->bundles.items[run->pc];
     if (!evaluate_bundle(stepper, bundle)) {
         run->fault.cycle = run->cycles;
@@ -184,7 +172,7 @@ const Step *stepper_next(Stepper *stepper) {
     ARRAY_EACH (const Effect, effect, stepper->effects)
         land(run, step, effect);
     run->cycles += step->costs_cycle;
-    if (stepper->code_offsets && (step->jumped || has_ended(stepper)))
-        charge_fetch(stepper);
+    if (step->jumped || run_has_ended(run, stepper->program))
+        end_region(stepper);
     return step;
 }

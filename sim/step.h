@@ -7,6 +7,7 @@
 #ifndef VLIW_SIM_STEP_H
 #define VLIW_SIM_STEP_H
 
+#include "sim/fetch.h"
 #include "sim/run.h"
 
 typedef struct {
@@ -36,16 +37,19 @@ typedef struct {
     Run *run;
     Step step;
     ARRAY(Effect) effects;
-    uint64_t *code_offsets; // by pc, under a fetch model
-    uint32_t region_pc;     // where the last taken jump landed
-    uint64_t region_cycle;  // and when
+    CodeLayout layout;
+    uint32_t region_pc;    // where the last taken jump landed
+    uint64_t region_cycle; // and when
 } Stepper;
 
-// `run` must be at its start.
+// `run` must be at its start, or where a taken jump left it.
 Stepper stepper_start(const Program *program, const Machine *machine, Run *run);
 // Runs one bundle and lands its writes in the run. Null when the run has ended; if it faulted, the
 // run has the fault and the state from before the faulting bundle.
 const Step *stepper_next(Stepper *stepper);
 void stepper_free(Stepper *stepper);
+
+// Sets the run's fault to the one that a slot at its pc meets in its present state.
+void slot_diagnose(const Program *program, uint32_t slot_index, Run *run);
 
 #endif

@@ -1,4 +1,5 @@
 #include "isa/formats.h"
+#include "programs/diagnosis/diagnosis.h"
 #include "sim/log.h"
 #include "sim/sim.h"
 #include "tools/command.h"
@@ -8,23 +9,6 @@
 #include <string.h>
 
 enum { WORDS_PER_LINE = 8, MAX_LINES = 40 };
-
-// The file that --memory names, or else an input of the program's workload.
-static bool read_image(const Invocation *invocation, const Workload *workload, Image *image,
-                       Error *error) {
-    const char *path = flag_value(invocation, "memory");
-    if (!path) {
-        image->count = image->capacity = workload->memory_words;
-        image->items = NEW(uint32_t, image->count);
-        workload->draw(workload, invocation_input(invocation), image->items);
-        return true;
-    }
-    Source source;
-    bool ok =
-        source_read(&source, path, MAX_PROGRAM_BYTES, error) && image_parse(image, &source, error);
-    source_free(&source);
-    return ok;
-}
 
 static bool read_log(const Invocation *invocation, const Program *program, const Run *run, Log *log,
                      Error *error) {
@@ -86,15 +70,25 @@ static void print_words(const char *name, const uint32_t *words, const uint32_t 
     }
 }
 
+static void explain_fault(const Kernel *kernel, const Run *run, const Image *start) {
+    Trial trial = {&kernel->program, kernel->machine, start->items, run->memory_words,
+                   run->max_cycles};
+    Diagnosis diagnosis;
+    diagnosis_make_unchecked(&diagnosis, &trial);
+    Text report = {0};
+    diagnosis_format(&report, &diagnosis);
+    fflush(stdout);
+    fputs(text_string(&report), stderr);
+    text_free(&report);
+    diagnosis_free(&diagnosis);
+}
+
 static void print_text(const Invocation *invocation, const Kernel *kernel, const Run *run,
                        const Image *start) {
     if (!flag_value(invocation, "memory"))
         printf("input: %s, --seed %" PRIu64 "\n", kernel->workload->name, invocation->score.seed);
     if (run->fault.kind) {
-        Text text = {0};
-        fault_format(&text, &kernel->program, &run->fault);
-        fail_with("fault at %s", text_string(&text));
-        text_free(&text);
+        explain_fault(kernel, run, start);
         return;
     }
     printf("%s cycle%s", grouped(run->cycles).chars, run->cycles == 1 ? "" : "s");
@@ -135,7 +129,7 @@ static Status run_image(const Invocation *invocation, const Kernel *kernel, cons
 static Status run_kernel(const Invocation *invocation, const Kernel *kernel) {
     Error error;
     Image image = {0};
-    Status status = read_image(invocation, kernel->workload, &image, &error)
+    Status status = invocation_image(invocation, kernel->workload, &image, &error)
                         ? run_image(invocation, kernel, &image)
                         : fail(&error);
     ARRAY_FREE(image);

@@ -1,5 +1,6 @@
 #include "tools/command.h"
 
+#include "support/random.h"
 #include "support/terminal.h"
 
 #include <inttypes.h>
@@ -26,6 +27,17 @@ Input invocation_input(const Invocation *invocation) {
     return (Input){invocation->score.seed, invocation->score.inputs == INPUTS_WIDE};
 }
 
+bool invocation_image(const Invocation *invocation, const Workload *workload, Image *image,
+                      Error *error) {
+    const char *path = flag_value(invocation, "memory");
+    if (path)
+        return image_read(image, path, error);
+    image->count = image->capacity = workload->memory_words;
+    image->items = NEW(uint32_t, image->count);
+    workload->draw(workload, invocation_input(invocation), image->items);
+    return true;
+}
+
 Status fail_with(const char *format, ...) {
     Style style = terminal_style(stderr);
     fflush(stdout);
@@ -48,7 +60,11 @@ Status with_kernel(const Invocation *invocation,
     Kernel kernel;
     if (!kernel_load(&kernel, invocation->arguments[0], &invocation->load, &error))
         return fail(&error);
-    Status status = use(invocation, &kernel);
+    // Drawn only now, so that a Python builder cannot have found it in this process.
+    Invocation reseeded = *invocation;
+    if (!flag_value(invocation, "seed"))
+        reseeded.score.seed = random_fresh_seed();
+    Status status = use(&reseeded, &kernel);
     kernel_free(&kernel);
     return status;
 }

@@ -3,6 +3,7 @@
 #ifndef VLIW_TOOLS_COMMAND_H
 #define VLIW_TOOLS_COMMAND_H
 
+#include "isa/formats.h"
 #include "programs/load.h"
 #include "programs/score.h"
 
@@ -74,6 +75,10 @@ bool flag_integer(const Invocation *invocation, const char *name, int64_t min, i
                   int64_t *value, Error *error);
 // The input that --seed and --wide name.
 Input invocation_input(const Invocation *invocation);
+
+// The file that --memory names, or else that input of the workload. Free it even after a failure.
+bool invocation_image(const Invocation *invocation, const Workload *workload, Image *image,
+                      Error *error);
 
 // Loads the program that the first argument names, for the length of a call.
 Status with_kernel(const Invocation *invocation,

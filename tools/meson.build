@@ -19,3 +19,7 @@ vliw = executable(
   dependencies: core_dep,
   install: true,
 )
+
+if fs.exists('benchmarks/meson.build')
+  subdir('benchmarks')
+endif

@@ -23,7 +23,7 @@ static const struct {
     {TAKES_SEED, {"seed", "N", "the seed to draw from"}},
     {TAKES_WIDE, {"wide", NULL, "draw full 32-bit inputs, not the take-home's 30-bit ones"}},
     {TAKES_RUNS, {"runs", "N", "how many inputs to try (default 8)"}},
-    {TAKES_MAX_CYCLES, {"max-cycles", "N", "stop a run after this long (default 50000000)"}},
+    {TAKES_MAX_CYCLES, {"max-cycles", "N", "stop a run after this long (default 10000000)"}},
     {TAKES_TIMEOUT, {"timeout", "SECONDS", "time allowed to a Python builder (default 120)"}},
     {TAKES_JOBS, {"jobs", "N", "threads to use (default: one for each processor)"}},
     {TAKES_JSON, {"json", NULL, "print one JSON object"}},
