@@ -177,18 +177,16 @@ static ValueId replacement(const Inquiry *inquiry, ValueId operand, uint32_t cyc
 }
 
 // Packed code reuses a word in the cycle of its last read all the time. It is a slip if the new
-// value is of no use to anything right, or is where the voter's walker stopped.
-static bool was_meant(const Inquiry *inquiry, ValueId newer, ValueId result) {
-    if (newer == NO_VALUE ||
-        value_at(inquiry, newer)->producer == value_at(inquiry, result)->producer)
+// value is then lost, or if it is where the voter's walker stopped and the old one is not.
+static bool was_meant(const Inquiry *inquiry, ValueId newer, ValueId older) {
+    uint32_t owner = walker_of(inquiry, newer);
+    if (diagnosis_is_last_right(inquiry->diagnosis, older) &&
+        walker_of(inquiry, older) == inquiry->voter->walker)
         return false;
-    if (walker_of(inquiry, newer) == NO_WALKER)
-        return value_at(inquiry, newer)->last_read == NEVER;
-    if (walker_of(inquiry, newer) != inquiry->voter->walker)
+    if (owner != NO_WALKER && owner != inquiry->voter->walker)
         return false;
-    return value_at(inquiry, newer)->last_read == NEVER ||
-           (diagnosis_is_last_right(inquiry->diagnosis, newer) && !inquiry->heights[newer] &&
-            value_at(inquiry, newer)->in_memory);
+    return diagnosis_is_last_right(inquiry->diagnosis, newer) ||
+           (value_at(inquiry, newer)->last_read == NEVER && !value_at(inquiry, newer)->in_memory);
 }
 
 static void vote_on_operand(Inquiry *inquiry, ValueId value, ValueId operand, double share) {
@@ -196,7 +194,8 @@ static void vote_on_operand(Inquiry *inquiry, ValueId value, ValueId operand, do
     Suspect suspect = {.event = value_at(inquiry, value)->producer, .operand = operand};
     ValueId newer = replacement(inquiry, operand, event_at(inquiry, suspect.event)->cycle);
     uint32_t owner = walker_of(inquiry, operand), walker = inquiry->voter->walker;
-    if (was_meant(inquiry, newer, value)) {
+    if (newer != NO_VALUE && value_at(inquiry, newer)->producer != suspect.event &&
+        was_meant(inquiry, newer, operand)) {
         suspect.clue = CLUE_SAME_CYCLE;
         suspect.weight = SAME_CYCLE_WEIGHT;
         suspect.writer = value_at(inquiry, newer)->producer;
