@@ -1,0 +1,1 @@
+executable('time_loop', 'time_loop.c', dependencies: core_dep)
