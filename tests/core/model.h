@@ -46,7 +46,7 @@ typedef struct {
 } ModelState;
 
 void model_draw_program(ModelProgram *program, uint64_t seed);
-void model_draw_memory(ModelState *state, uint64_t seed);
+void model_draw_memory(ModelState *model, uint64_t seed);
 // Release with free().
 char *model_json(const ModelProgram *program);
 void model_run(const ModelProgram *program, ModelState *state);
