@@ -58,13 +58,7 @@ static bool read_request(Request *request, Error *error) {
         !flag_integer(invocation, "axis", 1, MAX_RECORDED_CYCLE, &request->axis_cycles, error))
         return false;
     request->has_memory = memory;
-    if (!memory)
-        return true;
-    Source source;
-    bool ok = source_read(&source, memory, MAX_PROGRAM_BYTES, error) &&
-              image_parse(&request->memory, &source, error);
-    source_free(&source);
-    return ok;
+    return !memory || image_read(&request->memory, memory, error);
 }
 
 static Trial subject_trial(const Subject *subject, const Request *request) {

@@ -4,6 +4,8 @@
 
 // Stalls and empty bundles take cycles without events.
 enum { MAX_PAGE_CYCLES = 4 * MAX_PAGE_EVENTS };
+// The page makes a colour for every group and round up to the highest, so it ignores any past this.
+enum { MAX_TAG = 1 << 16 };
 
 typedef struct {
     Json *json;
@@ -33,12 +35,16 @@ static int64_t op_entry(const Page *page, EventId event) {
     return page->events[event].op;
 }
 
+static int64_t tag_entry(int32_t number) {
+    return number < MAX_TAG ? number + 1 : 0;
+}
+
 static int64_t group_entry(const Page *page, EventId event) {
-    return (int64_t)trace_origin(page->trace, event).group + 1;
+    return tag_entry(trace_origin(page->trace, event).group);
 }
 
 static int64_t round_entry(const Page *page, EventId event) {
-    return (int64_t)trace_origin(page->trace, event).round + 1;
+    return tag_entry(trace_origin(page->trace, event).round);
 }
 
 static int64_t purpose_entry(const Page *page, EventId event) {

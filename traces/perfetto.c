@@ -18,6 +18,7 @@ typedef struct {
     const Trace *trace;
     const Recording *recording;
     uint32_t process;
+    Text *purposes; // by StringId: the member that names it, once it has been needed
 } Writer;
 
 static void flush(Writer *writer) {
@@ -41,7 +42,7 @@ static Text *clear_spare(Writer *writer) {
     return &writer->spare;
 }
 
-// Leaves the event's object open.
+// Leaves the event's object open. The name is one of ours, and needs no escaping.
 static void open_event(Writer *writer, char phase, const char *name, uint32_t thread,
                        uint32_t cycle) {
     if (writer->out.length >= FLUSH_BYTES)
@@ -49,8 +50,9 @@ static void open_event(Writer *writer, char phase, const char *name, uint32_t th
     text_add(&writer->out, writer->started ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
     writer->started = true;
     text_add_char(&writer->out, phase);
-    add_string(writer, "\",\"name\":", name);
-    add_number(writer, ",\"pid\":", writer->process);
+    text_add(&writer->out, "\",\"name\":\"");
+    text_add(&writer->out, name);
+    add_number(writer, "\",\"pid\":", writer->process);
     add_number(writer, ",\"tid\":", thread);
     add_number(writer, ",\"ts\":", (int64_t)(writer->recording->first_cycle + cycle));
 }
@@ -120,6 +122,15 @@ static void write_trouble(Writer *writer) {
     text_add(&writer->out, "}}");
 }
 
+static void add_purpose(Writer *writer, StringId purpose) {
+    Text *member = &writer->purposes[purpose];
+    if (!member->length) {
+        text_add(member, ",\"purpose\":");
+        json_quote(member, program_string(writer->recording->program, purpose));
+    }
+    text_add_bytes(&writer->out, member->chars, member->length);
+}
+
 static void write_slot(Writer *writer, EventId id) {
     const Program *program = writer->recording->program;
     const Event *event = &writer->recording->events.items[id];
@@ -133,7 +144,7 @@ static void write_slot(Writer *writer, EventId id) {
     if (origin.round >= 0)
         add_number(writer, ",\"round\":", origin.round);
     if (origin.purpose)
-        add_string(writer, ",\"purpose\":", program_string(program, origin.purpose));
+        add_purpose(writer, origin.purpose);
     if (origin.line)
         add_number(writer, ",\"line\":", origin.line);
     text_add(&writer->out, "}}");
@@ -153,6 +164,19 @@ static void write_flows_into(Writer *writer, EventId id) {
         write_flow_end(writer, 's', producers.items[i]);
         write_flow_end(writer, 'f', id);
     }
+}
+
+static void write_slots(Writer *writer, bool flows) {
+    size_t strings = writer->recording->program->strings.by_id.count + 1;
+    writer->purposes = NEW(Text, strings);
+    for (EventId event = 0; event < writer->recording->events.count; event++) {
+        write_slot(writer, event);
+        if (flows)
+            write_flows_into(writer, event);
+    }
+    for (size_t i = 0; i < strings; i++)
+        text_free(&writer->purposes[i]);
+    free(writer->purposes);
 }
 
 // The slots that each engine uses in a cycle, written where they change. A long run is averaged
@@ -247,11 +271,7 @@ static void write_run(Writer *writer, PerfettoOptions options) {
     write_slot_tracks(writer);
     write_stalls(writer);
     write_trouble(writer);
-    for (EventId event = 0; event < writer->recording->events.count; event++) {
-        write_slot(writer, event);
-        if (options.flows)
-            write_flows_into(writer, event);
-    }
+    write_slots(writer, options.flows);
     write_counters(writer);
     if (!options.scratch)
         return;

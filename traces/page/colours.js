@@ -105,10 +105,11 @@ function categorical(field, labels, columnOf) {
         rgb: key ? category(key - 1) : NEUTRAL,
         query: /^\S+$/.test(label) ? `${field}:${label}` : `${field}:"${label}"`,
     }));
+    const keyByLabel = new Map(labels.map((label, key) => [label, key]));
     /** @param {Trace} trace */
     const keysOf = (trace) => {
         const [column, names] = columnOf(trace);
-        const keyOf = names.map((name) => labels.indexOf(name));
+        const keyOf = names.map((name) => keyByLabel.get(name) ?? 0);
         const result = new Int32Array(column);
         for (let i = 0; i < result.length; i++) result[i] = keyOf[result[i]];
         return result;

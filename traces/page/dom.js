@@ -31,15 +31,18 @@ export function byId(id) {
 }
 
 /**
- * A row of buttons of which one is pressed.
+ * Makes an element a row of buttons of which one is pressed. The keyboard's focus stays on them.
  * @template {string} T
+ * @param {string} id
  * @param {T[]} options
  * @param {T} current
  * @param {(option: T) => void} choose
  * @param {(option: T) => boolean} [isEnabled]
  */
-export function choiceButtons(options, current, choose, isEnabled = () => true) {
-    return options.map((option) =>
+export function showChoice(id, options, current, choose, isEnabled = () => true) {
+    const row = byId(id);
+    const focused = [...row.children].findIndex((button) => button === document.activeElement);
+    const buttons = options.map((option) =>
         el('button', option, {
             name: option,
             ariaPressed: String(option === current),
@@ -47,4 +50,6 @@ export function choiceButtons(options, current, choose, isEnabled = () => true) 
             onclick: () => choose(option),
         }),
     );
+    fill(row, buttons);
+    buttons[focused]?.focus();
 }

@@ -1,6 +1,6 @@
 // Everything above the timeline: the kernels' headlines, the controls and the legend.
 import { COLOUR_MODES, cssColour, hasColours } from './colours.js';
-import { byId, choiceButtons, el, fill } from './dom.js';
+import { byId, el, fill, showChoice } from './dom.js';
 import { formatCount } from './text.js';
 /** @import { Key } from './colours.js' */
 /** @import { LaneMode, State } from './state.js' */
@@ -70,18 +70,19 @@ export function showControls(state) {
         none: true,
     };
     const laneModes = /** @type {LaneMode[]} */ (Object.keys(hasLanes));
-    fill(
-        byId('colours'),
-        choiceButtons(COLOUR_MODES, chosen.colour, (colour) => state.set({ colour }), canColour),
+    showChoice(
+        'colours',
+        COLOUR_MODES,
+        chosen.colour,
+        (colour) => state.set({ colour }),
+        canColour,
     );
-    fill(
-        byId('lanes'),
-        choiceButtons(
-            laneModes,
-            chosen.lanes,
-            (lanes) => state.set({ lanes }),
-            (mode) => hasLanes[mode],
-        ),
+    showChoice(
+        'lanes',
+        laneModes,
+        chosen.lanes,
+        (lanes) => state.set({ lanes }),
+        (mode) => hasLanes[mode],
     );
     byId('critical').ariaPressed = String(chosen.critical);
     const box = /** @type {HTMLInputElement} */ (byId('search'));

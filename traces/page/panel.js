@@ -1,5 +1,5 @@
 // The side panel and its tabs.
-import { byId, choiceButtons, el, fill } from './dom.js';
+import { byId, el, fill, showChoice } from './dom.js';
 import { rangeTab, summaryTab } from './panel_figures.js';
 import { scratchTab, slotTab, sourceTab } from './panel_slots.js';
 /** @import { State, Tab } from './state.js' */
@@ -19,10 +19,7 @@ export function showPanel(state) {
         (tab) => tab !== 'source' || trace.kernel.source,
     );
     const current = tabs.includes(chosen.tab) ? chosen.tab : 'summary';
-    fill(
-        byId('tabs'),
-        choiceButtons(tabs, current, (tab) => state.set({ tab })),
-    );
+    showChoice('tabs', tabs, current, (tab) => state.set({ tab }));
     const kernels = traces.map(({ kernel: { name } }, kernel) =>
         el('button', name, {
             ariaPressed: String(kernel === chosen.kernel),
@@ -33,6 +30,6 @@ export function showPanel(state) {
     const scrolled = panel.dataset.tab === current && current !== 'slot' ? panel.scrollTop : 0;
     panel.dataset.tab = current;
     fill(panel, [traces.length > 1 && el('div.choice.kernels', kernels), ...TABS[current](state)]);
-    if (scrolled || current === 'slot') panel.scrollTop = scrolled;
+    panel.scrollTop = scrolled;
     panel.querySelector('.current')?.scrollIntoView({ block: 'nearest' });
 }

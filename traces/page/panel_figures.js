@@ -1,6 +1,6 @@
 // The side panel's tabs of totals: for the whole run, and for a range of cycles.
 import { el } from './dom.js';
-import { cycleText, formatCount, formatPercent } from './text.js';
+import { cycleText, formatCount, formatCycles, formatPercent } from './text.js';
 /** @import { Child } from './dom.js' */
 /** @import { State } from './state.js' */
 
@@ -19,6 +19,12 @@ function meter(name, parts, figure) {
         el('span.track', segments),
         el('span', figure),
     ]);
+}
+
+/** @param {import('./trace.js').Figure} advice Commands in it stand between backticks. */
+function adviceLine({ name, cycles }) {
+    const parts = name.split('`').map((part, i) => (i % 2 ? el('code', part) : part));
+    return el('p', [el('b', `Up to ${formatCycles(cycles)}: `), ...parts]);
 }
 
 /**
@@ -57,9 +63,7 @@ export function summaryTab({ trace }) {
         ),
         stalls.length > 0 && cyclesMeter('fetch stalls', stalls.length, 'stalled'),
         kernel.advice.length > 0 && el('h2', 'What would help'),
-        ...kernel.advice.map(({ name, cycles }) =>
-            el('p', [el('b', `Up to ${formatCount(cycles)} cycles: `), name]),
-        ),
+        ...kernel.advice.map(adviceLine),
         kernel.stages.length > 0 && el('h2', 'Cycles per stage'),
         ...kernel.stages.map(({ name, cycles }) => cyclesMeter(name, cycles, 'used')),
         el('h2', `Scratch, of ${formatCount(kernel.scratchWords)} words`),
@@ -93,7 +97,7 @@ export function rangeTab(state) {
         el('h2', `Cycles ${cycleText(trace, from)} to ${cycleText(trace, to - 1)}`),
         chosen.range
             ? el('p', [
-                  `${formatCount(to - from)} cycles. `,
+                  `${formatCycles(to - from)}. `,
                   el('button.link', 'Zoom to them', { onclick: () => state.show(from, to - from) }),
               ])
             : el(

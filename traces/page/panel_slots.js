@@ -6,6 +6,7 @@ import {
     addressText,
     cycleText,
     formatCount,
+    formatCycles,
     formatWord,
     nameAt,
     originText,
@@ -137,7 +138,7 @@ export function slotTab(state) {
     const line = trace.kernel.source.split('\n')[trace.line[event] - 1];
     const [inputs, outputs] = [inputBlocks(state, event), outputBlocks(state, event)];
     const timing = wait
-        ? `Its inputs were ready ${formatCount(wait)} ${wait > 1 ? 'cycles' : 'cycle'} earlier.`
+        ? `Its inputs were ready ${formatCycles(wait)} earlier.`
         : 'It ran as soon as its inputs were ready.';
     return [
         el('code.slot', slotText(trace, event)),

@@ -13,6 +13,11 @@ export function formatCount(n) {
     return String(n).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
+/** @param {number} n */
+export function formatCycles(n) {
+    return `${formatCount(n)} ${n === 1 ? 'cycle' : 'cycles'}`;
+}
+
 /**
  * Rounds so that 0% and 100% mean none and all.
  * @param {number} share
