@@ -1,0 +1,15 @@
+library_sources += files(
+  'check.c',
+  'emit.c',
+  'escape.c',
+  'interpret.c',
+  'lexer.c',
+  'lower.c',
+  'lower_access.c',
+  'lower_expression.c',
+  'lower_statement.c',
+  'parse_expression.c',
+  'parse_module.c',
+  'parse_statement.c',
+  'scope.c',
+)
