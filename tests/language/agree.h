@@ -1,0 +1,15 @@
+// Runs a source both ways, in the interpreter and compiled on the simulator.
+#ifndef VLIW_TESTS_LANGUAGE_AGREE_H
+#define VLIW_TESTS_LANGUAGE_AGREE_H
+
+#include "codegen/source/lower.h"
+
+// The least search, since these tests are about what a program computes.
+#define QUICK_COMPILE ((FlowOptions){.search = {.effort = 1, .jobs = 1}})
+
+// False, with the reason, if any step fails or if the two differ on one of `inputs` inputs in an
+// array that the contract asks for. `words` gets the start of the last final memory.
+bool source_agrees(const char *text, const Machine *machine, Contract contract, unsigned inputs,
+                   uint32_t *words, size_t word_count, Error *error);
+
+#endif
