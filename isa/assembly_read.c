@@ -13,7 +13,7 @@
 #include "support/json.h"
 #include "support/suggest.h"
 
-enum { MAX_SYMBOLS = 1 << 20, MAX_COMMENT_LINES = 1000, MAX_ADDRESS = 1 << 30 };
+enum { MAX_COMMENT_LINES = 1000, MAX_ADDRESS = 1 << 30 };
 
 typedef struct {
     Strings names;
@@ -135,9 +135,9 @@ static bool define(Parser *parser, Symbols *symbols, Span value) {
     const char *name = text_string(&parser->word);
     if (strings_find(&symbols->names, name))
         return fail_at(parser, parser->start, "'%.80s' is already defined", name);
-    if (symbols->values.count == MAX_SYMBOLS)
-        return fail_at(parser, parser->start, "more than the limit of %s names",
-                       grouped(MAX_SYMBOLS).chars);
+    if (!reader_check_limit(&parser->reader, offset_of(parser, parser->start),
+                            symbols->values.count, MAX_STRINGS, "names"))
+        return false;
     strings_intern(&symbols->names, name);
     ARRAY_PUSH(symbols->values, value);
     return true;
@@ -323,6 +323,8 @@ static bool scratch_directive(Parser *parser) {
     if (name)
         declared.name = strings_intern(&parser->reader.program->strings, name);
     bool ok =
+        reader_check_limit(&parser->reader, offset_of(parser, parser->next), parser->declared.count,
+                           MAX_STRINGS, "names") &&
         (name || take_string(parser, &declared.name)) &&
         take_number(parser, 0, 0, MAX_ADDRESS, &declared.address) &&
         (at_line_end(parser) || take_number(parser, 0, 0, MAX_ADDRESS, &declared.length)) &&

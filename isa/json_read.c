@@ -80,7 +80,8 @@ static bool take_key(const Item **item, Program *program) {
     if (!take(item, JSON_ARRAY) || !take_number(item, UINT32_MAX, &key.round) ||
         !take_number(item, UINT32_MAX, &key.walker) || !take(item, JSON_STRING))
         return false;
-    while (strcmp((*item)[-1].name, walk_value_name(key.value)) != 0)
+    const Item *name = *item - 1;
+    while (!chars_equal(name->name, name->length, walk_value_name(key.value)))
         if (++key.value == WALK_VALUE_COUNT)
             return false;
     uint32_t stage = 0;
@@ -181,19 +182,25 @@ bool reader_json_slot(Reader *reader, Engine engine, size_t *offset, Slot *slot)
     return true;
 }
 
-static bool open_engine(Parser *parser, const JsonToken *token, Error *error) {
-    Reader *reader = parser->reader;
+static bool refuse_engine(const Reader *reader, const JsonToken *token, Error *error) {
     char name[MAX_NAME + 1];
     keep_name(name, token);
     int engine = choose(name, engine_names, "engine", error);
-    if (engine < 0)
-        return error_at(error, reader->source, token->offset, "%s", error->message);
-    if (token->length != strlen(name) || strcmp(name, engine_names[engine]) != 0)
-        return error_at(error, reader->source, token->offset,
-                        "upstream knows this engine only as '%s'", engine_names[engine]);
+    if (engine >= 0)
+        error_set(error, "upstream knows this engine only as '%s'", engine_names[engine]);
+    return error_at(error, reader->source, token->offset, "%s", error->message);
+}
+
+static bool open_engine(Parser *parser, const JsonToken *token, Error *error) {
+    Reader *reader = parser->reader;
+    Engine engine = 0;
+    while (!chars_equal(token->chars, token->length, engine_names[engine]))
+        if (!engine_names[++engine])
+            return refuse_engine(reader, token, error);
     const Bundle *bundle = &ARRAY_LAST(reader->program->bundles);
     if (memchr(bundle->keys, engine, bundle->key_count))
-        return error_at(error, reader->source, token->offset, "'%s' is given twice", name);
+        return error_at(error, reader->source, token->offset, "'%s' is given twice",
+                        engine_names[engine]);
     parser->engine = engine;
     program_add_key(reader->program, engine);
     return true;

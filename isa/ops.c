@@ -1,6 +1,6 @@
 #include "isa/ops.h"
 
-#include <string.h>
+#include "support/text.h"
 
 #define ROW(name, mnemonic, engine, a, b, c, d)                                                    \
     [OP_##name] = {mnemonic,                                                                       \
@@ -25,11 +25,8 @@ const char *const engine_names[ENGINE_KEY_COUNT + 1] = {"alu",   "valu", "load",
                                                         "store", "flow", "debug"};
 
 Op op_find(Engine engine, const char *name, size_t length) {
-    for (Op op = 0; length && op < OP_NOTE; op++) {
-        const OpInfo *info = &op_table[op];
-        if (info->engine == engine && info->name[0] == name[0] && strlen(info->name) == length &&
-            memcmp(info->name, name, length) == 0)
+    for (Op op = 0; op < OP_NOTE; op++)
+        if (op_table[op].engine == engine && chars_equal(name, length, op_table[op].name))
             return op;
-    }
     return OP_INVALID;
 }

@@ -107,12 +107,23 @@ typedef struct {
     uint32_t read_count;
 } Access;
 
-Access slot_access(const Slot *slot);
-
 // Those of one operand; of length 0 if it is no scratch address.
 static inline Span slot_span(const Slot *slot, unsigned index) {
     uint32_t offset = slot->op == OP_LOAD_OFFSET ? slot->operands[2] : 0;
     return (Span){slot->operands[index] + offset, role_words(op_table[slot->op].roles[index])};
+}
+
+// Reads come before any operand that is no scratch address.
+static inline Access slot_access(const Slot *slot) {
+    const uint8_t *roles = op_table[slot->op].roles;
+    unsigned first = role_writes(roles[0]);
+    Access access = {.write = first ? slot_span(slot, 0) : (Span){0}};
+    for (unsigned i = 0; i < MAX_OPERANDS - 1; i++) {
+        bool reads = role_reads(roles[first + i]);
+        access.reads[i] = reads ? slot_span(slot, first + i) : (Span){0};
+        access.read_count += reads;
+    }
+    return access;
 }
 
 static inline bool spans_overlap(Span a, Span b) {

@@ -2,14 +2,15 @@
 
 #include "isa/formats.h"
 
-static bool over_limit(const Reader *reader, size_t offset, size_t limit, const char *things) {
-    return error_at(reader->error, reader->source, offset, "more than the limit of %s %s",
-                    grouped(limit).chars, things);
+bool reader_check_limit(const Reader *reader, size_t offset, size_t count, size_t limit,
+                        const char *things) {
+    return count < limit || error_at(reader->error, reader->source, offset,
+                                     "more than the limit of %s %s", grouped(limit).chars, things);
 }
 
 bool reader_open_bundle(Reader *reader, size_t offset) {
-    if (reader->program->bundles.count == MAX_BUNDLES)
-        return over_limit(reader, offset, MAX_BUNDLES, "bundles");
+    if (!reader_check_limit(reader, offset, reader->program->bundles.count, MAX_BUNDLES, "bundles"))
+        return false;
     program_add_bundle(reader->program);
     return true;
 }
@@ -44,10 +45,13 @@ static void wrap_addresses(Slot *slot, uint32_t scratch_words) {
 
 bool reader_add_slot(Reader *reader, Slot slot, Origin origin, size_t offset) {
     Program *program = reader->program;
-    if (program->slots.count == MAX_SLOTS || program->keys.count > MAX_SLOTS)
-        return over_limit(reader, offset, MAX_SLOTS, "slots or debug keys");
-    if (ARRAY_LAST(program->bundles).slot_count == MAX_BUNDLE_SLOTS)
-        return over_limit(reader, offset, MAX_BUNDLE_SLOTS, "slots in a bundle");
+    size_t in_bundle = ARRAY_LAST(program->bundles).slot_count,
+           strings = program->strings.by_id.count;
+    if (!reader_check_limit(reader, offset, program->slots.count, MAX_SLOTS, "slots") ||
+        !reader_check_limit(reader, offset, in_bundle, MAX_BUNDLE_SLOTS, "slots in a bundle") ||
+        !reader_check_limit(reader, offset, program->keys.count, MAX_SLOTS, "debug keys") ||
+        !reader_check_limit(reader, offset, strings, MAX_STRINGS, "names and notes"))
+        return false;
     wrap_addresses(&slot, reader->machine->scratch_words);
     reader->wrapped |= slot.wrapped;
     program_add_slot_from(program, slot, origin);

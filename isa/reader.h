@@ -4,6 +4,8 @@
 
 #include "isa/program.h"
 
+enum { MAX_STRINGS = 1 << 20 };
+
 typedef struct {
     Program *program;
     const Source *source;
@@ -13,6 +15,8 @@ typedef struct {
 } Reader;
 
 // `offset` is where an error about a limit points.
+bool reader_check_limit(const Reader *reader, size_t offset, size_t count, size_t limit,
+                        const char *things);
 bool reader_open_bundle(Reader *reader, size_t offset);
 bool reader_add_slot(Reader *reader, Slot slot, Origin origin, size_t offset);
 void reader_close_bundle(Reader *reader);

@@ -1,19 +1,6 @@
 // What one slot touches, and how it reads as text.
 #include "isa/program.h"
 
-Access slot_access(const Slot *slot) {
-    const OpInfo *info = &op_table[slot->op];
-    Access access = {0};
-    for (unsigned i = 0; i < info->operand_count; i++) {
-        Span span = slot_span(slot, i);
-        if (role_writes(info->roles[i]))
-            access.write = span;
-        else if (span.length)
-            access.reads[access.read_count++] = span;
-    }
-    return access;
-}
-
 bool slot_target(const Slot *slot, uint32_t pc, uint32_t *target) {
     switch (slot->op) {
     case OP_JUMP:

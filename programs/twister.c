@@ -11,25 +11,20 @@ static uint32_t spread(uint32_t word, uint32_t multiplier) {
     return (word ^ (word >> 30)) * multiplier;
 }
 
-// The next index in the seeding passes, which go round and round the state but skip word 0.
-static uint32_t following(uint32_t i) {
-    return i + 1 < N ? i + 1 : 1;
-}
-
+// init_by_array: a fixed sequence, a pass that mixes in the key, and a pass that stirs. Each pass
+// ends by coming round to word 1 again. The first two share a loop, where their chains overlap.
 void twister_seed(Twister *twister, uint64_t seed, bool wide) {
-    const uint32_t key[] = {(uint32_t)seed, (uint32_t)(seed >> 32)};
-    uint32_t *state = twister->state, last_digit = key[1] != 0;
-    uint32_t word = state[0] = 19650218;
-    for (uint32_t i = 1; i < N; i++)
-        word = state[i] = spread(word, 1812433253) + i;
-    word = state[0];
-    uint32_t i = 1;
-    for (uint32_t step = 0; step < N; step++, i = following(i)) {
-        uint32_t digit = step & last_digit;
-        word = state[i] = (state[i] ^ spread(word, 1664525)) + key[digit] + digit;
+    const uint32_t low = (uint32_t)seed, high = (uint32_t)(seed >> 32);
+    const uint32_t key[] = {low, high ? high + 1 : low}; // each digit plus its place
+    uint32_t *state = twister->state, fixed = 19650218, word = fixed;
+    for (uint32_t i = 1; i < N; i++) {
+        fixed = spread(fixed, 1812433253) + i;
+        word = state[i] = (fixed ^ spread(word, 1664525)) + key[(i - 1) % 2];
     }
-    for (uint32_t step = 1; step < N; step++, i = following(i))
+    word = state[1] = (state[1] ^ spread(word, 1664525)) + key[1];
+    for (uint32_t i = 2; i < N; i++)
         word = state[i] = (state[i] ^ spread(word, 1566083941)) - i;
+    state[1] = (state[1] ^ spread(word, 1566083941)) - 1;
     state[0] = 0x80000000;
     twister->next = twister->count = 0;
     twister->wide = wide;

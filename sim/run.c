@@ -20,7 +20,7 @@ void run_start(Run *run, const uint32_t *memory) {
         memcpy(run->memory, memory, run->memory_words * sizeof *memory);
     memset(run->scratch, 0, run->scratch_words * sizeof *run->scratch);
     run->trace.count = 0;
-    run->cycles = run->stalls = run->pc = 0;
+    run->cycles = run->stalls = run->free_bundles = run->pc = 0;
     run->halted = false;
     run->fault.kind = FAULT_NONE;
 }

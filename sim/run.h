@@ -12,6 +12,7 @@ typedef struct {
     ARRAY(uint32_t) trace; // what trace_write wrote
     uint64_t cycles;       // stalls included
     uint64_t stalls;       // cycles spent waiting for fetch
+    uint64_t free_bundles; // passed so far
     uint64_t max_cycles;
     uint32_t pc;
     bool halted;
@@ -23,6 +24,11 @@ void run_init(Run *run, const Machine *machine, uint32_t memory_words, uint64_t 
 // Returns to pc 0 with zeroed scratch and a copy of `memory`.
 void run_start(Run *run, const uint32_t *memory);
 void run_free(Run *run);
+
+// Free bundles have a limit too, or a loop over many of them could take days.
+static inline uint64_t run_max_free_bundles(const Run *run) {
+    return run->max_cycles + MAX_BUNDLES;
+}
 
 static inline bool run_has_ended(const Run *run, const Program *program) {
     return run->halted || run->fault.kind || run->pc >= program->bundles.count;

@@ -169,6 +169,7 @@ VECTORIZED static const Instruction *move_convoy(const Run *run, const Instructi
 static uint32_t advance(const Sim *sim, Run *run, uint32_t end_pc) {
     uint32_t cycles = sim->code.entries[end_pc].cycle - sim->code.entries[run->pc].cycle;
     run->cycles += cycles;
+    run->free_bundles += end_pc - run->pc - cycles;
     run->pc = end_pc;
     return cycles;
 }
@@ -232,12 +233,15 @@ static const Instruction *run_region(const Sim *sim, Run *run, size_t width) {
     }
 }
 
-// Runs regions until the run ends, or until the next might pass its limit.
+// Whether the run would keep within its limits even if it went straight on to the last bundle.
+static bool is_far_from_limits(const Sim *sim, Run run) {
+    advance(sim, &run, (uint32_t)sim->program->bundles.count);
+    return run.cycles <= run.max_cycles && run.free_bundles <= run_max_free_bundles(&run);
+}
+
 static const Instruction *run_regions(const Sim *sim, Run *run, size_t width) {
-    const Entry *entries = sim->code.entries, *end = entries + sim->program->bundles.count;
     const Instruction *stuck = NULL;
-    while (!stuck && !run_has_ended(run, sim->program) &&
-           run->cycles + end->cycle - entries[run->pc].cycle <= run->max_cycles)
+    while (!stuck && !run_has_ended(run, sim->program) && is_far_from_limits(sim, *run))
         stuck = run_region(sim, run, width);
     return stuck;
 }

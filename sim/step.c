@@ -16,6 +16,14 @@ void stepper_free(Stepper *stepper) {
     free(stepper->layout.offsets);
 }
 
+// Copies of a fixed size need no call.
+static void copy_span(uint32_t *to, const uint32_t *from, uint32_t length) {
+    if (length == 1)
+        *to = *from;
+    else
+        memcpy(to, from, VLEN * sizeof *to);
+}
+
 // Takes the slot's inputs from scratch, where bundle_check has found all but a debug slot's to be.
 static void read_inputs(const Run *run, Effect *effect) {
     effect->access = slot_access(effect->slot);
@@ -24,26 +32,31 @@ static void read_inputs(const Run *run, Effect *effect) {
         if ((uint64_t)span.address + span.length > run->scratch_words)
             effect->access.read_count = 0;
         else
-            memcpy(effect->inputs[i], run->scratch + span.address, span.length * sizeof(uint32_t));
+            copy_span(effect->inputs[i], run->scratch + span.address, span.length);
     }
+}
+
+// A lane of an operand after the destination. In a pure slot any immediate comes last.
+static uint32_t lane_input(const Effect *effect, unsigned index, uint32_t lane) {
+    if (index >= effect->access.read_count)
+        return effect->slot->operands[index + 1];
+    return effect->inputs[index][effect->access.reads[index].length == 1 ? 0 : lane];
 }
 
 static bool compute(Run *run, Effect *effect) {
     const Slot *slot = effect->slot;
     const Access *access = &effect->access;
     for (uint32_t lane = 0; lane < access->write.length; lane++) {
-        uint32_t values[MAX_OPERANDS - 1];
-        for (uint32_t i = 0; i < COUNT_OF(values); i++)
-            values[i] = i >= access->read_count ? slot->operands[i + 1]
-                                                : effect->inputs[i][lane % access->reads[i].length];
-        if (op_divides(slot->op) && !values[1]) {
+        uint32_t b = lane_input(effect, 1, lane);
+        if (op_divides(slot->op) && !b) {
             fault_set(&run->fault, FAULT_ZERO_DIVISOR, run->pc, (int32_t)effect->index,
                       "division by zero");
             run->fault.lane = access->write.length > 1 ? (int32_t)lane : NOWHERE;
             run->fault.scratch = (int32_t)(access->reads[1].address + lane);
             return false;
         }
-        effect->output[lane] = op_evaluate(slot->op, values[0], values[1], values[2]);
+        effect->output[lane] =
+            op_evaluate(slot->op, lane_input(effect, 0, lane), b, lane_input(effect, 2, lane));
     }
     return true;
 }
@@ -62,8 +75,7 @@ static bool reach_memory(Run *run, Effect *effect) {
         return false;
     }
     effect->memory = span;
-    memcpy(effect->output, loads ? run->memory + span.address : effect->inputs[1],
-           span.length * sizeof(uint32_t));
+    copy_span(effect->output, loads ? run->memory + span.address : effect->inputs[1], span.length);
     return true;
 }
 
@@ -101,13 +113,19 @@ void slot_diagnose(const Program *program, uint32_t slot_index, Run *run) {
     run->fault.cycle = run->cycles;
 }
 
+static bool check_limit(Run *run, const Bundle *bundle) {
+    bool costs = bundle_costs_cycle(bundle);
+    uint64_t limit = costs ? run->max_cycles : run_max_free_bundles(run);
+    return (costs ? run->cycles : run->free_bundles) < limit ||
+           fault_set(&run->fault, FAULT_LIMIT, run->pc, NOWHERE,
+                     "still running after %s %s; raise --max-cycles if it is not looping",
+                     grouped(limit).chars, costs ? "cycles" : "free bundles");
+}
+
 static bool evaluate_bundle(Stepper *stepper, const Bundle *bundle) {
     Run *run = stepper->run;
-    if (bundle_costs_cycle(bundle) && run->cycles >= run->max_cycles)
-        return fault_set(&run->fault, FAULT_LIMIT, run->pc, NOWHERE,
-                         "still running after %s cycles; raise --max-cycles if it is not looping",
-                         grouped(run->max_cycles).chars);
-    if (!bundle_check(stepper->program, run->pc, &stepper->machine, &run->fault))
+    if (!check_limit(run, bundle) ||
+        !bundle_check(stepper->program, run->pc, &stepper->machine, &run->fault))
         return false;
     ARRAY_RESERVE(stepper->effects, (size_t)bundle->slot_count);
     stepper->effects.count = bundle->slot_count;
@@ -129,10 +147,9 @@ static void land(Run *run, Step *step, const Effect *effect) {
     Span write = effect->access.write;
     uint32_t target;
     if (write.length) {
-        memcpy(run->scratch + write.address, effect->output, write.length * sizeof(uint32_t));
+        copy_span(run->scratch + write.address, effect->output, write.length);
     } else if (op_writes_memory(op)) {
-        memcpy(run->memory + effect->memory.address, effect->output,
-               effect->memory.length * sizeof(uint32_t));
+        copy_span(run->memory + effect->memory.address, effect->output, effect->memory.length);
     } else if (op == OP_TRACE_WRITE) {
         ARRAY_PUSH(run->trace, effect->inputs[0][0]);
     } else if (takes_jump(effect, step->pc, &target)) {
@@ -172,6 +189,7 @@ const Step *stepper_next(Stepper *stepper) {
     ARRAY_EACH (const Effect, effect, stepper->effects)
         land(run, step, effect);
     run->cycles += step->costs_cycle;
+    run->free_bundles += !step->costs_cycle;
     if (step->jumped || run_has_ended(run, stepper->program))
         end_region(stepper);
     return step;

@@ -25,6 +25,14 @@ const char *text_string(const Text *text); // never null
 void text_truncate(Text *text, size_t length);
 void text_free(Text *text);
 
+// Whether `length` bytes spell the string. Quicker than the C library for short names.
+static inline bool chars_equal(const char *chars, size_t length, const char *string) {
+    for (size_t i = 0; i < length; i++)
+        if (!string[i] || string[i] != chars[i])
+            return false;
+    return !string[length];
+}
+
 // 147734 as "147,734", for use as `grouped(n).chars` within one expression.
 typedef struct {
     char chars[28];

@@ -124,6 +124,12 @@ class Run(CliTest):
         self.assertEqual((fault["cycle"], fault["pc"]), (1001, 1))
         self.assertEqual(self.vliw_json(*self.sum, "--max-cycles", 16)["cycles"], 16)
 
+    def test_a_loop_over_free_bundles_is_stopped(self):
+        spin = self.write("spin.vasm", ".skip 100000\nflow jump 0")
+        fault = self.vliw_json("run", spin, "--max-cycles", 1000, status=1)["fault"]
+        self.assertIn("4,195,304 free bundles", fault["message"])
+        self.assertEqual((fault["cycle"], fault["pc"]), (41, 95304))
+
     def test_the_machine_file_sets_limits(self):
         machine = self.write("machine.yaml", "slots: {load: 1}")
         fault = self.vliw_json(*self.sum, "--machine", machine, status=1)["fault"]
