@@ -206,9 +206,10 @@ static bool write_picture(const Request *request, const Trace *traces, size_t co
 
 static void print_outcome(const Trace *trace, Picture picture) {
     const Recording *recording = trace->recording;
-    printf("%s: %s cycles, %s%s%s\n%s", trace->name, grouped(recording->run.cycles).chars,
-           trace->verdict, *trace->contract ? " under contract " : "", trace->contract,
-           trace->report);
+    printf("%s: %s cycles, %s", trace->name, grouped(recording->run.cycles).chars, trace->verdict);
+    if (*trace->contract)
+        printf(" (contract %s)", trace->contract);
+    printf("\n%s", trace->report);
     uint32_t shown = picture == PICTURE_PAGE ? trace_page_cycles(trace) : recording->cycles;
     if (shown < recording->run.cycles)
         fprintf(stderr,

@@ -12,6 +12,7 @@ page_modules = files(
   'page/dom.js',
   'page/surface.js',
   'page/raster.js',
+  'page/arrows.js',
   'page/grid.js',
   'page/lanes.js',
   'page/timeline.js',

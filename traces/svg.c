@@ -119,7 +119,7 @@ static void write_title(Picture *picture, const Trace *trace) {
     fprintf(stream, ": %s cycles</tspan>, %s", grouped(recording->run.cycles).chars,
             trace->verdict);
     if (*trace->contract)
-        fprintf(stream, " under contract %s", trace->contract);
+        fprintf(stream, " (contract %s)", trace->contract);
     if (recording->cycles < recording->run.cycles)
         fprintf(stream, "; %s are shown", grouped(recording->cycles).chars);
     fprintf(stream, "</text>\n<text class=\"muted\" x=\"%d\" y=\"%d\" font-size=\"11\">", MARGIN,

@@ -270,7 +270,7 @@ pageTest('two kernels share one axis', async () => {
 pageTest('a faulting kernel opens at the fault', async () => {
     await open([write('bad.vasm', COUNTER + 'load load s2 count\n'), ...ON_MEMORY], { status: 1 });
     assert.match(await text('header'), /✗ fault .*cycle 1000/);
-    assert.deepEqual(await view(), { from: 961, to: 1001 });
+    assert.deepEqual(await view(), { from: 973, to: 1001 });
     assert.match(await text('.report'), /\+ count, count, s1/);
 });
 

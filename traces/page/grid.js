@@ -1,14 +1,13 @@
-// The slot grid: a row per slot of each engine, a column per cycle, and the arrows over them.
+// The slot grid: a row per slot of each engine, a column per cycle.
+import { drawCriticalPath, drawLinks } from './arrows.js';
 import { inkOn } from './colours.js';
 import { Raster } from './raster.js';
 import { GUTTER, MARGIN, MONO } from './surface.js';
 import { formatPercent, slotText } from './text.js';
-import { bisect } from './trace.js';
 /** @import { State } from './state.js' */
 /** @import { Surface } from './surface.js' */
 
 const ENGINE_GAP = 4;
-const MOST_ARROWS = 64;
 /**
  * Widths in pixels: of a character, and of the narrowest cells with borders, operation and
  * operands.
@@ -92,10 +91,10 @@ export class Grid {
         surface.inPlot(() => {
             this.drawStalls();
             this.drawBorders();
+            const { critical, kernel, event } = state.chosen;
+            if (critical) drawCriticalPath(this);
+            if (kernel === this.kernel && event >= 0) drawLinks(this, event);
             if (surface.cycleWidth >= LABELLED && this.rowHeight >= 10) this.drawSlotTexts();
-            if (state.chosen.critical) this.drawCriticalPath();
-            if (state.chosen.kernel === this.kernel && state.chosen.event >= 0)
-                this.drawSelection(state.chosen.event);
         });
     }
 
@@ -167,107 +166,18 @@ export class Grid {
         const room = Math.floor((cycleWidth - 1.5) / CHARACTER);
         const inks = state.paint.colouring.keys.map(({ rgb }) => inkOn(rgb));
         const keys = state.paint.keys[this.kernel];
-        const { marks } = state.emphasis(this.kernel);
+        const { marks, rest } = state.emphasis(this.kernel);
+        const fadedInk = rest < 0.25 ? surface.theme.muted : surface.theme.ink;
         Object.assign(context, { font: MONO, textAlign: 'center' });
         for (let event = trace.firstEvent[from], ink = ''; event < trace.firstEvent[to]; event++) {
             const { name } = trace.operation(event);
             let text = cycleWidth >= SPELLED_OUT ? slotText(trace, event) : name;
             if (text.length > room) text = text.replace(name, SHORT_NAMES[name] ?? name);
             if (text.length > room) text = `${text.slice(0, room - 1)}…`;
-            const wanted = marks?.[event] === 0 ? surface.theme.muted : inks[keys[event]];
+            const wanted = marks?.[event] === 0 ? fadedInk : inks[keys[event]];
             if (ink !== wanted) context.fillStyle = ink = wanted;
             const { x, y } = this.centre(event);
             context.fillText(text, Math.round(x), Math.round(y));
         }
-    }
-
-    /** @private */
-    drawCriticalPath() {
-        const { surface, trace } = this;
-        const { context } = surface;
-        const path = trace.critical;
-        /** @param {number} cycle */
-        const stepAt = (cycle) => bisect(0, path.length, (i) => trace.cycle[path[i]] >= cycle);
-        const [first, last] = [Math.max(stepAt(surface.span.from) - 1, 0), stepAt(surface.span.to)];
-        // Steps closer together than this would only blacken the grid.
-        const spacing = 3;
-        let lastX = -Infinity;
-        context.beginPath();
-        for (const event of path.subarray(first, last + 1)) {
-            const { x, y } = this.centre(event);
-            if (x - lastX >= spacing) context.lineTo((lastX = x), y);
-        }
-        Object.assign(context, { strokeStyle: surface.theme.ink, lineWidth: 1 });
-        context.stroke();
-    }
-
-    /**
-     * @private
-     * @param {number} event
-     */
-    drawSelection(event) {
-        const { theme } = this.surface;
-        for (const producer of this.trace.producers(event).slice(0, MOST_ARROWS)) {
-            this.drawArrow(producer, event, theme.producer);
-            this.outline(producer, theme.producer);
-        }
-        for (const consumer of this.trace.consumers(event).slice(0, MOST_ARROWS)) {
-            this.drawArrow(event, consumer, theme.consumer);
-            this.outline(consumer, theme.consumer);
-        }
-        this.outline(event, theme.ink);
-    }
-
-    /**
-     * Strokes the path over a halo, so that it shows on any colour.
-     * @private
-     * @param {string} colour
-     */
-    strokeWithHalo(colour) {
-        const { context, theme } = this.surface;
-        Object.assign(context, { strokeStyle: theme.paper, lineWidth: 4, lineJoin: 'round' });
-        context.stroke();
-        Object.assign(context, { strokeStyle: colour, lineWidth: 1.75 });
-        context.stroke();
-    }
-
-    /**
-     * @private
-     * @param {number} event
-     * @param {string} colour
-     */
-    outline(event, colour) {
-        const { x, y } = this.centre(event);
-        const width = Math.max(this.surface.cycleWidth, 5);
-        this.surface.context.beginPath();
-        this.surface.context.rect(
-            x - width / 2 - 0.5,
-            y - this.rowHeight / 2 - 0.5,
-            width,
-            this.rowHeight,
-        );
-        this.strokeWithHalo(colour);
-    }
-
-    /**
-     * @private
-     * @param {number} source
-     * @param {number} target
-     * @param {string} colour
-     */
-    drawArrow(source, target, colour) {
-        const { context, cycleWidth, width } = this.surface;
-        const [start, end] = [this.centre(source), this.centre(target)];
-        // An end far off screen is brought near, where the curve is cheap to draw.
-        const left = Math.max(start.x + 0.4 * cycleWidth, -width);
-        const right = Math.min(end.x - 0.4 * cycleWidth, 2 * width);
-        const bend = Math.min(Math.max((right - left) / 2, 14), 80);
-        context.beginPath();
-        context.moveTo(left, start.y);
-        context.bezierCurveTo(left + bend, start.y, right - bend, end.y, right, end.y);
-        context.moveTo(right - 5, end.y - 3.5);
-        context.lineTo(right, end.y);
-        context.lineTo(right - 5, end.y + 3.5);
-        this.strokeWithHalo(colour);
     }
 }

@@ -37,14 +37,12 @@ export function readLink(state) {
     };
     const kernel = oneOf('kernel', [...traces.keys()]);
     const cursor = Math.floor(Number(fields.get('cursor') ?? -1));
-    const isLinked = (/** @type {number} */ event) =>
-        traces[kernel].slotName(event) === fields.get('slot');
     const [zoom, range] = [span('zoom'), span('range')];
     state.set({
         ...defaults,
         kernel,
         cursor: cursor >= 0 && cursor <= cycles ? cursor : -1,
-        event: traces[kernel].eventsAt(cursor).find(isLinked) ?? -1,
+        event: traces[kernel].eventAt(cursor, fields.get('slot') ?? ''),
         range: range && { from: Math.floor(range.from), to: Math.ceil(range.to) },
         colour: oneOf(
             'colour',

@@ -29,6 +29,7 @@ export function showPanel(state) {
     const panel = byId('panel');
     const scrolled = panel.dataset.tab === current && current !== 'slot' ? panel.scrollTop : 0;
     panel.dataset.tab = current;
+    document.body.classList.toggle('wide', Boolean(trace.kernel.report) || current === 'source');
     fill(panel, [traces.length > 1 && el('div.choice.kernels', kernels), ...TABS[current](state)]);
     panel.scrollTop = scrolled;
     panel.querySelector('.current')?.scrollIntoView({ block: 'nearest' });

@@ -21,6 +21,20 @@ function meter(name, parts, figure) {
     ]);
 }
 
+/**
+ * A line that names a slot leads to it.
+ * @param {State} state
+ * @param {string} line
+ */
+function reportLine(state, line) {
+    const { trace } = state;
+    const [, cycle, engine, position] = /cycle (\d+), pc \d+, (\w+) slot (\d+)/.exec(line) ?? [];
+    const event = trace.eventAt(Number(cycle) - trace.kernel.firstCycle, `${engine}-${position}`);
+    return event < 0
+        ? el('div', line)
+        : el('button.link', line, { onclick: () => state.goTo(event) });
+}
+
 /** @param {import('./trace.js').Figure} advice Commands in it stand between backticks. */
 function adviceLine({ name, cycles }) {
     const parts = name.split('`').map((part, i) => (i % 2 ? el('code', part) : part));
@@ -31,7 +45,8 @@ function adviceLine({ name, cycles }) {
  * @param {State} state
  * @returns {Child[]}
  */
-export function summaryTab({ trace }) {
+export function summaryTab(state) {
+    const { trace } = state;
     const { kernel, stalls } = trace;
     /**
      * @param {string} name
@@ -46,7 +61,14 @@ export function summaryTab({ trace }) {
         `from cycle ${cycleText(trace, 0)}. Choose others with --from.`;
     return [
         kernel.shown < kernel.cycles && el('p.warning', partial),
-        kernel.report && el('pre.report', kernel.report),
+        kernel.report &&
+            el(
+                'div.report',
+                kernel.report
+                    .trimEnd()
+                    .split('\n')
+                    .map((line) => reportLine(state, line)),
+            ),
         el('h2', 'Lower bounds'),
         el(
             'p.hint',

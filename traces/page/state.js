@@ -26,7 +26,7 @@ import { bisect, bucketsOf } from './trace.js';
  */
 
 const NARROWEST_VIEW = 4;
-const CLOSE_VIEW = 40;
+const CLOSE_VIEW = 28;
 
 /**
  * Keeps the last result, until the argument changes.
@@ -201,7 +201,7 @@ export class State {
      */
     reveal(cycle, close) {
         const { from, to } = this.view;
-        const width = close && to - from > 3 * CLOSE_VIEW ? CLOSE_VIEW : to - from;
+        const width = close && to - from > 2 * CLOSE_VIEW ? CLOSE_VIEW : to - from;
         if (width < to - from || cycle < from || cycle + 1 > to)
             this.show(cycle + 0.5 - width / 2, width);
     }

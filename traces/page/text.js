@@ -74,9 +74,12 @@ export function addressText(trace, address, length = 1) {
  * @param {number} event
  */
 export function slotText(trace, event) {
-    const { name, operands } = trace.operation(event);
+    const { name, operands, shifted } = trace.operation(event);
     const texts = trace.operands(event).map((operand, i) => {
-        if (operands[i].width) return addressText(trace, operand, operands[i].width);
+        // An offset usually picks a lane, so its base reads best as a vector.
+        const isBase = shifted && nameAt(trace, operand)?.length === VECTOR_WORDS;
+        const { width } = operands[i];
+        if (width) return addressText(trace, operand, isBase ? VECTOR_WORDS : width);
         return operand < LARGEST_DECIMAL ? String(operand) : `0x${formatWord(operand, false)}`;
     });
     return `${name} ${texts.join(', ')}`.trimEnd();

@@ -8,6 +8,9 @@ import { formatCount } from './text.js';
 export const AXIS_HEIGHT = 24;
 const TITLE_HEIGHT = 20;
 const GRID_SHARE = 0.6;
+/** The height at which the usual machine's rows have room for text. */
+const READABLE_GRID = 246;
+const LEAST_FOR_LANES = 90;
 const TICK_SPACING = 72;
 
 const LANE_TITLES = {
@@ -71,21 +74,14 @@ export class Timeline {
             top += TITLE_HEIGHT;
         };
         if (state.traces.length > 1) addTitle(name, true);
-        const grid = new Grid(
-            state,
-            kernel,
-            surface,
-            top,
-            (bottom - top) * (lanes === 'none' ? 1 : GRID_SHARE),
-        );
+        const room = bottom - top;
+        const shared = Math.max(room * GRID_SHARE, Math.min(READABLE_GRID, room - LEAST_FOR_LANES));
+        const grid = new Grid(state, kernel, surface, top, lanes === 'none' ? room : shared);
         this.bands.push(grid);
         top += Math.ceil(grid.height) + 2;
         if (lanes === 'none' || bottom - top < 2 * TITLE_HEIGHT) return;
-        addTitle(
-            LANE_TITLES[lanes] +
-                (inferred && lanes !== 'scratch' ? ' (inferred from its values)' : ''),
-            false,
-        );
+        const note = inferred && lanes !== 'scratch' ? ' (inferred from its values)' : '';
+        addTitle(LANE_TITLES[lanes] + note, false);
         const place = /** @type {const} */ ([state, kernel, surface, top, bottom - top]);
         const field = lanes === 'groups' ? 'group' : 'purpose';
         this.bands.push(

@@ -253,8 +253,19 @@ export class Trace {
     }
 
     /**
+     * The event of that cycle and slot name, or -1.
+     * @param {number} cycle
+     * @param {string} name
+     */
+    eventAt(cycle, name) {
+        return this.eventsAt(cycle).find((event) => this.slotName(event) === name) ?? -1;
+    }
+
+    /**
      * The share of an engine's slots used in [from, to).
-     * @type {(...args: number[]) => number}
+     * @param {number} engine
+     * @param {number} from
+     * @param {number} to
      */
     utilisation(engine, from, to) {
         const used = this.usedBefore[engine];
