@@ -51,7 +51,7 @@ bool machine_from_yaml(Machine *machine, const YamlNode *node, Error *error) {
 bool machine_read(Machine *machine, const char *path, Error *error) {
     YamlFile file;
     bool ok = yaml_read(&file, path, error) && machine_from_yaml(machine, file.root, error);
-    yaml_free(&file);
+    yaml_close(&file);
     return ok;
 }
 

@@ -148,7 +148,7 @@ bool yaml_parse(YamlFile *file, Source source, Error *error) {
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     if (!ok)
-        yaml_free(file);
+        yaml_close(file);
     return ok;
 }
 
@@ -164,7 +164,7 @@ bool yaml_read(YamlFile *file, const char *path, Error *error) {
     return ok;
 }
 
-void yaml_free(YamlFile *file) {
+void yaml_close(YamlFile *file) {
     if (file->owns_source)
         source_free(&file->source);
     arena_free(&file->arena);

@@ -30,10 +30,10 @@ typedef struct {
     bool owns_source;
 } YamlFile;
 
-// After a failure there is nothing to free.
+// After a failure there is nothing to close.
 bool yaml_read(YamlFile *file, const char *path, Error *error);
 bool yaml_parse(YamlFile *file, Source source, Error *error); // borrows the source's strings
-void yaml_free(YamlFile *file);
+void yaml_close(YamlFile *file);
 
 #define YAML_EACH(child, node)                                                                     \
     for (const YamlNode *child = (node) ? (node)->first : NULL; child; child = child->next)

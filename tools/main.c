@@ -12,6 +12,14 @@ COMMANDS(DECLARE)
 static const Command *const commands[] = {COMMANDS(ADDRESS) NULL};
 static const char *const command_names[] = {COMMANDS(NAME) NULL};
 
+static Status run_on_machine(const Command *command, Invocation *invocation) {
+    Error error;
+    const char *path = flag_value(invocation, "machine");
+    if (path && !machine_read(&invocation->load.machine, path, &error))
+        return fail(&error);
+    return command->run(invocation);
+}
+
 static Status start_command(int argc, char **argv, bool help) {
     Error error;
     int index = choose(argv[0], command_names, "command", &error);
@@ -25,7 +33,7 @@ static Status start_command(int argc, char **argv, bool help) {
     else if (help || flag_value(&invocation, "help"))
         help_command(command);
     else
-        status = command->run(&invocation);
+        status = run_on_machine(command, &invocation);
     invocation_free(&invocation);
     return status;
 }

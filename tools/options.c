@@ -180,11 +180,9 @@ bool invocation_parse(Invocation *invocation, const Command *command, int argc, 
     invocation->json = flag_value(invocation, "json");
     invocation->force = flag_value(invocation, "force");
     invocation->score.inputs = flag_value(invocation, "wide") ? INPUTS_WIDE : INPUTS_NARROW;
-    const char *machine = flag_value(invocation, "machine");
     return check_arguments(invocation, command, error) && read_shape(invocation, error) &&
            read_contract(invocation, command, error) && read_defines(invocation, error) &&
-           read_numbers(invocation, error) &&
-           (!machine || machine_read(&invocation->load.machine, machine, error));
+           read_numbers(invocation, error);
 }
 
 void invocation_free(Invocation *invocation) {

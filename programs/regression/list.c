@@ -143,7 +143,7 @@ void regression_free(RegressionList *list) {
     ARRAY_EACH (Entry, entry, list->entries)
         free(entry->program);
     ARRAY_FREE(list->entries);
-    yaml_free(&list->file);
+    yaml_close(&list->file);
 }
 
 // Copies the file up to where an entry's first figure belongs, adds the key, and returns how far
@@ -202,7 +202,7 @@ static bool still_parses(Source source, Error *error) {
     YamlFile file;
     if (!yaml_parse(&file, source, error))
         return error_set(error, "%s: cannot tell where `cycles` goes; add it by hand", source.path);
-    yaml_free(&file);
+    yaml_close(&file);
     return true;
 }
 

@@ -48,7 +48,7 @@ START_TEST(walks_match_the_recorded_ones) {
         YamlFile record; // JSON is YAML
         ASSERT_OK(yaml_parse(&record, (Source){source.path, line, length}, &error), error);
         check_walk(record.root);
-        yaml_free(&record);
+        yaml_close(&record);
         line += length + strspn(line + length, "\n");
     }
     ck_assert_int_eq(count, 8);
