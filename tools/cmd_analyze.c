@@ -166,10 +166,11 @@ static void print_lint(Report *report) {
 static void print_placements(Report *report) {
     const Fetch *fetch = &report->recording->machine.fetch;
     const uint64_t *cycles = report->placements;
+    uint32_t current = fetch->offset % fetch->block_bytes;
     uint64_t best = UINT64_MAX;
     for (uint32_t offset = 0; offset < fetch->block_bytes; offset++)
         best = MIN(best, cycles[offset]);
-    uint32_t current = fetch->offset % fetch->block_bytes;
+
     heading(report, "Start offset      Cycles");
     for (uint32_t first = 0, last = 0; first < fetch->block_bytes; first = ++last) {
         while (last + 1 < fetch->block_bytes && cycles[last + 1] == cycles[first])

@@ -115,10 +115,19 @@ ValueId diagnosis_offender(const Diagnosis *diagnosis) {
     return recording_holds(recording, false, (uint32_t)scratch);
 }
 
+bool diagnosis_walker_failed(const Diagnosis *diagnosis, uint32_t walker) {
+    if (walker == NO_WALKER)
+        return false;
+    uint32_t address =
+        diagnosis->workload->memory_words - diagnosis->workload->shape.batch + walker;
+    return diagnosis->recording.run.memory[address] != diagnosis->expected[address];
+}
+
 bool diagnosis_is_last_right(const Diagnosis *diagnosis, ValueId value) {
     if (!diagnosis->reached || diagnosis->marks[value].match == MATCH_NONE)
         return false;
     Mark mark = diagnosis->marks[value];
     ValueId reached = diagnosis->reached[mark.walker];
-    return reached != NO_VALUE && mark.step >= diagnosis->marks[reached].step;
+    return reached != NO_VALUE && mark.step >= diagnosis->marks[reached].step &&
+           diagnosis_walker_failed(diagnosis, mark.walker);
 }

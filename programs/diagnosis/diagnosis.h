@@ -29,7 +29,7 @@ typedef struct {
     EventId writer;
 } Suspect;
 
-enum { MAX_SUSPECTS = 8 };
+enum { MAX_SUSPECTS = 9 };
 
 typedef struct {
     Recording recording;
@@ -61,7 +61,9 @@ EventId diagnosis_trouble(const Diagnosis *diagnosis);
 uint32_t diagnosis_walker_at(const Diagnosis *diagnosis, uint32_t address);
 // The bad address or the zero divisor of a fault, or NO_VALUE.
 ValueId diagnosis_offender(const Diagnosis *diagnosis);
-// Whether a value is its walker's furthest reference value, or a right part of the next one.
+// Whether the run ended without a walker's right value in its place.
+bool diagnosis_walker_failed(const Diagnosis *diagnosis, uint32_t walker);
+// Whether a value is a failed walker's furthest reference value, or a right part of the next one.
 bool diagnosis_is_last_right(const Diagnosis *diagnosis, ValueId value);
 
 // The report, in under 30 whole lines. Adds nothing for a run that did not go wrong.

@@ -9,20 +9,25 @@
 
 #include "sim/analysis/recording.h"
 
-enum { STEPS_PER_ROUND = 1 + HASH_STAGE_COUNT };
+enum {
+    STEPS_PER_ROUND = 1 + HASH_STAGE_COUNT,
+    PART_DISTANCE = 20, // in slots; further on, a walker that went astray meets its node by chance
+};
 #define NO_WALKER UINT32_MAX
+#define HASH_MASK (hash_stages[HASH_STAGE_COUNT - 1].constant)
 
 typedef enum {
     MATCH_NONE,   // merely computed from the step's value
-    MATCH_PART,   // a right ingredient of a coming step: its node, or one term of a stage
-    MATCH_MASKED, // the step's value xor the hash's last constant
+    MATCH_PART,   // a right ingredient of a coming step: an index, a node or one term of a stage
+    MATCH_MASKED, // the step's value xor HASH_MASK
     MATCH_EXACT,
 } Match;
 
 typedef struct {
     uint32_t walker; // NO_WALKER for a value that owes nothing to any walker
     uint16_t step;
-    uint8_t match; // Match
+    uint8_t match;    // Match
+    uint8_t distance; // in slots from the step's value, up to PART_DISTANCE
 } Mark;
 
 // One mark for each value, or null if the shape is too large to follow. Release with free().

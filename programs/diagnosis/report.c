@@ -131,14 +131,18 @@ static void add_place(Text *text, const Recording *recording, const Value *value
         scratch_format(text, recording->program, value->address);
 }
 
-static void add_last_right(Text *text, const Diagnosis *diagnosis, ValueId reached) {
+static void add_last_right(Text *text, const Diagnosis *diagnosis, uint32_t walker) {
+    if (!diagnosis->reached || !diagnosis_walker_failed(diagnosis, walker) ||
+        diagnosis->reached[walker] == NO_VALUE)
+        return;
+    ValueId reached = diagnosis->reached[walker];
     const Recording *recording = &diagnosis->recording;
     const Value *value = &recording->values.items[reached];
     Mark mark = diagnosis->marks[reached];
-    text_printf(text, "Walker %u's last right value is 0x%08X (", mark.walker, value->word);
+    text_printf(text, "Walker %u's last right value is 0x%08X (", walker, value->word);
     step_format(text, mark.step);
     if (mark.match == MATCH_MASKED)
-        text_printf(text, ", xor 0x%08X", hash_stages[HASH_STAGE_COUNT - 1].constant);
+        text_printf(text, ", xor 0x%08X", HASH_MASK);
     text_add(text, "), written to ");
     add_place(text, recording, value);
     text_add(text, " by\n");
@@ -174,9 +178,7 @@ static void add_wrong_result(Text *text, const Diagnosis *diagnosis) {
     }
     text_add(text, ", ");
     add_writer(text, recording, recording_holds(recording, true, address));
-    if (diagnosis->reached && walker != NO_WALKER && diagnosis->reached[walker] != NO_VALUE &&
-        address >= shape_layout(diagnosis->workload->shape).values)
-        add_last_right(text, diagnosis, diagnosis->reached[walker]);
+    add_last_right(text, diagnosis, walker);
 }
 
 static void add_last_jump(Text *text, const Recording *recording) {
@@ -207,7 +209,10 @@ static void add_fault(Text *text, const Diagnosis *diagnosis) {
         return;
     scratch_format(text, recording->program, (uint32_t)fault->scratch);
     text_printf(text, " holds %u, ", recording->run.scratch[fault->scratch]);
-    add_writer(text, recording, diagnosis_offender(diagnosis));
+    ValueId offender = diagnosis_offender(diagnosis);
+    add_writer(text, recording, offender);
+    if (offender != NO_VALUE && diagnosis->marks)
+        add_last_right(text, diagnosis, diagnosis->marks[offender].walker);
 }
 
 static void add_clue(Text *text, const Diagnosis *diagnosis, const Suspect *suspect) {

@@ -1,22 +1,33 @@
-// A value is cleared when something known to be right was made from it: a word of the final memory,
-// or a walker's last reference value. The trouble starts among the values that a wrong word was
-// made from and that nothing clears, at the far end from that word. Several wrong words are traced
-// back in this way, and each votes for the slots it finds there. A slot weighs more if it bears a
-// clue, which is the mark that a slip of scheduling or allocation leaves.
+// The trouble starts among the values that a wrong word was made from and that nothing clears, at
+// the far end from that word. Several wrong words are traced back in this way, and each votes for
+// the slots it finds there. A slot weighs more if it bears a clue, which is the mark that a slip of
+// scheduling or allocation leaves. tests/explain/mutation.c measures how well this does.
 #include "programs/diagnosis/suspects.h"
+
+#include "programs/diagnosis/evidence.h"
 
 #include <string.h>
 
 enum {
     MAX_VOTERS = 12,
+    MANY_UNREAD = 24,
     START_REACH = 3, // how many values at the far end of a trace count as its start
     ROOT_REACH = 12, // how far from there a value that is made of cleared ones still counts
 };
 
-// What one voter gives a slot.
-static const double SAME_CYCLE_WEIGHT = 8, FOREIGN_WEIGHT = 4, UNWRITTEN_WEIGHT = 3,
-                    UNREAD_WEIGHT = 3, CONSUMER_WEIGHT = 1.5, FEEDER_WEIGHT = 1, START_WEIGHT = 1,
-                    ROOT_WEIGHT = 0.8, STRAY_WEIGHT = 0.5, CLEARED_WEIGHT = 0.3;
+// What one voter gives a slot that...
+static const double SAME_CYCLE_WEIGHT = 8; // reads a word as it is being written
+static const double FOREIGN_WEIGHT = 4;    // reads another walker's value
+static const double UNWRITTEN_WEIGHT = 3;  // reads a word that nothing wrote
+static const double UNREAD_WEIGHT = 3;     // makes a value that nothing reads
+static const double ASTRAY_WEIGHT = 2; // makes a last right value that the wrong word does not use
+static const double INTRUDER_WEIGHT = 2.5;   // wrote the value that a foreign read found
+static const double CONSUMER_WEIGHT = 1.5;   // reads a last right value
+static const double FEEDER_WEIGHT = 1;       // leads up to such a read
+static const double START_WEIGHT = 1;        // stands at the far end of the trace
+static const double ROOT_WEIGHT = 0.8;       // reads only cleared values
+static const double LAST_RIGHT_WEIGHT = 0.9; // makes a last right value, perhaps in the wrong place
+static const double CLEARED_WEIGHT = 0.3;    // makes a cleared operand of a suspect
 
 // One wrong word, or the operand of a fault.
 typedef struct {
@@ -35,13 +46,13 @@ typedef struct {
 typedef struct {
     Diagnosis *diagnosis;
     const Recording *recording;
-    bool *cleared;           // by value
+    Evidence evidence;
     uint32_t *heights;       // by value: 1 + its longest uncleared path to the voter's word
-    double *shares;          // by value: how directly it feeds the walker's first wrong step
-    ARRAY(EventId) unread;   // slots whose results were lost
+    bool *feeds;             // by value: whether it leads up to a consumer of a last right value
     uint32_t *tally_numbers; // by program slot, from 1
     ARRAY(Tally) tallies;
     const Voter *voter;
+    ValueId oldest_operand; // of the voter's suspects; 0 if one was never written
 } Inquiry;
 
 static const Value *value_at(const Inquiry *inquiry, ValueId value) {
@@ -56,78 +67,8 @@ static uint32_t walker_of(const Inquiry *inquiry, ValueId value) {
     return inquiry->diagnosis->marks ? inquiry->diagnosis->marks[value].walker : NO_WALKER;
 }
 
-// A right value that was only moved says nothing for the address that it went to or came from.
-static bool is_known_right(const Inquiry *inquiry, ValueId id) {
-    const Diagnosis *diagnosis = inquiry->diagnosis;
-    const Value *value = value_at(inquiry, id);
-    if (value->producer == NO_EVENT)
-        return false;
-    if (value->in_memory)
-        return diagnosis->expected && value->word == diagnosis->expected[value->address] &&
-               value->word != diagnosis->start[value->address] &&
-               recording_holds(inquiry->recording, true, value->address) == id;
-    return diagnosis_is_last_right(diagnosis, id) &&
-           (diagnosis->marks[id].match == MATCH_PART ||
-            !op_reads_memory(event_at(inquiry, value->producer)->op));
-}
-
-static void clear_values(Inquiry *inquiry) {
-    for (ValueId value = (ValueId)inquiry->recording->values.count; value--;) {
-        if (!inquiry->cleared[value] && !is_known_right(inquiry, value))
-            continue;
-        inquiry->cleared[value] = true;
-        Inputs causes = value_causes(inquiry->recording, value);
-        for (uint32_t i = 0; i < causes.count; i++)
-            inquiry->cleared[causes.items[i]] = true;
-    }
-}
-
-typedef enum { FATE_OPEN, FATE_READ, FATE_OVERWRITTEN } Fate;
-
-static void settle(uint8_t *fates, uint32_t words, Span span, Fate fate) {
-    for (uint32_t word = span.address; word < words && word - span.address < span.length; word++)
-        if (fates[word] == FATE_OPEN)
-            fates[word] = fate;
-}
-
-// What the code after a fault would have done first to each scratch word, up to its first jump.
-static uint8_t *fates_after_fault(const Recording *recording) {
-    const Program *program = recording->program;
-    uint32_t words = recording->machine.scratch_words;
-    uint8_t *fates = NEW(uint8_t, words);
-    if (recording->run.fault.kind == FAULT_NONE)
-        return fates;
-    bool jumps = false;
-    for (uint32_t pc = recording->run.fault.pc; pc < program->bundles.count && !jumps; pc++) {
-        BUNDLE_EACH (slot, program, &program->bundles.items[pc]) {
-            Access access = slot_access(slot);
-            for (uint32_t i = 0; slot->engine != ENGINE_DEBUG && i < access.read_count; i++)
-                settle(fates, words, access.reads[i], FATE_READ);
-            jumps |= op_jumps(slot->op);
-        }
-        BUNDLE_EACH (slot, program, &program->bundles.items[pc])
-            settle(fates, words, slot_access(slot).write, FATE_OVERWRITTEN);
-    }
-    if (jumps)
-        settle(fates, words, (Span){0, words}, FATE_READ);
-    return fates;
-}
-
-static void find_unread(Inquiry *inquiry) {
-    const Recording *recording = inquiry->recording;
-    uint8_t *fates = fates_after_fault(recording);
-    for (EventId id = 0; id < recording->events.count; id++) {
-        const Event *event = event_at(inquiry, id);
-        bool lost = event_is_unread(recording, event);
-        for (uint32_t lane = 0; lost && lane < event->write_count; lane++) {
-            uint32_t address = value_at(inquiry, event->first_write + lane)->address;
-            lost = fates[address] != FATE_READ ||
-                   recording_holds(recording, false, address) != event->first_write + lane;
-        }
-        if (lost)
-            ARRAY_PUSH(inquiry->unread, id);
-    }
-    free(fates);
+static bool is_cleared(const Inquiry *inquiry, ValueId value) {
+    return inquiry->evidence.clearance[value] != UNCLEARED;
 }
 
 // A voter counts once for a slot, with its heaviest reason.
@@ -140,9 +81,9 @@ static void vote(Inquiry *inquiry, Suspect suspect) {
         *number = (uint32_t)inquiry->tallies.count;
     }
     Tally *tally = &inquiry->tallies.items[*number - 1];
+    double weight = suspect.weight * inquiry->voter->voice;
     if (tally->voter != inquiry->voter)
         tally->given = 0;
-    double weight = suspect.weight * inquiry->voter->voice;
     if (weight <= tally->given)
         return;
     double total = tally->suspect.weight + weight - tally->given;
@@ -189,9 +130,22 @@ static bool was_meant(const Inquiry *inquiry, ValueId newer, ValueId older) {
            (value_at(inquiry, newer)->last_read == NEVER && !value_at(inquiry, newer)->in_memory);
 }
 
+// Another walker's value may have strayed a slot before it got here, say into a pointer.
+static void vote_on_intruder(Inquiry *inquiry, ValueId intruder, double weight) {
+    vote_plainly(inquiry, intruder, weight);
+    Inputs causes = value_causes(inquiry->recording, intruder);
+    for (uint32_t i = 0; i < causes.count; i++)
+        if (walker_of(inquiry, causes.items[i]) != NO_WALKER)
+            vote_plainly(inquiry, causes.items[i], weight);
+}
+
 static void vote_on_operand(Inquiry *inquiry, ValueId value, ValueId operand, double share) {
     const Value *read = value_at(inquiry, operand);
     Suspect suspect = {.event = value_at(inquiry, value)->producer, .operand = operand};
+    if (!read->in_memory &&
+        (!is_cleared(inquiry, operand) || walker_of(inquiry, operand) != NO_WALKER))
+        inquiry->oldest_operand =
+            MIN(inquiry->oldest_operand, read->producer == NO_EVENT ? 0 : operand);
     ValueId newer = replacement(inquiry, operand, event_at(inquiry, suspect.event)->cycle);
     uint32_t owner = walker_of(inquiry, operand), walker = inquiry->voter->walker;
     if (newer != NO_VALUE && value_at(inquiry, newer)->producer != suspect.event &&
@@ -200,16 +154,17 @@ static void vote_on_operand(Inquiry *inquiry, ValueId value, ValueId operand, do
         suspect.weight = SAME_CYCLE_WEIGHT;
         suspect.writer = value_at(inquiry, newer)->producer;
     } else if (owner != walker && owner != NO_WALKER && walker != NO_WALKER &&
-               (inquiry->cleared[operand] || walker_of(inquiry, value) == walker)) {
+               (is_cleared(inquiry, operand) || walker_of(inquiry, value) == walker)) {
         suspect.clue = CLUE_FOREIGN;
         suspect.weight = FOREIGN_WEIGHT;
         suspect.writer = read->producer;
-    } else if (read->producer == NO_EVENT && !read->in_memory && !inquiry->cleared[operand] &&
+        vote_on_intruder(inquiry, operand, INTRUDER_WEIGHT * MIN(share, 1));
+    } else if (read->producer == NO_EVENT && !read->in_memory && !is_cleared(inquiry, operand) &&
                !inquiry->recording->first_cycle) {
         suspect.clue = CLUE_UNWRITTEN;
         suspect.weight = UNWRITTEN_WEIGHT;
     } else {
-        if (inquiry->cleared[operand])
+        if (is_cleared(inquiry, operand))
             vote_plainly(inquiry, operand, CLEARED_WEIGHT * MIN(share, 1));
         return;
     }
@@ -232,20 +187,20 @@ static uint32_t trace_back(Inquiry *inquiry) {
         return 0;
     heights[inquiry->voter->value] = 1;
     for (ValueId value = inquiry->voter->value + 1; value--;) {
-        if (!heights[value] || value_at(inquiry, value)->producer == NO_EVENT)
+        if (!heights[value] || value_at(inquiry, value)->producer == NO_EVENT ||
+            is_cleared(inquiry, value))
             continue;
         top = MAX(top, heights[value]);
         Inputs causes = value_causes(inquiry->recording, value);
         for (uint32_t i = 0; i < causes.count; i++)
-            if (!inquiry->cleared[causes.items[i]])
-                heights[causes.items[i]] = MAX(heights[causes.items[i]], heights[value] + 1);
+            heights[causes.items[i]] = MAX(heights[causes.items[i]], heights[value] + 1);
     }
     return top;
 }
 
 static bool is_root(const Inquiry *inquiry, Inputs causes) {
     for (uint32_t i = 0; i < causes.count; i++)
-        if (!inquiry->cleared[causes.items[i]] &&
+        if (!is_cleared(inquiry, causes.items[i]) &&
             value_at(inquiry, causes.items[i])->producer != NO_EVENT)
             return false;
     return true;
@@ -259,56 +214,84 @@ static bool consumes_last_right(const Inquiry *inquiry, Inputs causes) {
     return false;
 }
 
+// Marks what the value was made from as feeders, if it is a consumer or itself a feeder.
+static void vote_on_uncleared(Inquiry *inquiry, ValueId value, uint32_t top) {
+    Inputs causes = value_causes(inquiry->recording, value);
+    uint32_t height = inquiry->heights[value];
+    double weight = consumes_last_right(inquiry, causes) ? CONSUMER_WEIGHT
+                    : inquiry->feeds[value]              ? FEEDER_WEIGHT
+                                                         : 0;
+    for (uint32_t i = 0; weight > 0 && i < causes.count; i++)
+        inquiry->feeds[causes.items[i]] = true;
+    if ((weight > 0 || (height && height + ROOT_REACH > top)) && is_root(inquiry, causes))
+        weight += ROOT_WEIGHT;
+    if (height == 1 && inquiry->diagnosis->verdict == VERDICT_FAULT)
+        weight = MAX(weight, FEEDER_WEIGHT);
+    if (height && height + START_REACH > top)
+        weight += START_WEIGHT / (1 + top - height);
+    if (weight > 0)
+        accuse(inquiry, value, weight);
+}
+
+// The walker's own values are in question even off the trace: they may have gone astray.
 static void vote_along_trace(Inquiry *inquiry) {
-    uint32_t top = trace_back(inquiry);
-    const Mark *marks = inquiry->diagnosis->marks;
+    uint32_t top = trace_back(inquiry), walker = inquiry->voter->walker;
+    memset(inquiry->feeds, 0, inquiry->recording->values.count * sizeof *inquiry->feeds);
     for (ValueId value = (ValueId)inquiry->recording->values.count; value--;) {
-        uint32_t height = inquiry->heights[value];
-        double weight = inquiry->shares[value];
-        bool in_question =
-            height || weight > 0 ||
-            (marks && marks[value].walker == inquiry->voter->walker &&
-             inquiry->voter->walker != NO_WALKER && value_at(inquiry, value)->in_memory);
-        inquiry->shares[value] = 0;
-        if (!in_question || inquiry->cleared[value] ||
-            value_at(inquiry, value)->producer == NO_EVENT)
+        bool own = walker != NO_WALKER && walker_of(inquiry, value) == walker;
+        bool traced = inquiry->heights[value] || inquiry->feeds[value];
+        if ((!own && !traced) || value_at(inquiry, value)->producer == NO_EVENT)
             continue;
-        Inputs causes = value_causes(inquiry->recording, value);
-        if (consumes_last_right(inquiry, causes))
-            weight = CONSUMER_WEIGHT;
-        for (uint32_t i = 0; weight > 0 && i < causes.count; i++)
-            inquiry->shares[causes.items[i]] = FEEDER_WEIGHT;
-        if (height && height + START_REACH > top)
-            weight += START_WEIGHT / (1 + top - height);
-        if (height && height + ROOT_REACH > top && is_root(inquiry, causes))
-            weight += ROOT_WEIGHT;
-        if (weight > 0)
-            accuse(inquiry, value, weight);
+
+        if (inquiry->evidence.clearance[value] == ENDS_RIGHT && own)
+            vote_plainly(inquiry, value, traced ? LAST_RIGHT_WEIGHT : ASTRAY_WEIGHT);
+        else if (!is_cleared(inquiry, value) && (traced || value_at(inquiry, value)->in_memory ||
+                                                 value_at(inquiry, value)->last_read != NEVER))
+            vote_on_uncleared(inquiry, value, top);
     }
 }
 
-// A result that is lost was probably meant for the slot that went wrong without it.
+// A lost result was probably meant to replace something that a suspect read. Where many are lost
+// it is the kernel's habit, and only the voter's own count.
 static void vote_for_unread(Inquiry *inquiry) {
-    ARRAY_EACH (const EventId, id, inquiry->unread) {
+    ARRAY_EACH (const EventId, id, inquiry->evidence.unread) {
         const Event *event = event_at(inquiry, *id);
-        double weight = UNREAD_WEIGHT / (double)inquiry->unread.count;
+        size_t count = inquiry->evidence.unread.count;
+        bool plausible =
+            count == 1 || (count <= MANY_UNREAD && event->first_write > inquiry->oldest_operand);
+        double weight = plausible ? UNREAD_WEIGHT / (double)count : 0;
         for (uint32_t lane = 0; lane < event->write_count; lane++) {
             ValueId value = event->first_write + lane;
             if (walker_of(inquiry, value) == inquiry->voter->walker &&
                 diagnosis_is_last_right(inquiry->diagnosis, value))
                 weight = UNREAD_WEIGHT;
         }
-        if (weight >= STRAY_WEIGHT / 4)
+        if (weight > 0)
             vote(inquiry, (Suspect){.event = *id, .weight = weight, .clue = CLUE_UNREAD});
     }
 }
 
-static Voter voter_for_word(const Diagnosis *diagnosis, uint32_t address, double voice) {
-    return (Voter){recording_holds(&diagnosis->recording, true, address),
-                   diagnosis_walker_at(diagnosis, address), voice};
+// The last store that nothing loads and that leaves a wrong word behind, or NO_VALUE.
+static ValueId stray_store(const Diagnosis *diagnosis) {
+    const Recording *recording = &diagnosis->recording;
+    for (ValueId id = (ValueId)recording->values.count; id--;) {
+        const Value *value = &recording->values.items[id];
+        if (value->in_memory && value->last_read == NEVER &&
+            value->word != diagnosis->expected[value->address])
+            return id;
+    }
+    return NO_VALUE;
 }
 
-// The symptom has half of all the votes.
+// A word that the program never touched was probably mistaken for another.
+static Voter voter_for_word(const Diagnosis *diagnosis, uint32_t address, double voice) {
+    ValueId value = recording_holds(&diagnosis->recording, true, address);
+    if (value == NO_VALUE)
+        return (Voter){stray_store(diagnosis), NO_WALKER, voice};
+    return (Voter){value, diagnosis_walker_at(diagnosis, address), voice};
+}
+
+// The symptom has an extra quarter of all the votes.
 static uint32_t choose_voters(const Diagnosis *diagnosis, Voter voters[MAX_VOTERS + 1]) {
     if (diagnosis->verdict == VERDICT_FAULT) {
         ValueId offender = diagnosis_offender(diagnosis);
@@ -319,10 +302,10 @@ static uint32_t choose_voters(const Diagnosis *diagnosis, Voter voters[MAX_VOTER
         return 1;
     }
     uint32_t count = (uint32_t)MIN(diagnosis->wrong.count, MAX_VOTERS);
-    voters[0] = voter_for_word(diagnosis, diagnosis->symptom, 0.5);
+    voters[0] = voter_for_word(diagnosis, diagnosis->symptom, 0.25);
     for (uint32_t i = 0; i < count; i++)
         voters[1 + i] = voter_for_word(
-            diagnosis, diagnosis->wrong.items[i * diagnosis->wrong.count / count], 0.5 / count);
+            diagnosis, diagnosis->wrong.items[i * diagnosis->wrong.count / count], 0.75 / count);
     return 1 + count;
 }
 
@@ -351,6 +334,20 @@ static int by_falling_weight(const void *left, const void *right) {
     return a->event < b->event ? -1 : 1;
 }
 
+// Unrolled code repeats a slot word for word, and two copies of it say enough.
+static bool is_repeat(const Diagnosis *diagnosis, EventId event) {
+    const Event *events = diagnosis->recording.events.items;
+    const Slot *slots = diagnosis->recording.program->slots.items,
+               *slot = &slots[events[event].slot];
+    int copies = 0;
+    ARRAY_EACH (const Suspect, listed, diagnosis->suspects) {
+        const Slot *other = &slots[events[listed->event].slot];
+        copies += other->op == slot->op &&
+                  !memcmp(other->operands, slot->operands, sizeof slot->operands);
+    }
+    return copies >= 2;
+}
+
 void suspects_find(Diagnosis *diagnosis) {
     const Recording *recording = &diagnosis->recording;
     if (diagnosis->wrong.count)
@@ -362,26 +359,25 @@ void suspects_find(Diagnosis *diagnosis) {
     Inquiry inquiry = {
         .diagnosis = diagnosis,
         .recording = recording,
-        .cleared = NEW(bool, recording->values.count),
+        .evidence = evidence_gather(diagnosis),
         .heights = NEW(uint32_t, recording->values.count),
-        .shares = NEW(double, recording->values.count),
+        .feeds = NEW(bool, recording->values.count),
         .tally_numbers = NEW(uint32_t, recording->program->slots.count),
     };
-    clear_values(&inquiry);
-    find_unread(&inquiry);
     for (uint32_t i = 0; i < voter_count; i++) {
         inquiry.voter = &voters[i];
+        inquiry.oldest_operand = NO_VALUE;
         vote_along_trace(&inquiry);
         vote_for_unread(&inquiry);
     }
     if (inquiry.tallies.count)
         qsort(inquiry.tallies.items, inquiry.tallies.count, sizeof(Tally), by_falling_weight);
-    for (size_t i = 0; i < MIN(inquiry.tallies.count, MAX_SUSPECTS); i++)
-        ARRAY_PUSH(diagnosis->suspects, inquiry.tallies.items[i].suspect);
-    free(inquiry.cleared);
+    ARRAY_EACH (const Tally, tally, inquiry.tallies)
+        if (diagnosis->suspects.count < MAX_SUSPECTS && !is_repeat(diagnosis, tally->suspect.event))
+            ARRAY_PUSH(diagnosis->suspects, tally->suspect);
+    evidence_free(&inquiry.evidence);
     free(inquiry.heights);
-    free(inquiry.shares);
+    free(inquiry.feeds);
     free(inquiry.tally_numbers);
-    ARRAY_FREE(inquiry.unread);
     ARRAY_FREE(inquiry.tallies);
 }

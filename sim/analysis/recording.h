@@ -80,7 +80,7 @@ uint32_t event_ready_cycle(const Recording *recording, const Event *event);
 // Whether it wrote to scratch, and none of that was read.
 bool event_is_unread(const Recording *recording, const Event *event);
 // "cycle 3, pc 4, valu slot 1: + sum, v, s17"
-void event_format(Text *text, const Recording *recording, EventId event);
+void event_format(Text *text, const Recording *recording, EventId id);
 
 // The words that went into one value, in the order of the operands: only its own lane's, and for
 // a load the address and then the word in memory.
