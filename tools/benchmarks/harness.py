@@ -21,7 +21,6 @@ class Skip(Exception):
 @dataclass
 class Timing:
     seconds: float
-    cpu_seconds: float
     megabytes: float  # peak resident; never below this script's own, which a child inherits
     output: str
 
@@ -48,13 +47,15 @@ class Bench:
             errors.seek(0)
             if child.returncode != status:
                 sys.exit(f"{' '.join(words)}: status {child.returncode}\n{errors.read()}")
-            cpu_seconds = usage.ru_utime + usage.ru_stime
-            return Timing(seconds, cpu_seconds, usage.ru_maxrss / 1024, output.read(1 << 20))
+            return Timing(seconds, usage.ru_maxrss / 1024, output.read(1 << 20))
 
-    def time(self, *command: object, status: int = 0) -> Timing:
-        """The quickest of several runs."""
-        timings = [self.run(*command, status=status)]
+    def time(self, *command: object, status: int = 0, fresh: str = "") -> Timing:
+        """The quickest of several runs. The file `fresh` is removed before each, since replacing
+        a file makes some file systems flush it."""
+        timings: list[Timing] = []
         while len(timings) < self.repeats and sum(t.seconds for t in timings) < ENOUGH_SECONDS:
+            if fresh:
+                (self.folder / fresh).unlink(missing_ok=True)
             timings.append(self.run(*command, status=status))
         return min(timings, key=lambda timing: timing.seconds)
 

@@ -22,7 +22,7 @@ def rows(bench: Bench) -> Iterator[list[str]]:
         yield row(f"Run loop, {name}", bench.upstream_seconds(checkout, "loop"), ours)
 
     theirs = bench.upstream_seconds(bench.checkout(dense), "input")
-    for name, flags in ("all processors", []), ("one thread", ["--jobs", 1]):
+    for name, flags in ("all processors", []), ("one thread", ["--jobs", "1"]):
         ours = bench.time(bench.vliw, "score", dense, "--runs", RUNS, *flags).seconds / RUNS
         yield row(f"Each input of `score --runs {RUNS}`, {name}", theirs, ours)
 
