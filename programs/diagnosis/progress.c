@@ -102,12 +102,10 @@ static bool says_more(Mark a, Mark b) {
 }
 
 // Arithmetic that changes nothing has more likely met a stray zero than made a copy.
-static bool is_idle_arithmetic(const Recording *recording, const Value *value, Inputs inputs) {
-    Op op = recording->events.items[value->producer].op;
-    if (!op_is_scalar_binary(op_scalar_form(op)))
-        return false;
-    return value->word > 1 && (value->word == recording->values.items[inputs.items[0]].word ||
-                               value->word == recording->values.items[inputs.items[1]].word);
+static bool changes_nothing(const Value *values, ValueId value, Inputs inputs) {
+    uint32_t word = values[value].word;
+    return word > 1 &&
+           (word == values[inputs.items[0]].word || word == values[inputs.items[1]].word);
 }
 
 static Mark mark_computed(const Recording *recording, const Walks *walks, const Mark *marks,
@@ -123,8 +121,15 @@ static Mark mark_computed(const Recording *recording, const Walks *walks, const 
         if (says_more(mark, best))
             best = mark;
     }
-    if (best.match != MATCH_NONE && is_idle_arithmetic(recording, &values[value], inputs))
+    if (best.walker == NO_WALKER)
+        return best;
+    Op op = op_scalar_form(recording->events.items[values[value].producer].op);
+    if (op_is_scalar_binary(op) && changes_nothing(values, value, inputs))
         best.match = MATCH_NONE;
+    // The xor with the node has failed, so all that follows is noise.
+    if (op == OP_XOR && best.match == MATCH_NONE && best.step % STEPS_PER_ROUND == 0 &&
+        values[value].word > UINT16_MAX)
+        best.distance = PART_DISTANCE;
     return best;
 }
 

@@ -107,7 +107,8 @@ static void add_steps_reached(Text *text, const Diagnosis *diagnosis) {
 static void add_readers(Text *text, const Recording *recording, ValueId value) {
     const Value *wanted = &recording->values.items[value];
     if (wanted->last_read == NEVER) {
-        text_add(text, "and nothing read it.\n");
+        text_printf(text, "and nothing read it%s.\n",
+                    recording->run.fault.kind ? " before the fault" : "");
         return;
     }
     text_add(text, "and read by\n");
@@ -133,7 +134,8 @@ static void add_place(Text *text, const Recording *recording, const Value *value
 
 static void add_last_right(Text *text, const Diagnosis *diagnosis, uint32_t walker) {
     if (!diagnosis->reached || !diagnosis_walker_failed(diagnosis, walker) ||
-        diagnosis->reached[walker] == NO_VALUE)
+        diagnosis->reached[walker] == NO_VALUE ||
+        diagnosis->reached[walker] == diagnosis_offender(diagnosis))
         return;
     ValueId reached = diagnosis->reached[walker];
     const Recording *recording = &diagnosis->recording;

@@ -11,6 +11,7 @@
 enum {
     MAX_VOTERS = 12,
     MANY_UNREAD = 24,
+    FAINT = 12,      // a suspect this many times lighter than the first is left out
     START_REACH = 3, // how many values at the far end of a trace count as its start
     ROOT_REACH = 12, // how far from there a value that is made of cleared ones still counts
 };
@@ -214,6 +215,17 @@ static bool consumes_last_right(const Inquiry *inquiry, Inputs causes) {
     return false;
 }
 
+// The slot that should have read a walker's last right value comes after it, and is no mere
+// constant. Without this, a kernel that fails at once would have all its constants blamed.
+static bool could_be_the_missing_reader(const Inquiry *inquiry, ValueId value) {
+    uint32_t walker = inquiry->voter->walker;
+    if (!diagnosis_walker_failed(inquiry->diagnosis, walker) || !inquiry->diagnosis->reached ||
+        inquiry->diagnosis->reached[walker] == NO_VALUE)
+        return true;
+    Op op = event_at(inquiry, value_at(inquiry, value)->producer)->op;
+    return value > inquiry->diagnosis->reached[walker] && op != OP_CONST && op != OP_VBROADCAST;
+}
+
 // Marks what the value was made from as feeders, if it is a consumer or itself a feeder.
 static void vote_on_uncleared(Inquiry *inquiry, ValueId value, uint32_t top) {
     Inputs causes = value_causes(inquiry->recording, value);
@@ -223,11 +235,12 @@ static void vote_on_uncleared(Inquiry *inquiry, ValueId value, uint32_t top) {
                                                          : 0;
     for (uint32_t i = 0; weight > 0 && i < causes.count; i++)
         inquiry->feeds[causes.items[i]] = true;
-    if ((weight > 0 || (height && height + ROOT_REACH > top)) && is_root(inquiry, causes))
+    bool early = height && height + ROOT_REACH > top && could_be_the_missing_reader(inquiry, value);
+    if ((weight > 0 || early) && is_root(inquiry, causes))
         weight += ROOT_WEIGHT;
-    if (height == 1 && inquiry->diagnosis->verdict == VERDICT_FAULT)
-        weight = MAX(weight, FEEDER_WEIGHT);
-    if (height && height + START_REACH > top)
+    if (weight == 0 && height == 1 && inquiry->diagnosis->verdict == VERDICT_FAULT)
+        weight = FEEDER_WEIGHT;
+    if ((weight > 0 || early) && height && height + START_REACH > top)
         weight += START_WEIGHT / (1 + top - height);
     if (weight > 0)
         accuse(inquiry, value, weight);
@@ -373,7 +386,9 @@ void suspects_find(Diagnosis *diagnosis) {
     if (inquiry.tallies.count)
         qsort(inquiry.tallies.items, inquiry.tallies.count, sizeof(Tally), by_falling_weight);
     ARRAY_EACH (const Tally, tally, inquiry.tallies)
-        if (diagnosis->suspects.count < MAX_SUSPECTS && !is_repeat(diagnosis, tally->suspect.event))
+        if (diagnosis->suspects.count < MAX_SUSPECTS &&
+            tally->suspect.weight * FAINT > inquiry.tallies.items[0].suspect.weight &&
+            !is_repeat(diagnosis, tally->suspect.event))
             ARRAY_PUSH(diagnosis->suspects, tally->suspect);
     evidence_free(&inquiry.evidence);
     free(inquiry.heights);

@@ -74,6 +74,19 @@ class Diagnosis(CliTest):
                     rf"likeliest first:\n.*pc {pc},.*\n.*in the same cycle as alu slot 0 writes it",
                 )
 
+    def test_a_slip_in_the_builder_that_spoils_every_walker(self):
+        self.write("problem.py", (KERNELS / "problem.py").read_text())
+        for right, wrong, culprit in [
+            ("vector(amount)", "vector(amount + (amount == 9))", "const ca, 10"),
+            ("vector(6)", "vector(7)", "- at0, at0, v7"),
+            ("value, value, left)", "value, value, right)", r"\^ value., value., right"),
+        ]:
+            with self.subTest(wrong):
+                self.write("k.py", (KERNELS / "vector.py").read_text().replace(right, wrong))
+                text = self.vliw("score", "k.py", "--seed", 1, status=1).stdout
+                self.assertIn("256 of 256: walkers 0-255", text)
+                self.assertRegex(text.partition("likeliest first:")[2], culprit)
+
     def test_a_result_that_is_never_stored(self):
         program = self.kernel("vector.py")
         pc, slot = slots(program, "store", "vstore")[-1]
