@@ -4,7 +4,7 @@
 #ifndef VLIW_CODEGEN_BACKEND_H
 #define VLIW_CODEGEN_BACKEND_H
 
-#include "codegen/ir.h"
+#include "codegen/work.h"
 
 typedef struct {
     // Roughly how many operations to place while searching, over all passes: a million takes about
@@ -19,13 +19,5 @@ typedef struct {
 // operands as they were. Fails if the IR does not fit in scratch even in the order of its hints.
 bool backend_compile(const Ir *ir, const Machine *machine, const SearchOptions *options,
                      Program *program, Error *error);
-
-// The fewest cycles that the IR's work allows on each engine, and over all of them.
-typedef struct {
-    double arithmetic; // alu and valu together
-    double engines[ENGINE_COUNT];
-    uint32_t cycles;
-} WorkBound;
-WorkBound work_bound(const Ir *ir, const Machine *machine);
 
 #endif

@@ -21,13 +21,19 @@ enum { ALL_LANES = 0xFF };
          lane##_left && (lane = (unsigned)__builtin_ctz(lane##_left), true);                       \
          lane##_left &= lane##_left - 1)
 
+static inline uint32_t lane_count(LaneMask lanes) {
+    // Two table look-ups: the portable build has no instruction for it.
+    static const uint8_t bits_set[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    return (uint32_t)bits_set[lanes & 15] + bits_set[lanes >> 4];
+}
+
 typedef struct {
     Word first;
     uint32_t width;
     // Where the block must lie, or IR_NONE. A pinned block keeps its words to itself throughout,
     // and what they hold before and after the IR matters to the code around it.
     uint32_t pinned_at;
-    StringId name; // of a pinned block, or of one that is worth naming in listings
+    StringId name; // for listings, of a pinned block: no other has its words to itself
 } Block;
 
 // The memory words from `start` up to, but not including, `end`.
@@ -61,8 +67,9 @@ typedef struct {
     // An unpinned word that is read before it is written holds zero, as it does when a program
     // starts. Set this for code that runs later, which must not read such a word.
     bool scratch_is_dirty;
-    Origin origin; // given to the operations that the builders below add
-    int32_t hint;  // likewise
+    bool vectors_stay_whole; // no vector operation may be split over alu
+    Origin origin;           // given to the operations that the builders below add
+    int32_t hint;            // likewise
 } Ir;
 
 void ir_free(Ir *ir);

@@ -1,1 +1,12 @@
-library_sources += files('ir.c')
+library_sources += files(
+  'allocate.c',
+  'backend.c',
+  'check.c',
+  'emit.c',
+  'graph.c',
+  'ir.c',
+  'regions.c',
+  'schedule.c',
+  'search.c',
+  'work.c',
+)

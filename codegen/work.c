@@ -1,0 +1,41 @@
+#include "codegen/work.h"
+
+#include <math.h>
+
+Work work_of(const Ir *ir, OpId first) {
+    Work work = {0};
+    for (OpId id = first; id < ir->ops.count; id++) {
+        const IrOp *op = &ir->ops.items[id];
+        Unit unit = op_unit(ir, op);
+        work.units[unit] += unit == UNIT_LANES || unit == UNIT_ALU ? lane_count(op->lanes) : 1;
+    }
+    return work;
+}
+
+static double cycles_for(double work, uint32_t per_cycle) {
+    if (work <= 0)
+        return 0;
+    return per_cycle ? work / per_cycle : INFINITY;
+}
+
+WorkBound work_cycles(const Work *work, const Machine *machine) {
+    const double *units = work->units;
+    const uint32_t *slots = machine->slots;
+    WorkBound bound = {
+        .arithmetic = cycles_for(units[UNIT_ALU] + units[UNIT_LANES] + VLEN * units[UNIT_VALU],
+                                 slots[ENGINE_ALU] + VLEN * slots[ENGINE_VALU]),
+        .constants = cycles_for(units[UNIT_LOAD] + units[UNIT_FLOW] + units[UNIT_CONSTANT],
+                                slots[ENGINE_LOAD] + slots[ENGINE_FLOW])};
+    bound.most = MAX(bound.arithmetic, bound.constants);
+    for (unsigned engine = 0; engine < ENGINE_COUNT; engine++) {
+        bound.engines[engine] = cycles_for(units[engine], slots[engine]);
+        bound.most = MAX(bound.most, bound.engines[engine]);
+    }
+    bound.cycles = (uint32_t)MIN(ceil(bound.most), UINT32_MAX);
+    return bound;
+}
+
+WorkBound work_bound(const Ir *ir, const Machine *machine) {
+    Work work = work_of(ir, 0);
+    return work_cycles(&work, machine);
+}

@@ -1,0 +1,12 @@
+random_ir_dep = declare_dependency(
+  link_with: static_library('random-ir', 'random_ir.c', dependencies: test_dep),
+  dependencies: test_dep,
+)
+
+foreach name : ['backend', 'check']
+  test(
+    'codegen-' + name,
+    executable('test_' + name, 'test_@0@.c'.format(name), dependencies: random_ir_dep),
+    kwargs: c_test,
+  )
+endforeach
