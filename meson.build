@@ -35,6 +35,7 @@ foreach folder : [
   'programs/regression',
   'programs/source',
   'programs/generate',
+  'programs/pack',
   'traces',
 ]
   if fs.exists(folder / 'meson.build')
