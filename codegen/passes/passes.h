@@ -16,6 +16,8 @@ typedef struct {
     ARRAY(MemoryRange) discarded; // what these hold when it ends does not matter
 } MemoryFacts;
 
+// The known run that holds an address, or null.
+const KnownMemory *memory_facts_at(const MemoryFacts *facts, uint32_t address);
 void memory_facts_free(MemoryFacts *facts);
 
 // X(NAME, name), in the order in which they run.

@@ -1,0 +1,43 @@
+// The control-flow graph: straight-line regions, in the order in which they will be laid out.
+// The first is the entry, and nothing jumps to it. One that branches falls through to the next.
+#ifndef VLIW_CODEGEN_FLOW_CFG_H
+#define VLIW_CODEGEN_FLOW_CFG_H
+
+#include "codegen/flow/flow.h"
+#include "codegen/passes/dag.h"
+
+typedef uint32_t CfgId;
+#define PROGRAM_END IR_NONE
+
+typedef ARRAY(Variable) VariableList;
+
+typedef struct {
+    ARRAY(OpId) ops;  // without its jump
+    bool branches;    // to `taken`, if the condition is not zero
+    bool is_inverted; // or if it is
+    Word condition;
+    CfgId taken, next;
+    Origin jump_origin;
+    uint32_t loop_depth;
+    // Filled as it is compiled.
+    Dag dag;
+    bool is_unreachable;  // as became clear once its predecessors' conditions were known
+    VariableList outputs; // that it writes and another may read, rising
+    VariableList held;    // that it must keep or may change
+    Program code;
+} CodeRegion;
+
+typedef ARRAY(CodeRegion) Cfg;
+
+// Cuts the IR at its jumps and labels, drops what cannot be reached, skips jumps to jumps, and
+// joins regions that always run together.
+Cfg cfg_find(const Flow *flow);
+// Keeps the listed regions, in that order, inverting or adding jumps as needed.
+void cfg_arrange(Cfg *regions, const CfgId *order, size_t count);
+void cfg_mark_unreachable(Cfg *regions);
+void cfg_free(Cfg *regions);
+
+// Returns how many; the program's end is not one.
+unsigned region_successors(const CodeRegion *region, CfgId successors[2]);
+
+#endif

@@ -1,0 +1,61 @@
+#include "codegen/flow/loops.h"
+#include "codegen/flow/stages.h"
+#include "codegen/passes/list.h"
+
+Label flow_label(Flow *flow) {
+    ARRAY_PUSH(flow->labels, IR_NONE);
+    return (Label)flow->labels.count - 1;
+}
+
+void flow_place(Flow *flow, Label label) {
+    flow->labels.items[label] = (OpId)flow->ir.ops.count;
+}
+
+void flow_free(Flow *flow) {
+    ir_free(&flow->ir);
+    ARRAY_FREE(flow->labels);
+    memory_facts_free(&flow->memory);
+}
+
+void dump_region_heading(const Compilation *compilation, CfgId id) {
+    const PassOptions *options = &compilation->options->passes;
+    if (options->dump && compilation->regions.count > 1)
+        text_printf(options->dump_text, "# region %u\n", id);
+}
+
+static bool run_stages(Compilation *compilation, Program *program, Error *error) {
+    compilation->regions = cfg_find(compilation->flow);
+    if (compilation->machine->fetch.block_bytes)
+        keep_loops_together(&compilation->regions);
+    set_loop_depths(&compilation->regions);
+    optimise_regions(compilation);
+    if (!compilation->is_frugal && !pass_is_skipped(&compilation->options->passes, PASS_CONSTANTS))
+        hoist_constants(compilation);
+    if (!allocate_variables(compilation, error) || !schedule_regions(compilation, error))
+        return false;
+    link_regions(compilation, program);
+    return true;
+}
+
+static bool compile(Compilation compilation, Program *program, Error *error) {
+    bool ok = run_stages(&compilation, program, error);
+    cfg_free(&compilation.regions);
+    ARRAY_FREE(compilation.ranges);
+    free(compilation.addresses);
+    memory_facts_free(&compilation.lasting);
+    return ok;
+}
+
+bool flow_compile(const Flow *flow, const Machine *machine, const FlowOptions *options,
+                  Program *program, Error *error) {
+    Text *dump = options->passes.dump ? options->passes.dump_text : NULL;
+    size_t dump_length = dump ? dump->length : 0;
+    Compilation compilation = {.flow = flow, .machine = machine, .options = options};
+    if (compile(compilation, program, error))
+        return true;
+    // The back end never spills, so the way out is to keep fewer values.
+    if (dump)
+        text_truncate(dump, dump_length);
+    compilation.is_frugal = true;
+    return compile(compilation, program, error);
+}

@@ -1,0 +1,12 @@
+library_sources += files(
+  'align.c',
+  'cfg.c',
+  'flow.c',
+  'hoist.c',
+  'link.c',
+  'liveness.c',
+  'loops.c',
+  'optimise.c',
+  'schedule.c',
+  'variables.c',
+)

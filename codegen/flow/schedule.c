@@ -1,0 +1,124 @@
+// Each region goes through the back end by itself. One with independent chains is first tried
+// briefly at several staggers, and the best of them gets the rest of the effort.
+#include "codegen/flow/stages.h"
+#include "codegen/passes/list.h"
+#include "codegen/passes/lower.h"
+#include "codegen/passes/stagger.h"
+
+#include <math.h>
+
+typedef struct {
+    const Compilation *compilation;
+    CodeRegion *region;
+    Pins pins;
+    Chains chains;
+    bool has_code;
+    double best_at_once;
+    Error *error;
+} Search;
+
+// The IR borrows the flow's strings.
+static Ir lower(const Search *search, double at_once) {
+    const Compilation *compilation = search->compilation;
+    Ir ir = {.strings = compilation->flow->ir.strings,
+             .scratch_is_dirty = search->region != compilation->regions.items};
+    stagger(&search->region->dag, &search->chains, at_once);
+    dag_lower(&search->region->dag, &search->pins, &ir);
+    return ir;
+}
+
+static void free_lowered(Ir *ir) {
+    ir->strings = (Strings){0};
+    ir_free(ir);
+}
+
+static void try_stagger(Search *search, double at_once, uint64_t effort) {
+    SearchOptions options = search->compilation->options->search;
+    options.effort = effort;
+    Ir ir = lower(search, at_once);
+    Program code = {0}, *best = &search->region->code;
+    bool fits = backend_compile(&ir, search->compilation->machine, &options, &code, search->error);
+    if (fits && (!search->has_code || code.bundles.count < best->bundles.count)) {
+        Program worse = *best;
+        *best = code;
+        code = worse;
+        search->has_code = true;
+        search->best_at_once = at_once;
+    }
+    program_free(&code);
+    free_lowered(&ir);
+}
+
+// About what the back end's fewest passes cost for each node, in units of its effort.
+enum { BRIEF_EFFORT = 30 };
+
+static void try_staggers(Search *search, uint64_t effort) {
+    static const double factors[] = {1, 2, 0.5, 0, 1.4, 0.7, 4};
+    double likely = fmax(1, fmin(search->chains.count, search->chains.most_at_once));
+    size_t trials = 1 + effort / (BRIEF_EFFORT * search->region->dag.nodes.count);
+    for (size_t i = 0; i < MIN(trials, COUNT_OF(factors)); i++)
+        try_stagger(search, factors[i] ? fmax(1, likely * factors[i]) : 0, 0);
+    for (double fewer = likely; !search->has_code && fewer > 1;) {
+        fewer = fmax(1, fewer / 4);
+        try_stagger(search, fewer, 0);
+    }
+}
+
+static void dump_choice(const Search *search) {
+    const PassOptions *options = &search->compilation->options->passes;
+    if (!options->dump)
+        return;
+    Ir ir = lower(search, search->best_at_once);
+    pass_dump_dag(options, PASS_STAGGER, &search->region->dag);
+    Text *text = pass_dump(options, PASS_LOWER);
+    if (text)
+        ir_format(text, &ir);
+    free_lowered(&ir);
+}
+
+static int compare_addresses(const void *first, const void *second, void *addresses) {
+    uint32_t a = ((const uint32_t *)addresses)[*(const Variable *)first];
+    uint32_t b = ((const uint32_t *)addresses)[*(const Variable *)second];
+    return (a > b) - (a < b);
+}
+
+static bool schedule_region(const Compilation *compilation, CodeRegion *region, uint64_t effort,
+                            Error *error) {
+    const PassOptions *options = &compilation->options->passes;
+    VariableList held = region->held;
+    if (held.count)
+        qsort_r(held.items, held.count, sizeof(Variable), compare_addresses,
+                compilation->addresses);
+    passes_run(&region->dag, PASS_CONSTANTS, PASS_CONSTANTS, options);
+    Search search = {.compilation = compilation,
+                     .region = region,
+                     .pins = {compilation->addresses, held.items, held.count},
+                     .chains = chains_find(&region->dag),
+                     .error = error};
+    if (search.chains.count > 1 && !pass_is_skipped(options, PASS_STAGGER))
+        try_staggers(&search, effort / 2);
+    try_stagger(&search, search.best_at_once, search.has_code ? effort / 2 : effort);
+    dump_choice(&search);
+    chains_free(&search.chains);
+    return search.has_code;
+}
+
+bool schedule_regions(Compilation *compilation, Error *error) {
+    double all_nodes = 0;
+    ARRAY_EACH (const CodeRegion, region, compilation->regions)
+        all_nodes += (double)region->dag.nodes.count;
+    double effort_per_node = (double)compilation->options->search.effort / all_nodes;
+    for (CfgId id = 0; id < compilation->regions.count; id++) {
+        CodeRegion *region = &compilation->regions.items[id];
+        if (region->is_unreachable)
+            continue;
+        // A small region has few schedules to search.
+        double nodes = (double)region->dag.nodes.count;
+        uint64_t effort = (uint64_t)(nodes * fmin(effort_per_node, 4 * nodes));
+        dump_region_heading(compilation, id);
+        if (!schedule_region(compilation, region, effort, error))
+            return false;
+        dag_free(&region->dag);
+    }
+    return true;
+}

@@ -1,0 +1,30 @@
+// A rough count of a graph's work, for the passes that trade one engine against another.
+#ifndef VLIW_CODEGEN_PASSES_ESTIMATE_H
+#define VLIW_CODEGEN_PASSES_ESTIMATE_H
+
+#include "codegen/passes/dag.h"
+
+typedef struct {
+    double lanes;        // of arithmetic, of all kinds
+    double scalar_lanes; // those that only alu can do
+    double valu_slots;   // multiply-adds, which only valu can do
+    double loads, stores, flow;
+    double depth; // the longest chain of operations
+} Estimate;
+
+// By node: the operations on the longest chain that ends with it. Constants count as none. The
+// caller frees the result.
+uint32_t *dag_depths(const Dag *dag);
+
+// Constants count as arithmetic, which is what they become when loads bind.
+Estimate estimate_work(const Dag *dag);
+
+double estimate_arithmetic_cycles(const Estimate *work, const Machine *machine);
+double estimate_cycles(const Estimate *work, const Machine *machine);
+
+// Whether the item at `index` is one of `chosen` that are spread evenly over `count`.
+static inline bool is_evenly_chosen(uint64_t index, uint64_t chosen, uint64_t count) {
+    return (index + 1) * chosen / count != index * chosen / count;
+}
+
+#endif

@@ -1,0 +1,211 @@
+// Constant folding and algebraic identities, on one node whose arguments are already folded.
+// Guarantees: a constant stands second where the order is free; no lane is taken from a pack or a
+// broadcast; no select tests a negation. A division that would fault is left to do so.
+#include "codegen/passes/builder.h"
+
+static DagId fold_pack(Builder *builder, const DagNode *pack) {
+    const Dag *dag = &builder->dag;
+    DagId whole = node_at(dag, pack->args[0])->args[0];
+    bool is_whole = true, is_uniform = true;
+    for (unsigned lane = 0; lane < VLEN; lane++) {
+        const DagNode *word = node_at(dag, pack->args[lane]);
+        is_whole &= word->op == NODE_LANE && word->number == lane && word->args[0] == whole;
+        is_uniform &= pack->args[lane] == pack->args[0];
+    }
+    if (is_whole)
+        return whole;
+    return is_uniform ? build_broadcast(builder, pack->args[0]) : 0;
+}
+
+DagId fold_moves(Builder *builder, DagNode *node) {
+    if (node->op == NODE_PACK)
+        return fold_pack(builder, node);
+    if (node->op != NODE_LANE)
+        return 0;
+    const DagNode *vector = node_at(&builder->dag, node->args[0]);
+    if (vector->op == NODE_PACK)
+        return vector->args[node->number];
+    return vector->op == OP_VBROADCAST ? vector->args[0] : 0;
+}
+
+static void swap_args(DagNode *node, unsigned first) {
+    DagId held = node->args[first];
+    node->args[first] = node->args[first + 1];
+    node->args[first + 1] = held;
+}
+
+static DagId fold_constants(Builder *builder, const DagNode *node) {
+    uint32_t values[3] = {0};
+    for (unsigned i = 0; i < node->arg_count; i++)
+        if (!node_constant(&builder->dag, node->args[i], &values[i]))
+            return 0;
+    if (op_divides(node->op) && values[1] == 0)
+        return 0;
+    uint32_t value = op_evaluate(node->op, values[0], values[1], values[2]);
+    return build_constant(builder, value, node->is_vector);
+}
+
+// Work on broadcasts is done once, before the broadcast.
+static DagId fold_broadcasts(Builder *builder, const DagNode *node) {
+    DagNode scalar = *node;
+    scalar.is_vector = false;
+    for (unsigned i = 0; i < node->arg_count; i++) {
+        const DagNode *arg = node_at(&builder->dag, node->args[i]);
+        if (arg->op != OP_VBROADCAST)
+            return 0;
+        scalar.args[i] = arg->args[0];
+    }
+    DagId id = node->op == OP_MULTIPLY_ADD
+                   ? build_multiply_add(builder, scalar.args[0], scalar.args[1], scalar.args[2])
+                   : build(builder, scalar);
+    return build_broadcast(builder, id);
+}
+
+static DagId fold_equal_args(Builder *builder, const DagNode *node) {
+    if (node->op == OP_AND || node->op == OP_OR)
+        return node->args[0];
+    if (node->op == OP_SUB || node->op == OP_XOR || node->op == OP_LT || node->op == OP_EQ)
+        return build_constant(builder, node->op == OP_EQ, node->is_vector);
+    return 0;
+}
+
+// Whether `x op k` is x, for every x up to `max`.
+static bool is_identity(Op op, uint32_t max, uint32_t k) {
+    switch (op) {
+    case OP_MUL:
+    case OP_DIV:
+    case OP_CDIV:
+        return k == 1;
+    case OP_MOD:
+        return max < k;
+    case OP_AND:
+        return max <= (k & ~(k + 1)); // the ones at the bottom of k
+    case OP_EQ:
+        return k == 1 && max <= 1;
+    case OP_LT:
+        return false;
+    default:
+        return k == 0;
+    }
+}
+
+// The opposite of a comparison with a constant is another one.
+static DagId fold_negated_less(Builder *builder, const DagNode *less) {
+    uint32_t k;
+    if (node_constant(&builder->dag, less->args[0], &k) && k != UINT32_MAX)
+        return build_with_constant(builder, OP_LT, less->args[1], k + 1);
+    if (!node_constant(&builder->dag, less->args[1], &k) || k == 0)
+        return 0;
+    return build_binary(builder, OP_LT, build_constant(builder, k - 1, less->is_vector),
+                        less->args[0]);
+}
+
+static DagId fold_with_constant(Builder *builder, Op op, DagId x, uint32_t k) {
+    DagNode inner = *node_at(&builder->dag, x);
+    bool is_power_of_two = k && !(k & (k - 1));
+    uint32_t inner_k;
+    if (is_identity(op, range_max(inner.range), k))
+        return x;
+    if (((op == OP_MUL || op == OP_AND) && k == 0) || ((op == OP_SHL || op == OP_SHR) && k >= 32))
+        return build_constant(builder, 0, inner.is_vector);
+    if (op == OP_MOD && is_power_of_two)
+        return build_with_constant(builder, OP_AND, x, k - 1);
+    if (op == OP_DIV && is_power_of_two)
+        return build_with_constant(builder, OP_SHR, x, (uint32_t)__builtin_ctz(k));
+    if (op == OP_EQ && k == 0 && node_is_boolean(&builder->dag, x))
+        return build_with_constant(builder, OP_XOR, x, 1);
+    if (op == OP_XOR && k == 1 && inner.op == OP_LT)
+        return fold_negated_less(builder, &inner);
+    if ((op == OP_XOR || op == OP_AND || op == OP_OR) && inner.op == op &&
+        node_constant(&builder->dag, inner.args[1], &inner_k))
+        return build_with_constant(builder, op, inner.args[0], op_evaluate(op, inner_k, k, 0));
+    return 0;
+}
+
+static DagId fold_binary(Builder *builder, const DagNode *node) {
+    const Dag *dag = &builder->dag;
+    uint32_t k;
+    if (node->args[0] == node->args[1])
+        return fold_equal_args(builder, node);
+    if (node_constant(dag, node->args[1], &k))
+        return fold_with_constant(builder, node->op, node->args[0], k);
+    if (node->op == OP_LT && node_equals(dag, node->args[0], 0) &&
+        node_is_boolean(dag, node->args[1]))
+        return node->args[1];
+    return 0;
+}
+
+static DagId fold_multiply_add(Builder *builder, const DagNode *node) {
+    const Dag *dag = &builder->dag;
+    if (node_equals(dag, node->args[1], 0))
+        return node->args[2];
+    if (node_equals(dag, node->args[1], 1))
+        return build_binary(builder, OP_ADD, node->args[0], node->args[2]);
+    if (node_equals(dag, node->args[2], 0))
+        return build_binary(builder, OP_MUL, node->args[0], node->args[1]);
+    return 0;
+}
+
+// The simplest value that is zero just where the test is, or just where it is not.
+static DagId strip_test(const Dag *dag, DagId test, bool *is_negated) {
+    for (*is_negated = false;;) {
+        const DagNode *node = node_at(dag, test);
+        if (node->op == OP_LT && node_equals(dag, node->args[0], 0)) {
+            test = node->args[1];
+        } else if ((node->op == OP_EQ && node_equals(dag, node->args[1], 0)) ||
+                   (node->op == OP_XOR && node_equals(dag, node->args[1], 1) &&
+                    node_is_boolean(dag, node->args[0]))) {
+            test = node->args[0];
+            *is_negated = !*is_negated;
+        } else {
+            return test;
+        }
+    }
+}
+
+static DagId fold_select(Builder *builder, DagNode *node) {
+    const Dag *dag = &builder->dag;
+    bool is_negated;
+    node->args[0] = strip_test(dag, node->args[0], &is_negated);
+    if (is_negated)
+        swap_args(node, 1);
+    Range test = node_at(dag, node->args[0])->range;
+    if (range_min(test) > 0 || node->args[1] == node->args[2])
+        return node->args[1];
+    if (range_max(test) == 0)
+        return node->args[2];
+    if (range_max(test) == 1 && node_equals(dag, node->args[1], 1) &&
+        node_equals(dag, node->args[2], 0))
+        return node->args[0];
+    return 0;
+}
+
+// A jump cannot swap its targets here, but it tests `a != b` as well by an xor.
+static void fold_branch(Builder *builder, DagNode *node) {
+    bool is_negated;
+    DagId test = strip_test(&builder->dag, node->args[0], &is_negated);
+    const DagNode *inner = node_at(&builder->dag, test);
+    if (!is_negated)
+        node->args[0] = test;
+    else if (inner->op == OP_EQ)
+        node->args[0] = build_binary(builder, OP_XOR, inner->args[0], inner->args[1]);
+}
+
+DagId fold_arithmetic(Builder *builder, DagNode *node) {
+    if (node->op == OP_COND_JUMP)
+        fold_branch(builder, node);
+    if (!node_is_lanewise(node))
+        return 0;
+    DagId id = fold_constants(builder, node);
+    if (!id)
+        id = fold_broadcasts(builder, node);
+    if (id)
+        return id;
+    if (node->op == OP_SELECT)
+        return fold_select(builder, node);
+    if ((op_commutes(node->op) || node->op == OP_MULTIPLY_ADD) &&
+        node_at(&builder->dag, node->args[0])->range.span == 0)
+        swap_args(node, 0);
+    return node->op == OP_MULTIPLY_ADD ? fold_multiply_add(builder, node)
+                                       : fold_binary(builder, node);
+}

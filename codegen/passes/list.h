@@ -1,0 +1,27 @@
+// The passes over a whole graph. Each takes a swept graph and leaves one with the same effects.
+#ifndef VLIW_CODEGEN_PASSES_LIST_H
+#define VLIW_CODEGEN_PASSES_LIST_H
+
+#include "codegen/passes/dag.h"
+
+void remove_dead_code(Dag *dag);
+void vectorise(Dag *dag);
+void combine_affine(Dag *dag);
+void lookups_to_selects(Dag *dag);
+void defer_xor_constants(Dag *dag);
+void balance_selects(Dag *dag);
+void derive_constants(Dag *dag);
+
+// Runs the passes from `first` to `last` that the options allow. Input and lower are not among
+// them, as they change the form of the code, nor is stagger, which takes a search.
+void passes_run(Dag *dag, Pass first, Pass last, const PassOptions *options);
+
+static inline bool pass_is_skipped(const PassOptions *options, Pass pass) {
+    return options->skip >> pass & 1;
+}
+
+// If the pass is to be dumped, adds a heading and returns the text to go on with.
+Text *pass_dump(const PassOptions *options, Pass pass);
+void pass_dump_dag(const PassOptions *options, Pass pass, const Dag *dag);
+
+#endif

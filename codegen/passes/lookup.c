@@ -1,0 +1,250 @@
+// Lookups into select trees. A gather whose address depends on a few bits can instead choose among
+// broadcasts of the few words that it might read. That trades eight loads for 2^bits - 1 selects,
+// so it is done to the smallest tables first, and only for as long as the loads bind.
+// Needs: ranges, and the size of memory, since the whole table is read whether used or not.
+#include "codegen/passes/affine.h"
+#include "codegen/passes/builder.h"
+#include "codegen/passes/estimate.h"
+#include "codegen/passes/list.h"
+
+#include <math.h>
+
+enum { MAX_BITS = 6, MAX_STEPS = 4 * MAX_BITS };
+
+// The address is `offset` plus the terms, each of which has only a few values.
+typedef struct {
+    DagId gather;
+    Term terms[MAX_BITS]; // oldest first
+    unsigned term_count, bits;
+    uint32_t offset;
+    MemoryRange table;
+    bool is_chosen;
+} Lookup;
+
+typedef struct {
+    ARRAY(Lookup) all;
+    const Lookup **chosen; // by gather
+} Lookups;
+
+// How many of its lowest bits tell a value's possibilities apart.
+static unsigned bits_of(const Dag *dag, DagId id) {
+    uint32_t span = node_at(dag, id)->range.span;
+    return span ? 32 - (unsigned)__builtin_clz(span) : 0;
+}
+
+// Follows sums down to the bits that they were made of, so that the selects need no index.
+static bool add_terms(const Dag *dag, Lookup *lookup, Term term, unsigned *steps) {
+    Sum sum;
+    if (++*steps < MAX_STEPS && node_as_sum(dag, term.node, &sum)) {
+        Lookup deeper = *lookup;
+        deeper.offset += term.factor * sum.offset;
+        bool fits = true;
+        for (unsigned i = 0; i < sum.term_count && fits; i++) {
+            Term part = {sum.terms[i].node, sum.terms[i].factor * term.factor};
+            fits = add_terms(dag, &deeper, part, steps);
+        }
+        if (fits && deeper.bits <= lookup->bits + bits_of(dag, term.node)) {
+            *lookup = deeper;
+            return true;
+        }
+    }
+    unsigned bits = bits_of(dag, term.node);
+    if (!bits || lookup->bits + bits > MAX_BITS)
+        return false;
+    lookup->bits += bits;
+    unsigned at = lookup->term_count++;
+    for (; at && lookup->terms[at - 1].node > term.node; at--)
+        lookup->terms[at] = lookup->terms[at - 1];
+    lookup->terms[at] = term;
+    return true;
+}
+
+// The vector whose lane is a load's address, but for a constant offset.
+static DagId address_vector(const Dag *dag, const DagNode *load, unsigned lane, uint32_t *offset) {
+    const DagNode *address = node_at(dag, load->args[0]);
+    if (address->op == OP_ADD && node_constant(dag, address->args[1], offset))
+        address = node_at(dag, address->args[0]);
+    else
+        *offset = 0;
+    return address->op == NODE_LANE && address->number == lane ? address->args[0] : 0;
+}
+
+static bool match_lookup(const Dag *dag, DagId id, Lookup *lookup) {
+    const DagNode *pack = node_at(dag, id);
+    if (pack->op != NODE_PACK)
+        return false;
+    *lookup = (Lookup){.gather = id, .table = node_at(dag, pack->args[0])->memory};
+    DagId addresses = 0;
+    for (unsigned lane = 0; lane < VLEN; lane++) {
+        const DagNode *load = node_at(dag, pack->args[lane]);
+        uint32_t offset = 0;
+        DagId vector = load->op == OP_LOAD ? address_vector(dag, load, lane, &offset) : 0;
+        if (!vector || (lane && (vector != addresses || offset != lookup->offset)))
+            return false;
+        addresses = vector;
+        lookup->offset = offset;
+        lookup->table.start = MIN(lookup->table.start, load->memory.start);
+        lookup->table.end = MAX(lookup->table.end, load->memory.end);
+    }
+    unsigned steps = 0;
+    return lookup->table.end <= dag->setting.memory.words &&
+           add_terms(dag, lookup, (Term){addresses, 1}, &steps);
+}
+
+// The tree stands where the pack did, so the table must not change between the loads and there.
+static void find_lookups(const Dag *dag, Lookups *lookups) {
+    Stamps stores = {0};
+    EACH_NODE (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        if (node->op == OP_STORE)
+            stamps_raise(&stores, node->memory, id);
+        Lookup lookup;
+        if (!match_lookup(dag, id, &lookup))
+            continue;
+        DagId last_store = stamps_highest(&stores, lookup.table);
+        bool is_unchanged = true;
+        EACH_ARG (load, node)
+            is_unchanged &= last_store < load;
+        if (is_unchanged)
+            ARRAY_PUSH(lookups->all, lookup);
+    }
+    stamps_free(&stores);
+}
+
+static int compare_tables(const Lookup *a, const Lookup *b) {
+    if (a->bits != b->bits)
+        return a->bits < b->bits ? -1 : 1;
+    return (a->table.start > b->table.start) - (a->table.start < b->table.start);
+}
+
+static int compare_lookups(const void *first, const void *second) {
+    const Lookup *a = first, *b = second;
+    int order = compare_tables(a, b);
+    return order ? order : (a->gather > b->gather) - (a->gather < b->gather);
+}
+
+typedef struct {
+    Estimate work;
+    double leaves; // selects between two broadcasts, each of which could be a multiply-add
+} Plan;
+
+static Plan plan_with(Plan plan, unsigned bits, size_t count) {
+    double entries = 1 << bits, lookups = (double)count;
+    plan.work.loads += ceil(entries / VLEN) + 1 - VLEN * lookups;
+    plan.work.lanes += entries * (VLEN + 1) - VLEN * lookups; // the address is no longer needed
+    plan.work.flow += (entries - 1) * lookups;
+    plan.leaves += entries / 2 * lookups;
+    return plan;
+}
+
+// With as many leaves moved to valu as evens the two out.
+static double plan_cycles(Plan plan, const Machine *machine) {
+    double lane_rate = machine->slots[ENGINE_ALU] + VLEN * machine->slots[ENGINE_VALU];
+    double flow_rate = machine->slots[ENGINE_FLOW];
+    double moved =
+        (plan.work.flow * lane_rate - plan.work.lanes * flow_rate) / (lane_rate + VLEN * flow_rate);
+    moved = fmin(fmax(moved, 0), plan.leaves);
+    plan.work.flow -= moved;
+    plan.work.lanes += VLEN * moved;
+    plan.work.valu_slots += moved;
+    return estimate_cycles(&plan.work, machine);
+}
+
+// Takes the best number of the lookups in one table.
+static size_t choose_in_table(Lookup *first, size_t count, Plan *plan, const Machine *machine) {
+    size_t chosen = 0;
+    Plan best = *plan;
+    for (size_t tried = 1; tried <= count; tried++) {
+        Plan candidate = plan_with(*plan, first->bits, tried);
+        if (plan_cycles(candidate, machine) < plan_cycles(best, machine)) {
+            best = candidate;
+            chosen = tried;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        first[i].is_chosen = is_evenly_chosen(i, chosen, count);
+    *plan = best;
+    return chosen;
+}
+
+static void choose_lookups(const Dag *dag, Lookups *lookups) {
+    const Machine *machine = dag->setting.machine;
+    Lookup *all = lookups->all.items;
+    qsort(all, lookups->all.count, sizeof(Lookup), compare_lookups);
+    Plan plan = {.work = estimate_work(dag)};
+    uint32_t room = machine->scratch_words / 4; // for broadcasts
+    for (size_t first = 0, end = 0; first < lookups->all.count; first = end) {
+        while (end < lookups->all.count && compare_tables(&all[first], &all[end]) == 0)
+            end++;
+        uint32_t words = (uint32_t)VLEN << all[first].bits;
+        if (words <= room && choose_in_table(&all[first], end - first, &plan, machine))
+            room -= words;
+    }
+    ARRAY_EACH (const Lookup, lookup, lookups->all)
+        if (lookup->is_chosen)
+            lookups->chosen[lookup->gather] = lookup;
+}
+
+// Neighbouring entries come from one vload, where memory is long enough for that.
+static DagId build_entry(Builder *builder, uint32_t address) {
+    uint32_t start = address - address % VLEN;
+    bool is_vector = start + VLEN <= builder->dag.setting.memory.words;
+    DagNode load = {.op = OP_LOAD, .is_vector = is_vector, .arg_count = 1, .memory = ANY_MEMORY};
+    load.args[0] = build_constant(builder, is_vector ? start : address, false);
+    DagId loaded = build(builder, load);
+    return build_broadcast(builder,
+                           is_vector ? build_lane(builder, loaded, address - start) : loaded);
+}
+
+// A place in the tree: `terms` are still to be decided, and of the last of them, `bits` bits.
+typedef struct {
+    unsigned terms, bits;
+    uint32_t pattern; // that term's bits so far
+    uint32_t address; // with the decided terms
+} Branch;
+
+// The newest bit steers the root, so that the rest need not wait for it. Returns 0 for a branch
+// that no lane can take.
+static DagId build_tree(Rewrite *rewrite, const Lookup *lookup, Branch at) {
+    Builder *builder = &rewrite->builder;
+    if (at.terms == 0)
+        return at.address >= lookup->table.start && at.address < lookup->table.end
+                   ? build_entry(builder, at.address)
+                   : 0;
+    Term term = lookup->terms[at.terms - 1];
+    Range range = node_at(rewrite->old, term.node)->range;
+    if (at.bits == bits_of(rewrite->old, term.node)) {
+        uint32_t above_low = (at.pattern - range.low) & ((1U << at.bits) - 1);
+        Branch next = {at.terms - 1, 0, 0, at.address + term.factor * (range.low + above_low)};
+        return above_low <= range.span ? build_tree(rewrite, lookup, next) : 0;
+    }
+    uint32_t bit = 1U << at.bits++;
+    DagId clear = build_tree(rewrite, lookup, at);
+    at.pattern |= bit;
+    DagId set = build_tree(rewrite, lookup, at);
+    if (!clear || !set)
+        return clear ? clear : set;
+    DagId test = build_with_constant(builder, OP_AND, rewritten(rewrite, term.node), bit);
+    return build_select(builder, test, set, clear);
+}
+
+static DagId replace_lookup(Rewrite *rewrite, DagId id, void *context) {
+    const Lookup *lookup = ((const Lookups *)context)->chosen[id];
+    if (!lookup)
+        return 0;
+    rewrite->builder.origin = node_at(rewrite->old, node_at(rewrite->old, id)->args[0])->origin;
+    return build_tree(rewrite, lookup, (Branch){lookup->term_count, 0, 0, lookup->offset});
+}
+
+void lookups_to_selects(Dag *dag) {
+    if (dag->setting.is_frugal || !dag_has_had(dag, PASS_SHARE))
+        return;
+    Lookups lookups = {.chosen = NEW(const Lookup *, dag->nodes.count)};
+    find_lookups(dag, &lookups);
+    if (lookups.all.count) {
+        choose_lookups(dag, &lookups);
+        dag_rewrite(dag, replace_lookup, &lookups);
+    }
+    ARRAY_FREE(lookups.all);
+    free((void *)lookups.chosen);
+}

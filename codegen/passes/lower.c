@@ -1,0 +1,248 @@
+// A result is made in its variable if the old value is no longer needed by then. The other outputs
+// are copied at the end, as if all at once.
+#include "codegen/passes/lower.h"
+
+#include "codegen/passes/place.h"
+
+enum { AT_THE_END = IR_WHEN_NEEDED - 1 };
+
+typedef struct {
+    const Dag *dag;
+    const Pins *pins;
+    Ir *ir;
+    Place *places;
+    Word *block_at; // by root: its block's first word, or IR_NONE
+} Lowering;
+
+// The pinned blocks come first in the IR, so a variable's word is its index among the held.
+static void pin_variables(const Pins *pins, Ir *ir) {
+    for (size_t first = 0, end = 0; first < pins->held_count; first = end) {
+        uint32_t address = pins->addresses[pins->held[first]];
+        while (end < pins->held_count && pins->addresses[pins->held[end]] - address == end - first)
+            end++;
+        ir_pinned_block(ir, (uint32_t)(end - first), address);
+    }
+}
+
+static Word variable_word(const Pins *pins, Variable variable) {
+    size_t low = 0, high = pins->held_count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        if (pins->addresses[pins->held[middle]] <= pins->addresses[variable])
+            low = middle;
+        else
+            high = middle;
+    }
+    return (Word)low;
+}
+
+// The first word of a value that lies in variables from the start, or IR_NONE.
+static Word input_word(const Lowering *lowering, DagId id) {
+    const DagNode *node = node_at(lowering->dag, id);
+    if (node_is_input_window(lowering->dag, node))
+        node = node_at(lowering->dag, node->args[0]);
+    return node->op == NODE_INPUT ? variable_word(lowering->pins, node->number) : IR_NONE;
+}
+
+static Word word_of(Lowering *lowering, DagId id) {
+    Word input = input_word(lowering, id);
+    if (input != IR_NONE)
+        return input;
+    Position at = position_of(lowering->places, id);
+    if (lowering->block_at[at.root] == IR_NONE)
+        lowering->block_at[at.root] = ir_block(lowering->ir, lowering->places[at.root].width);
+    return lowering->block_at[at.root] + at.offset;
+}
+
+// By held variable: the first node that may overwrite it. An operation reads before it writes, but
+// a pack's copies come one by one.
+static DagId *find_free_times(const Lowering *lowering) {
+    const Dag *dag = lowering->dag;
+    DagId *free_from = NEW(DagId, lowering->pins->held_count);
+    EACH_NODE (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        if (node_is_input_window(dag, node))
+            continue;
+        bool reads_last = node->op == NODE_OUTPUT || node->op == OP_COND_JUMP;
+        DagId time = reads_last ? UINT32_MAX : id + (node->op == NODE_PACK);
+        EACH_ARG (arg, node) {
+            Word word = input_word(lowering, arg);
+            for (unsigned i = 0; word != IR_NONE && i < node_width(node_at(dag, arg)); i++)
+                free_from[word + i] = MAX(free_from[word + i], time);
+        }
+    }
+    return free_from;
+}
+
+static void place_outputs(Lowering *lowering) {
+    const Dag *dag = lowering->dag;
+    DagId *free_from = find_free_times(lowering);
+    DagId *first_write = NEW(DagId, dag->nodes.count); // by root
+    EACH_NODE_BACKWARD (id, dag)
+        first_write[position_of(lowering->places, id).root] = id;
+    EACH_NODE (id, dag) {
+        const DagNode *output = node_at(dag, id);
+        if (output->op != NODE_OUTPUT || input_word(lowering, output->args[0]) != IR_NONE)
+            continue;
+        DagId root = position_of(lowering->places, output->args[0]).root;
+        Word word = variable_word(lowering->pins, output->number);
+        bool fits = lowering->block_at[root] == IR_NONE &&
+                    lowering->places[root].width == node_width(output);
+        for (unsigned lane = 0; lane < node_width(output); lane++)
+            fits &= free_from[word + lane] <= first_write[root];
+        if (fits)
+            lowering->block_at[root] = word;
+    }
+    free(first_write);
+    free(free_from);
+}
+
+static void emit_move(Ir *ir, bool is_vector, Word to, Word from) {
+    if (to != from)
+        ir_add(ir, is_vector ? OP_VOR : OP_OR, to, from, from, 0);
+}
+
+static void emit_copy(Lowering *lowering, Word to, DagId id) {
+    const DagNode *node = node_at(lowering->dag, id);
+    if (node->op == OP_CONST)
+        ir_add(lowering->ir, OP_CONST, to, node->number, 0, 0);
+    else
+        emit_move(lowering->ir, node->is_vector, to, word_of(lowering, id));
+}
+
+static Op machine_form(const DagNode *node) {
+    if (!node->is_vector)
+        return node->op;
+    switch (node->op) {
+    case OP_LOAD:
+        return OP_VLOAD;
+    case OP_STORE:
+        return OP_VSTORE;
+    case OP_SELECT:
+        return OP_VSELECT;
+    default:
+        return op_is_scalar_binary(node->op) ? op_vector_form(node->op) : node->op;
+    }
+}
+
+static void emit_op(Lowering *lowering, DagId id) {
+    const DagNode *node = node_at(lowering->dag, id);
+    uint32_t operands[MAX_OPERANDS] = {0};
+    unsigned count = 0;
+    if (!node_has_effect(node))
+        operands[count++] = word_of(lowering, id);
+    EACH_ARG (arg, node)
+        operands[count++] = word_of(lowering, arg);
+    if (node->op == OP_CONST)
+        operands[1] = node->number;
+    IrOp *op = ir_add(lowering->ir, machine_form(node), operands[0], operands[1], operands[2],
+                      operands[3]);
+    op->lanes = lowering->places[id].needed;
+    op->memory = node->memory;
+}
+
+// By node: whether a constant is read where it lies, and not only made again in other places.
+static bool *find_read_constants(const Lowering *lowering) {
+    bool *is_read = NEW(bool, lowering->dag->nodes.count);
+    EACH_NODE (id, lowering->dag) {
+        const DagNode *node = node_at(lowering->dag, id);
+        is_read[id] = lowering->block_at[id] != IR_NONE;
+        if (node->op != NODE_PACK && node->op != NODE_OUTPUT && lowering->places[id].needed)
+            EACH_ARG (arg, node)
+                is_read[arg] = true;
+    }
+    return is_read;
+}
+
+static void emit_body(Lowering *lowering) {
+    bool *is_read = find_read_constants(lowering);
+    EACH_NODE (id, lowering->dag) {
+        const DagNode *node = node_at(lowering->dag, id);
+        lowering->ir->origin = node->origin;
+        lowering->ir->hint = node->hint;
+        EACH_LANE (lane, lowering->places[id].copied)
+            emit_copy(lowering, word_of(lowering, id) + lane, node->args[lane]);
+        if (lowering->places[id].needed && node->op < OP_COUNT && node->op != OP_COND_JUMP &&
+            (node->op != OP_CONST || is_read[id]))
+            emit_op(lowering, id);
+    }
+    free(is_read);
+}
+
+static bool is_marked(const bool *marks, Word first, uint32_t width) {
+    for (uint32_t i = 0; first != IR_NONE && i < width; i++)
+        if (marks[first + i])
+            return true;
+    return false;
+}
+
+// By node, for outputs and the jump: where its argument can still be read when its turn comes.
+// A variable that an earlier output overwrites is saved first.
+static Word *save_inputs(Lowering *lowering, const DagId *order, size_t count) {
+    Word *sources = NEW(Word, count);
+    bool *is_overwritten = NEW(bool, lowering->pins->held_count);
+    for (size_t i = 0; i < count; i++) {
+        const DagNode *node = node_at(lowering->dag, order[i]);
+        sources[i] = word_of(lowering, node->args[0]);
+        if (is_marked(is_overwritten, input_word(lowering, node->args[0]), node_width(node))) {
+            lowering->ir->origin = node->origin;
+            sources[i] = ir_block(lowering->ir, node_width(node));
+            emit_copy(lowering, sources[i], node->args[0]);
+        }
+        for (unsigned lane = 0; node->op == NODE_OUTPUT && lane < node_width(node); lane++)
+            is_overwritten[variable_word(lowering->pins, node->number) + lane] = true;
+    }
+    free(is_overwritten);
+    return sources;
+}
+
+// Copies of variables go first, while most of those are intact, and the jump goes last.
+static size_t order_ending(const Lowering *lowering, DagId *order) {
+    size_t count = 0;
+    for (unsigned turn = 0; turn < 3; turn++) {
+        EACH_NODE (id, lowering->dag) {
+            const DagNode *node = node_at(lowering->dag, id);
+            if (node->op == OP_COND_JUMP
+                    ? turn == 2
+                    : node->op == NODE_OUTPUT &&
+                          turn == (input_word(lowering, node->args[0]) == IR_NONE))
+                order[count++] = id;
+        }
+    }
+    return count;
+}
+
+static void emit_ending(Lowering *lowering) {
+    Ir *ir = lowering->ir;
+    ir->hint = AT_THE_END;
+    DagId *order = NEW(DagId, lowering->dag->nodes.count);
+    size_t count = order_ending(lowering, order);
+    Word *sources = save_inputs(lowering, order, count);
+    for (size_t i = 0; i < count; i++) {
+        const DagNode *node = node_at(lowering->dag, order[i]);
+        ir->origin = node->origin;
+        if (node->op == OP_COND_JUMP) {
+            ir_add(ir, OP_COND_JUMP, sources[i], 0, 0, 0);
+            continue;
+        }
+        Word word = variable_word(lowering->pins, node->number);
+        if (word != sources[i] && node_at(lowering->dag, node->args[0])->op == OP_CONST)
+            emit_copy(lowering, word, node->args[0]);
+        else
+            emit_move(ir, node->is_vector, word, sources[i]);
+    }
+    free(sources);
+    free(order);
+}
+
+void dag_lower(const Dag *dag, const Pins *pins, Ir *ir) {
+    Lowering lowering = {dag, pins, ir, dag_place(dag), NEW(Word, dag->nodes.count)};
+    EACH_NODE (id, dag)
+        lowering.block_at[id] = IR_NONE;
+    pin_variables(pins, ir);
+    place_outputs(&lowering);
+    emit_body(&lowering);
+    emit_ending(&lowering);
+    free(lowering.places);
+    free(lowering.block_at);
+}

@@ -1,0 +1,17 @@
+// From a graph back to the IR.
+#ifndef VLIW_CODEGEN_PASSES_LOWER_H
+#define VLIW_CODEGEN_PASSES_LOWER_H
+
+#include "codegen/passes/dag.h"
+
+// The variables that a region must keep. Those of a vector input or output must be adjacent.
+typedef struct {
+    const uint32_t *addresses; // by Variable
+    const Variable *held;      // by rising address
+    size_t held_count;
+} Pins;
+
+// Fills an empty IR, but for its strings. A conditional jump comes last, with 0 for its target.
+void dag_lower(const Dag *dag, const Pins *pins, Ir *ir);
+
+#endif

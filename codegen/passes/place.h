@@ -1,0 +1,28 @@
+// Where a graph's values lie relative to each other. The scalars of a pack are made in its lanes,
+// and the vectors that a pack straddles are put side by side, wherever that is possible; what
+// remains is copied.
+#ifndef VLIW_CODEGEN_PASSES_PLACE_H
+#define VLIW_CODEGEN_PASSES_PLACE_H
+
+#include "codegen/passes/dag.h"
+
+// The nodes that share a block form a tree, whose root lies at the block's start.
+typedef struct {
+    DagId parent;     // 0 for a root
+    uint32_t offset;  // from the parent
+    uint64_t written; // of a root: the block's words that hold a value
+    uint32_t width;   // of a root: the block's
+    LaneMask needed;  // the lanes that anything reads
+    LaneMask copied;  // of a pack: the lanes that it must fill itself
+} Place;
+
+typedef struct {
+    DagId root;
+    uint32_t offset;
+} Position;
+
+// By node. Inputs and their windows are left alone, as they lie in variables. The caller frees it.
+Place *dag_place(const Dag *dag);
+Position position_of(const Place *places, DagId id);
+
+#endif

@@ -1,0 +1,56 @@
+// Common subexpressions: a node that equals an earlier one is that one.
+// Needs: a load's `number` is the last store that may have changed what it reads.
+#include "codegen/passes/builder.h"
+
+#include <string.h>
+
+static size_t hash_node(const DagNode *node) {
+    const uint64_t odd = 0x9E3779B97F4A7C15U;
+    uint64_t hash = node->op;
+    if (op_commutes(node->op))
+        hash += (uint64_t)MIN(node->args[0], node->args[1]) << 36 |
+                (uint64_t)MAX(node->args[0], node->args[1]) << 8;
+    else
+        EACH_ARG (arg, node)
+            hash = (hash ^ hash >> 32) * odd + arg;
+    hash = ((hash ^ hash >> 32) * odd + node->number) * odd;
+    return (size_t)(hash >> 32);
+}
+
+static bool nodes_equal(const DagNode *a, const DagNode *b) {
+    if (a->op != b->op || a->is_vector != b->is_vector || a->number != b->number ||
+        a->memory.start != b->memory.start || a->memory.end != b->memory.end)
+        return false;
+    return memcmp(a->args, b->args, a->arg_count * sizeof(DagId)) == 0 ||
+           (op_commutes(a->op) && a->args[0] == b->args[1] && a->args[1] == b->args[0]);
+}
+
+// The entry that holds an equal node, or else the empty one where it belongs.
+static DagId *find_entry(const Builder *builder, const DagNode *node) {
+    for (size_t at = hash_node(node);; at++) {
+        DagId *entry = &builder->table[at & (builder->table_size - 1)];
+        if (!*entry || nodes_equal(node_at(&builder->dag, *entry), node))
+            return entry;
+    }
+}
+
+static void grow_table(Builder *builder) {
+    DagId *old = builder->table;
+    size_t old_size = builder->table_size;
+    for (builder->table_size = 16; builder->table_size <= 2 * builder->dag.nodes.capacity;)
+        builder->table_size *= 2;
+    builder->table = NEW(DagId, builder->table_size);
+    for (size_t i = 0; i < old_size; i++)
+        if (old[i])
+            *find_entry(builder, node_at(&builder->dag, old[i])) = old[i];
+    free(old);
+}
+
+DagId share_or_add(Builder *builder, const DagNode *node) {
+    if (builder->table_size <= 2 * builder->dag.nodes.count)
+        grow_table(builder);
+    DagId *entry = find_entry(builder, node);
+    if (!*entry || !builder_reaches(builder, *entry))
+        *entry = build_verbatim(builder, *node);
+    return *entry;
+}

@@ -1,0 +1,99 @@
+#include "codegen/passes/stagger.h"
+
+#include "codegen/passes/estimate.h"
+
+// Set-up is what comes this soon after the constants: a table's load, mask, difference and
+// broadcast. Taking a chain's own first steps for set-up does no harm.
+enum { SETUP_DEPTH = 4 };
+
+static DagId find_leader(DagId *leaders, DagId id) {
+    while (leaders[id] != id)
+        id = leaders[id] = leaders[leaders[id]];
+    return id;
+}
+
+// By node: the first node of its chain, or 0 for set-up. A broadcast does not tie its users.
+static DagId *find_leaders(const Dag *dag) {
+    uint32_t *depths = dag_depths(dag);
+    DagId *leaders = NEW(DagId, dag->nodes.count);
+    EACH_NODE (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        if (depths[id] <= SETUP_DEPTH && !node_has_effect(node))
+            continue;
+        leaders[id] = id;
+        EACH_ARG (arg, node) {
+            if (!leaders[arg] || node_at(dag, arg)->op == OP_VBROADCAST)
+                continue;
+            DagId mine = find_leader(leaders, id), theirs = find_leader(leaders, arg);
+            leaders[MAX(mine, theirs)] = MIN(mine, theirs);
+        }
+    }
+    EACH_NODE (id, dag)
+        leaders[id] = find_leader(leaders, id);
+    free(depths);
+    return leaders;
+}
+
+static uint32_t cost_of(const DagNode *node) {
+    return node_is_view(node) ? 0 : node_width(node);
+}
+
+// The words that a chain holds on average, with each value's life measured in the chain's progress.
+static double mean_words_held(const Dag *dag, const DagId *leaders, const Chains *chains,
+                              uint64_t total) {
+    uint64_t *needed_until = NEW(uint64_t, dag->nodes.count);
+    double held = 0;
+    EACH_NODE_BACKWARD (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        uint64_t end = MAX(needed_until[id], chains->progress[id]);
+        held += (double)cost_of(node) * (double)(end - chains->progress[id]);
+        uint64_t reads_at = node_is_view(node) ? end : chains->progress[id];
+        EACH_ARG (arg, node)
+            if (leaders[arg] == leaders[id])
+                needed_until[arg] = MAX(needed_until[arg], reads_at);
+    }
+    free(needed_until);
+    return MAX(held / (double)MAX(total, 1), 1);
+}
+
+Chains chains_find(const Dag *dag) {
+    size_t count = dag->nodes.count;
+    Chains chains = {.before = NEW(uint64_t, count), .progress = NEW(uint64_t, count)};
+    DagId *leaders = find_leaders(dag);
+    uint64_t *lengths = NEW(uint64_t, count), total = 0;
+    EACH_NODE (id, dag) {
+        if (leaders[id]) {
+            lengths[leaders[id]] += MAX(cost_of(node_at(dag, id)), leaders[id] == id);
+            chains.progress[id] = lengths[leaders[id]];
+        }
+    }
+    EACH_NODE (id, dag) {
+        chains.before[id] = leaders[id] == id ? total : chains.before[leaders[id]];
+        chains.count += leaders[id] == id;
+        total += lengths[id];
+    }
+    // The other half is for set-up, and for the scheduler's freedom.
+    chains.most_at_once =
+        dag->setting.machine->scratch_words / 2.0 / mean_words_held(dag, leaders, &chains, total);
+    free(lengths);
+    free(leaders);
+    return chains;
+}
+
+void chains_free(Chains *chains) {
+    free(chains->before);
+    free(chains->progress);
+}
+
+void stagger(Dag *dag, const Chains *chains, double at_once) {
+    EACH_NODE (id, dag) {
+        DagNode *node = &dag->nodes.items[id];
+        if (at_once == 0)
+            node->hint = node->range.span == 0 ? IR_WHEN_NEEDED : 0;
+        else if (!chains->progress[id])
+            node->hint = IR_WHEN_NEEDED;
+        else
+            node->hint =
+                (int32_t)((double)chains->before[id] / at_once) + (int32_t)chains->progress[id];
+    }
+}

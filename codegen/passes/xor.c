@@ -1,0 +1,120 @@
+// Xor-constant reassociation. In `(x ^ k) ^ y`, the xor with k is left out if every user of the
+// result can take k for nothing: an xor with a choice among broadcasts, which get k once for all
+// their users, or a test of the lowest bit, whose own users swap sides or change sign.
+#include "codegen/passes/builder.h"
+#include "codegen/passes/list.h"
+
+// What may be left out of a value.
+typedef struct {
+    DagId inner; // the xor with the constant: the value itself, or an argument; 0 for none
+    uint32_t mask;
+    DagId without; // the new node that lacks the mask
+} Deferred;
+
+typedef struct {
+    Deferred *deferred; // by old node
+    bool *absorbs;      // it can be made with any mask at no cost for each use
+} Masks;
+
+static bool is_xor_with_constant(const Dag *dag, DagId id, uint32_t *mask) {
+    const DagNode *node = node_at(dag, id);
+    return node->op == OP_XOR && node_constant(dag, node->args[1], mask);
+}
+
+static Deferred find_mask(const Dag *dag, const uint32_t *uses, DagId id) {
+    const DagNode *node = node_at(dag, id);
+    uint32_t mask;
+    if (node->op != OP_XOR || !node->is_vector)
+        return (Deferred){0};
+    if (is_xor_with_constant(dag, id, &mask))
+        return (Deferred){.inner = id, .mask = mask};
+    EACH_ARG (arg, node)
+        if (uses[arg] == 1 && is_xor_with_constant(dag, arg, &mask))
+            return (Deferred){.inner = arg, .mask = mask};
+    return (Deferred){0};
+}
+
+static bool takes_mask(const Dag *dag, const Masks *masks, const DagNode *user, unsigned at) {
+    if (user->op == OP_AND)
+        return at == 0 && node_equals(dag, user->args[1], 1);
+    return user->op == OP_XOR && masks->absorbs[user->args[1 - at]];
+}
+
+static bool find_deferred(const Dag *dag, Masks *masks) {
+    uint32_t *uses = dag_count_uses(dag);
+    EACH_NODE (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        masks->absorbs[id] = node->op == OP_VBROADCAST || node->op == OP_SELECT;
+        for (unsigned side = 1; side <= 2 && node->op == OP_SELECT; side++) {
+            DagId arg = node->args[side];
+            masks->absorbs[id] &= masks->absorbs[arg];
+        }
+        masks->absorbs[id] &= node->op != OP_SELECT || uses[id] == 1;
+        masks->deferred[id] = find_mask(dag, uses, id);
+        for (unsigned i = 0; i < node->arg_count; i++)
+            if (!takes_mask(dag, masks, node, i))
+                masks->deferred[node->args[i]].inner = 0;
+    }
+    free(uses);
+    EACH_NODE (id, dag)
+        if (masks->deferred[id].inner)
+            return true;
+    return false;
+}
+
+// Trees of selects are no deeper than this, which also bounds the recursion.
+enum { MAX_ABSORBING_DEPTH = 8 };
+
+static DagId absorb(Rewrite *rewrite, DagId id, uint32_t mask, unsigned depth) {
+    const DagNode *node = node_at(rewrite->old, id);
+    if (node->op != OP_SELECT || depth == MAX_ABSORBING_DEPTH)
+        return build_with_constant(&rewrite->builder, OP_XOR, rewritten(rewrite, id), mask);
+    DagId a = absorb(rewrite, node->args[1], mask, depth + 1);
+    DagId b = absorb(rewrite, node->args[2], mask, depth + 1);
+    rewrite->builder.origin = node->origin;
+    return build_select(&rewrite->builder, rewritten(rewrite, node->args[0]), a, b);
+}
+
+static DagId build_without_mask(Rewrite *rewrite, DagId id, DagId inner) {
+    const DagNode *node = node_at(rewrite->old, id);
+    DagId x = rewritten(rewrite, node_at(rewrite->old, inner)->args[0]);
+    if (inner == id)
+        return x;
+    DagId y = rewritten(rewrite, node->args[node->args[0] == inner]);
+    return build_binary(&rewrite->builder, OP_XOR, x, y);
+}
+
+static DagId take_mask(Rewrite *rewrite, const DagNode *user, unsigned at, Deferred deferred) {
+    Builder *builder = &rewrite->builder;
+    if (user->op == OP_AND) {
+        DagId bit = build_with_constant(builder, OP_AND, deferred.without, 1);
+        return build_with_constant(builder, OP_XOR, bit, deferred.mask & 1);
+    }
+    DagId other = absorb(rewrite, user->args[1 - at], deferred.mask, 0);
+    builder->origin = user->origin;
+    return build_binary(builder, OP_XOR, deferred.without, other);
+}
+
+static DagId defer(Rewrite *rewrite, DagId id, void *context) {
+    Deferred *deferred = ((Masks *)context)->deferred;
+    const DagNode *node = node_at(rewrite->old, id);
+    if (deferred[id].inner)
+        deferred[id].without = build_without_mask(rewrite, id, deferred[id].inner);
+    for (unsigned i = 0; i < node->arg_count; i++)
+        if (deferred[node->args[i]].inner)
+            return take_mask(rewrite, node, i, deferred[node->args[i]]);
+    return 0;
+}
+
+void defer_xor_constants(Dag *dag) {
+    Masks masks = {NEW(Deferred, dag->nodes.count), NEW(bool, dag->nodes.count)};
+    // Only folding and sharing make the masked broadcasts free.
+    if (dag_has_had(dag, PASS_FOLD) && dag_has_had(dag, PASS_SHARE) && !dag->setting.is_frugal &&
+        find_deferred(dag, &masks)) {
+        dag_rewrite(dag, defer, &masks);
+        if (dag_has_had(dag, PASS_AFFINE))
+            combine_affine(dag);
+    }
+    free(masks.deferred);
+    free(masks.absorbs);
+}
