@@ -6,6 +6,9 @@ foreach name : ['gen', 'score', 'run', 'check', 'analyze', 'trace', 'view', 'pac
     commands += 'X(@0@)'.format(name)
   endif
 endforeach
+if fs.exists('generation.c')
+  command_sources += files('generation.c')
+endif
 
 vliw = executable(
   'vliw',
