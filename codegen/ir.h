@@ -21,6 +21,10 @@ enum { ALL_LANES = 0xFF };
          lane##_left && (lane = (unsigned)__builtin_ctz(lane##_left), true);                       \
          lane##_left &= lane##_left - 1)
 
+static inline LaneMask first_lanes(uint32_t count) {
+    return count < VLEN ? (LaneMask)((1U << count) - 1) : ALL_LANES;
+}
+
 static inline uint32_t lane_count(LaneMask lanes) {
     // Two table look-ups: the portable build has no instruction for it.
     static const uint8_t bits_set[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};

@@ -2,6 +2,7 @@ library_sources += files(
   'allocate.c',
   'backend.c',
   'check.c',
+  'constants.c',
   'emit.c',
   'graph.c',
   'ir.c',
@@ -10,3 +11,5 @@ library_sources += files(
   'search.c',
   'work.c',
 )
+
+subdir('treewalk')

@@ -176,7 +176,7 @@ static inline void release_successors(Scheduler *scheduler, NodeId node, uint32_
     }
 }
 
-static LaneMask first_lanes(LaneMask lanes, uint32_t count) {
+static LaneMask lowest_lanes(LaneMask lanes, uint32_t count) {
     unsigned rest = lanes;
     while (count--)
         rest &= rest - 1;
@@ -205,7 +205,7 @@ static inline void try_issue(Scheduler *scheduler, Ticket ticket, NodeId node, u
         *free_slots -= needed;
         release_successors(scheduler, node, cycle);
     } else {
-        lanes = first_lanes(lanes, *free_slots);
+        lanes = lowest_lanes(lanes, *free_slots);
         *free_slots = 0;
         state->lanes_left ^= lanes;
         scheduler->next_cycle[scheduler->next_cycle_count++] = ticket - unit + UNIT_ALU;

@@ -1,0 +1,145 @@
+// What the parts of the tree-walk front end share while they write one kernel's IR.
+#ifndef VLIW_CODEGEN_TREEWALK_BUILDER_H
+#define VLIW_CODEGEN_TREEWALK_BUILDER_H
+
+#include "codegen/treewalk/rooms.h"
+
+// The parity of a hashed value: 1 for the right child, or for the left if it is inverted.
+typedef struct {
+    Word hashed;
+    Word flag; // hashed & 1, or IR_NONE until it is needed
+    bool is_inverted;
+} PathBit;
+
+// A vector that holds base + stride * position, for the walkers' positions within a depth.
+typedef struct {
+    Word vector;
+    uint32_t depth, base, stride;
+} Anchor;
+
+// VLEN walkers, or fewer in the last group, that move together.
+typedef struct {
+    uint32_t index;
+    LaneMask lanes;
+    Relief relief;
+    Word value;                   // IR_NONE until it is loaded
+    PathBit bits[MAX_HEIGHT + 1]; // by depth, since the root
+    Anchor anchors[2];            // the latest two since the root, the deeper first
+    Word record;                  // addresses of the latest records' windows
+    Word children[2];             // the buffers where the even and the odd lanes' records landed
+    Word pointers;                // from the latest records' spare words
+    bool lends_indices;           // records overwrite its indices
+} Group;
+
+// VLEN words of the tree as they were at the start.
+typedef struct {
+    Word words; // IR_NONE until it is loaded
+    bool is_lent;
+} Chunk;
+
+typedef struct Pooled Pooled;
+
+typedef struct {
+    Ir *ir;
+    const Target *target;
+    const Plan *plan;
+    Layout layout;
+    Rooms rooms;
+    Word header; // the first VLEN words of memory
+    Group *groups;
+    uint32_t group_count;
+    Chunk *chunks;
+    uint32_t chunk_count;
+    uint32_t levels_built;
+    Pooled *pool;
+    Arena arena;
+    uint32_t broadcasts;        // so far
+    uint32_t direct_broadcasts; // how many, from the first, do not go through memory
+} Builder;
+
+// The constant that the hash's last stage xors in. Carried along instead, it "encodes" a value, and
+// cancels against an encoded node.
+#define LAST_CONSTANT (hash_stages[HASH_STAGE_COUNT - 1].constant)
+
+static inline bool depth_is_encoded(const Builder *builder, uint32_t depth) {
+    return builder->plan->deferred_constant && plan_lookup(builder->plan, depth) != LOOKUP_GATHER;
+}
+
+static inline bool bit_is_inverted(const Builder *builder, uint32_t depth) {
+    return depth_is_encoded(builder, depth + 1) && LAST_CONSTANT % 2;
+}
+
+// A vector operation on a group's live lanes.
+static inline Word group_op(Builder *builder, const Group *group, Op op, Word a, Word b, Word c) {
+    Word result = ir_value(builder->ir, op, a, b, c);
+    ARRAY_LAST(builder->ir->ops).lanes = group->lanes;
+    return result;
+}
+
+// shared.c: values that all groups use, each made once, when it is first needed.
+
+// Work for no group in particular is added between these two.
+typedef struct {
+    Origin origin;
+    int32_t hint;
+} Context;
+Context setup_begin(Builder *builder, const char *purpose);
+void setup_end(Builder *builder, Context context);
+
+void shared_start(Builder *builder);
+void shared_finish(Builder *builder);
+Word constant(Builder *builder, uint32_t value);
+Word splat(Builder *builder, uint32_t value);
+// A node's value in every lane, and the same for the difference of two.
+Word node_splat(Builder *builder, uint32_t node, bool is_encoded);
+Word node_difference_splat(Builder *builder, uint32_t node, uint32_t minus, bool is_encoded);
+
+// memory.c: the start image, the words that records borrow from it, and the results.
+
+Word node_word(Builder *builder, uint32_t node);
+void load_value(Builder *builder, Group *group);
+// Saves what is still needed of the VLEN words at `address`, so that they may be overwritten.
+void borrow(Builder *builder, uint32_t address);
+void return_borrowed_tree(Builder *builder);
+// Scalars become a vector by way of the buffer.
+void buffer_put(Builder *builder, unsigned lane, Word word);
+Word buffer_take(Builder *builder, LaneMask lanes);
+
+// A store whose pointers exist, but which is added only after every load of what it overwrites.
+typedef struct {
+    uint32_t address;
+    Word vector;
+    LaneMask lanes;
+    Context context;
+} Result;
+Result result_prepare(Builder *builder, uint32_t address, Word vector, LaneMask lanes);
+void result_store(Builder *builder, const Result *result);
+
+// records.c
+
+// Writes the records of every level up to this one, unless that has been done.
+void records_build(Builder *builder, uint32_t level);
+
+// hash.c
+
+Word hash(Builder *builder, const Group *group, Word input, bool leave_encoded);
+
+// address.c
+
+Word bit_flag(Builder *builder, Group *group, uint32_t depth);
+// The node that each walker has reached, by a tree of selects.
+Word select_node(Builder *builder, Group *group, uint32_t depth, bool is_encoded);
+// base + stride * position, for each walker's position within the depth.
+Word position_address(Builder *builder, Group *group, uint32_t depth, uint32_t base,
+                      uint32_t stride);
+// The window of each walker's record.
+Word record_address(Builder *builder, Group *group, uint32_t level);
+// What a record's spare word must hold to lead to its grandchildren's records.
+uint32_t record_pointer(const Builder *builder, uint32_t level, uint32_t position);
+
+// lookup.c
+
+// The group's value xor the node that each walker has reached in this round.
+Word mix_node(Builder *builder, Group *group, uint32_t round);
+
+#endif

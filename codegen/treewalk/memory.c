@@ -1,0 +1,114 @@
+#include "codegen/treewalk/builder.h"
+
+static void add_access(Builder *builder, Op op, uint32_t address, Word data, LaneMask lanes) {
+    Word pointer = constant(builder, address);
+    IrOp *access = op_reads_memory(op) ? ir_add(builder->ir, op, data, pointer, 0, 0)
+                                       : ir_add(builder->ir, op, pointer, data, 0, 0);
+    access->lanes = lanes;
+    access->memory = (MemoryRange){address, address + lane_count(lanes)};
+}
+
+// Moves the first lanes of a vector. A part of one goes word by word, as memory may end after it.
+static void move_vector(Builder *builder, Op op, uint32_t address, Word vector, LaneMask lanes) {
+    if (lanes == ALL_LANES)
+        add_access(builder, op, address, vector, lanes);
+    else
+        EACH_LANE (lane, lanes)
+            add_access(builder, op == OP_VLOAD ? OP_LOAD : OP_STORE, address + lane, vector + lane,
+                       1);
+}
+
+static uint32_t chunk_address(uint32_t chunk) {
+    return FIRST_CHUNK + chunk * VLEN;
+}
+
+static Word chunk_words(Builder *builder, uint32_t index) {
+    Chunk *chunk = &builder->chunks[index];
+    if (chunk->words == IR_NONE) {
+        Context outer = setup_begin(builder, "load tree");
+        uint32_t address = chunk_address(index);
+        chunk->words = ir_block(builder->ir, VLEN);
+        move_vector(builder, OP_VLOAD, address, chunk->words,
+                    first_lanes(builder->layout.indices - address));
+        setup_end(builder, outer);
+    }
+    return chunk->words;
+}
+
+Word node_word(Builder *builder, uint32_t node) {
+    if (node == 0)
+        return builder->header + HEADER_WORDS;
+    uint32_t offset = builder->layout.tree + node - FIRST_CHUNK;
+    return chunk_words(builder, offset / VLEN) + offset % VLEN;
+}
+
+void load_value(Builder *builder, Group *group) {
+    if (group->value != IR_NONE)
+        return;
+    Context outer = setup_begin(builder, "load value");
+    builder->ir->origin.group = (int32_t)group->index;
+    group->value = ir_block(builder->ir, VLEN);
+    move_vector(builder, OP_VLOAD, builder->layout.values + group->index * VLEN, group->value,
+                group->lanes);
+    setup_end(builder, outer);
+}
+
+static void borrow_word(Builder *builder, uint32_t address) {
+    const Layout *layout = &builder->layout;
+    if (address < layout->indices) {
+        // Whole records, and all nodes that are not gathered, lie in the chunks.
+        uint32_t chunk = (address - FIRST_CHUNK) / VLEN;
+        bool must_return = builder->target->contract == CONTRACT_EXACT;
+        uint32_t source_depths = builder->plan->select_depths + 2 * builder->plan->record_levels;
+        if (must_return || address < FIRST_CHUNK + (1U << source_depths))
+            chunk_words(builder, chunk);
+        builder->chunks[chunk].is_lent = must_return;
+        return;
+    }
+    bool is_index = address < layout->values;
+    uint32_t group = (address - (is_index ? layout->indices : layout->values)) / VLEN;
+    if (group >= builder->group_count)
+        return;
+    if (is_index)
+        builder->groups[group].lends_indices = true;
+    else
+        load_value(builder, &builder->groups[group]);
+}
+
+void borrow(Builder *builder, uint32_t address) {
+    borrow_word(builder, address);
+    borrow_word(builder, address + VLEN - 1);
+}
+
+void return_borrowed_tree(Builder *builder) {
+    Context outer = setup_begin(builder, "restore tree");
+    builder->ir->hint = 0; // as soon as the last record has been read
+    for (uint32_t index = 0; index < builder->chunk_count; index++)
+        if (builder->chunks[index].is_lent)
+            move_vector(builder, OP_VSTORE, chunk_address(index), builder->chunks[index].words,
+                        ALL_LANES);
+    setup_end(builder, outer);
+}
+
+void buffer_put(Builder *builder, unsigned lane, Word word) {
+    borrow(builder, builder->rooms.buffer);
+    add_access(builder, OP_STORE, builder->rooms.buffer + lane, word, 1);
+}
+
+Word buffer_take(Builder *builder, LaneMask lanes) {
+    Word vector = ir_block(builder->ir, VLEN);
+    add_access(builder, OP_VLOAD, builder->rooms.buffer, vector, lanes);
+    return vector;
+}
+
+Result result_prepare(Builder *builder, uint32_t address, Word vector, LaneMask lanes) {
+    EACH_LANE (lane, lanes == ALL_LANES ? 1 : lanes)
+        constant(builder, address + lane);
+    ir_set_purpose(builder->ir, "store");
+    return (Result){address, vector, lanes, {builder->ir->origin, builder->ir->hint}};
+}
+
+void result_store(Builder *builder, const Result *result) {
+    setup_end(builder, result->context);
+    move_vector(builder, OP_VSTORE, result->address, result->vector, result->lanes);
+}

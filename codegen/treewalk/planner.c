@@ -1,0 +1,250 @@
+#include "codegen/treewalk/planner.h"
+
+#include "codegen/treewalk/rooms.h"
+#include "codegen/treewalk/walk.h"
+#include "codegen/work.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    GROUP_WORDS = 30,      // of scratch that a group in flight holds, on average
+    ROUND_CYCLES = 11,     // the latency of a round
+    RAMP_CYCLES = 3,       // of arithmetic that the start and the end leave idle
+    FIRST_BROADCASTS = 14, // are needed before memory could supply them
+};
+
+// What a plan's first group costs, with the set-up, and what each further group adds.
+typedef struct {
+    Work first, further;
+    uint32_t broadcasts, latency;
+} Sample;
+
+typedef struct {
+    const Target *target;
+    const Plan *given;
+    uint32_t groups;
+    Candidates *candidates;
+    Error *error;
+} Planner;
+
+static Work work_plus(Work work, double times, const Work *more) {
+    for (Unit unit = 0; unit < UNIT_COUNT; unit++)
+        work.units[unit] += times * more->units[unit];
+    return work;
+}
+
+static Sample take_sample(const Planner *planner, Plan plan, Relief relief) {
+    plan.flow_relief = relief * planner->groups;
+    plan.groups_in_flight = plan.immediates = MAX_COUNT;
+    plan.stagger = plan.memory_broadcasts = 0;
+    Ir one = {0};
+    Ir two = {0};
+    walk_build(&one, planner->target, &plan, MIN(1, planner->groups), planner->error);
+    walk_build(&two, planner->target, &plan, MIN(2, planner->groups), planner->error);
+    Sample sample = {.first = work_of(&one, 0)};
+    sample.further = work_plus(work_of(&two, 0), -1, &sample.first);
+    ARRAY_EACH (const IrOp, op, one.ops)
+        sample.broadcasts += op->op == OP_VBROADCAST;
+    Graph graph;
+    graph_build(&graph, &one);
+    sample.latency = graph_critical_path(&graph);
+    graph_free(&graph);
+    ir_free(&one);
+    ir_free(&two);
+    return sample;
+}
+
+// Constants can nearly all go to alu, and will if load and flow are full.
+static double busy_cycles(Work work, const Machine *machine) {
+    work.units[machine->slots[ENGINE_ALU] ? UNIT_ALU : UNIT_LOAD] += work.units[UNIT_CONSTANT];
+    work.units[UNIT_CONSTANT] = 0;
+    WorkBound bound = work_cycles(&work, machine);
+    // No schedule keeps two engines wholly busy, so the lesser loads count for a little.
+    double others = bound.arithmetic + bound.engines[ENGINE_LOAD] + bound.engines[ENGINE_FLOW];
+    return MAX(bound.most, bound.engines[ENGINE_FLOW] + ROUND_CYCLES - RAMP_CYCLES) + others / 1000;
+}
+
+typedef struct {
+    uint32_t steps; // of relief
+    Work work;
+    Sample sample; // at the greatest relief that any group has
+    double cycles;
+} Balance;
+
+// Takes steps of relief for as long as they lower the bound, or as many as the plan says.
+static Balance balance_flow(const Planner *planner, const Plan *plan) {
+    const Machine *machine = &planner->target->machine;
+    uint32_t groups = planner->groups;
+    Balance best = {.sample = take_sample(planner, *plan, RELIEF_NONE)};
+    best.work = work_plus(best.sample.first, groups - 1.0, &best.sample.further);
+    best.cycles = busy_cycles(best.work, machine);
+    Balance now = best;
+    bool is_given = plan->flow_relief != OPEN;
+    for (Relief relief = RELIEF_NONE + 1; relief <= RELIEF_MOST; relief++) {
+        double flow = work_cycles(&now.work, machine).engines[ENGINE_FLOW];
+        if (is_given ? now.steps >= plan->flow_relief : flow + 2 * ROUND_CYCLES < best.cycles)
+            break;
+        Work before = now.work;
+        now.sample = take_sample(planner, *plan, relief);
+        Work after = work_plus(now.sample.first, groups - 1.0, &now.sample.further);
+        Work change = work_plus(after, -1, &before);
+        for (uint32_t group = 1; group <= groups; group++) {
+            now.steps++;
+            now.work = work_plus(before, (double)group / groups, &change);
+            now.cycles = busy_cycles(now.work, machine);
+            if (is_given ? now.steps <= plan->flow_relief : now.cycles < best.cycles)
+                best = now;
+        }
+    }
+    return best;
+}
+
+// The words of scratch that hold what records displace, beyond what the groups hold anyway.
+static uint32_t displaced_words(const Planner *planner, const Plan *plan, bool is_one_wave) {
+    Contract contract = planner->target->contract;
+    uint32_t words = 0;
+    for (uint32_t level = 0; level < plan->record_levels; level++) {
+        Room room =
+            level + 1 < plan->record_levels ? plan->other_records_in : plan->deepest_records_in;
+        bool is_held = room == ROOM_TREE ? contract == CONTRACT_EXACT
+                                         : !is_one_wave &&
+                                               (room == ROOM_VALUES || contract != CONTRACT_VALUES);
+        words += is_held ? RECORD_WORDS << (plan->select_depths + 2 * level) : 0;
+    }
+    return words;
+}
+
+static uint32_t groups_that_fit(const Planner *planner, const Plan *plan, const Sample *sample) {
+    int64_t room = (int64_t)planner->target->machine.scratch_words - VLEN * sample->broadcasts;
+    if (room - displaced_words(planner, plan, true) >= (int64_t)GROUP_WORDS * planner->groups)
+        return planner->groups;
+    return (uint32_t)MAX(0, (room - displaced_words(planner, plan, false)) / GROUP_WORDS);
+}
+
+// A wave's groups start evenly over one descent of the tree, or over most of a shorter walk.
+static uint32_t even_stagger(const Planner *planner, uint32_t in_flight) {
+    Shape shape = planner->target->shape;
+    return MIN(80 * shape.rounds, 116 * (shape.height + 1)) / MAX(1, in_flight);
+}
+
+// Spends the load and flow slots that the walk leaves: loads on broadcasts, where each saves a
+// vector of arithmetic, and the rest on immediates, where each saves a lane. The last round needs no
+// selects, and the last two no loads.
+static void spend_idle_slots(Plan *plan, const Machine *machine, const Balance *balance) {
+    const double *units = balance->work.units;
+    uint32_t most_broadcasts = MAX(balance->sample.broadcasts, FIRST_BROADCASTS) - FIRST_BROADCASTS;
+    WorkBound bound = work_cycles(&balance->work, machine);
+    double cycles = MAX(bound.arithmetic + RAMP_CYCLES, bound.engines[ENGINE_VALU]);
+    cycles = MAX(cycles, MAX(bound.engines[ENGINE_LOAD], bound.engines[ENGINE_FLOW]));
+    double loads = (cycles - 2 * ROUND_CYCLES) * machine->slots[ENGINE_LOAD] - units[UNIT_LOAD];
+    double flows = (cycles - ROUND_CYCLES) * machine->slots[ENGINE_FLOW] - units[UNIT_FLOW];
+    // They pay only where arithmetic binds, and the stores that they take are a small matter.
+    bool pays = plan->address_shortcuts && plan->record_levels >= 3 && loads > 0;
+    uint32_t broadcasts = pays ? (uint32_t)MIN(loads, most_broadcasts) : 0;
+    Plan spent = *plan;
+    spent.memory_broadcasts = broadcasts;
+    spent.immediates = (uint32_t)MIN(MAX(0, loads - broadcasts) + MAX(0, flows), MAX_COUNT);
+    if (!machine->slots[ENGINE_ALU])
+        spent.immediates = MAX_COUNT;
+    *plan = plan_merge(*plan, &spent);
+}
+
+static void add_candidate(const Planner *planner, Plan plan, const Balance *balance) {
+    uint32_t fitting = groups_that_fit(planner, &plan, &balance->sample);
+    Plan derived = plan;
+    derived.flow_relief = balance->steps;
+    derived.groups_in_flight = MAX(1, fitting);
+    plan = plan_merge(plan, &derived);
+    derived.stagger = even_stagger(planner, MIN(plan.groups_in_flight, planner->groups));
+    plan = plan_merge(plan, &derived);
+    spend_idle_slots(&plan, &planner->target->machine, balance);
+
+    // Groups wait for slots as well as for results, so latency starts to tell before it binds.
+    double waves = MAX(1.0, (double)planner->groups / MAX(fitting, 0.25));
+    double waiting = waves * balance->sample.latency;
+    double cycles = pow(pow(balance->cycles, 4) + pow(waiting, 4), 0.25);
+    cycles += displaced_words(planner, &plan, fitting >= planner->groups) / 1000.0;
+    ARRAY_PUSH(*planner->candidates, (Candidate){plan, cycles});
+}
+
+static bool allows(uint32_t given, uint32_t value) {
+    return given == OPEN || given == value;
+}
+
+// Where records lie changes the work by little, so one balance serves for all rooms.
+static void add_each_room(const Planner *planner, Plan plan) {
+    static const Room preferred[][2] = {
+        {ROOM_VALUES, ROOM_TREE},  {ROOM_TREE, ROOM_VALUES},     {ROOM_TREE, ROOM_INDICES},
+        {ROOM_INDICES, ROOM_TREE}, {ROOM_VALUES, ROOM_VALUES},   {ROOM_INDICES, ROOM_INDICES},
+        {ROOM_TREE, ROOM_TREE},    {ROOM_INDICES, ROOM_VALUES},  {ROOM_VALUES, ROOM_INDICES}};
+    const Plan *given = planner->given;
+    Balance balance = {.cycles = -1};
+    for (size_t i = 0; i < COUNT_OF(preferred); i++) {
+        // Without positions the indices' pointers are never made, so records keep out of them.
+        const Room *rooms = preferred[i < 2 && planner->target->contract == CONTRACT_VALUES ? !i : i];
+        plan.deepest_records_in = rooms[0];
+        plan.other_records_in = rooms[1];
+        Plan probe = plan;
+        probe.memory_broadcasts = given->memory_broadcasts == OPEN ? 0 : given->memory_broadcasts;
+        Rooms found;
+        if (!allows(given->deepest_records_in, rooms[0]) ||
+            !allows(given->other_records_in, rooms[1]) ||
+            !rooms_find(&found, planner->target, &probe, planner->error))
+            continue;
+        if (balance.cycles < 0)
+            balance = balance_flow(planner, &plan);
+        Plan placed = plan;
+        placed.memory_broadcasts = found.buffer == IR_NONE ? 0 : plan.memory_broadcasts;
+        add_candidate(planner, placed, &balance);
+        ARRAY_LAST(*planner->candidates).cycles += (double)i / 100;
+        if (!plan.record_levels)
+            return;
+    }
+}
+
+// A table is not worth costing if it has many more nodes than there are walkers to visit them.
+static bool is_worth_tables(const Planner *planner, uint32_t depths) {
+    Shape shape = planner->target->shape;
+    uint64_t visits = (uint64_t)shape.batch * CEIL_DIV(shape.rounds, shape.height + 1);
+    return depths <= shape_depths(shape) && (UINT64_C(1) << depths) <= 16 * visits + 16;
+}
+
+static int by_cycles(const void *left, const void *right) {
+    const Candidate *a = left;
+    const Candidate *b = right;
+    if (a->cycles != b->cycles)
+        return a->cycles < b->cycles ? -1 : 1;
+    return memcmp(&a->plan, &b->plan, sizeof a->plan);
+}
+
+static void add_each_lookup(const Planner *planner, Plan plan) {
+    const Plan *given = planner->given;
+    for (uint32_t selects = 0; selects <= MAX_SELECT_DEPTHS; selects++) {
+        for (uint32_t levels = 0; levels <= MAX_RECORD_LEVELS; levels++) {
+            uint32_t open_depths = (given->select_depths == OPEN || levels ? selects : 0) +
+                                   (given->record_levels == OPEN ? 2 * levels : 0);
+            bool is_forced = given->record_levels != OPEN && given->select_depths != OPEN;
+            plan.select_depths = selects;
+            plan.record_levels = levels;
+            if (allows(given->select_depths, selects) && allows(given->record_levels, levels) &&
+                (is_forced || is_worth_tables(planner, open_depths)))
+                add_each_room(planner, plan);
+        }
+    }
+}
+
+bool planner_rank(Candidates *candidates, const Target *target, const Plan *given, Error *error) {
+    Planner planner = {target, given, shape_groups(target->shape), candidates, error};
+    Plan best = plan_open();
+    best.hash = HASH_FUSED;
+    best.deferred_constant = best.scalar_offload = true;
+    Plan plan = plan_merge(*given, &best);
+    for (plan.address_shortcuts = false; plan.address_shortcuts <= true; plan.address_shortcuts++)
+        if (allows(given->address_shortcuts, plan.address_shortcuts))
+            add_each_lookup(&planner, plan);
+    if (!candidates->count)
+        return error_prefix(error, "the plan does not suit this shape: ");
+    qsort(candidates->items, candidates->count, sizeof(Candidate), by_cycles);
+    return true;
+}

@@ -1,0 +1,172 @@
+#include "codegen/treewalk/walk.h"
+
+#include "codegen/treewalk/builder.h"
+
+enum { TICKS_PER_ROUND = 100 }; // the unit of hints and of a plan's stagger
+
+// One round of one group.
+typedef struct {
+    int32_t tick;
+    uint32_t group, round;
+} Step;
+
+typedef ARRAY(Result) Results;
+
+static int by_tick(const void *left, const void *right) {
+    const Step *a = left;
+    const Step *b = right;
+    if (a->tick != b->tick)
+        return a->tick < b->tick ? -1 : 1;
+    return a->group < b->group ? -1 : 1;
+}
+
+// Groups run in waves. Within one, each starts `stagger` after the last, so that loads, selects and
+// arithmetic are all in demand at once; and each takes the place of a group of the wave before.
+static Step *list_steps(const Builder *builder) {
+    uint32_t rounds = builder->target->shape.rounds;
+    uint32_t groups = builder->group_count;
+    uint32_t wave_size = CEIL_DIV(groups, CEIL_DIV(groups, builder->plan->groups_in_flight));
+    uint32_t stagger = MIN(builder->plan->stagger, rounds * TICKS_PER_ROUND);
+    Step *steps = NEW(Step, (size_t)groups * rounds);
+    for (uint32_t group = 0; group < groups; group++) {
+        uint32_t start = group / wave_size * rounds * TICKS_PER_ROUND + group % wave_size * stagger;
+        for (uint32_t round = 0; round < rounds; round++)
+            steps[(size_t)group * rounds + round] =
+                (Step){(int32_t)(start + round * TICKS_PER_ROUND), group, round};
+    }
+    qsort(steps, (size_t)groups * rounds, sizeof *steps, by_tick);
+    return steps;
+}
+
+// The depth at which the walkers end.
+static uint32_t final_depth(Shape shape) {
+    return shape.rounds % (shape.height + 1);
+}
+
+static bool needs_positions(const Builder *builder) {
+    return builder->target->contract != CONTRACT_VALUES;
+}
+
+// The last round keeps its encoding only so that the last path bit is as inverted as the others.
+static bool round_ends_encoded(const Builder *builder, uint32_t round) {
+    Shape shape = builder->target->shape;
+    uint32_t depth = round % (shape.height + 1);
+    if (round + 1 < shape.rounds)
+        return depth_is_encoded(builder, depth == shape.height ? 0 : depth + 1);
+    return needs_positions(builder) && final_depth(shape) && depth_is_encoded(builder, depth);
+}
+
+static void walk_round(Builder *builder, Group *group, uint32_t round) {
+    uint32_t depth = round % (builder->target->shape.height + 1);
+    if (depth == 0)
+        group->anchors[0].vector = group->anchors[1].vector = IR_NONE;
+    load_value(builder, group);
+    Word mixed = mix_node(builder, group, round);
+    ir_set_purpose(builder->ir, "hash");
+    bool is_encoded = round_ends_encoded(builder, round);
+    group->value = hash(builder, group, mixed, is_encoded);
+    group->bits[depth] = (PathBit){group->value, IR_NONE, is_encoded && LAST_CONSTANT % 2};
+}
+
+static void finish_group(Builder *builder, Group *group, Results *results) {
+    Shape shape = builder->target->shape;
+    uint32_t offset = group->index * VLEN;
+    Word value = group->value;
+    if (round_ends_encoded(builder, shape.rounds - 1))
+        value = group_op(builder, group, OP_VXOR, value, splat(builder, LAST_CONSTANT), 0);
+    ARRAY_PUSH(*results,
+               result_prepare(builder, builder->layout.values + offset, value, group->lanes));
+
+    uint32_t depth = final_depth(shape);
+    if (needs_positions(builder) && (depth || group->lends_indices)) {
+        ir_set_purpose(builder->ir, "position");
+        Word index = position_address(builder, group, depth, (1U << depth) - 1, 1);
+        ARRAY_PUSH(*results,
+                   result_prepare(builder, builder->layout.indices + offset, index, group->lanes));
+    }
+}
+
+static void walk_all(Builder *builder) {
+    Ir *ir = builder->ir;
+    uint32_t rounds = builder->target->shape.rounds;
+    Results results = {0};
+    Step *steps = list_steps(builder);
+    for (const Step *step = steps; step < steps + (size_t)builder->group_count * rounds; step++) {
+        ir->hint = step->tick;
+        ir->origin = (Origin){.group = (int32_t)step->group, .round = (int32_t)step->round};
+        walk_round(builder, &builder->groups[step->group], step->round);
+        if (step->round + 1 == rounds)
+            finish_group(builder, &builder->groups[step->group], &results);
+    }
+    ARRAY_EACH (const Result, result, results)
+        result_store(builder, result);
+    return_borrowed_tree(builder);
+    free(steps);
+    ARRAY_FREE(results);
+}
+
+// The plan's steps of relief are spread evenly, and the last group is the first to get one.
+static Relief group_relief(const Builder *builder, uint32_t index) {
+    uint64_t groups = shape_groups(builder->target->shape);
+    uint64_t steps = builder->plan->flow_relief;
+    return (Relief)MIN(steps * (index + 1) / groups - steps * index / groups, RELIEF_MOST);
+}
+
+static void start_groups(Builder *builder) {
+    builder->groups = ARENA_NEW(&builder->arena, Group, builder->group_count);
+    for (uint32_t index = 0; index < builder->group_count; index++)
+        builder->groups[index] =
+            (Group){.index = index,
+                    .lanes = first_lanes(builder->target->shape.batch - index * VLEN),
+                    .relief = group_relief(builder, index),
+                    .value = IR_NONE};
+}
+
+static void start_chunks(Builder *builder) {
+    // No chunk is read or lent beyond twice the words of the depths that are not gathered.
+    uint32_t depths = builder->plan->select_depths + 2 * builder->plan->record_levels;
+    builder->chunk_count = MIN(CEIL_DIV(builder->layout.nodes, VLEN), (2U << depths) / VLEN + 2);
+    builder->chunks = ARENA_NEW(&builder->arena, Chunk, builder->chunk_count);
+    for (uint32_t index = 0; index < builder->chunk_count; index++)
+        builder->chunks[index].words = IR_NONE;
+}
+
+// Returns how many broadcasts it made.
+static uint32_t build(Builder builder) {
+    builder.ir->vectors_stay_whole = !builder.plan->scalar_offload;
+    start_groups(&builder);
+    start_chunks(&builder);
+    shared_start(&builder);
+    walk_all(&builder);
+    shared_finish(&builder);
+    arena_free(&builder.arena);
+    return builder.broadcasts;
+}
+
+// The broadcasts that go through memory are the last ones, which takes a trial run to know.
+static uint32_t count_direct_broadcasts(Builder trial) {
+    if (!trial.plan->memory_broadcasts)
+        return UINT32_MAX;
+    Ir ir = {0};
+    trial.ir = &ir;
+    trial.group_count = 1;
+    trial.direct_broadcasts = UINT32_MAX;
+    uint32_t total = build(trial);
+    ir_free(&ir);
+    return total - MIN(total, trial.plan->memory_broadcasts);
+}
+
+bool walk_build(Ir *ir, const Target *target, const Plan *plan, uint32_t groups, Error *error) {
+    if (!target->shape.rounds || !groups)
+        return true;
+    Builder builder = {.ir = ir,
+                       .target = target,
+                       .plan = plan,
+                       .layout = shape_layout(target->shape),
+                       .group_count = groups};
+    if (!rooms_find(&builder.rooms, target, plan, error))
+        return false;
+    builder.direct_broadcasts = count_direct_broadcasts(builder);
+    build(builder);
+    return true;
+}

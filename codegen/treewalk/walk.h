@@ -1,0 +1,12 @@
+// The tree-walk front end: from a plan whose choices are all made to the IR of a kernel.
+#ifndef VLIW_CODEGEN_TREEWALK_WALK_H
+#define VLIW_CODEGEN_TREEWALK_WALK_H
+
+#include "codegen/ir.h"
+#include "codegen/treewalk/plan.h"
+
+// Writes the walk of the first `groups` groups into an empty IR. All of them make a kernel; one or
+// two show what the plan costs. Fails only if the plan does not suit the target.
+bool walk_build(Ir *ir, const Target *target, const Plan *plan, uint32_t groups, Error *error);
+
+#endif
