@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-Work work_of(const Ir *ir, OpId first) {
-    Work work = {0};
+Demand demand_of(const Ir *ir, OpId first) {
+    Demand work = {0};
     for (OpId id = first; id < ir->ops.count; id++) {
         const IrOp *op = &ir->ops.items[id];
         Unit unit = op_unit(ir, op);
@@ -18,7 +18,7 @@ static double cycles_for(double work, uint32_t per_cycle) {
     return per_cycle ? work / per_cycle : INFINITY;
 }
 
-WorkBound work_cycles(const Work *work, const Machine *machine) {
+WorkBound demand_cycles(const Demand *work, const Machine *machine) {
     const double *units = work->units;
     const uint32_t *slots = machine->slots;
     WorkBound bound = {
@@ -36,6 +36,6 @@ WorkBound work_cycles(const Work *work, const Machine *machine) {
 }
 
 WorkBound work_bound(const Ir *ir, const Machine *machine) {
-    Work work = work_of(ir, 0);
-    return work_cycles(&work, machine);
+    Demand work = demand_of(ir, 0);
+    return demand_cycles(&work, machine);
 }

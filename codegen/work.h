@@ -7,10 +7,10 @@
 // Slots by the units that can do them; UNIT_LANES counts lanes.
 typedef struct {
     double units[UNIT_COUNT];
-} Work;
+} Demand;
 
 // Of the operations from `first` on.
-Work work_of(const Ir *ir, OpId first);
+Demand demand_of(const Ir *ir, OpId first);
 
 typedef struct {
     double arithmetic;            // alu and valu together
@@ -21,7 +21,7 @@ typedef struct {
 } WorkBound;
 
 // Infinite where the machine lacks an engine that the work needs.
-WorkBound work_cycles(const Work *work, const Machine *machine);
+WorkBound demand_cycles(const Demand *work, const Machine *machine);
 WorkBound work_bound(const Ir *ir, const Machine *machine);
 
 #endif

@@ -63,7 +63,8 @@ const Command gen_command = {
     .name = "gen",
     .arguments = "[SOURCE.vk] [-o FILE]",
     .summary = "Generate the tree-walk kernel for a shape and a machine, or compile a source",
-    .description = "The kernel is scored before it is written. The same flags give the same kernel.",
+    .description =
+        "The kernel is scored before it is written. The same flags give the same kernel.",
     .example = "vliw gen --contract values -o perf_takehome.py\n"
                "vliw gen --height 12 --batch 1000 --show-plan\n"
                "vliw gen score.vk -D candidates=64 -o score.vasm",

@@ -24,7 +24,8 @@ static Word with_constant(Builder *builder, const Group *group, Op op, Word a, u
     return group_op(builder, group, op_vector_form(op), a, splat(builder, value), 0);
 }
 
-// An affine stage and the next one together: each side of the second is affine in the first's input.
+// An affine stage and the next one together: each side of the second is affine in the first's
+// input.
 static Word fused_stages(Builder *builder, const Group *group, Word a, Affine first,
                          const HashStage *second) {
     Word mixed = apply(builder, group, a, (Affine){first.times, first.plus + second->constant});

@@ -111,8 +111,9 @@ Word mix_node(Builder *builder, Group *group, uint32_t round) {
     case LOOKUP_SELECT:
         ir_set_purpose(builder->ir, "select");
         // The input values are not encoded.
-        return mix_vector(builder, group,
-                          select_node(builder, group, depth, round && depth_is_encoded(builder, depth)));
+        return mix_vector(
+            builder, group,
+            select_node(builder, group, depth, round && depth_is_encoded(builder, depth)));
     case LOOKUP_RECORD:
         return mix_record(builder, group, (depth - builder->plan->select_depths) / 2,
                           round + 2 < shape.rounds);

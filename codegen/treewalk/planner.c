@@ -16,7 +16,7 @@ enum {
 
 // What a plan's first group costs, with the set-up, and what each further group adds.
 typedef struct {
-    Work first, further;
+    Demand first, further;
     uint32_t broadcasts, latency;
 } Sample;
 
@@ -28,7 +28,7 @@ typedef struct {
     Error *error;
 } Planner;
 
-static Work work_plus(Work work, double times, const Work *more) {
+static Demand demand_plus(Demand work, double times, const Demand *more) {
     for (Unit unit = 0; unit < UNIT_COUNT; unit++)
         work.units[unit] += times * more->units[unit];
     return work;
@@ -42,8 +42,8 @@ static Sample take_sample(const Planner *planner, Plan plan, Relief relief) {
     Ir two = {0};
     walk_build(&one, planner->target, &plan, MIN(1, planner->groups), planner->error);
     walk_build(&two, planner->target, &plan, MIN(2, planner->groups), planner->error);
-    Sample sample = {.first = work_of(&one, 0)};
-    sample.further = work_plus(work_of(&two, 0), -1, &sample.first);
+    Sample sample = {.first = demand_of(&one, 0)};
+    sample.further = demand_plus(demand_of(&two, 0), -1, &sample.first);
     ARRAY_EACH (const IrOp, op, one.ops)
         sample.broadcasts += op->op == OP_VBROADCAST;
     Graph graph;
@@ -56,10 +56,10 @@ static Sample take_sample(const Planner *planner, Plan plan, Relief relief) {
 }
 
 // Constants can nearly all go to alu, and will if load and flow are full.
-static double busy_cycles(Work work, const Machine *machine) {
+static double busy_cycles(Demand work, const Machine *machine) {
     work.units[machine->slots[ENGINE_ALU] ? UNIT_ALU : UNIT_LOAD] += work.units[UNIT_CONSTANT];
     work.units[UNIT_CONSTANT] = 0;
-    WorkBound bound = work_cycles(&work, machine);
+    WorkBound bound = demand_cycles(&work, machine);
     // No schedule keeps two engines wholly busy, so the lesser loads count for a little.
     double others = bound.arithmetic + bound.engines[ENGINE_LOAD] + bound.engines[ENGINE_FLOW];
     return MAX(bound.most, bound.engines[ENGINE_FLOW] + ROUND_CYCLES - RAMP_CYCLES) + others / 1000;
@@ -67,7 +67,7 @@ static double busy_cycles(Work work, const Machine *machine) {
 
 typedef struct {
     uint32_t steps; // of relief
-    Work work;
+    Demand work;
     Sample sample; // at the greatest relief that any group has
     double cycles;
 } Balance;
@@ -77,21 +77,21 @@ static Balance balance_flow(const Planner *planner, const Plan *plan) {
     const Machine *machine = &planner->target->machine;
     uint32_t groups = planner->groups;
     Balance best = {.sample = take_sample(planner, *plan, RELIEF_NONE)};
-    best.work = work_plus(best.sample.first, groups - 1.0, &best.sample.further);
+    best.work = demand_plus(best.sample.first, groups - 1.0, &best.sample.further);
     best.cycles = busy_cycles(best.work, machine);
     Balance now = best;
     bool is_given = plan->flow_relief != OPEN;
     for (Relief relief = RELIEF_NONE + 1; relief <= RELIEF_MOST; relief++) {
-        double flow = work_cycles(&now.work, machine).engines[ENGINE_FLOW];
+        double flow = demand_cycles(&now.work, machine).engines[ENGINE_FLOW];
         if (is_given ? now.steps >= plan->flow_relief : flow + 2 * ROUND_CYCLES < best.cycles)
             break;
-        Work before = now.work;
+        Demand before = now.work;
         now.sample = take_sample(planner, *plan, relief);
-        Work after = work_plus(now.sample.first, groups - 1.0, &now.sample.further);
-        Work change = work_plus(after, -1, &before);
+        Demand after = demand_plus(now.sample.first, groups - 1.0, &now.sample.further);
+        Demand change = demand_plus(after, -1, &before);
         for (uint32_t group = 1; group <= groups; group++) {
             now.steps++;
-            now.work = work_plus(before, (double)group / groups, &change);
+            now.work = demand_plus(before, (double)group / groups, &change);
             now.cycles = busy_cycles(now.work, machine);
             if (is_given ? now.steps <= plan->flow_relief : now.cycles < best.cycles)
                 best = now;
@@ -107,9 +107,9 @@ static uint32_t displaced_words(const Planner *planner, const Plan *plan, bool i
     for (uint32_t level = 0; level < plan->record_levels; level++) {
         Room room =
             level + 1 < plan->record_levels ? plan->other_records_in : plan->deepest_records_in;
-        bool is_held = room == ROOM_TREE ? contract == CONTRACT_EXACT
-                                         : !is_one_wave &&
-                                               (room == ROOM_VALUES || contract != CONTRACT_VALUES);
+        bool is_held = room == ROOM_TREE
+                           ? contract == CONTRACT_EXACT
+                           : !is_one_wave && (room == ROOM_VALUES || contract != CONTRACT_VALUES);
         words += is_held ? RECORD_WORDS << (plan->select_depths + 2 * level) : 0;
     }
     return words;
@@ -129,12 +129,12 @@ static uint32_t even_stagger(const Planner *planner, uint32_t in_flight) {
 }
 
 // Spends the load and flow slots that the walk leaves: loads on broadcasts, where each saves a
-// vector of arithmetic, and the rest on immediates, where each saves a lane. The last round needs no
-// selects, and the last two no loads.
+// vector of arithmetic, and the rest on immediates, where each saves a lane. The last round needs
+// no selects, and the last two no loads.
 static void spend_idle_slots(Plan *plan, const Machine *machine, const Balance *balance) {
     const double *units = balance->work.units;
     uint32_t most_broadcasts = MAX(balance->sample.broadcasts, FIRST_BROADCASTS) - FIRST_BROADCASTS;
-    WorkBound bound = work_cycles(&balance->work, machine);
+    WorkBound bound = demand_cycles(&balance->work, machine);
     double cycles = MAX(bound.arithmetic + RAMP_CYCLES, bound.engines[ENGINE_VALU]);
     cycles = MAX(cycles, MAX(bound.engines[ENGINE_LOAD], bound.engines[ENGINE_FLOW]));
     double loads = (cycles - 2 * ROUND_CYCLES) * machine->slots[ENGINE_LOAD] - units[UNIT_LOAD];
@@ -175,14 +175,15 @@ static bool allows(uint32_t given, uint32_t value) {
 // Where records lie changes the work by little, so one balance serves for all rooms.
 static void add_each_room(const Planner *planner, Plan plan) {
     static const Room preferred[][2] = {
-        {ROOM_VALUES, ROOM_TREE},  {ROOM_TREE, ROOM_VALUES},     {ROOM_TREE, ROOM_INDICES},
-        {ROOM_INDICES, ROOM_TREE}, {ROOM_VALUES, ROOM_VALUES},   {ROOM_INDICES, ROOM_INDICES},
-        {ROOM_TREE, ROOM_TREE},    {ROOM_INDICES, ROOM_VALUES},  {ROOM_VALUES, ROOM_INDICES}};
+        {ROOM_VALUES, ROOM_TREE},  {ROOM_TREE, ROOM_VALUES},    {ROOM_TREE, ROOM_INDICES},
+        {ROOM_INDICES, ROOM_TREE}, {ROOM_VALUES, ROOM_VALUES},  {ROOM_INDICES, ROOM_INDICES},
+        {ROOM_TREE, ROOM_TREE},    {ROOM_INDICES, ROOM_VALUES}, {ROOM_VALUES, ROOM_INDICES}};
     const Plan *given = planner->given;
     Balance balance = {.cycles = -1};
     for (size_t i = 0; i < COUNT_OF(preferred); i++) {
         // Without positions the indices' pointers are never made, so records keep out of them.
-        const Room *rooms = preferred[i < 2 && planner->target->contract == CONTRACT_VALUES ? !i : i];
+        const Room *rooms =
+            preferred[i < 2 && planner->target->contract == CONTRACT_VALUES ? !i : i];
         plan.deepest_records_in = rooms[0];
         plan.other_records_in = rooms[1];
         Plan probe = plan;

@@ -23,8 +23,8 @@ static void set_record(Builder *builder, Word record, uint32_t index, uint32_t p
     set_field(builder, record + FIELD_LEFT, 2 * node + 1);
     set_field(builder, record + FIELD_RIGHT, 2 * node + 2);
     if (level->has_pointers)
-        ir_add(builder->ir, OP_CONST, record + FIELD_SPARE, record_pointer(builder, index, position),
-               0, 0);
+        ir_add(builder->ir, OP_CONST, record + FIELD_SPARE,
+               record_pointer(builder, index, position), 0, 0);
 }
 
 // Two neighbouring records go out in one store.

@@ -13,13 +13,14 @@ static Space find_space(const Target *target, const Plan *plan) {
     bool gathers = first_gather < shape_depths(target->shape);
     bool uses_indices =
         plan->deepest_records_in == ROOM_INDICES || plan->other_records_in == ROOM_INDICES;
-    return (Space){{
-                       [ROOM_TREE] = {FIRST_CHUNK,
-                                      gathers ? FIRST_CHUNK + (1U << first_gather) : layout.indices},
-                       [ROOM_INDICES] = {layout.indices, layout.values},
-                       [ROOM_VALUES] = {uses_indices ? layout.values : layout.indices, layout.words},
-                   },
-                   false};
+    return (Space){
+        {
+            [ROOM_TREE] = {FIRST_CHUNK,
+                           gathers ? FIRST_CHUNK + (1U << first_gather) : layout.indices},
+            [ROOM_INDICES] = {layout.indices, layout.values},
+            [ROOM_VALUES] = {uses_indices ? layout.values : layout.indices, layout.words},
+        },
+        false};
 }
 
 static MemoryRange take(Space *space, Room room, uint32_t words) {
@@ -96,8 +97,9 @@ bool rooms_find(Rooms *rooms, const Target *target, const Plan *plan, Error *err
     if (plan->record_levels && !plan->select_depths)
         return error_set(error, "records need select_depths of at least 1");
     if (plan->record_levels && plan->select_depths + 2 * plan->record_levels > depths)
-        return error_set(error, "%u select depths and %u record levels go deeper than the %u "
-                                "depths that the walkers reach",
+        return error_set(error,
+                         "%u select depths and %u record levels go deeper than the %u "
+                         "depths that the walkers reach",
                          plan->select_depths, plan->record_levels, depths);
     bool may_shift = plan->address_shortcuts && plan->record_levels >= 3;
     return (may_shift && place_all(rooms, target, plan, true)) ||

@@ -51,7 +51,8 @@ Word constant(Builder *builder, uint32_t value) {
     return entry->scalar;
 }
 
-// Scratch starts at zero, so the very first cycle can load the header: seven constants and the root.
+// Scratch starts at zero, so the very first cycle can load the header: seven constants and the
+// root.
 void shared_start(Builder *builder) {
     Word zero = pooled(builder, POOLED_CONSTANT, 0)->scalar = ir_block(builder->ir, 1);
     builder->header = setup_op(builder, "constant", OP_VLOAD, zero, 0);
@@ -101,8 +102,8 @@ static Pooled *pooled_node(Builder *builder, uint32_t node, bool is_encoded) {
     if (entry->scalar == IR_NONE) {
         entry->scalar = node_word(builder, node);
         if (is_encoded)
-            entry->scalar =
-                setup_op(builder, "encode", OP_XOR, entry->scalar, constant(builder, LAST_CONSTANT));
+            entry->scalar = setup_op(builder, "encode", OP_XOR, entry->scalar,
+                                     constant(builder, LAST_CONSTANT));
     }
     return entry;
 }

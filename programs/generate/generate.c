@@ -41,7 +41,11 @@ static bool audition(Plan *winner, const Candidates *candidates, const Target *t
             continue;
         }
         compiled++;
-        if (getenv("V")) { Text t = {0}; plan_format(&t, &trial.plan, ", "); fprintf(stderr, "%.1f %lu %s\n", candidate->cycles, trial.cycles, t.chars); }
+        if (getenv("V")) {
+            Text t = {0};
+            plan_format(&t, &trial.plan, ", ");
+            fprintf(stderr, "%.1f %lu %s\n", candidate->cycles, trial.cycles, t.chars);
+        }
         // A brief search is noisy, so only a clear gain overrules the estimates.
         if (trial.cycles + trial.cycles / 50 < best) {
             best = trial.cycles;
