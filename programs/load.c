@@ -2,6 +2,7 @@
 
 #include "isa/formats.h"
 #include "isa/python/builder.h"
+#include "programs/source/source.h"
 #include "programs/walk.h"
 
 LoadOptions load_defaults(void) {
@@ -48,8 +49,9 @@ static bool load_walk(Kernel *kernel, const char *path, Format format, const Loa
 bool kernel_load(Kernel *kernel, const char *path, const LoadOptions *options, Error *error) {
     *kernel = (Kernel){.machine = options->machine};
     Format format;
-    bool ok =
-        format_of_path(path, &format, error) && load_walk(kernel, path, format, options, error);
+    bool ok = format_of_path(path, &format, error) &&
+              (format == FORMAT_SOURCE ? source_kernel_load(kernel, path, options, NULL, error)
+                                       : load_walk(kernel, path, format, options, error));
     if (!ok)
         kernel_free(kernel);
     return ok;

@@ -9,7 +9,8 @@
 
 _Static_assert((int)MAX_ARRAYS <= (int)MAX_REGIONS, "each array is a region");
 
-// Drawing cannot report a failure, so the first is kept here and the reference reports it.
+// Drawing cannot report a failure. One that did not show when the source was loaded is kept here,
+// and the reference reports it.
 typedef struct {
     pthread_mutex_t lock;
     bool failed;
@@ -91,6 +92,13 @@ static void describe_memory(Workload *workload, const Module *module) {
     }
 }
 
+static bool try_setup(const Module *module, Error *error) {
+    uint32_t *memory = NEW(uint32_t, module->memory_words);
+    bool ok = interpret_setup(module, 0, memory, error);
+    free(memory);
+    return ok;
+}
+
 // Whoever runs the compiled program elsewhere needs its parameters and the layout of its memory.
 static void describe_program(Program *program, const Workload *workload, const Module *module) {
     ARRAY_EACH (const Variable *const, parameter, module->parameters)
@@ -107,7 +115,7 @@ bool source_kernel_load(Kernel *kernel, const char *path, const LoadOptions *opt
     SourceWorkload *self = workload_new(path);
     *kernel = (Kernel){.machine = options->machine, .workload = &self->base};
     if (!source_read(&self->source, self->path, MAX_SOURCE_BYTES, error) ||
-        !parse(self, options, error))
+        !parse(self, options, error) || !try_setup(&self->module, error))
         return false;
     describe_memory(&self->base, &self->module);
 
