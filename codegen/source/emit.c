@@ -176,16 +176,25 @@ static void save_cells(Emitter *emitter) {
     emitter->work += emitter->cells.count;
 }
 
-void emit_jump(Emitter *emitter, Lane condition, Target *target) {
-    if (condition.is_known && !condition.at)
-        return;
+static Label prepare_jump(Emitter *emitter, Target *target) {
     if (!target->is_used)
         *target = (Target){.is_used = true, .label = flow_label(emitter->flow)};
     save_cells(emitter);
-    if (condition.is_known)
-        ir_add(&emitter->flow->ir, OP_JUMP, target->label, 0, 0, 0);
-    else
-        ir_add(&emitter->flow->ir, OP_COND_JUMP, condition.at, target->label, 0, 0);
+    return target->label;
+}
+
+void emit_jump(Emitter *emitter, Target *target) {
+    Label label = prepare_jump(emitter, target);
+    ir_add(&emitter->flow->ir, OP_JUMP, label, 0, 0, 0);
+}
+
+void emit_jump_if(Emitter *emitter, Word condition, Target *target) {
+    Label label = prepare_jump(emitter, target);
+    ir_add(&emitter->flow->ir, OP_COND_JUMP, condition, label, 0, 0);
+    // Or each value would have to outlast the jump twice, at home and where it was made.
+    ARRAY_EACH (Cell, cell, emitter->cells)
+        if (cell->state == CELL_SAVED && !cell->lane.is_known)
+            cell->state = CELL_AT_HOME;
 }
 
 bool emit_arrival(Emitter *emitter, const Target *target, bool falls_in) {

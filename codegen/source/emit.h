@@ -57,8 +57,8 @@ uint32_t cells_push(Emitter *emitter, uint32_t count, uint32_t width, bool can_c
 Lane cell_read(Emitter *emitter, uint32_t cell);
 void cell_write(Emitter *emitter, uint32_t cell, Lane lane);
 
-// Jumps if the condition is not zero.
-void emit_jump(Emitter *emitter, Lane condition, Target *target);
+void emit_jump(Emitter *emitter, Target *target);
+void emit_jump_if(Emitter *emitter, Word condition, Target *target);
 // Places the target, if anything has jumped to it. `falls_in` is whether the code before it can run
 // on; the result is whether the code after it can be reached.
 bool emit_arrival(Emitter *emitter, const Target *target, bool falls_in);

@@ -140,11 +140,10 @@ static Binding allocate(Interpreter *self, const Variable *variable) {
     uint32_t sizes[MAX_RANK] = {0};
     for (uint32_t i = 0; i < variable->sizes.count; i++)
         sizes[i] = word_of(self, variable->sizes.items[i]);
-    Binding binding = {
-        self->locals + self->locals_used,
-        require_extent(self->escape, variable, sizes, MAX_LOCAL_WORDS - self->locals_used)};
-    self->locals_used += extent_words(&binding.extent, 0);
-    return binding;
+    uint32_t used = self->locals_used;
+    Extent extent = require_extent(self->escape, variable, sizes, MAX_LOCAL_WORDS - used);
+    self->locals_used += extent_words(&extent, 0);
+    return (Binding){self->locals + used, extent};
 }
 
 static void set_element(const Variable *variable, uint32_t *words, size_t element, Vector value) {

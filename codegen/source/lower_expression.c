@@ -24,15 +24,15 @@ static Value operand(Lowering *self, const Expr *expr, uint32_t index) {
     return lower_value(self, expr->operands.items[index]);
 }
 
-static Value lower_branching_select(Lowering *self, const Expr *expr, Lane condition) {
+static Value lower_branching_select(Lowering *self, const Expr *expr, Word condition) {
     Emitter *emitter = &self->emitter;
     uint32_t width = type_width(expr->type);
     uint32_t result = cells_push(emitter, width, width, true);
     Target then = {0};
     Target end = {0};
-    emit_jump(emitter, condition, &then);
+    emit_jump_if(emitter, condition, &then);
     write_element(self, result, width, operand(self, expr, 2));
-    emit_jump(emitter, value_number(1).lanes[0], &end);
+    emit_jump(emitter, &end);
     emit_arrival(emitter, &then, false);
     write_element(self, result, width, operand(self, expr, 1));
     emit_arrival(emitter, &end, true);
@@ -48,7 +48,7 @@ static Value lower_select(Lowering *self, const Expr *expr) {
         if (condition.lanes[0].is_known)
             return operand(self, expr, condition.lanes[0].at ? 1 : 2);
         if (!operands[1]->is_harmless || !operands[2]->is_harmless)
-            return lower_branching_select(self, expr, condition.lanes[0]);
+            return lower_branching_select(self, expr, condition.lanes[0].at);
     }
     Value then = operand(self, expr, 1);
     Value otherwise = operand(self, expr, 2);

@@ -6,8 +6,6 @@
 // GO_NOWHERE: the code that follows cannot be reached.
 typedef enum { GO_ON, GO_BREAK, GO_CONTINUE, GO_RETURN, GO_NOWHERE } Control;
 
-static const Lane always = {.is_known = true, .at = 1};
-
 static Control lower_statement(Lowering *self, const Stmt *stmt);
 
 static Origin *origin_of(Lowering *self) {
@@ -23,7 +21,7 @@ static Target *exit_for(Lowering *self, Control control) {
 // Makes the jump that `control` asks for, if any, and returns whether the code runs on instead.
 static bool settle(Lowering *self, Control control) {
     if (control != GO_ON && control != GO_NOWHERE)
-        emit_jump(&self->emitter, always, exit_for(self, control));
+        emit_jump(&self->emitter, exit_for(self, control));
     return control == GO_ON;
 }
 
@@ -36,10 +34,6 @@ static Control arrive(Lowering *self, Control control, Control own) {
         return control;
     emit_arrival(&self->emitter, target, settle(self, control));
     return GO_ON;
-}
-
-static Lane lower_negation(Lowering *self, Value condition) {
-    return emit_binary(&self->emitter, OP_EQ, condition, value_number(0)).lanes[0];
 }
 
 // What a branch does, if all it does is break, continue or return nothing.
@@ -55,20 +49,24 @@ static Control plain_exit(const Stmt *stmt) {
 
 static Control lower_if(Lowering *self, const Stmt *stmt) {
     Emitter *emitter = &self->emitter;
-    Value condition = lower_value(self, stmt->value);
-    if (condition.lanes[0].is_known)
-        return lower_statement(self, condition.lanes[0].at ? stmt->body : stmt->other);
     Control leaves = plain_exit(stmt->body);
-    if (leaves != GO_ON) {
-        emit_jump(emitter, condition.lanes[0], exit_for(self, leaves));
+    if (leaves != GO_ON)
+        return lower_branch(self, stmt->value, true, exit_for(self, leaves))
+                   ? leaves
+                   : lower_statement(self, stmt->other);
+
+    Target otherwise = {0};
+    if (lower_branch(self, stmt->value, false, &otherwise)) {
+        emit_arrival(emitter, &otherwise, true);
         return lower_statement(self, stmt->other);
     }
-    Target otherwise = {0};
+    Control control = lower_statement(self, stmt->body);
+    if (!otherwise.is_used)
+        return control;
     Target end = {0};
-    emit_jump(emitter, lower_negation(self, condition), &otherwise);
-    bool runs_on = settle(self, lower_statement(self, stmt->body));
+    bool runs_on = settle(self, control);
     if (runs_on && stmt->other)
-        emit_jump(emitter, always, &end);
+        emit_jump(emitter, &end);
     emit_arrival(emitter, &otherwise, runs_on && !stmt->other);
     runs_on = settle(self, lower_statement(self, stmt->other));
     return emit_arrival(emitter, &end, runs_on) ? GO_ON : GO_NOWHERE;
@@ -76,19 +74,17 @@ static Control lower_if(Lowering *self, const Stmt *stmt) {
 
 // The test stands once before the loop and again at its foot, so that a pass takes one jump.
 static Control lower_loop(Lowering *self, const Stmt *loop) {
-    Emitter *emitter = &self->emitter;
-    Lane skips = lower_negation(self, lower_value(self, loop->value));
-    if (skips.is_known && skips.at)
-        return GO_ON;
-    emit_jump(emitter, skips, &self->loop->after_loop);
-    Target head = emit_loop_head(emitter);
+    if (lower_branch(self, loop->value, false, &self->loop->after_loop))
+        return GO_BREAK;
+    Target head = emit_loop_head(&self->emitter);
     Control control = arrive(self, lower_statement(self, loop->body), GO_CONTINUE);
     if (control != GO_ON)
         return control;
     lower_statement(self, loop->other);
-    Lane again = lower_value(self, loop->value).lanes[0];
-    emit_jump(emitter, again, &head);
-    return again.is_known && again.at ? GO_NOWHERE : GO_ON;
+    if (!lower_branch(self, loop->value, true, &head))
+        return GO_ON;
+    emit_jump(&self->emitter, &head);
+    return GO_NOWHERE;
 }
 
 // The two outermost unrolled loops number the groups and the rounds that the viewer shows.
@@ -158,7 +154,7 @@ static void lower_assignment(Lowering *self, const Stmt *stmt) {
         // The lanes past a short slice are not stored, and must not divide by zero.
         for (uint32_t i = location.lanes; location.is_slice && op_divides(stmt->op) && i < VLEN;
              i++)
-            value.lanes[i] = always;
+            value.lanes[i] = (Lane){.is_known = true, .at = 1};
         value = emit_binary(&self->emitter, stmt->op, lower_read(self, &location), value);
     }
     lower_write(self, &location, value);

@@ -44,6 +44,11 @@ uint32_t lower_constant(Lowering *self, const Expr *expr);
 // Counts a step against the limits, and gives the operations that follow this line.
 void lower_step(Lowering *self, Place place);
 
+// lower_branch.c
+// Jumps to the target where the condition's truth equals `sense`. Returns true if the code that it
+// ends in is certain to go there too; that last jump is left to the caller, who may not need it.
+bool lower_branch(Lowering *self, const Expr *condition, bool sense, Target *target);
+
 // lower_access.c
 Location location_in_memory(const Variable *array);
 // Pushes the cells of a local variable.

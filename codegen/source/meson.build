@@ -6,6 +6,7 @@ library_sources += files(
   'lexer.c',
   'lower.c',
   'lower_access.c',
+  'lower_branch.c',
   'lower_expression.c',
   'lower_statement.c',
   'parse_expression.c',

@@ -159,7 +159,12 @@ static void draw_assignment(Drawer *self) {
 }
 
 static void draw_condition(Drawer *self) {
-    static const char *const run_time[] = {"if (W & 1) ", "if (W < W) ", "if (few[N]) ", "if (C) "};
+    static const char *const run_time[] = {"if (W & 1) ",
+                                           "if (W < W) ",
+                                           "if (few[N]) ",
+                                           "if (few[W & 15] && !(few[N] || C)) ",
+                                           "if (W < W || few[W & 15] && C) ",
+                                           "if (C) "};
     draw_pattern(self, self->has_jumps ? PICK(self, run_time) : "if (C & 1) ", TYPE_WORD, 1);
 }
 
