@@ -183,17 +183,17 @@ static void add_wrong_result(Text *text, const Diagnosis *diagnosis) {
     add_last_right(text, diagnosis, walker);
 }
 
-static void add_last_jump(Text *text, const Recording *recording) {
-    const Event *events = recording->events.items;
-    for (size_t id = recording->events.count; id-- > 1;) {
-        if (events[id].cycle == events[id - 1].cycle || events[id].pc > events[id - 1].pc)
-            continue;
-        for (size_t jump = id; jump-- && events[jump].cycle == events[id - 1].cycle;) {
-            if (op_jumps(events[jump].op)) {
-                text_add(text, "It keeps jumping back at\n");
-                add_event_line(text, recording, (EventId)jump);
-                return;
-            }
+// The first jump from `pc` onwards that leads back to it.
+static void add_enclosing_jump(Text *text, const Program *program, uint32_t pc) {
+    for (uint32_t at = pc; at < program->bundles.count; at++) {
+        BUNDLE_EACH (slot, program, &program->bundles.items[at]) {
+            uint32_t target = 0;
+            if (!slot_target(slot, at, &target) || target > pc)
+                continue;
+            text_printf(text, "It is in the loop that ends at pc %u: ", at);
+            slot_format(text, program, slot);
+            text_add_char(text, '\n');
+            return;
         }
     }
 }
@@ -206,7 +206,7 @@ static void add_fault(Text *text, const Diagnosis *diagnosis) {
     if (text->chars[text->length - 1] != '\n')
         text_add_char(text, '\n');
     if (fault->kind == FAULT_LIMIT)
-        add_last_jump(text, recording);
+        add_enclosing_jump(text, recording->program, fault->pc);
     if (fault->scratch == NOWHERE || recording->truncated)
         return;
     scratch_format(text, recording->program, (uint32_t)fault->scratch);

@@ -46,7 +46,7 @@ class Diagnosis(CliTest):
 
     def test_an_endless_loop_names_its_jump(self):
         text = self.score([{"alu": []}, {"alu": []}, {"flow": [["jump", 1]]}], "--max-cycles", 99)
-        self.assertRegex(text, r"jumping back at\n  cycle \d+, pc 2, flow slot 0: jump")
+        self.assertIn("the loop that ends at pc 2: jump 1", text)
 
     def test_the_last_right_value_and_its_reader(self):
         program = self.kernel("scalar.py")
