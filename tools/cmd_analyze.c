@@ -6,7 +6,7 @@
 #include "support/terminal.h"
 #include "tools/command.h"
 
-enum { BAR_WIDTH = 20, OPS_SHOWN = 4, STAGES_SHOWN = 12, FINDINGS_SHOWN = 2 };
+enum { BAR_WIDTH = 20, OPS_SHOWN = 4, STAGES_SHOWN = 10, FINDINGS_SHOWN = 2 };
 
 typedef struct {
     const Invocation *invocation;

@@ -19,6 +19,7 @@ typedef enum {
     CLUE_UNWRITTEN,  // it reads `operand`, which nothing wrote
     CLUE_FOREIGN,    // it reads `operand`, which is another walker's
     CLUE_SAME_CYCLE, // it reads `operand` in the very cycle in which `writer` replaces it
+    CLUE_NEAR_MISS,  // it writes just beside `operand`, which is then read with an old value
 } Clue;
 
 typedef struct {

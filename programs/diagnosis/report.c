@@ -223,13 +223,13 @@ static void add_clue(Text *text, const Diagnosis *diagnosis, const Suspect *susp
         text_add(text, "nothing reads its result");
         return;
     }
-    text_add(text, "it reads ");
+    text_add(text, suspect->clue == CLUE_NEAR_MISS ? "it writes just beside " : "it reads ");
     add_place(text, recording, &recording->values.items[suspect->operand]);
-    if (suspect->clue == CLUE_UNWRITTEN) {
+    if (suspect->clue == CLUE_UNWRITTEN)
         text_add(text, ", which nothing has written");
-        return;
-    }
-    if (suspect->clue == CLUE_FOREIGN)
+    else if (suspect->clue == CLUE_NEAR_MISS)
+        text_add(text, ", which is then read with an old value");
+    else if (suspect->clue == CLUE_FOREIGN)
         text_printf(text, ", which holds walker %u's data",
                     diagnosis->marks[suspect->operand].walker);
     if (suspect->writer == NO_EVENT)

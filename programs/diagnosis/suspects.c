@@ -11,9 +11,10 @@
 enum {
     MAX_VOTERS = 12,
     MANY_UNREAD = 24,
-    FAINT = 12,      // a suspect this many times lighter than the first is left out
-    START_REACH = 3, // how many values at the far end of a trace count as its start
-    ROOT_REACH = 12, // how far from there a value that is made of cleared ones still counts
+    NEAR_MISS_REACH = 4096, // in events
+    FAINT = 12,             // a suspect this many times lighter than the first is left out
+    START_REACH = 3,        // how many values at the far end of a trace count as its start
+    ROOT_REACH = 12,        // how far from there a value that is made of cleared ones still counts
 };
 
 // What one voter gives a slot that...
@@ -23,6 +24,7 @@ static const double UNWRITTEN_WEIGHT = 3;  // reads a word that nothing wrote
 static const double UNREAD_WEIGHT = 3;     // makes a value that nothing reads
 static const double ASTRAY_WEIGHT = 2; // makes a last right value that the wrong word does not use
 static const double INTRUDER_WEIGHT = 2.5;   // wrote the value that a foreign read found
+static const double NEAR_MISS_WEIGHT = 2.5;  // writes just beside a word that is then read stale
 static const double CONSUMER_WEIGHT = 1.5;   // reads a last right value
 static const double FEEDER_WEIGHT = 1;       // leads up to such a read
 static const double START_WEIGHT = 1;        // stands at the far end of the trace
@@ -140,9 +142,40 @@ static void vote_on_intruder(Inquiry *inquiry, ValueId intruder, double weight) 
             vote_plainly(inquiry, causes.items[i], weight);
 }
 
+static bool lands_beside(const Inquiry *inquiry, const Event *event, const Value *word) {
+    const Value *first = value_at(inquiry, event->first_write);
+    int64_t offset = (int64_t)word->address - first->address;
+    return first->in_memory == word->in_memory && offset >= -VLEN &&
+           offset < event->write_count + VLEN;
+}
+
+static bool serves_voters_group(const Inquiry *inquiry, const Event *event) {
+    for (ValueId value = event->first_write; value < event->first_write + event->write_count;
+         value++)
+        if (walker_of(inquiry, value) / VLEN == inquiry->voter->walker / VLEN)
+            return true;
+    return false;
+}
+
+// A word was stale when it was read. The slot that should have written it may have just missed.
+static void vote_for_near_miss(Inquiry *inquiry, Suspect reader, double weight) {
+    const Value *stale = value_at(inquiry, reader.operand);
+    EventId since = stale->producer == NO_EVENT ? 0 : stale->producer + 1;
+    since = MAX(since, reader.event - MIN(reader.event, NEAR_MISS_REACH));
+    for (EventId id = reader.event; id-- > since;) {
+        const Event *event = event_at(inquiry, id);
+        if (event->write_count && lands_beside(inquiry, event, stale) &&
+            serves_voters_group(inquiry, event)) {
+            vote(inquiry, (Suspect){id, weight, CLUE_NEAR_MISS, reader.operand, NO_EVENT});
+            return;
+        }
+    }
+}
+
 static void vote_on_operand(Inquiry *inquiry, ValueId value, ValueId operand, double share) {
     const Value *read = value_at(inquiry, operand);
-    Suspect suspect = {.event = value_at(inquiry, value)->producer, .operand = operand};
+    Suspect suspect = {
+        .event = value_at(inquiry, value)->producer, .operand = operand, .writer = NO_EVENT};
     if (!read->in_memory &&
         (!is_cleared(inquiry, operand) || walker_of(inquiry, operand) != NO_WALKER))
         inquiry->oldest_operand =
@@ -169,6 +202,8 @@ static void vote_on_operand(Inquiry *inquiry, ValueId value, ValueId operand, do
             vote_plainly(inquiry, operand, CLEARED_WEIGHT * MIN(share, 1));
         return;
     }
+    if (suspect.clue != CLUE_SAME_CYCLE)
+        vote_for_near_miss(inquiry, suspect, NEAR_MISS_WEIGHT * MIN(share, 1));
     suspect.weight *= MIN(share, 1);
     vote(inquiry, suspect);
 }

@@ -1,5 +1,6 @@
 #include "programs/regression/check.h"
 
+#include "programs/walk.h"
 #include "support/parallel.h"
 
 #include <fnmatch.h>
@@ -16,12 +17,25 @@ typedef struct {
     unsigned jobs_each;
 } Batch;
 
+static bool generate(Kernel *kernel, const Entry *entry, unsigned jobs, Error *error) {
+    Target target = {entry->load.shape, entry->score.contract, entry->load.machine};
+    SearchOptions search = entry->search;
+    search.jobs = jobs;
+
+    Generated generated;
+    if (!generate_kernel(&generated, &target, &entry->plan, &search, error))
+        return false;
+    *kernel = (Kernel){.program = generated.program,
+                       .machine = target.machine,
+                       .workload = walk_workload(target.shape)};
+    return true;
+}
+
 static bool obtain(Kernel *kernel, const Entry *entry, unsigned jobs, Error *error) {
     LoadOptions load = entry->load;
     load.jobs = jobs;
-    if (entry->program)
-        return kernel_load(kernel, entry->program, &load, error);
-    return yaml_fail(error, entry->plan, "this build has no generator");
+    return entry->program ? kernel_load(kernel, entry->program, &load, error)
+                          : generate(kernel, entry, jobs, error);
 }
 
 static Outcome compare(const Entry *entry, uint64_t cycles) {

@@ -22,7 +22,7 @@ static bool read_shape(const YamlNode *node, LoadOptions *load, Error *error) {
 }
 
 static bool read_contract(const YamlNode *node, Entry *entry, Error *error) {
-    int contract = entry->plan ? CONTRACT_EXACT : CONTRACT_VALUES; // as gen and score have it
+    int contract = entry->program ? CONTRACT_VALUES : CONTRACT_EXACT; // as gen and score have it
     if (!yaml_choice(node, contract_names, &contract, error))
         return false;
     entry->load.contract = entry->score.contract = (Contract)contract;
@@ -74,33 +74,60 @@ static bool read_scoring(const YamlNode *node, ScoreOptions *score, Error *error
     return ok;
 }
 
+static bool read_plan(const YamlNode *node, Plan *plan, Error *error) {
+    if (node->kind != YAML_SCALAR)
+        return plan_from_yaml(plan, node, error);
+    char *path = path_beside(node->source->path, node->text);
+    YamlFile file;
+    bool ok = yaml_read(&file, path, error);
+    if (ok) {
+        ok = plan_from_yaml(plan, file.root, error);
+        yaml_close(&file);
+    }
+    free(path);
+    return ok;
+}
+
+static bool read_effort(const YamlNode *node, SearchOptions *search, Error *error) {
+    *search = GENERATE_SEARCH;
+    uint32_t effort = (uint32_t)(search->effort / EFFORT_UNIT);
+    bool ok = yaml_u32(node, 0, MAX_COUNT, &effort, error);
+    search->effort = (uint64_t)effort * EFFORT_UNIT;
+    return ok;
+}
+
 static bool read_kernel(const YamlNode *node, Entry *entry, Error *error) {
-    const char *program = NULL;
-    entry->plan = yaml_get(node, "plan");
-    if (!yaml_string(yaml_get(node, "program"), &program, error))
-        return false;
-    if (!program == !entry->plan)
+    const YamlNode *program = yaml_get(node, "program"), *plan = yaml_get(node, "plan");
+    if (!program == !plan)
         return yaml_fail(error, node, "an entry needs either `program` or `plan`, and not both");
-    if (entry->plan && yaml_get(node, "define"))
-        return yaml_fail(error, yaml_get(node, "define")->key,
-                         "a plan has no parameters to define");
-    if (program)
-        entry->program = path_beside(node->source->path, program);
-    entry->name = program || entry->plan->kind != YAML_SCALAR ? program : entry->plan->text;
-    return yaml_string(yaml_get(node, "name"), &entry->name, error) &&
-           (entry->name || yaml_require(node, "name", error));
+    const YamlNode *misfit = yaml_get(node, plan ? "define" : "effort");
+    if (misfit)
+        return yaml_fail(error, misfit->key, "`%s` does not go with `%s`", misfit->key->text,
+                         plan ? "plan" : "program");
+    if (plan) {
+        entry->name = plan->kind == YAML_SCALAR ? plan->text : NULL;
+        return read_plan(plan, &entry->plan, error) &&
+               read_effort(yaml_get(node, "effort"), &entry->search, error);
+    }
+    if (!yaml_string(program, &entry->name, error))
+        return false;
+    entry->program = path_beside(node->source->path, entry->name);
+    return true;
 }
 
 static bool read_entry(const YamlNode *node, Arena *arena, Entry *entry, Error *error) {
     *entry = (Entry){.node = node, .load = load_defaults(), .score = {.seed = DEFAULT_SEED}};
     if (!yaml_map(node,
                   YAML_NAMES("name", "program", "plan", "cycles", "height", "rounds", "batch",
-                             "contract", "machine", "define", "seed", "runs", "wide", "max-cycles",
-                             "timeout"),
+                             "contract", "machine", "define", "effort", "seed", "runs", "wide",
+                             "max-cycles", "timeout"),
                   error))
         return false;
     entry->figure = yaml_get(node, "cycles");
-    return read_kernel(node, entry, error) && read_count(entry->figure, 0, &entry->cycles, error) &&
+    return read_kernel(node, entry, error) &&
+           yaml_string(yaml_get(node, "name"), &entry->name, error) &&
+           (entry->name || yaml_require(node, "name", error)) &&
+           read_count(entry->figure, 0, &entry->cycles, error) &&
            read_shape(node, &entry->load, error) &&
            read_contract(yaml_get(node, "contract"), entry, error) &&
            read_machine(yaml_get(node, "machine"), &entry->load.machine, error) &&

@@ -2,6 +2,7 @@
 #ifndef VLIW_PROGRAMS_REGRESSION_LIST_H
 #define VLIW_PROGRAMS_REGRESSION_LIST_H
 
+#include "programs/generate/generate.h"
 #include "programs/load.h"
 #include "programs/score.h"
 
@@ -9,7 +10,8 @@ typedef struct {
     const YamlNode *node;
     const char *name;
     char *program;          // a path, or null if the kernel is generated
-    const YamlNode *plan;   // a path or the plan itself, or null
+    Plan plan;              // for a generated kernel
+    SearchOptions search;   // likewise
     const YamlNode *figure; // the `cycles` value; null if there is none yet
     uint64_t cycles;
     LoadOptions load;

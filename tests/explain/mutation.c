@@ -1,6 +1,8 @@
 // Changes one operand or operation of a right kernel. Whenever that makes it go wrong, the report
 // should name the changed slot's pc. VLIW_TEST_KERNEL tries another file at the scored shape.
 #include "programs/diagnosis/diagnosis.h"
+#include "programs/generate/generate.h"
+#include "programs/walk.h"
 #include "support/random.h"
 #include "tests/suite.h"
 
@@ -143,6 +145,20 @@ START_TEST(packed) {
 }
 END_TEST
 
+START_TEST(optimised) {
+    Target target = {SCORED_SHAPE, CONTRACT_VALUES, machine_default()};
+    Plan plan = plan_open();
+    SearchOptions search = {.effort = EFFORT_UNIT, .jobs = 1};
+    Generated generated;
+    Error error;
+    ASSERT_OK(generate_kernel(&generated, &target, &plan, &search, &error), error);
+    Kernel kernel = {.program = generated.program,
+                     .machine = target.machine,
+                     .workload = walk_workload(target.shape)};
+    test_mutants(&kernel, "generated", test_cases(200));
+}
+END_TEST
+
 START_TEST(chosen) {
     test_file(getenv("VLIW_TEST_KERNEL"), SCORED_SHAPE, 200);
 }
@@ -155,4 +171,5 @@ void add_tests(TCase *tests) {
     }
     tcase_add_test(tests, unpacked);
     tcase_add_test(tests, packed);
+    tcase_add_test(tests, optimised);
 }

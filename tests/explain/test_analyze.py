@@ -82,6 +82,14 @@ class Analyze(CliTest):
         self.assertIn("nothing found", text)
         self.assertLessEqual(len(text.splitlines()), 30)
 
+    def test_stages_share_each_cycle(self):
+        self.vliw("gen", "--height", 2, "--rounds", 3, "--batch", 16, "--effort", 0, "-o", "k.vasm")
+        report = self.vliw_json("analyze", "k.vasm")
+        stages = {stage["name"]: stage for stage in report["stages"]}
+        self.assertEqual(max(stages, key=lambda name: stages[name]["cycles"]), "hash")
+        self.assertAlmostEqual(sum(s["cycles"] for s in stages.values()), report["cycles"], 2)
+        self.assertEqual(stages["store"]["last_cycle"], report["cycles"] - 1)
+
     def test_a_fault_still_gets_an_analysis(self):
         report = self.analyze([KEEP, {"alu": [["%", 0, 0, 0]]}], status=1)
         self.assertEqual((report["cycles"], report["correct"]), (1, False))

@@ -2,7 +2,7 @@
 
 import unittest
 
-from cli import CliTest
+from cli import ROOT, CliTest
 
 # With no rounds, a program that leaves memory alone is right.
 SHAPE = "height: 1, rounds: 0, batch: 8"
@@ -72,6 +72,27 @@ class Check(CliTest):
         path = self.listing("program: edit.py, cycles: 9")
         self.assertIn("changed during", self.vliw("check", path, "--update", status=2).stderr)
         self.assertRegex(self.read(path), r"(?s)cycles: 9.*# edited")
+
+    def test_plans_give_what_gen_gives(self):
+        self.write("k/plain.yaml", "hash: stages\n")
+        shape = ["--height", 2, "--rounds", 3, "--batch", 8, "--effort", 1]
+        expected = [self.vliw_json("gen", *shape, *plan)["cycles"]
+                    for plan in ([], ["--plan", "k/plain.yaml"])]
+        self.assertLess(*expected)
+        self.write("k/list.yaml", "".join(
+            f"- {{name: e{i}, plan: {plan}, height: 2, rounds: 3, batch: 8, effort: 1}}\n"
+            for i, plan in enumerate(["{}", "plain.yaml", "{hash: stages}"])
+        ))
+        entries = self.vliw_json("check", "k/list.yaml", "--update")["entries"]
+        self.assertEqual([entry["cycles"] for entry in entries], expected + expected[1:])
+        self.assertEqual(entries[0]["contract"], "exact")
+
+    def test_define_sets_a_parameter(self):
+        entry = {"program": str(ROOT / "programs/retrieval/shard.vk")}
+        self.write("cycles.yaml", [{**entry, "name": str(n), "define": {"candidates": n}}
+                                   for n in (8, 64)])
+        few, many = self.vliw_json("check", status=1)["entries"]
+        self.assertLess(few["cycles"], many["cycles"])
 
     def test_a_bad_list_is_refused_with_its_line(self):
         for line, cause in [
