@@ -54,23 +54,26 @@ ALWAYS_INLINE uint32_t input(State state, const Instruction *instruction, unsign
     return operand(state, instruction, index)[role == ROLE_READ ? word % state.width : word];
 }
 
-// The result is gathered before any of it is written, since vectors may overlap.
-ALWAYS_INLINE void compute(State state, const Instruction *instruction, Op op, Role destination,
-                           Role a, Role b, Role c) {
-    uint32_t result[MAX_WORDS];
-    size_t count = role_words(destination) * state.width;
-    for (size_t i = 0; i < count; i++)
-        result[i] =
-            op_evaluate(op, input(state, instruction, 1, a, i), input(state, instruction, 2, b, i),
-                        input(state, instruction, 3, c, i));
-    memcpy(operand(state, instruction, 0), result, count * sizeof *result);
-}
-
 ALWAYS_INLINE bool any_zero(const uint32_t *words, size_t count) {
     uint32_t zeros = 0;
     for (size_t i = 0; i < count; i++)
         zeros += !words[i];
     return zeros;
+}
+
+// The result is gathered before any of it is written, since vectors may overlap.
+ALWAYS_INLINE bool compute(State state, const Instruction *instruction, Op op, Role destination,
+                           Role a, Role b, Role c) {
+    uint32_t result[MAX_WORDS];
+    size_t count = role_words(destination) * state.width;
+    if (op_divides(op) && any_zero(operand(state, instruction, 2), count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        result[i] =
+            op_evaluate(op, input(state, instruction, 1, a, i), input(state, instruction, 2, b, i),
+                        input(state, instruction, 3, c, i));
+    memcpy(operand(state, instruction, 0), result, count * sizeof *result);
+    return true;
 }
 
 ALWAYS_INLINE bool all_in_memory(State state, const uint32_t *addresses, size_t length) {
@@ -110,47 +113,40 @@ ALWAYS_INLINE bool store(State state, const Instruction *instruction, size_t len
     return true;
 }
 
+ALWAYS_INLINE bool copy(State state, const Instruction *instruction, size_t length) {
+    memcpy(operand(state, instruction, 0), operand(state, instruction, 1),
+           length * state.width * sizeof(uint32_t));
+    return true;
+}
+
+// Slots of one operation come in runs, and a run needs only one trip through the switch.
+#define CASE(code, execute)                                                                        \
+    case code:                                                                                     \
+        do {                                                                                       \
+            if (!(execute))                                                                        \
+                return next;                                                                       \
+        } while ((++next)->op == (code));                                                          \
+        break;
+#define PURE_CASE(name, mnemonic, engine, destination, a, b, c)                                    \
+    CASE(OP_##name,                                                                                \
+         compute(state, next, OP_##name, ROLE_##destination, ROLE_##a, ROLE_##b, ROLE_##c))
+#define BINARY_CASES(name, mnemonic, result)                                                       \
+    PURE_CASE(name, mnemonic, ALU, WRITE, READ, READ, NONE)                                        \
+    PURE_CASE(V##name, mnemonic, VALU, VWRITE, VREAD, VREAD, NONE)
+
 // Executes instructions for as long as they only move data, and returns the first that does
 // something else or would fault.
 ALWAYS_INLINE const Instruction *move_data(State state, const Instruction *next) {
-    for (;; next++) {
+    for (;;) {
         switch (next->op) {
-#define CASE(name, destination, a, b, c)                                                           \
-    case OP_##name:                                                                                \
-        if (op_divides(OP_##name) &&                                                               \
-            any_zero(operand(state, next, 2), role_words(ROLE_##b) * state.width))                 \
-            return next;                                                                           \
-        compute(state, next, OP_##name, ROLE_##destination, ROLE_##a, ROLE_##b, ROLE_##c);         \
-        break;
-#define BINARY_CASES(name, mnemonic, result)                                                       \
-    CASE(name, WRITE, READ, READ, NONE) CASE(V##name, VWRITE, VREAD, VREAD, NONE)
-#define PURE_CASE(name, mnemonic, engine, ...) CASE(name, __VA_ARGS__)
             BINARY_OPS(BINARY_CASES)
             PURE_OPS(PURE_CASE)
-        case OP_LOAD:
-            if (!load(state, next, 1))
-                return next;
-            break;
-        case OP_VLOAD:
-            if (!load(state, next, VLEN))
-                return next;
-            break;
-        case OP_STORE:
-            if (!store(state, next, 1))
-                return next;
-            break;
-        case OP_VSTORE:
-            if (!store(state, next, VLEN))
-                return next;
-            break;
-        case DO_COPY:
-            memcpy(operand(state, next, 0), operand(state, next, 1),
-                   state.width * sizeof(uint32_t));
-            break;
-        case DO_VCOPY:
-            memcpy(operand(state, next, 0), operand(state, next, 1),
-                   VLEN * state.width * sizeof(uint32_t));
-            break;
+            CASE(OP_LOAD, load(state, next, 1))
+            CASE(OP_VLOAD, load(state, next, VLEN))
+            CASE(OP_STORE, store(state, next, 1))
+            CASE(OP_VSTORE, store(state, next, VLEN))
+            CASE(DO_COPY, copy(state, next, 1))
+            CASE(DO_VCOPY, copy(state, next, VLEN))
         default:
             return next;
         }
