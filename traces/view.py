@@ -119,8 +119,9 @@ def rebuild(command: list[str], last: Build) -> Build:
 
 
 def fingerprint(watched: list[Path]) -> dict[Path, tuple[int, int, int]]:
-    """Changes when a watched file does, or a module that a Python builder may import."""
-    modules = [m for p in watched if p.suffix.lower() == ".py" for m in p.parent.glob("*.py")]
+    """Changes when a watched file does, or a file beside it that it may import."""
+    importers = [path for path in watched if path.suffix.lower() in (".py", ".vk")]
+    modules = [other for path in importers for other in path.parent.glob(f"*{path.suffix}")]
     stamps = {}
     for path in watched + modules:
         try:

@@ -274,6 +274,60 @@ pageTest('a faulting kernel opens at the fault', async () => {
     assert.match(await text('.report'), /\+ count, count, s1/);
 });
 
+/** A small generated tree walk as JSON, which keeps none of the generator's tags. */
+function foreignWalk() {
+    const shape = ['--height', '2', '--rounds', '3', '--batch', '16'];
+    vliw(['gen', ...shape, '--effort', '1', '-o', 'walk.json']);
+    return ['walk.json', ...shape, '--seed', '1'];
+}
+
+pageTest(
+    'a foreign tree walk gets groups and rounds, and a wrong one opens at its bug',
+    async () => {
+        const walk = foreignWalk();
+        await open(walk);
+        assert.match(await text('header'), /✓ correct contract values · height 2, 3 rounds/);
+        assert.match(await text('#legend'), /^round 0 round 2/);
+        assert.notEqual(await search('group:1 round:2 purpose:hash'), '0 found');
+        assert.equal(await search('group:2'), '0 found');
+
+        const bundles = JSON.parse(readFileSync(join(folder, 'walk.json'), 'utf8'));
+        const isShift = ([op]) => op === '>>';
+        const pc = bundles.findLastIndex(({ valu }) => valu?.some(isShift));
+        bundles[pc].valu.find(isShift)[0] = '<<';
+        write('walk.json', JSON.stringify(bundles));
+        await open(walk, { status: 1 });
+        assert.match(await text('header'), /✗ wrong result/);
+        assert.equal(await page.evaluate(() => viewer.state.chosen.cursor), pc);
+        await page.click('.report button:has-text("<<")');
+        assert.match(await text('code.slot'), /^<< /);
+    },
+);
+
+const SOURCE = `input word numbers[8];
+output word result[8];
+
+void main() {
+    stage scale;
+    vec scaled = numbers[0:8] * numbers[0:8]; // </script>
+    stage save;
+    result[0:8] = scaled;
+}
+`;
+
+pageTest('a compiled kernel shows its source lines and stages', async () => {
+    await open([write('scale.vk', SOURCE.replaceAll('\n', '\r\n'))]);
+    assert.match(await text('#panel'), /Cycles per stage ((scale|save) \d+ ){2}/);
+    await search('op:*');
+    await page.keyboard.press('Enter');
+    assert.equal(await text('pre.line'), SOURCE.split('\n')[5].trim());
+    await page.click('#tabs [name=source]');
+    assert.match(await text('.source .current'), /^\d+ 6 vec scaled/);
+    await page.click('.source button:has-text("result[0:8] =")');
+    await nextFrame();
+    assert.equal(await page.inputValue('#search'), 'line:8');
+});
+
 pageTest('a program with no slots has a page', async () => {
     await open([write('empty.json', '[]'), ...ON_MEMORY]);
     for (const key of 'wdjc.]') await page.keyboard.press(key);

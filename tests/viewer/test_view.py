@@ -8,6 +8,14 @@ from urllib.parse import urlsplit
 
 from cli import VLIW, CliTest
 
+BUILDER = """
+from part import BUNDLES
+
+class KernelBuilder:
+    def build_kernel(self, *shape):
+        self.instrs = BUNDLES
+"""
+
 
 class View(CliTest):
     def serve(self, *arguments):
@@ -23,7 +31,7 @@ class View(CliTest):
         self.address = urlsplit(self.server.stdout.readline().strip())
 
     def get(self, path, **headers):
-        connection = http.client.HTTPConnection(self.address.netloc)
+        connection = http.client.HTTPConnection(self.address.netloc, timeout=60)
         self.addCleanup(connection.close)
         connection.request("GET", path, headers=headers)
         return connection.getresponse()
@@ -43,6 +51,15 @@ class View(CliTest):
     def test_it_starts_on_a_broken_program(self):
         self.serve(self.write("k.vasm", "alu frobnicate\n"))
         self.assertIn(b"k.vasm:1", self.get("/events").readline())
+
+    def test_it_follows_a_module_that_the_builder_imports(self):
+        self.write("part.py", "raise ValueError('not written yet')")
+        self.serve(self.write("kernel.py", BUILDER), "--rounds", "0")
+        events = self.get("/events")
+        self.assertIn(b"not written yet", events.readline())
+        self.write("part.py", "BUNDLES = [{'flow': [('pause',)]}] * 3")
+        self.assertIn(b'"error": ""', events.readline() + events.readline())
+        self.assertIn(b'"cycles":3,', self.get("/").read())
 
     def test_a_missing_program_is_refused(self):
         self.assertIn("missing.py", self.vliw("view", "missing.py", status=2).stderr)

@@ -78,8 +78,8 @@ export const inkOn = ([r, g, b]) => (0.299 * r + 0.587 * g + 0.114 * b > 135 ? '
  * @param {number} index
  */
 function category(index) {
-    const lap = Math.floor(index / CATEGORIES.length) % 3;
-    return mix(CATEGORIES[index % CATEGORIES.length], [255, 255, 255], 0.3 * lap);
+    const lap = Math.floor(index / CATEGORIES.length) % 2;
+    return mix(CATEGORIES[index % CATEGORIES.length], [255, 255, 255], 0.55 * lap);
 }
 
 /**
@@ -118,6 +118,23 @@ function categorical(field, labels, columnOf) {
 }
 
 /**
+ * The commonest first, so that they get the most distinct colours.
+ * @param {Trace[]} traces
+ */
+function purposesBySize(traces) {
+    /** @type {Map<string, number>} */
+    const sizes = new Map();
+    for (const { purpose, kernel } of traces) {
+        const slots = new Int32Array(kernel.purposes.length + 1);
+        for (let event = 0; event < purpose.length; event++) slots[purpose[event]]++;
+        kernel.purposes.forEach((name, i) =>
+            sizes.set(name, (sizes.get(name) ?? 0) + slots[i + 1]),
+        );
+    }
+    return [...sizes].sort((a, b) => b[1] - a[1]).map(([name]) => name);
+}
+
+/**
  * One colouring for all the kernels, so that they compare.
  * @type {(mode: ColourMode, traces: Trace[]) => Colouring}
  */
@@ -129,8 +146,7 @@ export function colouringFor(mode, traces) {
         ]);
     }
     if (mode === 'purpose') {
-        const labels = new Set(['', ...traces.flatMap((trace) => trace.kernel.purposes)]);
-        return categorical(mode, [...labels], (trace) => [
+        return categorical(mode, ['', ...purposesBySize(traces)], (trace) => [
             trace.purpose,
             ['', ...trace.kernel.purposes],
         ]);

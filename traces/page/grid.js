@@ -13,7 +13,7 @@ const ENGINE_GAP = 4;
  * operands.
  */
 const CHARACTER = 6.1;
-const [BORDERED, LABELLED, SPELLED_OUT] = [6, 20, 96];
+const [BORDERED, LABELLED, SPELLED_OUT] = [6, 22, 96];
 
 /** @type {Record<string, string>} */
 const SHORT_NAMES = {
@@ -163,7 +163,7 @@ export class Grid {
         const { surface, trace, state } = this;
         const { context, cycleWidth } = surface;
         const { from, to } = surface.visible(trace.cycles);
-        const room = Math.floor((cycleWidth - 1.5) / CHARACTER);
+        const room = Math.floor((cycleWidth - 3) / CHARACTER);
         const inks = state.paint.colouring.keys.map(({ rgb }) => inkOn(rgb));
         const keys = state.paint.keys[this.kernel];
         const { marks, rest } = state.emphasis(this.kernel);

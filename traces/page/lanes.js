@@ -7,7 +7,7 @@ import { bisect } from './trace.js';
 /** @import { State } from './state.js' */
 /** @import { Surface } from './surface.js' */
 
-const LABEL_HEIGHT = 14;
+const LABEL_HEIGHT = 12;
 
 /** A band of `count` items, one to a row, or several where they outnumber the pixels. */
 class Lanes {

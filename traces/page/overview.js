@@ -29,7 +29,7 @@ function gaugesOf(trace) {
     }));
     if (trace.stalls.length) {
         gauges.push({
-            name: 'fetch stall',
+            name: 'stalls',
             shareOf: (from, to) => trace.stallsIn(from, to) / (to - from),
             colour: 'bad',
         });

@@ -209,7 +209,7 @@ export function scratchTab(state) {
  */
 export function sourceTab(state) {
     const { trace, chosen } = state;
-    const lines = trace.kernel.source.trimEnd().split('\n');
+    const lines = trace.kernel.source.trimEnd().split(/\r?\n/);
     const slots = new Int32Array(lines.length + 1);
     for (const line of trace.line) slots[line]++;
     const most = slots.subarray(1).reduce((a, b) => Math.max(a, b), 1);

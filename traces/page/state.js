@@ -2,7 +2,7 @@
 import { colouringFor, hasColours } from './colours.js';
 import { search } from './search.js';
 import { bisect, bucketsOf } from './trace.js';
-/** @import { ColourMode, Colouring } from './colours.js' */
+/** @import { ColourMode } from './colours.js' */
 /** @import { Trace } from './trace.js' */
 
 /**
@@ -68,6 +68,21 @@ function stackByColour(trace, keys, keyCount) {
     return rows;
 }
 
+/**
+ * The colours and lanes that say most: a source's own stages, or else a walk's staggering.
+ * @param {Trace[]} traces
+ * @returns {Pick<Choices, 'colour' | 'lanes'>}
+ */
+function firstLook(traces) {
+    const hasStages = hasColours('purpose', traces);
+    const isStaggered = hasColours('group', traces) && hasColours('round', traces);
+    if (isStaggered && !(hasStages && traces[0].kernel.source))
+        return { colour: 'round', lanes: 'groups' };
+    return hasStages
+        ? { colour: 'purpose', lanes: 'stages' }
+        : { colour: 'operation', lanes: 'scratch' };
+}
+
 export class State {
     /** @param {Trace[]} traces */
     constructor(traces) {
@@ -76,8 +91,6 @@ export class State {
             1,
             ...traces.map((t) => Math.max(t.cycles, (t.kernel.trouble?.cycle ?? 0) + 1)),
         );
-        /** @type {ColourMode[]} */
-        const preferred = ['round', 'purpose'];
         /** @type {Choices} */
         this.defaults = {
             zoom: null,
@@ -85,12 +98,7 @@ export class State {
             kernel: 0,
             event: -1,
             cursor: -1,
-            colour: preferred.find((mode) => hasColours(mode, traces)) ?? 'operation',
-            lanes: hasColours('group', traces)
-                ? 'groups'
-                : hasColours('purpose', traces)
-                  ? 'stages'
-                  : 'scratch',
+            ...firstLook(traces),
             tab: 'summary',
             query: '',
             critical: false,

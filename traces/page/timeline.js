@@ -14,7 +14,7 @@ const LEAST_FOR_LANES = 90;
 const TICK_SPACING = 72;
 
 const LANE_TITLES = {
-    groups: 'When each group of walkers runs',
+    groups: 'When each group runs',
     stages: 'When each stage runs',
     scratch: 'Scratch words from write to last read; the line counts live words',
 };
