@@ -8,6 +8,8 @@ import { formatPercent, slotText } from './text.js';
 /** @import { Surface } from './surface.js' */
 
 const ENGINE_GAP = 4;
+const NAME_HEIGHT = 11;
+const LOWEST_TEXT_ROW = 9;
 /**
  * Widths in pixels: of a character, and of the narrowest cells with borders, operation and
  * operands.
@@ -94,7 +96,8 @@ export class Grid {
             const { critical, kernel, event } = state.chosen;
             if (critical) drawCriticalPath(this);
             if (kernel === this.kernel && event >= 0) drawLinks(this, event);
-            if (surface.cycleWidth >= LABELLED && this.rowHeight >= 10) this.drawSlotTexts();
+            if (surface.cycleWidth >= LABELLED && this.rowHeight >= LOWEST_TEXT_ROW)
+                this.drawSlotTexts();
         });
     }
 
@@ -102,8 +105,10 @@ export class Grid {
     drawEngineNames() {
         const { surface, trace } = this;
         const { from, to } = surface.visible(trace.cycles);
+        let y = -Infinity;
         trace.kernel.engines.forEach(({ name, slots }, engine) => {
-            const y = this.strips[engine].top + this.strips[engine].height / 2;
+            if (!slots) return;
+            y = Math.max(this.strips[engine].top + this.strips[engine].height / 2, y + NAME_HEIGHT);
             surface.label(`${name} ×${slots}`, MARGIN, y, { colour: surface.theme.ink });
             surface.label(formatPercent(trace.utilisation(engine, from, to)), GUTTER - 8, y, {
                 align: 'right',

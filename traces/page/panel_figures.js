@@ -58,9 +58,9 @@ export function summaryTab(state) {
     const bounds = [...kernel.bounds].sort((a, b) => b.cycles - a.cycles);
     const partial =
         `The page shows ${formatCount(kernel.shown)} cycles of the run, ` +
-        `from cycle ${cycleText(trace, 0)}. Choose others with --from.`;
+        `from cycle ${cycleText(trace, 0)}. Choose others with `;
     return [
-        kernel.shown < kernel.cycles && el('p.warning', partial),
+        kernel.shown < kernel.cycles && el('p.warning', [partial, el('code', '--from'), '.']),
         kernel.report &&
             el(
                 'div.report',

@@ -158,26 +158,34 @@ export function slotTab(state) {
 }
 
 /**
- * Scratch in named blocks and vectors; a search for a name narrows it.
+ * The words that have a name or ever a value, in runs of at most a vector.
+ * @param {Trace} trace
+ */
+function scratchBlocks(trace) {
+    const history = ScratchHistory.of(trace);
+    const blocks = [];
+    for (let address = 0, run = null; address < history.extent; address++) {
+        const named = nameAt(trace, address);
+        if (!named && !history.isEverSet(address)) run = null;
+        else if (run && run.named === named && run.length < VECTOR_WORDS) run.length++;
+        else blocks.push((run = { named, address, length: 1 }));
+    }
+    return blocks.map(({ address, length }) => ({
+        address,
+        length,
+        name: addressText(trace, address, length),
+    }));
+}
+
+/**
+ * Scratch at the selected cycle; a search for a name narrows it.
  * @param {State} state
  * @returns {Child[]}
  */
 export function scratchTab(state) {
     const { trace, chosen } = state;
     const cycle = chosen.cursor < 0 ? trace.cycles : chosen.cursor;
-    const { extent } = ScratchHistory.of(trace);
-    const blocks = [];
-    for (let address = 0, length; address < extent; address += length) {
-        const block = nameAt(trace, address);
-        for (
-            length = 1;
-            length < VECTOR_WORDS &&
-            address + length < extent &&
-            nameAt(trace, address + length) === block;
-        )
-            length++;
-        blocks.push({ address, length, name: addressText(trace, address, length) });
-    }
+    const blocks = scratchBlocks(trace);
     const wanted = blocks.filter(({ name }) =>
         name.toLowerCase().includes(chosen.query.trim().toLowerCase()),
     );

@@ -61,6 +61,12 @@ export class ScratchHistory {
         return { value, writer: this.writer[write], live: this.lastRead(write) >= cycle };
     }
 
+    /** @param {number} address */
+    isEverSet(address) {
+        const { start } = this.byAddress;
+        return start[address] < start[address + 1] || this.initial.has(address);
+    }
+
     /** @param {number} write */
     lastRead(write) {
         return this.trace.cycle[this.writer[write]] + this.trace.kernel.events.lives[write];

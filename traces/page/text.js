@@ -53,8 +53,10 @@ export function cycleText(trace, cycle) {
 export function nameAt(trace, address) {
     const { names } = trace.kernel;
     const end = bisect(0, names.length, (i) => names[i].address > address);
-    const near = names.slice(Math.max(end - VECTOR_WORDS, 0), end).reverse();
-    return near.find((block) => address < block.address + block.length);
+    for (let i = end - 1; i >= Math.max(end - VECTOR_WORDS, 0); i--) {
+        if (address < names[i].address + names[i].length) return names[i];
+    }
+    return undefined;
 }
 
 /**
