@@ -6,6 +6,8 @@
 #include "support/terminal.h"
 #include "tools/command.h"
 
+#include <inttypes.h>
+
 enum { BAR_WIDTH = 20, OPS_SHOWN = 4, STAGES_SHOWN = 10, FINDINGS_SHOWN = 2 };
 
 typedef struct {
@@ -37,6 +39,11 @@ static void heading(Report *report, const char *title) {
     text_printf(&report->out, "\n%s%s%s\n", report->style.bold, title, report->style.reset);
 }
 
+static bool took_branches(const Analysis *analysis) {
+    const uint32_t *counts = analysis->op_counts;
+    return counts[OP_COND_JUMP] || counts[OP_COND_JUMP_REL] || counts[OP_JUMP_INDIRECT];
+}
+
 static void print_summary(Report *report) {
     const Recording *recording = report->recording;
     Verdict verdict = report->diagnosis.verdict;
@@ -48,7 +55,9 @@ static void print_summary(Report *report) {
         text_printf(&report->out, "%s%s%s under the %s contract; `vliw score` says why\n",
                     report->style.red, verdict == VERDICT_FAULT ? "then a fault" : "but wrong",
                     report->style.reset, contract_name(report));
-    if (recording->truncated || recording->first_cycle)
+    if (took_branches(&report->analysis))
+        text_printf(&report->out, "It branches, so its time may depend on the input: this is --seed %" PRIu64 ".\n", report->invocation->score.seed);
+if (recording->truncated || recording->first_cycle)
         text_printf(&report->out, "The run is too long to record: what follows covers %s cycles.\n",
                     grouped(recording->cycles).chars);
     text_printf(&report->out, "%s\n", report->analysis.bottleneck);
@@ -277,7 +286,8 @@ static void print_json(const Report *report) {
     json_integer(json, "cycles", (int64_t)report->recording->run.cycles);
     json_integer(json, "analyzed_cycles", report->recording->cycles);
     json_string(json, "contract", contract_name(report));
-    json_bool(json, "correct", report->diagnosis.verdict == VERDICT_CORRECT);
+    json_integer(json, "seed", (int64_t)report->invocation->score.seed);
+json_bool(json, "correct", report->diagnosis.verdict == VERDICT_CORRECT);
     json_integer(json, "bound", (int64_t)analysis->bounds[analysis->binding]);
     json_string(json, "binding", bound_name(analysis->binding));
     json_string(json, "bottleneck", analysis->bottleneck);

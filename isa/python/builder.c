@@ -26,6 +26,11 @@ typedef struct {
     int reply, lifeline;
 } Child;
 
+const char *python_interpreter(void) {
+    const char *chosen = getenv("VLIW_PYTHON");
+    return chosen && *chosen ? chosen : "python3";
+}
+
 static int spawn(pid_t *pid, const char *const *arguments, int reply, int lifeline) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -44,9 +49,7 @@ static int spawn(pid_t *pid, const char *const *arguments, int reply, int lifeli
 }
 
 static bool child_start(Child *child, const char *path, Shape shape, Error *error) {
-    const char *python = getenv("VLIW_PYTHON");
-    if (!python || !*python)
-        python = "python3";
+    const char *python = python_interpreter();
     char sizes[64];
     snprintf(sizes, sizeof sizes, "%u %u %u %u", shape.height, shape_layout(shape).nodes,
              shape.batch, shape.rounds);

@@ -6,6 +6,8 @@
 
 // A word that is gathered this often is cheaper to hold in scratch and select.
 enum { HOT_LOADS = 24 };
+// Idle cycles for each jump, up to which the jumps are the likely cause.
+enum { SHORT_BLOCK_CYCLES = 100 };
 
 // What the run did that it need not have, in slots.
 typedef struct {
@@ -155,18 +157,17 @@ static uint64_t selects_as_arithmetic(Work *work, const Waste *waste, const Mach
 // The advice is `before`, the number of slots, then `after`.
 static const struct {
     Remedy *apply;
+    bool in_source; // whether the author of a source can act on it; the compiler sees to the rest
     const char *before, *after;
 } remedies[] = {
-    {drop_unread, "Drop the", "slots whose results are never read."},
-    {fuse, "Save", "valu slots by fusing a multiply or left shift and an add into multiply_add."},
-    {keep_in_scratch, "Save",
-     "loads and stores by keeping results in scratch until they are final."},
-    {select_hot_words, "Replace",
-     "loads of the same few words by selects among copies in scratch."},
-    {vectorise, "Vectorise", "alu slots: valu has room."},
-    {offload, "Split", "valu slots into eight alu slots each: alu has room."},
-    {constants_on_flow, "Make", "constants with add_imm instead of const: flow has room."},
-    {selects_as_arithmetic, "Turn", "selects on a bit into multiply_add: valu has room."},
+    {drop_unread, false, "Drop the", "slots whose results are never read."},
+    {fuse, false, "Save", "valu slots by fusing a multiply or left shift and an add into multiply_add."},
+    {keep_in_scratch, true, "Save", "loads and stores by keeping results in scratch until they are final."},
+    {select_hot_words, true, "Replace", "loads of the same few words by selects among copies in scratch."},
+    {vectorise, true, "Vectorise", "alu slots: valu has room."},
+    {offload, false, "Split", "valu slots into eight alu slots each: alu has room."},
+    {constants_on_flow, false, "Make", "constants with add_imm instead of const: flow has room."},
+    {selects_as_arithmetic, true, "Turn", "selects on a bit into arithmetic: valu has room."},
 };
 
 static uint64_t highest_bound(const Work *work, const Machine *machine) {
@@ -202,20 +203,31 @@ static void add_plain(Analysis *analysis, uint64_t worth, const char *text) {
         ARRAY_PUSH(analysis->advice, advice);
 }
 
+static const char *packing_advice(const Analysis *analysis, const Recording *recording, uint64_t slack) {
+    uint64_t jumps = 0;
+    for (Op op = 0; op < OP_COUNT; op++)
+        jumps += op_jumps(op) ? analysis->op_counts[op] : 0;
+    if (slack <= analysis->bounds[analysis->binding] / 20)
+        return "Fill the last idle slots. Beyond that, only less work helps.";
+    if (jumps > 1 && jumps >= slack / SHORT_BLOCK_CYCLES)
+        return "Work cannot move across jumps: unroll hot loops, or give each pass more to do.";
+    return recording->program->source
+               ? "Give the compiler more independent work to overlap, or fewer values to hold."
+               : "Put independent slots in the same bundle; `vliw pack` does it for you.";
+}
+
 void advice_add(Analysis *analysis, const Recording *recording) {
     const Machine *machine = &recording->machine;
     uint64_t bound = analysis->bounds[analysis->binding];
     uint64_t slack = recording->cycles - analysis->stall_cycles - bound;
     add_plain(analysis, analysis->stall_cycles,
               "Keep hot loops within fewer fetch blocks; --placements tries every offset.");
-    add_plain(analysis, slack,
-              slack > bound / 20
-                  ? "Put independent slots in the same bundle; `vliw pack` does it for you."
-                  : "Fill the last idle slots. Beyond that, only less work helps.");
+    add_plain(analysis, slack, packing_advice(analysis, recording, slack));
 
     Waste waste = find_waste(recording);
     Work work = analysis->work;
-    bool taken[COUNT_OF(remedies)] = {0};
+    bool taken[COUNT_OF(remedies)];
+for (size_t i = 0; i < COUNT_OF(remedies); i++) taken[i] = recording->program->source && !remedies[i].in_source;
     while (add_best_remedy(analysis, &work, &waste, machine, taken))
         continue;
 

@@ -137,6 +137,22 @@ static void measure_stages(Analysis *analysis, const Recording *recording) {
     free(numbers);
 }
 
+// " The load and flow engines are nearly as full.", or nothing.
+static void add_rivals(Text *text, const Analysis *analysis) {
+    Engine rivals[ENGINE_COUNT];
+    int count = 0;
+    for (Bound engine = 0; engine < BOUND_ARITHMETIC; engine++) {
+        bool included = analysis->binding == BOUND_ARITHMETIC && engine <= (Bound)ENGINE_VALU;
+        if (engine != analysis->binding && !included &&
+            20 * analysis->bounds[engine] >= 19 * analysis->bounds[analysis->binding])
+            rivals[count++] = (Engine)engine;
+    }
+    for (int i = 0; i < count; i++)
+        text_printf(text, "%s%s", i == 0 ? " The " : i + 1 < count ? ", " : " and ", engine_names[rivals[i]]);
+    if (count)
+        text_add(text, count > 1 ? " engines are nearly as full." : " engine is nearly as full.");
+}
+
 static void name_bottleneck(Analysis *analysis, uint32_t cycles) {
     static const char *const subjects[BOUND_COUNT] = {
         "the alu engine",  "the valu engine", "the load engine",  "the store engine",
@@ -146,8 +162,9 @@ static void name_bottleneck(Analysis *analysis, uint32_t cycles) {
     const char *subject = subjects[analysis->binding];
     uint64_t bound = analysis->bounds[analysis->binding];
     uint64_t slack = cycles - analysis->stall_cycles - bound;
-    if (!bound)
-        snprintf(out, size, "No slot ran.");
+    Text rivals = {0};
+add_rivals(&rivals, analysis);
+if (!bound) snprintf(out, size, "No slot ran.");
     else if (analysis->stall_cycles > slack && analysis->stall_cycles > cycles / 10)
         snprintf(out, size, "Bound by fetch: %s of the %s cycles wait for code.",
                  grouped(analysis->stall_cycles).chars, grouped(cycles).chars);
@@ -156,8 +173,9 @@ static void name_bottleneck(Analysis *analysis, uint32_t cycles) {
                  slack > bound ? "Bundles are mostly empty" : "Bundles are loosely packed", subject,
                  grouped(bound).chars, grouped(cycles).chars);
     else
-        snprintf(out, size, "Bound by %s, which needs %s of the %s cycles.", subject,
-                 grouped(bound).chars, grouped(cycles).chars);
+        snprintf(out, size, "Bound by %s, which needs %s of the %s cycles.%s", subject,
+                 grouped(bound).chars, grouped(cycles).chars, text_string(&rivals));
+    text_free(&rivals);
 }
 
 void analysis_make(Analysis *analysis, const Recording *recording) {

@@ -1,11 +1,8 @@
 """What the sections of tools/bench share: timing a process, sample kernels, and tables."""
 
-import os
 import shutil
 import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Optional, Sequence
@@ -21,7 +18,7 @@ class Skip(Exception):
 @dataclass
 class Timing:
     seconds: float
-    megabytes: float  # peak resident; never below this script's own, which a child inherits
+    megabytes: float  # peak resident
     output: str
 
 
@@ -36,18 +33,15 @@ class Bench:
         self.repeats = repeats
 
     def run(self, *command: object, status: int = 0) -> Timing:
-        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-            words = [str(word) for word in command]
-            start = time.perf_counter()
-            child = subprocess.Popen(words, cwd=self.folder, stdout=output, stderr=errors)
-            _, ending, usage = os.wait4(child.pid, 0)
-            seconds = time.perf_counter() - start
-            child.returncode = os.waitstatus_to_exitcode(ending)
-            output.seek(0)
-            errors.seek(0)
-            if child.returncode != status:
-                sys.exit(f"{' '.join(words)}: status {child.returncode}\n{errors.read()}")
-            return Timing(seconds, usage.ru_maxrss / 1024, output.read(1 << 20))
+        words = [str(word) for word in command]
+        figures = self.folder / "figures"
+        timer = self.build / "tools/benchmarks/time_command"
+        result = subprocess.run([timer, figures, *words], cwd=self.folder, capture_output=True,
+                                text=True)
+        if result.returncode != status:
+            sys.exit(f"{' '.join(words)}: status {result.returncode}\n{result.stderr}")
+        seconds, kilobytes = map(float, figures.read_text().split())
+        return Timing(seconds, kilobytes / 1024, result.stdout)
 
     def time(self, *command: object, status: int = 0, fresh: str = "") -> Timing:
         """The quickest of several runs. The file `fresh` is removed before each, since replacing

@@ -1,1 +1,3 @@
-executable('time_loop', 'time_loop.c', dependencies: core_dep)
+foreach name : ['time_command', 'time_loop']
+  executable(name, name + '.c', dependencies: core_dep)
+endforeach
