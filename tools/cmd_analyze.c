@@ -56,8 +56,11 @@ static void print_summary(Report *report) {
                     report->style.red, verdict == VERDICT_FAULT ? "then a fault" : "but wrong",
                     report->style.reset, contract_name(report));
     if (took_branches(&report->analysis))
-        text_printf(&report->out, "It branches, so its time may depend on the input: this is --seed %" PRIu64 ".\n", report->invocation->score.seed);
-if (recording->truncated || recording->first_cycle)
+        text_printf(&report->out,
+                    "It branches, so its time may depend on the input: this is --seed %" PRIu64
+                    ".\n",
+                    report->invocation->score.seed);
+    if (recording->truncated || recording->first_cycle)
         text_printf(&report->out, "The run is too long to record: what follows covers %s cycles.\n",
                     grouped(recording->cycles).chars);
     text_printf(&report->out, "%s\n", report->analysis.bottleneck);
@@ -287,7 +290,7 @@ static void print_json(const Report *report) {
     json_integer(json, "analyzed_cycles", report->recording->cycles);
     json_string(json, "contract", contract_name(report));
     json_integer(json, "seed", (int64_t)report->invocation->score.seed);
-json_bool(json, "correct", report->diagnosis.verdict == VERDICT_CORRECT);
+    json_bool(json, "correct", report->diagnosis.verdict == VERDICT_CORRECT);
     json_integer(json, "bound", (int64_t)analysis->bounds[analysis->binding]);
     json_string(json, "binding", bound_name(analysis->binding));
     json_string(json, "bottleneck", analysis->bottleneck);

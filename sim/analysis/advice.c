@@ -161,9 +161,12 @@ static const struct {
     const char *before, *after;
 } remedies[] = {
     {drop_unread, false, "Drop the", "slots whose results are never read."},
-    {fuse, false, "Save", "valu slots by fusing a multiply or left shift and an add into multiply_add."},
-    {keep_in_scratch, true, "Save", "loads and stores by keeping results in scratch until they are final."},
-    {select_hot_words, true, "Replace", "loads of the same few words by selects among copies in scratch."},
+    {fuse, false, "Save",
+     "valu slots by fusing a multiply or left shift and an add into multiply_add."},
+    {keep_in_scratch, true, "Save",
+     "loads and stores by keeping results in scratch until they are final."},
+    {select_hot_words, true, "Replace",
+     "loads of the same few words by selects among copies in scratch."},
     {vectorise, true, "Vectorise", "alu slots: valu has room."},
     {offload, false, "Split", "valu slots into eight alu slots each: alu has room."},
     {constants_on_flow, false, "Make", "constants with add_imm instead of const: flow has room."},
@@ -203,7 +206,8 @@ static void add_plain(Analysis *analysis, uint64_t worth, const char *text) {
         ARRAY_PUSH(analysis->advice, advice);
 }
 
-static const char *packing_advice(const Analysis *analysis, const Recording *recording, uint64_t slack) {
+static const char *packing_advice(const Analysis *analysis, const Recording *recording,
+                                  uint64_t slack) {
     uint64_t jumps = 0;
     for (Op op = 0; op < OP_COUNT; op++)
         jumps += op_jumps(op) ? analysis->op_counts[op] : 0;
@@ -227,7 +231,8 @@ void advice_add(Analysis *analysis, const Recording *recording) {
     Waste waste = find_waste(recording);
     Work work = analysis->work;
     bool taken[COUNT_OF(remedies)];
-for (size_t i = 0; i < COUNT_OF(remedies); i++) taken[i] = recording->program->source && !remedies[i].in_source;
+    for (size_t i = 0; i < COUNT_OF(remedies); i++)
+        taken[i] = recording->program->source && !remedies[i].in_source;
     while (add_best_remedy(analysis, &work, &waste, machine, taken))
         continue;
 

@@ -148,7 +148,11 @@ static void add_rivals(Text *text, const Analysis *analysis) {
             rivals[count++] = (Engine)engine;
     }
     for (int i = 0; i < count; i++)
-        text_printf(text, "%s%s", i == 0 ? " The " : i + 1 < count ? ", " : " and ", engine_names[rivals[i]]);
+        text_printf(text, "%s%s",
+                    i == 0          ? " The "
+                    : i + 1 < count ? ", "
+                                    : " and ",
+                    engine_names[rivals[i]]);
     if (count)
         text_add(text, count > 1 ? " engines are nearly as full." : " engine is nearly as full.");
 }
@@ -163,8 +167,9 @@ static void name_bottleneck(Analysis *analysis, uint32_t cycles) {
     uint64_t bound = analysis->bounds[analysis->binding];
     uint64_t slack = cycles - analysis->stall_cycles - bound;
     Text rivals = {0};
-add_rivals(&rivals, analysis);
-if (!bound) snprintf(out, size, "No slot ran.");
+    add_rivals(&rivals, analysis);
+    if (!bound)
+        snprintf(out, size, "No slot ran.");
     else if (analysis->stall_cycles > slack && analysis->stall_cycles > cycles / 10)
         snprintf(out, size, "Bound by fetch: %s of the %s cycles wait for code.",
                  grouped(analysis->stall_cycles).chars, grouped(cycles).chars);

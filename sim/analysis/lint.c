@@ -131,7 +131,8 @@ void lint_make(Lint *lint, const Recording *recording) {
     check_bundles(lint, recording);
     check_memory_writes(lint, recording);
     // A compiler computes values for branches that this run did not take.
-if (!recording->truncated && recording->run.fault.kind == FAULT_NONE && !recording->program->source)
+    if (!recording->truncated && recording->run.fault.kind == FAULT_NONE &&
+        !recording->program->source)
         check_unread(lint, recording);
 }
 
