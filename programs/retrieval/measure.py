@@ -32,7 +32,7 @@ class Meter:
     def call(self, command: str, kernel: str, defines: dict[str, int], *flags: object) -> str:
         line = [self.vliw, command, HERE / f"{kernel}.vk", "--contract", "exact", *flags]
         line += [f"-D{name}={value}" for name, value in defines.items()]
-        return subprocess.run(list(map(str, line)), check=True, stdout=subprocess.PIPE).stdout.decode()
+        return subprocess.check_output(list(map(str, line)), encoding="utf-8")
 
     def machine_flags(self, machine: str) -> list[object]:
         path = self.folder / "machine.yaml"
@@ -117,7 +117,8 @@ def filter_cycles(meter: Meter) -> str:
     for k in (1, 2, 3):
         report = meter.analyze(f"filter-{k}", hashes=k)
         survivors = meter.words("filter", hashes=k)["survivor_count"]
-        rows.append([f"`filter-{k}`", k, report["cycles"], *stage_cycles(report, "bloom", "exact"), survivors])
+        stages = stage_cycles(report, "bloom", "exact")
+        rows.append([f"`filter-{k}`", k, report["cycles"], *stages, survivors])
     return table("Entry | k | Cycles | Bloom | Exact | Survivors", rows)
 
 
@@ -125,7 +126,8 @@ def topk(meter: Meter) -> str:
     rows: list[Row] = []
     for order, kind in enumerate(["random", "ascending", "constant"]):
         for count, m in [(1024, 2), (4096, 2), (4096, 3)]:
-            name, defines = f"topk-{kind}-{count}-{m}", {"candidates": count, "m": m, "order": order}
+            name = f"topk-{kind}-{count}-{m}"
+            defines = {"candidates": count, "m": m, "order": order}
             cycles = meter.analyze(name, "", **defines)["cycles"]
             partitions = meter.words("topk", **defines)["partitions"]
             rows.append([f"`{name}`", count, m, cycles, f"{cycles / count:.1f}", partitions])
@@ -134,7 +136,8 @@ def topk(meter: Meter) -> str:
 
 def one_kernel(meter: Meter, name: str) -> str:
     report = meter.analyze(name)
-    return table("Entry | Cycles | Engine bound", [[f"`{name}`", report["cycles"], engine_bound(report)]])
+    row: Row = [f"`{name}`", report["cycles"], engine_bound(report)]
+    return table("Entry | Cycles | Engine bound", [row])
 
 
 def funnel(meter: Meter) -> str:
@@ -173,8 +176,8 @@ def draw_loop(start: int, sizes: list[int], offsets: list[int]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height}"'
         ' font-family="sans-serif" font-size="13" fill="#1f2328">',
         '<rect width="100%" height="100%" fill="#fff"/>',
-        f'<text x="{left}" y="20">The loop\'s {len(sizes)} bundles (blue), and the {BLOCK_BYTES}-byte'
-        " blocks that they touch (orange)</text>",
+        f'<text x="{left}" y="20">The loop\'s {len(sizes)} bundles (blue), and the'
+        f" {BLOCK_BYTES}-byte blocks that they touch (orange)</text>",
     ]
 
     def box(byte: int, size: int, y: int, tall: int, colour: str) -> None:
@@ -185,7 +188,8 @@ def draw_loop(start: int, sizes: list[int], offsets: list[int]) -> str:
         y, first = 36 + row * pitch, start + offset - base
         touched = range(first // BLOCK_BYTES, (first + sum(sizes) - 1) // BLOCK_BYTES + 1)
         for block in range(blocks):
-            box(block * BLOCK_BYTES, BLOCK_BYTES, y, 48, "#fbd9b0" if block in touched else "#eceff3")
+            colour = "#fbd9b0" if block in touched else "#eceff3"
+            box(block * BLOCK_BYTES, BLOCK_BYTES, y, 48, colour)
         for end, size in zip(itertools.accumulate(sizes), sizes):
             box(first + end - size, size, y + 12, 24, "#3b6ea5")
         parts.append(f'<text x="12" y="{y + 29}">offset {offset}</text>')
@@ -206,7 +210,7 @@ def placements(meter: Meter) -> str:
         placed = meter.analyze(name, fetch_machine(offset))["cycles"] if offset else cycles
         rows.append([f"`{name}`", placed, f"{offsets[0]} to {offsets[-1]}", cycles])
     (ROOT / "docs" / "fetch.svg").write_text(draw_loop(*find_loop(meter), list(examples.values())))
-    return table("Entry | Cycles, compiled for that offset | Offsets | Compiled for 0, then moved", rows)
+    return table("Entry | Compiled for its offset | Offsets | Compiled for 0, then moved", rows)
 
 
 def replace(path: Path, opening: str, closing: str, body: str) -> None:

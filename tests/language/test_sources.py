@@ -68,7 +68,9 @@ class SourceTest(CliTest):
         self.assertIn("must be from 0 to", self.refusal("squares.vk", "-D", "n=-1"))
 
     def test_imports(self):
-        self.write("lib/a.vk", 'import twice from "b.vk"; word four(word x) { return twice(twice(x)); }')
+        self.write(
+            "lib/a.vk", 'import twice from "b.vk"; word four(word x) { return twice(twice(x)); }'
+        )
         self.write("lib/b.vk", "input word own[4]; word twice(word x) { return 2 * x; }")
         self.write(
             "k.vk",
@@ -89,7 +91,7 @@ class SourceTest(CliTest):
             self.assertIn(message, self.refusal(self.write("k.vk", text)))
 
     def test_a_failing_setup_is_reported(self):
-        self.write("k.vk", "output word y[2]; void setup() { y[2 + random(2)] = 1; } void main() {}")
+        self.write("k.vk", "output word y[2]; void setup() { y[2 + y[0]] = 1; } void main() {}")
         for command in ("score", "run", "analyze"):
             self.assertIn("past the end", self.vliw(command, "k.vk", status=2).stderr)
 
