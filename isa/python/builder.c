@@ -32,6 +32,8 @@ const char *python_interpreter(void) {
 }
 
 static int spawn(pid_t *pid, const char *const *arguments, int reply, int lifeline) {
+    // Above both targets, or placing the reply could close it.
+    lifeline = fcntl(lifeline, F_DUPFD_CLOEXEC, LIFELINE_FD + 1);
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -45,6 +47,7 @@ static int spawn(pid_t *pid, const char *const *arguments, int reply, int lifeli
         posix_spawnp(pid, arguments[0], &files, &attributes, (char *const *)arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
+    close(lifeline);
     return failure;
 }
 

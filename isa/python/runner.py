@@ -112,6 +112,7 @@ def main() -> NoReturn:
     gc.set_threshold(1_000_000)  # Builders make many small objects and few cycles.
     path, shape = os.path.abspath(sys.argv[1]), [int(word) for word in sys.argv[2].split()]
     sys.argv = [path]
+    sys.stdout = sys.stderr  # The same file already; now prints and tracebacks keep their order.
     try:
         reply = build(path, shape)
     except Unusable as error:

@@ -18,18 +18,18 @@ enum {
 };
 
 // What one voter gives a slot that...
-static const double SAME_CYCLE_WEIGHT = 8; // reads a word as it is being written
-static const double FOREIGN_WEIGHT = 4;    // reads another walker's value
-static const double UNWRITTEN_WEIGHT = 3;  // reads a word that nothing wrote
-static const double UNREAD_WEIGHT = 3;     // makes a value that nothing reads
-static const double ASTRAY_WEIGHT = 2; // makes a last right value that the wrong word does not use
+static const double SAME_CYCLE_WEIGHT = 8;   // reads a word as it is being written
+static const double FOREIGN_WEIGHT = 4;      // reads another walker's value
+static const double UNWRITTEN_WEIGHT = 3;    // reads a word that nothing wrote
+static const double UNREAD_WEIGHT = 3;       // makes a value that nothing reads
 static const double INTRUDER_WEIGHT = 2.5;   // wrote the value that a foreign read found
 static const double NEAR_MISS_WEIGHT = 2.5;  // writes just beside a word that is then read stale
+static const double ASTRAY_WEIGHT = 2;       // makes a last right value that is off the trace
 static const double CONSUMER_WEIGHT = 1.5;   // reads a last right value
 static const double FEEDER_WEIGHT = 1;       // leads up to such a read
 static const double START_WEIGHT = 1;        // stands at the far end of the trace
+static const double LAST_RIGHT_WEIGHT = 0.9; // makes a last right value that is on the trace
 static const double ROOT_WEIGHT = 0.8;       // reads only cleared values
-static const double LAST_RIGHT_WEIGHT = 0.9; // makes a last right value, perhaps in the wrong place
 static const double CLEARED_WEIGHT = 0.3;    // makes a cleared operand of a suspect
 
 // One wrong word, or the operand of a fault.
@@ -103,7 +103,7 @@ static void vote_plainly(Inquiry *inquiry, ValueId value, double weight) {
     vote(inquiry, (Suspect){.event = value_at(inquiry, value)->producer, .weight = weight});
 }
 
-// The value that replaces a scratch operand at the end of the cycle that reads it, or NO_VALUE.
+// The value that replaces an operand at the end of the cycle that reads it, or NO_VALUE.
 static ValueId replacement(const Inquiry *inquiry, ValueId operand, uint32_t cycle) {
     const Recording *recording = inquiry->recording;
     const Value *old = value_at(inquiry, operand);
@@ -172,47 +172,58 @@ static void vote_for_near_miss(Inquiry *inquiry, Suspect reader, double weight) 
     }
 }
 
-static void vote_on_operand(Inquiry *inquiry, ValueId value, ValueId operand, double share) {
+// The clue, if any, in the reading of `operand` to make `value`.
+static Suspect examine_read(const Inquiry *inquiry, ValueId value, ValueId operand) {
     const Value *read = value_at(inquiry, operand);
-    Suspect suspect = {
-        .event = value_at(inquiry, value)->producer, .operand = operand, .writer = NO_EVENT};
-    if (!read->in_memory &&
-        (!is_cleared(inquiry, operand) || walker_of(inquiry, operand) != NO_WALKER))
-        inquiry->oldest_operand =
-            MIN(inquiry->oldest_operand, read->producer == NO_EVENT ? 0 : operand);
-    ValueId newer = replacement(inquiry, operand, event_at(inquiry, suspect.event)->cycle);
+    EventId reader = value_at(inquiry, value)->producer;
+    ValueId newer = replacement(inquiry, operand, event_at(inquiry, reader)->cycle);
+    EventId writer = newer == NO_VALUE ? reader : value_at(inquiry, newer)->producer;
+    if (writer != reader && was_meant(inquiry, newer, operand))
+        return (Suspect){reader, SAME_CYCLE_WEIGHT, CLUE_SAME_CYCLE, operand, writer};
+
     uint32_t owner = walker_of(inquiry, operand), walker = inquiry->voter->walker;
-    if (newer != NO_VALUE && value_at(inquiry, newer)->producer != suspect.event &&
-        was_meant(inquiry, newer, operand)) {
-        suspect.clue = CLUE_SAME_CYCLE;
-        suspect.weight = SAME_CYCLE_WEIGHT;
-        suspect.writer = value_at(inquiry, newer)->producer;
-    } else if (owner != walker && owner != NO_WALKER && walker != NO_WALKER &&
-               (is_cleared(inquiry, operand) || walker_of(inquiry, value) == walker)) {
-        suspect.clue = CLUE_FOREIGN;
-        suspect.weight = FOREIGN_WEIGHT;
-        suspect.writer = read->producer;
-        vote_on_intruder(inquiry, operand, INTRUDER_WEIGHT * MIN(share, 1));
-    } else if (read->producer == NO_EVENT && !read->in_memory && !is_cleared(inquiry, operand) &&
-               !inquiry->recording->first_cycle) {
-        suspect.clue = CLUE_UNWRITTEN;
-        suspect.weight = UNWRITTEN_WEIGHT;
-    } else {
+    if (owner != walker && owner != NO_WALKER && walker != NO_WALKER &&
+        (is_cleared(inquiry, operand) || walker_of(inquiry, value) == walker))
+        return (Suspect){reader, FOREIGN_WEIGHT, CLUE_FOREIGN, operand, read->producer};
+
+    if (read->producer == NO_EVENT && !read->in_memory && !is_cleared(inquiry, operand) &&
+        !inquiry->recording->first_cycle)
+        return (Suspect){reader, UNWRITTEN_WEIGHT, CLUE_UNWRITTEN, operand, NO_EVENT};
+    return (Suspect){.clue = CLUE_NONE};
+}
+
+static void vote_on_read(Inquiry *inquiry, ValueId value, ValueId operand, double share) {
+    Suspect suspect = examine_read(inquiry, value, operand);
+    if (suspect.clue == CLUE_NONE) {
         if (is_cleared(inquiry, operand))
-            vote_plainly(inquiry, operand, CLEARED_WEIGHT * MIN(share, 1));
+            vote_plainly(inquiry, operand, CLEARED_WEIGHT * share);
         return;
     }
+    if (suspect.clue == CLUE_FOREIGN)
+        vote_on_intruder(inquiry, operand, INTRUDER_WEIGHT * share);
     if (suspect.clue != CLUE_SAME_CYCLE)
-        vote_for_near_miss(inquiry, suspect, NEAR_MISS_WEIGHT * MIN(share, 1));
-    suspect.weight *= MIN(share, 1);
+        vote_for_near_miss(inquiry, suspect, NEAR_MISS_WEIGHT * share);
+    suspect.weight *= share;
     vote(inquiry, suspect);
+}
+
+// Any scratch operand but a cleared constant may be a stale one.
+static void note_operand_age(Inquiry *inquiry, ValueId operand) {
+    const Value *read = value_at(inquiry, operand);
+    if (read->in_memory ||
+        (is_cleared(inquiry, operand) && walker_of(inquiry, operand) == NO_WALKER))
+        return;
+    inquiry->oldest_operand =
+        MIN(inquiry->oldest_operand, read->producer == NO_EVENT ? 0 : operand);
 }
 
 static void accuse(Inquiry *inquiry, ValueId value, double weight) {
     vote_plainly(inquiry, value, weight);
     Inputs causes = value_causes(inquiry->recording, value);
-    for (uint32_t i = 0; i < causes.count; i++)
-        vote_on_operand(inquiry, value, causes.items[i], weight);
+    for (uint32_t i = 0; i < causes.count; i++) {
+        note_operand_age(inquiry, causes.items[i]);
+        vote_on_read(inquiry, value, causes.items[i], MIN(weight, 1));
+    }
 }
 
 // Fills in the heights, and returns the greatest.
