@@ -69,11 +69,11 @@ static void print_totals(const Results *results) {
 static void print_table(const Results *results) {
     Style style = terminal_style(stdout);
     int width = (int)strlen("Kernel");
-    RESULTS_EACH(i, results)
-    width = MAX(width, (int)strlen(results->list.entries.items[i].name));
+    RESULTS_EACH (i, results)
+        width = MAX(width, (int)strlen(results->list.entries.items[i].name));
     printf("%s%-*s  Contract    Listed    Cycles  Result%s\n", style.bold, width, "Kernel",
            style.reset);
-    RESULTS_EACH(i, results) {
+    RESULTS_EACH (i, results) {
         const Entry *entry = &results->list.entries.items[i];
         const Measurement *measurement = &results->measurements[i];
         printf("%-*s  %-8s %9s %9s  %s", width, entry->name, contract_names[entry->score.contract],
@@ -90,7 +90,7 @@ static void print_table(const Results *results) {
 static void print_tap(const Results *results) {
     printf("TAP version 13\n1..%zu\n", results->measured);
     size_t number = 0;
-    RESULTS_EACH(i, results) {
+    RESULTS_EACH (i, results) {
         const Entry *entry = &results->list.entries.items[i];
         const Measurement *measurement = &results->measurements[i];
         printf("%s %zu - ", passes(results, measurement->outcome) ? "ok" : "not ok", ++number);
@@ -113,7 +113,7 @@ static void print_json(const Results *results) {
     json_bool(json, "passed", status_of(results) == STATUS_OK);
     json_bool(json, "updated", results->updated);
     json_open_array(json, "entries");
-    RESULTS_EACH(i, results) {
+    RESULTS_EACH (i, results) {
         const Entry *entry = &results->list.entries.items[i];
         const Measurement *measurement = &results->measurements[i];
         json_open_object(json, NULL);
@@ -151,7 +151,7 @@ static Status check(Results *results, const Invocation *invocation) {
     const char *pattern = flag_value(invocation, "only");
     results->measurements =
         regression_measure(&results->list, pattern ? pattern : "*", invocation->score.jobs);
-    RESULTS_EACH(i, results) {
+    RESULTS_EACH (i, results) {
         results->counts[results->measurements[i].outcome]++;
         results->measured++;
     }

@@ -1,5 +1,6 @@
 """The simulator and the scorer against the take-home's."""
 
+import os
 import sys
 from typing import Iterator
 
@@ -22,8 +23,8 @@ def rows(bench: Bench) -> Iterator[list[str]]:
         yield row(f"Run loop, {name}", bench.upstream_seconds(checkout, "loop"), ours)
 
     theirs = bench.upstream_seconds(bench.checkout(dense), "input")
-    for name, flags in ("all processors", []), ("one thread", ["--jobs", "1"]):
-        ours = bench.time(bench.vliw, "score", dense, "--runs", RUNS, *flags).seconds / RUNS
+    for name, jobs in ("all processors", os.cpu_count()), ("one thread", 1):
+        ours = bench.time(bench.vliw, "score", dense, "--runs", RUNS, "--jobs", jobs).seconds / RUNS
         yield row(f"Each input of `score --runs {RUNS}`, {name}", theirs, ours)
 
     for name, kernel, checkout, status in kernels:
