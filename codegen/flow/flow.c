@@ -29,7 +29,7 @@ static bool run_stages(Compilation *compilation, Program *program, Error *error)
         keep_loops_together(&compilation->regions);
     set_loop_depths(&compilation->regions);
     optimise_regions(compilation);
-    if (!compilation->is_frugal && !pass_is_skipped(&compilation->options->passes, PASS_CONSTANTS))
+    if (!compilation->is_frugal && !pass_is_skipped(&compilation->options->passes, PASS_HOIST))
         hoist_constants(compilation);
     if (!allocate_variables(compilation, error) || !schedule_regions(compilation, error))
         return false;

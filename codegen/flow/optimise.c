@@ -178,7 +178,7 @@ void optimise_regions(Compilation *compilation) {
         dump_region_heading(compilation, id);
         region->dag = import_region(compilation, &variables, &importer, id);
         pass_dump_dag(options, PASS_INPUT, &region->dag);
-        passes_run(&region->dag, PASS_FOLD, PASS_SELECTS, options);
+        passes_run(&region->dag, options);
         decide_branch(region);
         learn_outputs(compilation, &region->dag, written);
     }

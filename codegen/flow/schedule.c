@@ -1,6 +1,8 @@
 // Each region goes through the back end by itself. One with independent chains is first tried
 // briefly at several staggers, and the best of them gets the rest of the effort.
+#include "codegen/constants.h"
 #include "codegen/flow/stages.h"
+#include "codegen/passes/estimate.h"
 #include "codegen/passes/list.h"
 #include "codegen/passes/lower.h"
 #include "codegen/passes/stagger.h"
@@ -27,6 +29,20 @@ static Ir lower(const Search *search, double at_once) {
     return ir;
 }
 
+static void derive_constants(const Search *search, Ir *ir) {
+    const Compilation *compilation = search->compilation;
+    if (pass_is_skipped(&compilation->options->passes, PASS_CONSTANTS))
+        return;
+    Estimate work = estimate_work(&search->region->dag);
+    constants_derive(ir, NULL, 0, estimate_spare_loads(&work, compilation->machine));
+}
+
+static void dump_ir(const PassOptions *options, Pass pass, const Ir *ir) {
+    Text *text = pass_dump(options, pass);
+    if (text)
+        ir_format(text, ir);
+}
+
 static void free_lowered(Ir *ir) {
     ir->strings = (Strings){0};
     ir_free(ir);
@@ -36,6 +52,7 @@ static void try_stagger(Search *search, double at_once, uint64_t effort) {
     SearchOptions options = search->compilation->options->search;
     options.effort = effort;
     Ir ir = lower(search, at_once);
+    derive_constants(search, &ir);
     Program code = {0}, *best = &search->region->code;
     bool fits = backend_compile(&ir, search->compilation->machine, &options, &code, search->error);
     if (fits && (!search->has_code || code.bundles.count < best->bundles.count)) {
@@ -70,9 +87,9 @@ static void dump_choice(const Search *search) {
         return;
     Ir ir = lower(search, search->best_at_once);
     pass_dump_dag(options, PASS_STAGGER, &search->region->dag);
-    Text *text = pass_dump(options, PASS_LOWER);
-    if (text)
-        ir_format(text, &ir);
+    dump_ir(options, PASS_LOWER, &ir);
+    derive_constants(search, &ir);
+    dump_ir(options, PASS_CONSTANTS, &ir);
     free_lowered(&ir);
 }
 
@@ -89,7 +106,7 @@ static bool schedule_region(const Compilation *compilation, CodeRegion *region, 
     if (held.count)
         qsort_r(held.items, held.count, sizeof(Variable), compare_addresses,
                 compilation->addresses);
-    passes_run(&region->dag, PASS_CONSTANTS, PASS_CONSTANTS, options);
+    pass_dump_dag(options, PASS_HOIST, &region->dag);
     Search search = {.compilation = compilation,
                      .region = region,
                      .pins = {compilation->addresses, held.items, held.count},

@@ -16,7 +16,7 @@ typedef struct {
     MemoryFacts lasting; // what is known of memory that nothing stores to
 } Compilation;
 
-// Makes each region's graph and runs the passes that come before constants are chosen.
+// Makes each region's graph and runs the passes that need no other region.
 void optimise_regions(Compilation *compilation);
 // Has the entry make the constants that loops need, into variables of their own.
 void hoist_constants(Compilation *compilation);

@@ -18,6 +18,9 @@ Dag builder_finish(Builder *builder) {
 DagId build_verbatim(Builder *builder, DagNode node) {
     DagId id = (DagId)builder->dag.nodes.count;
     node.origin = builder->origin;
+    node.last_user = id;
+    EACH_ARG (arg, &node)
+        builder->dag.nodes.items[arg].last_user = id;
     ARRAY_PUSH(builder->dag.nodes, node);
     if (node.op == OP_STORE)
         stamps_raise(&builder->stores, node.memory, id);

@@ -6,9 +6,6 @@
 #include "codegen/passes/dag.h"
 #include "codegen/passes/stamps.h"
 
-// How many nodes back a frugal builder looks for a value to use again.
-enum { FRUGAL_REACH = 256 };
-
 typedef struct {
     Dag dag;
     Origin origin; // given to the nodes that are added
@@ -34,8 +31,11 @@ DagId build_select(Builder *builder, DagId condition, DagId a, DagId b);
 // Adds the node as it is.
 DagId build_verbatim(Builder *builder, DagNode node);
 
+// Whether a node may be used again. When frugal, only if it has been used of late.
 static inline bool builder_reaches(const Builder *builder, DagId id) {
-    return !builder->dag.setting.is_frugal || builder->dag.nodes.count - id <= FRUGAL_REACH;
+    const Dag *dag = &builder->dag;
+    return !dag->setting.is_frugal || dag->nodes.count - node_at(dag, id)->last_user <=
+                                          dag->setting.machine->scratch_words / 4;
 }
 
 // The steps of build(). Each may change the node, or return one to use in its place.

@@ -30,6 +30,7 @@ typedef struct {
     uint32_t number;  // also a constant's value
     Range range;      // of every lane
     MemoryRange memory;
+    DagId last_user; // so far, while the graph is being built
     int32_t hint;
     Origin origin;
 } DagNode;

@@ -59,3 +59,8 @@ double estimate_cycles(const Estimate *work, const Machine *machine) {
     double flow = cycles_for(work->flow, machine->slots[ENGINE_FLOW]);
     return fmax(fmax(estimate_arithmetic_cycles(work, machine), work->depth), fmax(memory, flow));
 }
+
+uint32_t estimate_spare_loads(const Estimate *work, const Machine *machine) {
+    double slots = 0.9 * estimate_cycles(work, machine) * machine->slots[ENGINE_LOAD];
+    return (uint32_t)fmin(fmax(slots - work->loads, 0), UINT32_MAX);
+}

@@ -22,6 +22,10 @@ Estimate estimate_work(const Dag *dag);
 double estimate_arithmetic_cycles(const Estimate *work, const Machine *machine);
 double estimate_cycles(const Estimate *work, const Machine *machine);
 
+// The load slots that are left for constants. They are wanted in bursts, so an engine that is
+// nearly full has none.
+uint32_t estimate_spare_loads(const Estimate *work, const Machine *machine);
+
 // Whether the item at `index` is one of `chosen` that are spread evenly over `count`.
 static inline bool is_evenly_chosen(uint64_t index, uint64_t chosen, uint64_t count) {
     return (index + 1) * chosen / count != index * chosen / count;

@@ -10,11 +10,9 @@ void combine_affine(Dag *dag);
 void lookups_to_selects(Dag *dag);
 void defer_xor_constants(Dag *dag);
 void balance_selects(Dag *dag);
-void derive_constants(Dag *dag);
 
-// Runs the passes from `first` to `last` that the options allow. Input and lower are not among
-// them, as they change the form of the code, nor is stagger, which takes a search.
-void passes_run(Dag *dag, Pass first, Pass last, const PassOptions *options);
+// Runs the passes from fold to selects, which need no other region, as the options allow.
+void passes_run(Dag *dag, const PassOptions *options);
 
 static inline bool pass_is_skipped(const PassOptions *options, Pass pass) {
     return options->skip >> pass & 1;

@@ -1,7 +1,6 @@
 library_sources += files(
   'affine.c',
   'builder.c',
-  'constants.c',
   'dag.c',
   'dead.c',
   'estimate.c',

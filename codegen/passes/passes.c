@@ -28,16 +28,13 @@ static void run_pass(Dag *dag, Pass pass) {
     case PASS_SELECTS:
         balance_selects(dag);
         break;
-    case PASS_CONSTANTS:
-        derive_constants(dag);
-        break;
     default: // fold, share, ranges and forward act on each node as it is built
         dag_rewrite(dag, NULL, NULL);
     }
 }
 
-void passes_run(Dag *dag, Pass first, Pass last, const PassOptions *options) {
-    for (Pass pass = first; pass <= last; pass++) {
+void passes_run(Dag *dag, const PassOptions *options) {
+    for (Pass pass = PASS_FOLD; pass <= PASS_SELECTS; pass++) {
         if (pass_is_skipped(options, pass))
             continue;
         run_pass(dag, pass);

@@ -33,9 +33,10 @@ void memory_facts_free(MemoryFacts *facts);
     X(LOOKUP, lookup)                                                                              \
     X(XOR, xor)                                                                                    \
     X(SELECTS, selects)                                                                            \
-    X(CONSTANTS, constants)                                                                        \
-    X(STAGGER, stagger)                                                                            \
-    X(LOWER, lower)
+    X(HOIST, hoist) \
+ X(STAGGER, stagger) \
+ X(LOWER, lower) \
+ X(CONSTANTS, constants)
 
 #define PASS_ENUM(upper, lower) PASS_##upper,
 typedef enum { PASSES(PASS_ENUM) PASS_COUNT } Pass;
