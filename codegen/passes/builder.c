@@ -15,13 +15,18 @@ Dag builder_finish(Builder *builder) {
     return builder->dag;
 }
 
+void builder_touch(Builder *builder, DagId id) {
+    DagNode *nodes = builder->dag.nodes.items;
+    nodes[id].last_use = (DagId)builder->dag.nodes.count;
+    EACH_ARG (arg, &nodes[id])
+        nodes[arg].last_use = nodes[id].last_use;
+}
+
 DagId build_verbatim(Builder *builder, DagNode node) {
     DagId id = (DagId)builder->dag.nodes.count;
     node.origin = builder->origin;
-    node.last_user = id;
-    EACH_ARG (arg, &node)
-        builder->dag.nodes.items[arg].last_user = id;
     ARRAY_PUSH(builder->dag.nodes, node);
+    builder_touch(builder, id);
     if (node.op == OP_STORE)
         stamps_raise(&builder->stores, node.memory, id);
     return id;

@@ -31,10 +31,13 @@ DagId build_select(Builder *builder, DagId condition, DagId a, DagId b);
 // Adds the node as it is.
 DagId build_verbatim(Builder *builder, DagNode node);
 
+// Notes a use of the node, and so of its arguments.
+void builder_touch(Builder *builder, DagId id);
+
 // Whether a node may be used again. When frugal, only if it has been used of late.
 static inline bool builder_reaches(const Builder *builder, DagId id) {
     const Dag *dag = &builder->dag;
-    return !dag->setting.is_frugal || dag->nodes.count - node_at(dag, id)->last_user <=
+    return !dag->setting.is_frugal || dag->nodes.count - node_at(dag, id)->last_use <=
                                           dag->setting.machine->scratch_words / 4;
 }
 

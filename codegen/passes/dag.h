@@ -30,7 +30,7 @@ typedef struct {
     uint32_t number;  // also a constant's value
     Range range;      // of every lane
     MemoryRange memory;
-    DagId last_user; // so far, while the graph is being built
+    DagId last_use; // while the graph is being built: how many nodes it had then
     int32_t hint;
     Origin origin;
 } DagNode;

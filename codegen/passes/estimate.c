@@ -2,17 +2,20 @@
 
 #include <math.h>
 
-uint32_t *dag_depths(const Dag *dag) {
-    uint32_t *depths = NEW(uint32_t, dag->nodes.count);
+Reach *dag_reaches(const Dag *dag) {
+    Reach *reaches = NEW(Reach, dag->nodes.count);
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
-        if (node->range.span == 0)
-            continue;
         EACH_ARG (arg, node)
-            depths[id] = MAX(depths[id], depths[arg]);
-        depths[id] += !node_is_view(node);
+            reaches[id].depth = MAX(reaches[id].depth, reaches[arg].depth);
+        reaches[id].depth += node->range.span && !node_is_view(node);
     }
-    return depths;
+    EACH_NODE_BACKWARD (id, dag) {
+        uint32_t height = reaches[id].height + !node_is_view(node_at(dag, id));
+        EACH_ARG (arg, node_at(dag, id))
+            reaches[arg].height = MAX(reaches[arg].height, height);
+    }
+    return reaches;
 }
 
 static void count_node(Estimate *work, const DagNode *node) {
@@ -31,12 +34,15 @@ static void count_node(Estimate *work, const DagNode *node) {
 
 Estimate estimate_work(const Dag *dag) {
     Estimate work = {0};
-    uint32_t *depths = dag_depths(dag);
+    Reach *reaches = dag_reaches(dag), of_selects = NO_REACH;
     EACH_NODE (id, dag) {
         count_node(&work, node_at(dag, id));
-        work.depth = fmax(work.depth, depths[id]);
+        work.depth = fmax(work.depth, reaches[id].depth);
+        if (node_at(dag, id)->op == OP_SELECT)
+            of_selects = reach_least(of_selects, reaches[id]);
     }
-    free(depths);
+    work.flow_idle = reach_idle_cycles(of_selects);
+    free(reaches);
     return work;
 }
 
@@ -54,9 +60,9 @@ double estimate_arithmetic_cycles(const Estimate *work, const Machine *machine) 
 }
 
 double estimate_cycles(const Estimate *work, const Machine *machine) {
-    double memory = fmax(cycles_for(work->loads, machine->slots[ENGINE_LOAD]),
+    double memory = fmax(work->load_idle + cycles_for(work->loads, machine->slots[ENGINE_LOAD]),
                          cycles_for(work->stores, machine->slots[ENGINE_STORE]));
-    double flow = cycles_for(work->flow, machine->slots[ENGINE_FLOW]);
+    double flow = work->flow_idle + cycles_for(work->flow, machine->slots[ENGINE_FLOW]);
     return fmax(fmax(estimate_arithmetic_cycles(work, machine), work->depth), fmax(memory, flow));
 }
 

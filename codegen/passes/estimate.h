@@ -9,12 +9,28 @@ typedef struct {
     double scalar_lanes; // those that only alu can do
     double valu_slots;   // multiply-adds, which only valu can do
     double loads, stores, flow;
+    double load_idle, flow_idle; // cycles before an engine's work can start, and after it must end
     double depth; // the longest chain of operations
 } Estimate;
 
-// By node: the operations on the longest chain that ends with it. Constants count as none. The
-// caller frees the result.
-uint32_t *dag_depths(const Dag *dag);
+// The operations on the longest chain that ends with a node, and on the longest that follows it.
+// Constants count as none.
+typedef struct {
+    uint32_t depth, height;
+} Reach;
+#define NO_REACH ((Reach){UINT32_MAX, UINT32_MAX})
+
+// By node. The caller frees the result.
+Reach *dag_reaches(const Dag *dag);
+
+static inline Reach reach_least(Reach a, Reach b) {
+    return (Reach){MIN(a.depth, b.depth), MIN(a.height, b.height)};
+}
+
+// How long an engine is idle if this is the least reach of its work.
+static inline double reach_idle_cycles(Reach least) {
+    return least.depth == UINT32_MAX ? 0 : (double)least.depth + least.height;
+}
 
 // Constants count as arithmetic, which is what they become when loads bind.
 Estimate estimate_work(const Dag *dag);

@@ -141,8 +141,9 @@ static Plan plan_with(Plan plan, unsigned bits, size_t count) {
 static double plan_cycles(Plan plan, const Machine *machine) {
     double lane_rate = machine->slots[ENGINE_ALU] + VLEN * machine->slots[ENGINE_VALU];
     double flow_rate = machine->slots[ENGINE_FLOW];
+    double flow = plan.work.flow + plan.work.flow_idle * flow_rate;
     double moved =
-        (plan.work.flow * lane_rate - plan.work.lanes * flow_rate) / (lane_rate + VLEN * flow_rate);
+        (flow * lane_rate - plan.work.lanes * flow_rate) / (lane_rate + VLEN * flow_rate);
     moved = fmin(fmax(moved, 0), plan.leaves);
     plan.work.flow -= moved;
     plan.work.lanes += VLEN * moved;
@@ -167,19 +168,46 @@ static size_t choose_in_table(Lookup *first, size_t count, Plan *plan, const Mac
     return chosen;
 }
 
+// By lookup: the least reach of it, of those after it, and of the gathers that are no lookups.
+static Reach *reaches_onward(const Dag *dag, const Lookups *lookups) {
+    Reach *reaches = dag_reaches(dag), *onward = NEW(Reach, lookups->all.count + 1);
+    for (size_t i = 0; i < lookups->all.count; i++) {
+        onward[i] = reaches[lookups->all.items[i].gather];
+        EACH_ARG (load, node_at(dag, lookups->all.items[i].gather))
+            reaches[load] = NO_REACH;
+    }
+    Reach least = NO_REACH;
+    EACH_NODE (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        if (node->op == OP_LOAD && node_at(dag, node->args[0])->range.span)
+            least = reach_least(least, reaches[id]);
+    }
+    for (size_t i = lookups->all.count; i--;)
+        least = onward[i] = reach_least(least, onward[i]);
+    free(reaches);
+    return onward;
+}
+
 static void choose_lookups(const Dag *dag, Lookups *lookups) {
     const Machine *machine = dag->setting.machine;
     Lookup *all = lookups->all.items;
     qsort(all, lookups->all.count, sizeof(Lookup), compare_lookups);
+    Reach *onward = reaches_onward(dag, lookups), passed_over = NO_REACH;
     Plan plan = {.work = estimate_work(dag)};
-    uint32_t room = machine->scratch_words / 4; // for broadcasts
+    plan.work.flow_idle = reach_idle_cycles(onward[0]);
+    uint32_t room = machine->scratch_words / 3; // for broadcasts
     for (size_t first = 0, end = 0; first < lookups->all.count; first = end) {
         while (end < lookups->all.count && compare_tables(&all[first], &all[end]) == 0)
             end++;
+        // The loads have little to do until the first gather that remains, or after the last.
+        Reach remaining = reach_least(passed_over, onward[first]);
+        plan.work.load_idle = reach_idle_cycles(remaining);
         uint32_t words = (uint32_t)VLEN << all[first].bits;
-        if (words <= room && choose_in_table(&all[first], end - first, &plan, machine))
-            room -= words;
+        size_t chosen = words <= room ? choose_in_table(&all[first], end - first, &plan, machine) : 0;
+        room -= chosen ? words : 0;
+        passed_over = chosen < end - first ? remaining : passed_over;
     }
+    free(onward);
     ARRAY_EACH (const Lookup, lookup, lookups->all)
         if (lookup->is_chosen)
             lookups->chosen[lookup->gather] = lookup;

@@ -52,5 +52,6 @@ DagId share_or_add(Builder *builder, const DagNode *node) {
     DagId *entry = find_entry(builder, node);
     if (!*entry || !builder_reaches(builder, *entry))
         *entry = build_verbatim(builder, *node);
+    builder_touch(builder, *entry);
     return *entry;
 }

@@ -14,11 +14,11 @@ static DagId find_leader(DagId *leaders, DagId id) {
 
 // By node: the first node of its chain, or 0 for set-up. A broadcast does not tie its users.
 static DagId *find_leaders(const Dag *dag) {
-    uint32_t *depths = dag_depths(dag);
+    Reach *reaches = dag_reaches(dag);
     DagId *leaders = NEW(DagId, dag->nodes.count);
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
-        if (depths[id] <= SETUP_DEPTH && !node_has_effect(node))
+        if (reaches[id].depth <= SETUP_DEPTH && !node_has_effect(node))
             continue;
         leaders[id] = id;
         EACH_ARG (arg, node) {
@@ -30,7 +30,7 @@ static DagId *find_leaders(const Dag *dag) {
     }
     EACH_NODE (id, dag)
         leaders[id] = find_leader(leaders, id);
-    free(depths);
+    free(reaches);
     return leaders;
 }
 
