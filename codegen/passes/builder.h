@@ -37,8 +37,8 @@ void builder_touch(Builder *builder, DagId id);
 // Whether a node may be used again. When frugal, only if it has been used of late.
 static inline bool builder_reaches(const Builder *builder, DagId id) {
     const Dag *dag = &builder->dag;
-    return !dag->setting.is_frugal || dag->nodes.count - node_at(dag, id)->last_use <=
-                                          dag->setting.machine->scratch_words / 4;
+    return !dag->setting.is_frugal ||
+           dag->nodes.count - node_at(dag, id)->last_use <= dag->setting.machine->scratch_words / 4;
 }
 
 // The steps of build(). Each may change the node, or return one to use in its place.

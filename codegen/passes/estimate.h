@@ -10,7 +10,7 @@ typedef struct {
     double valu_slots;   // multiply-adds, which only valu can do
     double loads, stores, flow;
     double load_idle, flow_idle; // cycles before an engine's work can start, and after it must end
-    double depth; // the longest chain of operations
+    double depth;                // the longest chain of operations
 } Estimate;
 
 // The operations on the longest chain that ends with a node, and on the longest that follows it.

@@ -18,6 +18,7 @@ typedef struct {
     unsigned term_count, bits;
     uint32_t offset;
     MemoryRange table;
+    Reach reach;
     bool is_chosen;
 } Lookup;
 
@@ -120,6 +121,8 @@ static int compare_tables(const Lookup *a, const Lookup *b) {
 static int compare_lookups(const void *first, const void *second) {
     const Lookup *a = first, *b = second;
     int order = compare_tables(a, b);
+    if (!order && a->reach.depth != b->reach.depth)
+        order = a->reach.depth < b->reach.depth ? -1 : 1;
     return order ? order : (a->gather > b->gather) - (a->gather < b->gather);
 }
 
@@ -168,14 +171,16 @@ static size_t choose_in_table(Lookup *first, size_t count, Plan *plan, const Mac
     return chosen;
 }
 
-// By lookup: the least reach of it, of those after it, and of the gathers that are no lookups.
-static Reach *reaches_onward(const Dag *dag, const Lookups *lookups) {
-    Reach *reaches = dag_reaches(dag), *onward = NEW(Reach, lookups->all.count + 1);
-    for (size_t i = 0; i < lookups->all.count; i++) {
-        onward[i] = reaches[lookups->all.items[i].gather];
-        EACH_ARG (load, node_at(dag, lookups->all.items[i].gather))
+// Sorts the lookups by table and then by depth. Returns for each the least reach of it, of those
+// after it, and of the gathers that are no lookups.
+static Reach *sort_by_reach(const Dag *dag, Lookups *lookups) {
+    Reach *reaches = dag_reaches(dag), *onward = NEW(Reach, lookups->all.count);
+    ARRAY_EACH (Lookup, lookup, lookups->all) {
+        lookup->reach = reaches[lookup->gather];
+        EACH_ARG (load, node_at(dag, lookup->gather))
             reaches[load] = NO_REACH;
     }
+    qsort(lookups->all.items, lookups->all.count, sizeof(Lookup), compare_lookups);
     Reach least = NO_REACH;
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
@@ -183,7 +188,7 @@ static Reach *reaches_onward(const Dag *dag, const Lookups *lookups) {
             least = reach_least(least, reaches[id]);
     }
     for (size_t i = lookups->all.count; i--;)
-        least = onward[i] = reach_least(least, onward[i]);
+        least = onward[i] = reach_least(least, lookups->all.items[i].reach);
     free(reaches);
     return onward;
 }
@@ -191,8 +196,7 @@ static Reach *reaches_onward(const Dag *dag, const Lookups *lookups) {
 static void choose_lookups(const Dag *dag, Lookups *lookups) {
     const Machine *machine = dag->setting.machine;
     Lookup *all = lookups->all.items;
-    qsort(all, lookups->all.count, sizeof(Lookup), compare_lookups);
-    Reach *onward = reaches_onward(dag, lookups), passed_over = NO_REACH;
+    Reach *onward = sort_by_reach(dag, lookups), passed_over = NO_REACH;
     Plan plan = {.work = estimate_work(dag)};
     plan.work.flow_idle = reach_idle_cycles(onward[0]);
     uint32_t room = machine->scratch_words / 3; // for broadcasts
@@ -200,10 +204,12 @@ static void choose_lookups(const Dag *dag, Lookups *lookups) {
         while (end < lookups->all.count && compare_tables(&all[first], &all[end]) == 0)
             end++;
         // The loads have little to do until the first gather that remains, or after the last.
+        // Only half of that counts, since flow is at its busiest just then and cannot take more.
         Reach remaining = reach_least(passed_over, onward[first]);
-        plan.work.load_idle = reach_idle_cycles(remaining);
+        plan.work.load_idle = reach_idle_cycles(remaining) / 2;
         uint32_t words = (uint32_t)VLEN << all[first].bits;
-        size_t chosen = words <= room ? choose_in_table(&all[first], end - first, &plan, machine) : 0;
+        size_t chosen =
+            words <= room ? choose_in_table(&all[first], end - first, &plan, machine) : 0;
         room -= chosen ? words : 0;
         passed_over = chosen < end - first ? remaining : passed_over;
     }

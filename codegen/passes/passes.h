@@ -33,10 +33,10 @@ void memory_facts_free(MemoryFacts *facts);
     X(LOOKUP, lookup)                                                                              \
     X(XOR, xor)                                                                                    \
     X(SELECTS, selects)                                                                            \
-    X(HOIST, hoist) \
- X(STAGGER, stagger) \
- X(LOWER, lower) \
- X(CONSTANTS, constants)
+    X(HOIST, hoist)                                                                                \
+    X(STAGGER, stagger)                                                                            \
+    X(LOWER, lower)                                                                                \
+    X(CONSTANTS, constants)
 
 #define PASS_ENUM(upper, lower) PASS_##upper,
 typedef enum { PASSES(PASS_ENUM) PASS_COUNT } Pass;

@@ -59,8 +59,8 @@ static Estimate work_after(Estimate work, const DagNode *node, uint32_t lanes) {
 static bool choose_moves(const Dag *dag, bool *is_moved) {
     const Machine *machine = dag->setting.machine;
     Estimate work = estimate_work(dag);
-    bool flow_binds =
-        work.flow > (estimate_arithmetic_cycles(&work, machine) - work.flow_idle) * machine->slots[ENGINE_FLOW];
+    bool flow_binds = work.flow > (estimate_arithmetic_cycles(&work, machine) - work.flow_idle) *
+                                      machine->slots[ENGINE_FLOW];
     Move *moves = NEW(Move, dag->nodes.count);
     size_t count = 0, taken = 0;
     EACH_NODE (id, dag) {
