@@ -16,6 +16,7 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
+IMAGES = ROOT / "docs" / "images"
 BLOCK_BYTES, SLOT_BYTES = 64, 4
 
 Row = list[object]
@@ -143,7 +144,7 @@ def one_kernel(meter: Meter, name: str) -> str:
 def funnel(meter: Meter) -> str:
     stages = ["shard", "bloom", "exact", "score", "topk", "merge"]
     report = meter.analyze("funnel")
-    meter.call("trace", "funnel", {}, "--seed", 1, "-o", ROOT / "docs" / "funnel.svg")
+    meter.call("trace", "funnel", {}, "--seed", 1, "-o", IMAGES / "funnel.svg")
     row: Row = ["`funnel`", report["cycles"], *stage_cycles(report, *stages)]
     return table(" | ".join(["Entry", "Cycles", *stages]), [row])
 
@@ -209,7 +210,7 @@ def placements(meter: Meter) -> str:
         name = f"simhash-{offset}"
         placed = meter.analyze(name, fetch_machine(offset))["cycles"] if offset else cycles
         rows.append([f"`{name}`", placed, f"{offsets[0]} to {offsets[-1]}", cycles])
-    (ROOT / "docs" / "fetch.svg").write_text(draw_loop(*find_loop(meter), list(examples.values())))
+    (IMAGES / "fetch.svg").write_text(draw_loop(*find_loop(meter), list(examples.values())))
     return table("Entry | Compiled for its offset | Offsets | Compiled for 0, then moved", rows)
 
 
