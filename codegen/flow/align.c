@@ -54,7 +54,7 @@ static double cycles_at(const Fetch *fetch, const CodeRuns *runs, uint64_t head)
 }
 
 uint32_t loop_padding(const Fetch *fetch, const Cfg *regions, const Extent *extents, Loop loop,
-                      uint64_t start, uint32_t entry_cost) {
+                      uint64_t start, uint32_t free_padding) {
     CodeRuns runs = {0};
     double *landings = NEW(double, loop.last - loop.head + 1);
     landings[0] = 1;
@@ -66,7 +66,8 @@ uint32_t loop_padding(const Fetch *fetch, const Cfg *regions, const Extent *exte
     double fewest = cycles_at(fetch, &runs, start);
     for (uint32_t padding = 1; padding * fetch->slot_bytes < fetch->block_bytes + fetch->slot_bytes;
          padding++) {
-        double cycles = cycles_at(fetch, &runs, start + padding) + entry_cost * SELDOM;
+        double cycles =
+            cycles_at(fetch, &runs, start + padding) + (padding > free_padding) * SELDOM;
         if (cycles < fewest - NEGLIGIBLE) {
             fewest = cycles;
             best = padding;

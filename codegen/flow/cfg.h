@@ -24,7 +24,7 @@ typedef struct {
     bool is_unreachable;  // as became clear once its predecessors' conditions were known
     VariableList outputs; // that it writes and another may read, rising
     VariableList held;    // that it must keep or may change
-    Program code;
+    Program code;         // its purposes are the flow's strings
 } CodeRegion;
 
 typedef ARRAY(CodeRegion) Cfg;

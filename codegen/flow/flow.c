@@ -42,7 +42,6 @@ static bool compile(Compilation compilation, Program *program, Error *error) {
     cfg_free(&compilation.regions);
     ARRAY_FREE(compilation.ranges);
     free(compilation.addresses);
-    memory_facts_free(&compilation.lasting);
     return ok;
 }
 

@@ -40,23 +40,36 @@ static Extent *measure(const Compilation *compilation) {
     return extents;
 }
 
-static Origin adopt_origin(Program *program, const Strings *strings, Origin origin) {
+static void add_slot(Linker *linker, Slot slot, Origin origin) {
+    const Strings *purposes = &linker->compilation->flow->ir.strings;
     if (origin.purpose)
-        origin.purpose = strings_intern(&program->strings, strings_get(strings, origin.purpose));
-    return origin;
+        origin.purpose =
+            strings_intern(&linker->program->strings, strings_get(purposes, origin.purpose));
+    program_add_slot_from(linker->program, slot, origin);
 }
 
 // Until they are patched, jumps name regions.
-static void add_jump(Linker *linker, CfgId target, Origin origin, bool may_share_bundle) {
-    if (!may_share_bundle)
+static void add_jump(Linker *linker, CfgId target, Origin origin, bool shares_bundle) {
+    if (!shares_bundle)
         program_add_bundle(linker->program);
-    origin = adopt_origin(linker->program, &linker->compilation->flow->ir.strings, origin);
-    Slot jump = target == PROGRAM_END ? SLOT(OP_HALT, 0) : SLOT(OP_JUMP, target);
-    program_add_slot_from(linker->program, jump, origin);
+    add_slot(linker, target == PROGRAM_END ? SLOT(OP_HALT, 0) : SLOT(OP_JUMP, target), origin);
     linker->falls_through = false;
 }
 
-static void add_region(Linker *linker, CfgId id) {
+// How many slots that change nothing the bundle can take: copies of `*idle_word` to itself.
+static uint32_t filler_room(const Program *code, const Bundle *bundle, const Machine *machine,
+                            uint32_t *idle_word) {
+    uint32_t room = machine->slots[ENGINE_ALU];
+    *idle_word = 0;
+    BUNDLE_EACH (slot, code, bundle) {
+        Span written = slot_access(slot).write;
+        room -= slot->engine == ENGINE_ALU;
+        *idle_word = MAX(*idle_word, written.address + written.length);
+    }
+    return *idle_word < machine->scratch_words ? room : 0;
+}
+
+static void add_region(Linker *linker, CfgId id, uint32_t fillers) {
     const CodeRegion *region = &linker->compilation->regions.items[id];
     const Program *code = &region->code;
     linker->pcs[id] = (uint32_t)linker->program->bundles.count;
@@ -66,10 +79,13 @@ static void add_region(Linker *linker, CfgId id) {
             Slot copy = *slot;
             if (copy.op == OP_COND_JUMP)
                 copy.operands[1] = region->taken;
-            Origin origin = program_origin(code, (uint32_t)(slot - code->slots.items));
-            program_add_slot_from(linker->program, copy,
-                                  adopt_origin(linker->program, &code->strings, origin));
+            add_slot(linker, copy, program_origin(code, (uint32_t)(slot - code->slots.items)));
         }
+        uint32_t word = 0;
+        uint32_t room =
+            fillers ? filler_room(code, bundle, linker->compilation->machine, &word) : 0;
+        for (; room && fillers; room--, fillers--)
+            add_slot(linker, SLOT(OP_OR, word, word, word), NO_ORIGIN);
     }
     linker->falls_through |= !region->is_unreachable;
     if (linker->extents[id].jumps)
@@ -77,18 +93,26 @@ static void add_region(Linker *linker, CfgId id) {
                  linker->extents[id].bundles == code->bundles.count);
 }
 
-// Padding never runs: the code before it jumps over it, and that jump is its first slot.
-static void pad_loop(Linker *linker, Loop loop) {
-    const Compilation *compilation = linker->compilation;
-    Program *program = linker->program;
-    bool may_share = linker->pcs[loop.head - 1] < program->bundles.count &&
-                     can_end_with_jump(program, compilation->machine);
-    uint32_t padding =
-        loop_padding(&compilation->machine->fetch, &compilation->regions, linker->extents, loop,
-                     program->slots.count, linker->falls_through && !may_share);
-    for (uint32_t i = 0; i < padding; i++) {
+// Adds the region before a loop, and the padding that moves the loop. The padding is jumped over,
+// and that jump is its first slot. Where the jump would cost a cycle, idle slots are filled
+// instead.
+static void add_region_before(Linker *linker, Loop loop) {
+    const Machine *machine = linker->compilation->machine;
+    const Cfg *regions = &linker->compilation->regions;
+    CfgId id = loop.head - 1;
+    const Program *code = &regions->items[id].code;
+    bool can_jump = linker->extents[id].jumps || can_end_with_jump(code, machine);
+    uint32_t free_padding = 0, word;
+    ARRAY_EACH (const Bundle, bundle, code->bundles)
+        free_padding += filler_room(code, bundle, machine, &word);
+    uint32_t padding = loop_padding(&machine->fetch, regions, linker->extents, loop,
+                                    linker->program->slots.count + linker->extents[id].slots,
+                                    can_jump ? UINT32_MAX : free_padding);
+    bool fills = !can_jump && padding <= free_padding;
+    add_region(linker, id, fills ? padding : 0);
+    for (uint32_t i = 0; i < padding && !fills; i++) {
         bool is_run = linker->falls_through;
-        add_jump(linker, is_run ? loop.head : PROGRAM_END, NO_ORIGIN, is_run && may_share);
+        add_jump(linker, is_run ? loop.head : PROGRAM_END, NO_ORIGIN, is_run && can_jump);
     }
 }
 
@@ -108,9 +132,10 @@ void link_regions(const Compilation *compilation, Program *program) {
                      true};
     Loops loops = compilation->machine->fetch.block_bytes ? innermost_loops(regions) : (Loops){0};
     for (CfgId id = 0, loop = 0; id < regions->count; id++) {
-        if (loop < loops.count && loops.items[loop].head == id)
-            pad_loop(&linker, loops.items[loop++]);
-        add_region(&linker, id);
+        if (loop < loops.count && loops.items[loop].head == id + 1)
+            add_region_before(&linker, loops.items[loop++]);
+        else
+            add_region(&linker, id, 0);
     }
     patch_jumps(&linker);
     ARRAY_FREE(loops);

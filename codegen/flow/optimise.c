@@ -80,18 +80,6 @@ static Variables find_variables(const Ir *ir, Cfg *regions) {
     return variables;
 }
 
-static void find_lasting_memory(Compilation *compilation) {
-    const Flow *flow = compilation->flow;
-    Stamps stored = {0};
-    ARRAY_EACH (const IrOp, op, flow->ir.ops)
-        if (op_writes_memory(op->op))
-            stamps_raise(&stored, op->memory, 1);
-    ARRAY_EACH (const KnownMemory, known, flow->memory.known)
-        if (!stamps_highest(&stored, known->range))
-            ARRAY_PUSH(compilation->lasting.known, *known);
-    stamps_free(&stored);
-}
-
 static Setting setting_of(const Compilation *compilation, CfgId id) {
     const CodeRegion *region = &compilation->regions.items[id];
     Setting setting = {.machine = compilation->machine,
@@ -99,7 +87,7 @@ static Setting setting_of(const Compilation *compilation, CfgId id) {
                        .inputs = compilation->ranges.items,
                        .is_frugal = compilation->is_frugal};
     if (id != 0)
-        setting.memory.known = compilation->lasting.known;
+        setting.memory.known.count = 0;
     if (region->branches || region->next != PROGRAM_END)
         setting.memory.discarded.count = 0;
     return setting;
@@ -170,7 +158,6 @@ void optimise_regions(Compilation *compilation) {
     const PassOptions *options = &compilation->options->passes;
     Variables variables = find_variables(&compilation->flow->ir, &compilation->regions);
     compilation->variable_count = (uint32_t)variables.word_of.count;
-    find_lasting_memory(compilation);
     Written *written = start_ranges(compilation);
     Importer importer = importer_new(&compilation->flow->ir, variables.variable_of);
     for (CfgId id = 0; id < compilation->regions.count; id++) {

@@ -93,6 +93,13 @@ static void dump_choice(const Search *search) {
     free_lowered(&ir);
 }
 
+// A table of strings for each region would outweigh the code of a small one.
+static void share_purposes(Program *code, const Strings *shared) {
+    ARRAY_EACH (Origin, origin, code->origins)
+        origin->purpose = strings_find(shared, program_string(code, origin->purpose));
+    strings_free(&code->strings);
+}
+
 static int compare_addresses(const void *first, const void *second, void *addresses) {
     uint32_t a = ((const uint32_t *)addresses)[*(const Variable *)first];
     uint32_t b = ((const uint32_t *)addresses)[*(const Variable *)second];
@@ -115,6 +122,7 @@ static bool schedule_region(const Compilation *compilation, CodeRegion *region, 
     if (search.chains.count > 1 && !pass_is_skipped(options, PASS_STAGGER))
         try_staggers(&search, effort / 2);
     try_stagger(&search, search.best_at_once, search.has_code ? effort / 2 : effort);
+    share_purposes(&region->code, &compilation->flow->ir.strings);
     dump_choice(&search);
     chains_free(&search.chains);
     return search.has_code;

@@ -13,7 +13,6 @@ typedef struct {
     uint32_t variable_count;
     ARRAY(Range) ranges; // by Variable, wherever it is read
     uint32_t *addresses; // by Variable
-    MemoryFacts lasting; // what is known of memory that nothing stores to
 } Compilation;
 
 // Makes each region's graph and runs the passes that need no other region.

@@ -122,8 +122,13 @@ static void lift_jumps(const Lifter *lifter, uint32_t pc) {
 static bool check_bundle(const Program *program, uint32_t pc, const Machine *machine,
                          Error *error) {
     Fault fault;
-    if (!bundle_check(program, pc, machine, &fault))
-        return error_set(error, "pc %u: %s", pc, fault.message);
+    if (!bundle_check(program, pc, machine, &fault)) {
+        Text slot = {0};
+        slot_format(&slot, program, &program->slots.items[fault.slot]);
+        error_set(error, "pc %u: %s: %s", pc, fault.message, text_string(&slot));
+        text_free(&slot);
+        return false;
+    }
     BUNDLE_EACH (slot, program, &program->bundles.items[pc])
         if (slot->op == OP_JUMP_INDIRECT)
             return error_set(error,

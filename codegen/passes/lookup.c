@@ -11,11 +11,17 @@
 
 enum { MAX_BITS = 6, MAX_STEPS = 4 * MAX_BITS };
 
-// The address is `offset` plus the terms, each of which has only a few values.
+typedef struct {
+    DagId node;
+    uint32_t factor;
+    Range range;
+} Digit;
+
+// The address is `offset` plus multiples of the digits, each of which has only a few values.
 typedef struct {
     DagId gather;
-    Term terms[MAX_BITS]; // oldest first
-    unsigned term_count, bits;
+    Digit digits[MAX_BITS]; // oldest first
+    unsigned digit_count, bits;
     uint32_t offset;
     MemoryRange table;
     Reach reach;
@@ -28,35 +34,37 @@ typedef struct {
 } Lookups;
 
 // How many of its lowest bits tell a value's possibilities apart.
-static unsigned bits_of(const Dag *dag, DagId id) {
-    uint32_t span = node_at(dag, id)->range.span;
-    return span ? 32 - (unsigned)__builtin_clz(span) : 0;
+static unsigned bits_of(Range range) {
+    return range.span ? 32 - (unsigned)__builtin_clz(range.span) : 0;
 }
 
 // Follows sums down to the bits that they were made of, so that the selects need no index.
-static bool add_terms(const Dag *dag, Lookup *lookup, Term term, unsigned *steps) {
+static bool add_digits(const Dag *dag, Lookup *lookup, Digit digit, unsigned *steps) {
+    unsigned bits = bits_of(digit.range);
     Sum sum;
-    if (++*steps < MAX_STEPS && node_as_sum(dag, term.node, &sum)) {
+    if (++*steps < MAX_STEPS && node_as_sum(dag, digit.node, &sum)) {
         Lookup deeper = *lookup;
-        deeper.offset += term.factor * sum.offset;
+        deeper.offset += digit.factor * sum.offset;
         bool fits = true;
-        for (unsigned i = 0; i < sum.term_count && fits; i++) {
-            Term part = {sum.terms[i].node, sum.terms[i].factor * term.factor};
-            fits = add_terms(dag, &deeper, part, steps);
+        for (const Term *term = sum.terms; term < sum.terms + sum.term_count && fits; term++) {
+            Range range = node_at(dag, term->node)->range;
+            if (sum.term_count == 1 && term->factor == 1 && digit.range.span < range.span)
+                range = (Range){digit.range.low - sum.offset, digit.range.span};
+            fits = add_digits(dag, &deeper, (Digit){term->node, term->factor * digit.factor, range},
+                              steps);
         }
-        if (fits && deeper.bits <= lookup->bits + bits_of(dag, term.node)) {
+        if (fits && deeper.bits <= lookup->bits + bits) {
             *lookup = deeper;
             return true;
         }
     }
-    unsigned bits = bits_of(dag, term.node);
     if (!bits || lookup->bits + bits > MAX_BITS)
         return false;
     lookup->bits += bits;
-    unsigned at = lookup->term_count++;
-    for (; at && lookup->terms[at - 1].node > term.node; at--)
-        lookup->terms[at] = lookup->terms[at - 1];
-    lookup->terms[at] = term;
+    unsigned at = lookup->digit_count++;
+    for (; at && lookup->digits[at - 1].node > digit.node; at--)
+        lookup->digits[at] = lookup->digits[at - 1];
+    lookup->digits[at] = digit;
     return true;
 }
 
@@ -87,9 +95,13 @@ static bool match_lookup(const Dag *dag, DagId id, Lookup *lookup) {
         lookup->table.start = MIN(lookup->table.start, load->memory.start);
         lookup->table.end = MAX(lookup->table.end, load->memory.end);
     }
+    // An address that is of any use lies in the table, even if nothing is known of how it was made.
+    Digit whole = {addresses, 1, node_at(dag, addresses)->range};
+    uint32_t span = lookup->table.end - 1 - lookup->table.start;
+    if (span < whole.range.span)
+        whole.range = (Range){lookup->table.start - lookup->offset, span};
     unsigned steps = 0;
-    return lookup->table.end <= dag->setting.memory.words &&
-           add_terms(dag, lookup, (Term){addresses, 1}, &steps);
+    return lookup->table.end <= dag->setting.memory.words && add_digits(dag, lookup, whole, &steps);
 }
 
 // The tree stands where the pack did, so the table must not change between the loads and there.
@@ -230,27 +242,27 @@ static DagId build_entry(Builder *builder, uint32_t address) {
                            is_vector ? build_lane(builder, loaded, address - start) : loaded);
 }
 
-// A place in the tree: `terms` are still to be decided, and of the last of them, `bits` bits.
+// A place in the tree.
 typedef struct {
-    unsigned terms, bits;
-    uint32_t pattern; // that term's bits so far
-    uint32_t address; // with the decided terms
+    unsigned digits;        // that are still to be decided
+    unsigned bits, pattern; // of the last of them, so far
+    uint32_t address;       // with the decided digits
 } Branch;
 
-// The newest bit steers the root, so that the rest need not wait for it. Returns 0 for a branch
+// The newest digit steers the root, so that the rest need not wait for it. Returns 0 for a branch
 // that no lane can take.
 static DagId build_tree(Rewrite *rewrite, const Lookup *lookup, Branch at) {
     Builder *builder = &rewrite->builder;
-    if (at.terms == 0)
+    if (at.digits == 0)
         return at.address >= lookup->table.start && at.address < lookup->table.end
                    ? build_entry(builder, at.address)
                    : 0;
-    Term term = lookup->terms[at.terms - 1];
-    Range range = node_at(rewrite->old, term.node)->range;
-    if (at.bits == bits_of(rewrite->old, term.node)) {
-        uint32_t above_low = (at.pattern - range.low) & ((1U << at.bits) - 1);
-        Branch next = {at.terms - 1, 0, 0, at.address + term.factor * (range.low + above_low)};
-        return above_low <= range.span ? build_tree(rewrite, lookup, next) : 0;
+    Digit digit = lookup->digits[at.digits - 1];
+    if (at.bits == bits_of(digit.range)) {
+        uint32_t above_low = (at.pattern - digit.range.low) & ((1U << at.bits) - 1);
+        uint32_t address = at.address + digit.factor * (digit.range.low + above_low);
+        Branch next = {.digits = at.digits - 1, .address = address};
+        return above_low <= digit.range.span ? build_tree(rewrite, lookup, next) : 0;
     }
     uint32_t bit = 1U << at.bits++;
     DagId clear = build_tree(rewrite, lookup, at);
@@ -258,7 +270,7 @@ static DagId build_tree(Rewrite *rewrite, const Lookup *lookup, Branch at) {
     DagId set = build_tree(rewrite, lookup, at);
     if (!clear || !set)
         return clear ? clear : set;
-    DagId test = build_with_constant(builder, OP_AND, rewritten(rewrite, term.node), bit);
+    DagId test = build_with_constant(builder, OP_AND, rewritten(rewrite, digit.node), bit);
     return build_select(builder, test, set, clear);
 }
 
@@ -267,7 +279,7 @@ static DagId replace_lookup(Rewrite *rewrite, DagId id, void *context) {
     if (!lookup)
         return 0;
     rewrite->builder.origin = node_at(rewrite->old, node_at(rewrite->old, id)->args[0])->origin;
-    return build_tree(rewrite, lookup, (Branch){lookup->term_count, 0, 0, lookup->offset});
+    return build_tree(rewrite, lookup, (Branch){lookup->digit_count, 0, 0, lookup->offset});
 }
 
 void lookups_to_selects(Dag *dag) {

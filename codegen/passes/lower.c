@@ -141,21 +141,23 @@ static void emit_op(Lowering *lowering, DagId id) {
     op->memory = node->memory;
 }
 
-// By node: whether a constant is read where it lies, and not only made again in other places.
-static bool *find_read_constants(const Lowering *lowering) {
-    bool *is_read = NEW(bool, lowering->dag->nodes.count);
-    EACH_NODE (id, lowering->dag) {
-        const DagNode *node = node_at(lowering->dag, id);
-        is_read[id] = lowering->block_at[id] != IR_NONE;
+// By node: whether a constant must be made where it lies. It need not if it is only made again in
+// other places, or if it is a zero in scratch that nothing has used yet.
+static bool *find_made_constants(const Lowering *lowering) {
+    const Dag *dag = lowering->dag;
+    bool *is_made = NEW(bool, dag->nodes.count);
+    EACH_NODE (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        is_made[id] = lowering->block_at[id] != IR_NONE;
         if (node->op != NODE_PACK && node->op != NODE_OUTPUT && lowering->places[id].needed)
             EACH_ARG (arg, node)
-                is_read[arg] = true;
+                is_made[arg] |= lowering->ir->scratch_is_dirty || !node_equals(dag, arg, 0);
     }
-    return is_read;
+    return is_made;
 }
 
 static void emit_body(Lowering *lowering) {
-    bool *is_read = find_read_constants(lowering);
+    bool *is_made = find_made_constants(lowering);
     EACH_NODE (id, lowering->dag) {
         const DagNode *node = node_at(lowering->dag, id);
         lowering->ir->origin = node->origin;
@@ -163,10 +165,10 @@ static void emit_body(Lowering *lowering) {
         EACH_LANE (lane, lowering->places[id].copied)
             emit_copy(lowering, word_of(lowering, id) + lane, node->args[lane]);
         if (lowering->places[id].needed && node->op < OP_COUNT && node->op != OP_COND_JUMP &&
-            (node->op != OP_CONST || is_read[id]))
+            (node->op != OP_CONST || is_made[id]))
             emit_op(lowering, id);
     }
-    free(is_read);
+    free(is_made);
 }
 
 static bool is_marked(const bool *marks, Word first, uint32_t width) {

@@ -11,7 +11,8 @@ typedef struct {
     size_t held_count;
 } Pins;
 
-// Fills an empty IR, but for its strings. A conditional jump comes last, with 0 for its target.
+// Fills an IR that has only its strings and `scratch_is_dirty`. A conditional jump comes last, with
+// 0 for its target.
 void dag_lower(const Dag *dag, const Pins *pins, Ir *ir);
 
 #endif

@@ -11,7 +11,7 @@ STAGES = [
 
 
 class Walk:
-    """Each round loads and stores every walker. `lanes` is 1 for scalar code or 8 for vectors."""
+    """`lanes` is 1 for scalar code or 8 for vectors."""
 
     def __init__(self, lanes, reuses_scratch=True):
         self.lanes = lanes
@@ -55,11 +55,8 @@ class Walk:
     def constant(self, value):
         return self.wide(self.word(value))
 
-    def step(self, offset):
-        """One round for the walkers from the one whose number is in scratch word `offset`."""
-        self.next_temporary = 0
-        places = [self.make("alu", "+", self.header(i), offset) for i in (5, 6)]
-        index, value = [self.make("load", self.prefix + "load", place) for place in places]
+    def descend(self, index, value):
+        self.next_temporary = 4 * self.lanes
         node = self.compute("+", self.wide(self.header(4)), index)
         for lane in range(self.lanes):
             self.emit("load", "load_offset", node, node, lane)
@@ -72,14 +69,36 @@ class Walk:
         child = self.make("flow", self.prefix + "select", is_even, one, two)
         index = self.compute("+", self.compute("*", index, two), child)
         is_inside = self.compute("<", index, self.wide(self.header(1)))
-        index = self.make("flow", self.prefix + "select", is_inside, index, zero)
-        for place, result in zip(places, (index, value)):
+        return self.make("flow", self.prefix + "select", is_inside, index, zero), value
+
+    def places(self, offset):
+        """The addresses of the index and the value of the walker that scratch word `offset` names."""
+        self.next_temporary = 0
+        return [self.make("alu", "+", self.header(i), offset) for i in (5, 6)]
+
+    def step(self, offset):
+        places = self.places(offset)
+        state = [self.make("load", self.prefix + "load", place) for place in places]
+        for place, result in zip(places, self.descend(*state)):
             self.emit("store", self.prefix + "store", place, result)
 
-    def unrolled(self, rounds, batch):
+    def through_memory(self, rounds, batch):
+        """Each round loads and stores every walker."""
         for _ in range(rounds):
             for first in range(0, batch, self.lanes):
                 self.step(self.word(first))
+        return self.setup + self.code
+
+    def in_scratch(self, rounds, batch):
+        """The walkers are loaded once and stored once. Scratch must not be reused."""
+        offsets = [self.word(first) for first in range(0, batch, self.lanes)]
+        places = [self.places(offset) for offset in offsets]
+        states = [[self.make("load", self.prefix + "load", at) for at in pair] for pair in places]
+        for _ in range(rounds):
+            states = [self.descend(*state) for state in states]
+        for pair, state in zip(places, states):
+            for place, result in zip(pair, state):
+                self.emit("store", self.prefix + "store", place, result)
         return self.setup + self.code
 
     def looping(self):

@@ -37,7 +37,7 @@ static uint32_t data(Drawer *drawer, uint32_t width) {
 }
 
 static uint32_t draw_number(Drawer *drawer) {
-    static const uint32_t edges[] = {0, 1, 1, 2, 3, 7, 8, 31, 32, 1U << 31, -2U, -1U};
+    static const uint32_t edges[] = {0, 1, 1, 2, 3, 4, 7, 8, 31, 32, 1U << 31, -2U, -1U};
     return below(drawer, 4) ? edges[below(drawer, COUNT_OF(edges))] : random_word(drawer->random);
 }
 
@@ -57,19 +57,32 @@ static uint32_t with(Drawer *drawer, uint32_t width, Op op, uint32_t a, uint32_t
 static void keep(Drawer *drawer, uint32_t width, uint32_t value) {
     Op op = below(drawer, 2) ? OP_OR : OP_XOR;
     uint32_t to = data(drawer, width);
-    emit(drawer, SLOT(width == VLEN ? op_vector_form(op) : op, to, value, op == OP_OR ? value : to));
+    emit(drawer,
+         SLOT(width == VLEN ? op_vector_form(op) : op, to, value, op == OP_OR ? value : to));
+}
+
+static uint32_t draw_test(Drawer *drawer, uint32_t width, uint32_t value) {
+    uint32_t k = constant(drawer, width, draw_number(drawer));
+    Op op = below(drawer, 3) ? OP_LT : OP_EQ;
+    uint32_t test = below(drawer, 2) ? binary(drawer, width, op, value, k)
+                                     : binary(drawer, width, op, k, value);
+    return below(drawer, 2) ? test : with(drawer, width, OP_EQ, test, 0);
 }
 
 static uint32_t draw_value(Drawer *drawer, uint32_t width, unsigned depth) {
     static const Op affine[] = {OP_ADD, OP_ADD, OP_SUB, OP_MUL, OP_SHL, OP_XOR};
     if (depth == 0)
-        return below(drawer, 4) ? data(drawer, width) : constant(drawer, width, draw_number(drawer));
-    uint32_t a = draw_value(drawer, width, depth - 1), kind = below(drawer, 9);
+        return below(drawer, 4) ? data(drawer, width)
+                                : constant(drawer, width, draw_number(drawer));
+    uint32_t a = draw_value(drawer, width, depth - 1), kind = below(drawer, 10);
     Op op = (Op)below(drawer, OP_VADD);
     if (kind == 0)
         return with(drawer, width, OP_AND, a, below(drawer, 2) ? 1 : below(drawer, 16));
     if (kind == 1)
-        return with(drawer, width, op, a, draw_number(drawer) | op_divides(op));
+        return with(drawer, width, op, a,
+                    op_divides(op) ? 1 + below(drawer, 8) : draw_number(drawer));
+    if (kind == 8)
+        return draw_test(drawer, width, a);
     op = kind < 6 ? affine[below(drawer, COUNT_OF(affine))] : op;
     if (kind == 2)
         return binary(drawer, width, OP_ADD, a, with(drawer, width, op, a, draw_number(drawer)));
@@ -112,11 +125,12 @@ static void add_walk(Drawer *drawer) {
         value = with(drawer, VLEN, OP_XOR, value, draw_number(drawer));
         if (below(drawer, 2))
             value = binary(drawer, VLEN, OP_XOR, value, data(drawer, VLEN));
-        uint32_t bits = with(drawer, VLEN, below(drawer, 5) ? OP_AND : OP_MOD, value,
-                             below(drawer, 4) ? 1 : 3);
+        uint32_t bits =
+            with(drawer, VLEN, below(drawer, 5) ? OP_AND : OP_MOD, value, below(drawer, 4) ? 1 : 3);
         index = binary(drawer, VLEN, OP_ADD, with(drawer, VLEN, OP_MUL, index, 2), bits);
-        uint32_t node = mirrors ? binary(drawer, VLEN, OP_SUB, constant(drawer, VLEN, base + 31), index)
-                                : with(drawer, VLEN, OP_ADD, index, base);
+        uint32_t node = mirrors
+                            ? binary(drawer, VLEN, OP_SUB, constant(drawer, VLEN, base + 31), index)
+                            : with(drawer, VLEN, OP_ADD, index, base);
         for (uint32_t lane = 0; lane < VLEN; lane++)
             emit(drawer, SLOT(OP_LOAD_OFFSET, node, node, lane));
         value = binary(drawer, VLEN, OP_XOR, value, node);
@@ -132,7 +146,8 @@ static void add_isomorphic_work(Drawer *drawer) {
         *drawer->random = same;
         uint32_t value = make(drawer, OP_LOAD, constant(drawer, 1, from + lane), 0, 0);
         for (uint32_t steps = 4 + below(drawer, 16); steps--;) {
-            uint32_t other = below(drawer, 2) ? data(drawer, VLEN) + lane : draw_value(drawer, 1, 0);
+            uint32_t other =
+                below(drawer, 2) ? data(drawer, VLEN) + lane : draw_value(drawer, 1, 0);
             value = binary(drawer, 1, below(drawer, 2) ? OP_ADD : OP_XOR, value, other);
             if (below(drawer, 8) == 0)
                 value = make(drawer, OP_LOAD, with(drawer, 1, OP_AND, value, 7), 0, 0);
@@ -151,7 +166,7 @@ static void add_selects(Drawer *drawer) {
 }
 
 static void add_crowded_bundle(Drawer *drawer) {
-    static const Op ops[] = {OP_ADD,     OP_OR,   OP_VXOR,  OP_VSUB,  OP_VOR,   OP_VBROADCAST,
+    static const Op ops[] = {OP_ADD,     OP_OR,   OP_VXOR,  OP_VSUB,  OP_VOR,    OP_VBROADCAST,
                              OP_ADD_IMM, OP_LOAD, OP_VLOAD, OP_STORE, OP_VSTORE, OP_TRACE_WRITE};
     uint32_t address = draw_address(drawer, true);
     program_add_bundle(drawer->program);

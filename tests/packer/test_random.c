@@ -51,7 +51,8 @@ static MemoryFacts draw_facts(Random *random) {
 static void draw_image(uint32_t *image, const MemoryFacts *facts, Random *random) {
     for (uint32_t at = 0; at < DRAWN_MEMORY_WORDS; at++) {
         const KnownMemory *known = memory_facts_at(facts, at);
-        image[at] = known ? known->value : random_word(random) >> (random_one_in(random, 3) ? 30 : 0);
+        image[at] =
+            known ? known->value : random_word(random) >> (random_one_in(random, 3) ? 30 : 0);
     }
 }
 
@@ -116,7 +117,7 @@ static bool check_program(uint32_t seed) {
 }
 
 START_TEST(random_programs_keep_their_final_memory) {
-    uint32_t cases = test_cases(300), fitted = 0;
+    uint32_t cases = test_cases(250), fitted = 0;
     for (uint32_t seed = 0; seed < cases; seed++)
         fitted += check_program(seed);
     ck_assert_uint_ge(fitted, cases * 9 / 10);

@@ -1,0 +1,146 @@
+"""vliw pack, as a user meets it."""
+
+import json
+import unittest
+
+from cli import CliTest
+from kernels import Walk
+
+SMALL = ["--height", 3, "--rounds", 5, "--batch", 16]
+FIRST_ABSENT_WORD = 7 + 15 + 16 + 16
+
+
+def slots(*lines):
+    return [{engine: [list(slot)]} for engine, *slot in lines]
+
+
+class Walks(CliTest):
+    def pack(self, program, *flags, contract="exact"):
+        report = self.vliw_json("pack", self.write("in.json", program), "-o", "out.json", *flags,
+                                "--contract", contract)
+        shape = flags[:6] if "--height" in flags else []
+        score = self.vliw_json("score", "out.json", *shape, "--contract", contract)
+        self.assertEqual((score["correct"], score["cycles"]), (True, report["cycles"]))
+        return report
+
+    def test_a_vector_walk_in_unlimited_scratch_packs_to_near_its_bound(self):
+        report = self.pack(Walk(8, reuses_scratch=False).in_scratch(16, 256))
+        self.assertLessEqual(report["cycles"], 1100)
+        self.assertLessEqual(report["cycles"], 1.05 * report["bound"])
+
+    def test_other_shapes_beat_the_bound_that_their_gathers_set(self):
+        for height, rounds, batch in (4, 7, 96), (13, 14, 64):
+            program = Walk(8).through_memory(rounds, batch)
+            report = self.pack(program, "--height", height, "--rounds", rounds, "--batch", batch)
+            self.assertLessEqual(report["cycles"], 1.05 * rounds * batch / 2)
+
+    def test_a_scalar_walk_is_vectorised_even_with_walkers_left_over(self):
+        shape = ["--height", 5, "--rounds", 8, "--batch", 67]
+        program = Walk(1).through_memory(8, 67)
+        as_scalars = self.pack(program, *shape, "--skip", "vectorise")["cycles"]
+        self.assertLess(self.pack(program, *shape)["cycles"], as_scalars / 3)
+
+    def test_loops_are_unrolled_unless_they_are_to_be_kept(self):
+        unrolled = self.pack(Walk(8).looping(), *SMALL)
+        self.assertNotIn("jump", self.read("out.json"))
+        kept = self.pack(Walk(8).looping(), *SMALL, "--keep-loops")
+        self.assertIn("jump", self.read("out.json"))
+        self.assertEqual((unrolled["unrolled"], kept["unrolled"]), (True, False))
+        self.assertTrue(unrolled["cycles"] < kept["cycles"] < kept["before"])
+
+    def test_only_a_weaker_contract_drops_the_indices(self):
+        self.pack(Walk(8).through_memory(5, 16), *SMALL, contract="values")
+        self.vliw("score", "out.json", *SMALL, "--contract", "indices", status=1)
+
+    def test_the_result_is_never_slower(self):
+        first = self.pack(Walk(8).through_memory(5, 16), *SMALL)
+        packed = json.loads(self.read("out.json"))
+        again = self.pack(packed, *SMALL, "--skip", "all")
+        self.assertLessEqual(again["cycles"], first["cycles"])
+        best = [{"load": [["const", 0, 1]]}, {"store": [["store", 0, 0]]}]
+        result = self.vliw("pack", self.write("best.json", best), "-o", "out.json")
+        self.assertIn("unchanged", result.stdout)
+        self.assertEqual(json.loads(self.read("out.json")), best)
+
+    def test_the_report_and_the_file_say_what_was_assumed(self):
+        self.write("in.json", Walk(8).through_memory(5, 16))
+        report = self.vliw("pack", "in.json", "-o", "out.vasm", *SMALL).stdout
+        self.assertRegex(report, r"(?s)contract: exact.*before.*after.*bound.*height 3, 5 rounds")
+        self.vliw("score", "out.vasm")
+
+    def test_the_result_does_not_depend_on_the_jobs(self):
+        self.write("in.json", Walk(8).through_memory(5, 64))
+        for jobs in 1, 2:
+            self.vliw("pack", "in.json", "-o", f"{jobs}.json", *SMALL[:4], "--batch", 64,
+                      "--jobs", jobs)
+        self.assertEqual(self.read("1.json"), self.read("2.json"))
+
+
+class OtherPrograms(CliTest):
+    def refuse(self, program, *flags, status=2):
+        result = self.vliw("pack", self.write("in.json", program), "-o", "out.json", *flags,
+                           status=status)
+        self.assertFalse((self.folder / "out.json").exists())
+        return result.stderr
+
+    def test_nothing_is_assumed_of_a_program_that_is_no_tree_walk(self):
+        program = slots(("load", "load", 1, 0), ("flow", "pause"), ("flow", "coreid", 3),
+                        ("debug", "comment", "word 1 gets twice word 0"), ("load", "const", 2, 1),
+                        ("alu", "+", 1, 1, 1), ("alu", "+", 1, 1, 3), ("store", "store", 2, 1))
+        report = self.vliw("pack", self.write("in.json", program), "-o", "out.json").stdout
+        self.assertIn("assumes nothing", report)
+        run = self.vliw_json("run", "out.json", "--memory", self.write("memory.json", [21, 0]))
+        self.assertEqual((run["memory"], run["cycles"]), ([21, 42], 3))
+
+    def test_a_program_that_faults_is_refused_unless_given_its_own_memory(self):
+        program = slots(("load", "const", 1, FIRST_ABSENT_WORD), ("store", "store", 1, 1))
+        self.assertRegex(self.refuse(program, *SMALL, status=1), r"(?s)pc 1.*--memory")
+        self.vliw("pack", "in.json", "-o", "out.json", *SMALL, "--memory",
+                  self.write("memory.json", [0] * 60))
+
+    def test_an_endless_loop_is_refused(self):
+        self.refuse(slots(("flow", "jump", 0)), "--max-cycles", 1000, status=1)
+
+    def test_an_endless_loop_that_is_not_entered_is_kept(self):
+        program = slots(("load", "load", 1, 0), ("alu", "|", 1, 1, 1), ("flow", "cond_jump", 1, 4),
+                        ("flow", "halt"), ("flow", "jump", 5), ("flow", "jump", 4))
+        self.vliw("pack", self.write("in.json", program), "-o", "out.json", "--memory",
+                  self.write("zero.json", [0]))
+        self.vliw("run", "out.json", "--memory", self.write("one.json", [1]), "--max-cycles", 99,
+                  status=1)
+
+    def test_indirect_jumps_and_bad_slots_are_refused_with_their_place(self):
+        start = ("load", "const", 0, 2)
+        self.assertRegex(self.refuse(slots(start, ("flow", "jump_indirect", 0))),
+                         "pc 1: .*jump_indirect")
+        self.assertRegex(self.refuse(slots(start, ("alu", "**", 0, 0, 0))), r"pc 1: .*\*\*")
+
+    def test_values_that_cannot_fit_are_refused(self):
+        words = range(2000, 2040)
+        load = [line for word in words for line in [("load", "const", 0, word - 2000),
+                                                    ("load", "load", word, 0)]]
+        jump = [("flow", "cond_jump", 2000, len(load) + 2), ("flow", "trace_write", 0)]
+        clobber = [("alu", "%", 1, 2000, 0), ("store", "store", 1, 0),
+                   ("load", "load", 1, 2), ("flow", "trace_write", 1)]
+        use = [("flow", "trace_write", word) for word in words]
+        machine = self.write("machine.yaml", "scratch_words: 32")
+        for middle in jump, clobber:
+            self.assertIn("32 words of scratch",
+                          self.refuse(slots(*load, *middle, *use), "--machine", machine))
+
+    def test_bad_flags_are_refused(self):
+        self.assertIn("choose from input, fold", self.refuse([], "--dump", "fold,flod"))
+        self.assertIn("--contract", self.refuse([], "--memory", self.write("memory.json", []),
+                                                "--contract", "values"))
+        self.assertIn("-o", self.vliw("pack", "in.json", status=2).stderr)
+
+    def test_any_pass_can_be_dumped(self):
+        self.write("in.json", Walk(8).looping())
+        dump = self.vliw("pack", "in.json", "-o", "out.json", *SMALL, "--dump", "all").stderr
+        choices = self.vliw("pack", "in.json", "-o", "out.json", "--dump", "?", status=2).stderr
+        for name in choices.split("choose from ")[1].split(", ")[:-1]:
+            self.assertRegex(dump, f"# after {name}\n[a-z]")
+
+
+if __name__ == "__main__":
+    unittest.main()
