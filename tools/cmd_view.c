@@ -1,6 +1,7 @@
 // Hands over to traces/view.py, with the `vliw trace` command that it is to run on every change.
 #include "tools/command.h"
 
+#include "isa/python/builder.h"
 #include "tools/trace_flags.h"
 #include "traces/trace.h"
 
@@ -8,11 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
-
-static const char *python_interpreter(void) {
-    const char *python = getenv("VLIW_PYTHON");
-    return python && *python ? python : "python3";
-}
 
 // Each word ends with a zero byte.
 static void add_word(Text *words, const char *word) {
