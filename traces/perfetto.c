@@ -203,7 +203,7 @@ static void write_counters(Writer *writer) {
 
 // Scratch is shown a vector at a time: within a named block from its start, and elsewhere at
 // multiples of VLEN. Returns the first address of the track that shows a word.
-static uint32_t scratch_track(const Program *program, uint32_t address) {
+static uint32_t find_track(const Program *program, uint32_t address) {
     const ScratchName *name = program_name_at(program, address);
     if (name)
         return address - (address - name->address) % VLEN;
@@ -214,26 +214,41 @@ static uint32_t scratch_track(const Program *program, uint32_t address) {
 
 typedef struct {
     uint32_t word;
+    uint32_t thread;      // one more than its track's first address, or 0 until that is needed
     uint32_t shown_until; // on a track's first word: the end of its last slice, or 0
 } ScratchWord;
 
-static void write_scratch_slice(Writer *writer, ScratchWord *scratch, uint32_t track,
+static uint32_t scratch_thread(const Writer *writer, ScratchWord *scratch, uint32_t address) {
+    if (!scratch[address].thread)
+        scratch[address].thread = find_track(writer->recording->program, address) + 1;
+    return scratch[address].thread;
+}
+
+// Shows the track that holds a word, unless this cycle has shown it already.
+static void write_scratch_slice(Writer *writer, ScratchWord *scratch, uint32_t address,
                                 uint32_t cycle) {
-    const Program *program = writer->recording->program;
-    if (scratch[track].shown_until > cycle)
+    uint32_t thread = scratch_thread(writer, scratch, address), first = thread - 1;
+    if (scratch[first].shown_until > cycle)
         return;
-    if (!scratch[track].shown_until) {
-        scratch_format(clear_spare(writer), program, track);
-        write_name(writer, "thread_name", track + 1, writer->spare.chars);
+    if (!scratch[first].shown_until) {
+        scratch_format(clear_spare(writer), writer->recording->program, first);
+        write_name(writer, "thread_name", thread, writer->spare.chars);
     }
-    scratch[track].shown_until = cycle + 1;
+    scratch[first].shown_until = cycle + 1;
     Text *words = clear_spare(writer);
-    uint32_t end = writer->recording->machine.scratch_words;
-    for (uint32_t at = track; at < end && scratch_track(program, at) == track; at++) {
-        text_add(words, at == track ? "" : ", ");
+    uint32_t end = MIN(first + VLEN, writer->recording->machine.scratch_words);
+    for (uint32_t at = first; at < end; at++) {
+        if (at > address && scratch_thread(writer, scratch, at) != thread)
+            break;
+        if (at > first)
+            text_add_bytes(words, ", ", 2);
         text_add_integer(words, scratch[at].word);
     }
-    write_slice(writer, text_string(words), track + 1, cycle, 1);
+    write_slice(writer, text_string(words), thread, cycle, 1);
+}
+
+static bool is_scratch_write(const Value *value) {
+    return value->producer != NO_EVENT && !value->in_memory;
 }
 
 // A slice for each cycle that writes to a track, named for the words that it leaves there.
@@ -242,23 +257,17 @@ static void write_scratch(Writer *writer) {
     ScratchWord *scratch = NEW(ScratchWord, recording->machine.scratch_words);
     const Value *values = recording->values.items;
     const Event *events = recording->events.items;
-    for (size_t first = 0, end; first < recording->events.count; first = end) {
-        uint32_t cycle = events[first].cycle;
-        end = recording_first_event(recording, cycle + 1);
+    for (size_t event = 0, first = 0, end; event < recording->events.count; first = end) {
+        uint32_t cycle = events[event].cycle;
+        event = recording_first_event(recording, cycle + 1);
+        end = events[event - 1].first_write + events[event - 1].write_count;
         // All of a cycle's writes land before any is shown.
-        for (int showing = 0; showing <= 1; showing++) {
-            for (const Event *event = events + first; event < events + end; event++) {
-                for (uint32_t i = 0; i < event->write_count && !op_writes_memory(event->op); i++) {
-                    const Value *value = &values[event->first_write + i];
-                    if (showing)
-                        write_scratch_slice(writer, scratch,
-                                            scratch_track(recording->program, value->address),
-                                            cycle);
-                    else
-                        scratch[value->address].word = value->word;
-                }
-            }
-        }
+        for (size_t i = first; i < end; i++)
+            if (!values[i].in_memory)
+                scratch[values[i].address].word = values[i].word;
+        for (size_t i = first; i < end; i++)
+            if (is_scratch_write(&values[i]))
+                write_scratch_slice(writer, scratch, values[i].address, cycle);
     }
     free(scratch);
 }
