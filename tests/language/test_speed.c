@@ -106,7 +106,7 @@ START_TEST(a_loop_is_placed_where_it_runs_fastest) {
     for (uint32_t offset = 0; offset < BLOCK_BYTES; offset += 7) {
         Machine machine = fetch_machine(offset);
         Attempt placed = attempt_compile(path, "", &machine, EFFORT);
-        ck_assert_uint_le(cycles_of(&placed), best + 1); // for the jump over the padding
+        ck_assert_uint_le(cycles_of(&placed), best);
         expect_signature(&placed);
         attempt_free(&placed);
     }
