@@ -141,13 +141,14 @@ static void learn_outputs(Compilation *compilation, const Dag *dag, Written *wri
 
 static Written *start_ranges(Compilation *compilation) {
     Written *written = NEW(Written, compilation->variable_count);
-    ARRAY_EACH (const CodeRegion, region, compilation->regions)
-        ARRAY_EACH (const Variable, variable, region->outputs)
+    const CodeRegion *entry = compilation->regions.items;
+    for (CfgId id = 0; id < compilation->regions.count; id++)
+        ARRAY_EACH (const Variable, variable, compilation->regions.items[id].outputs)
             written[*variable].writers_left++;
     // What the entry holds but does not write may be read as the zero that it starts with.
-    ARRAY_EACH (const Variable, variable, compilation->regions.items[0].held)
+    ARRAY_EACH (const Variable, variable, entry->held)
         written[*variable].has_value = true;
-    ARRAY_EACH (const Variable, variable, compilation->regions.items[0].outputs)
+    ARRAY_EACH (const Variable, variable, entry->outputs)
         written[*variable].has_value = false;
     for (Variable variable = 0; variable < compilation->variable_count; variable++)
         ARRAY_PUSH(compilation->ranges, written[variable].writers_left ? ANY_VALUE : (Range){0, 0});

@@ -163,6 +163,12 @@ static bool find_reachable(const Program *program, const Machine *machine, bool 
 }
 
 bool lift_program(Flow *flow, const Program *program, const Machine *machine, Error *error) {
+    size_t slots = 0;
+    ARRAY_EACH (const Slot, slot, program->slots)
+        slots += slot->engine != ENGINE_DEBUG;
+    if (slots > MAX_LIFTED_SLOTS)
+        return error_set(error, "it has %s slots, and the limit for packing is %s",
+                         grouped(slots).chars, grouped(MAX_LIFTED_SLOTS).chars);
     bool *is_reached = NEW(bool, program->bundles.count + 1);
     bool ok = find_reachable(program, machine, is_reached, error);
     Lifter lifter = lifter_start(flow, program, machine);

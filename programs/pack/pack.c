@@ -31,9 +31,12 @@ static bool run_original(Packing *packing, Error *error) {
     Sim *sim = sim_new(program, &packing->roomy);
     const Run *faulted = NULL;
     for (uint32_t input = 0; input < packing->inputs && !faulted; input++) {
-        start_run(&packing->originals[input], packing, &packing->roomy, input);
-        if (!sim_run(sim, &packing->originals[input]))
-            faulted = &packing->originals[input];
+        Run *run = &packing->originals[input];
+        start_run(run, packing, &packing->roomy, input);
+        faulted = sim_run(sim, run) ? NULL : run;
+        // Only memory and the trace are compared, and scratch may be very large.
+        free(run->scratch);
+        run->scratch = NULL;
     }
     sim_free(sim);
     if (!faulted)

@@ -1,4 +1,7 @@
-"""Tree walks as a newcomer would write them, at one slot a bundle."""
+"""Tree walks as a newcomer would write them, at one slot a bundle.
+
+As a take-home file, this builds the vector walk with a fresh scratch word for every result.
+"""
 
 STAGES = [
     ("+", 0x7ED55D16, "+", "<<", 12),
@@ -72,7 +75,7 @@ class Walk:
         return self.make("flow", self.prefix + "select", is_inside, index, zero), value
 
     def places(self, offset):
-        """The addresses of the index and the value of the walker that scratch word `offset` names."""
+        """The addresses of the index and value of the walker whose number is in `offset`."""
         self.next_temporary = 0
         return [self.make("alu", "+", self.header(i), offset) for i in (5, 6)]
 
@@ -111,3 +114,8 @@ class Walk:
             self.emit("alu", "<", again, counter, self.header(limit))
             self.emit("flow", "cond_jump_rel", again, start - len(self.code) - 1)
         return self.setup + self.code
+
+
+class KernelBuilder:
+    def build_kernel(self, forest_height, n_nodes, batch_size, rounds):
+        self.instrs = Walk(8, reuses_scratch=False).in_scratch(rounds, batch_size)

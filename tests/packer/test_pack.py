@@ -141,6 +141,15 @@ class OtherPrograms(CliTest):
         for name in choices.split("choose from ")[1].split(", ")[:-1]:
             self.assertRegex(dump, f"# after {name}\n[a-z]")
 
+    def test_a_small_array_is_read_by_selects_whatever_indexes_it(self):
+        self.write("k.vk", """
+            input word at[128] = random(3), table[3] = random();
+            output word found[128];
+            void main() { unroll (i = 0; i < 128; i += 8) found[i:8] = table[at[i:8]]; }""")
+        score = self.vliw_json("score", "k.vk")
+        self.assertTrue(score["correct"])
+        self.assertLess(score["cycles"], 128 / 2)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -10,7 +10,7 @@ enum { IMAGES = 3 };
 static FlowOptions draw_options(Random *random) {
     FlowOptions options = {.search.jobs = 1};
     if (random_one_in(random, 3))
-        options.passes.skip = random_word(random) & random_word(random);
+        options.passes.skip = random_word(random);
     return options;
 }
 
