@@ -94,8 +94,7 @@ static void add_region(Linker *linker, CfgId id, uint32_t fillers) {
 }
 
 // Adds the region before a loop, and the padding that moves the loop. The padding is jumped over,
-// and that jump is its first slot. Where the jump would cost a cycle, idle slots are filled
-// instead.
+// by its own first slot; where that jump would cost a cycle, it fills idle slots instead.
 static void add_region_before(Linker *linker, Loop loop) {
     const Machine *machine = linker->compilation->machine;
     const Cfg *regions = &linker->compilation->regions;

@@ -88,7 +88,7 @@ DagId build_with_constant(Builder *builder, Op op, DagId a, uint32_t b) {
 }
 
 DagId build_multiply_add(Builder *builder, DagId a, DagId b, DagId c) {
-    if (node_at(&builder->dag, a)->is_vector)
+    if (node_at(&builder->dag, a)->is_vector && builder->dag.setting.machine->slots[ENGINE_VALU])
         return build_lanewise(builder, OP_MULTIPLY_ADD, a, b, c);
     return build_binary(builder, OP_ADD, build_binary(builder, OP_MUL, a, b), c);
 }

@@ -26,7 +26,7 @@ DagId build_lane(Builder *builder, DagId vector, unsigned lane);
 DagId build_pack(Builder *builder, const DagId lanes[VLEN]);
 DagId build_binary(Builder *builder, Op op, DagId a, DagId b);
 DagId build_with_constant(Builder *builder, Op op, DagId a, uint32_t b);
-DagId build_multiply_add(Builder *builder, DagId a, DagId b, DagId c); // scalars take two
+DagId build_multiply_add(Builder *builder, DagId a, DagId b, DagId c); // two, unless on valu
 DagId build_select(Builder *builder, DagId condition, DagId a, DagId b);
 // Adds the node as it is.
 DagId build_verbatim(Builder *builder, DagNode node);

@@ -198,19 +198,21 @@ static Word *save_inputs(Lowering *lowering, const DagId *order, size_t count) {
     return sources;
 }
 
-// Copies of variables go first, while most of those are intact, and the jump goes last.
+// Copies of variables go first, while most of those are intact.
+typedef enum { TURN_VARIABLES, TURN_RESULTS, TURN_JUMP, TURN_NEVER } Turn;
+
+static Turn turn_of(const Lowering *lowering, const DagNode *node) {
+    if (node->op != NODE_OUTPUT)
+        return node->op == OP_COND_JUMP ? TURN_JUMP : TURN_NEVER;
+    return input_word(lowering, node->args[0]) == IR_NONE ? TURN_RESULTS : TURN_VARIABLES;
+}
+
 static size_t order_ending(const Lowering *lowering, DagId *order) {
     size_t count = 0;
-    for (unsigned turn = 0; turn < 3; turn++) {
-        EACH_NODE (id, lowering->dag) {
-            const DagNode *node = node_at(lowering->dag, id);
-            if (node->op == OP_COND_JUMP
-                    ? turn == 2
-                    : node->op == NODE_OUTPUT &&
-                          turn == (input_word(lowering, node->args[0]) == IR_NONE))
+    for (Turn turn = 0; turn < TURN_NEVER; turn++)
+        EACH_NODE (id, lowering->dag)
+            if (turn_of(lowering, node_at(lowering->dag, id)) == turn)
                 order[count++] = id;
-        }
-    }
     return count;
 }
 

@@ -3,14 +3,11 @@
 As a take-home file, this builds the vector walk with a fresh scratch word for every result.
 """
 
-STAGES = [
-    ("+", 0x7ED55D16, "+", "<<", 12),
-    ("^", 0xC761C23C, "^", ">>", 19),
-    ("+", 0x165667B1, "+", "<<", 5),
-    ("+", 0xD3A2646C, "^", "<<", 9),
-    ("+", 0xFD7046C5, "+", "<<", 3),
-    ("^", 0xB55A4F09, "^", ">>", 16),
-]
+import runpy
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent.parent
+STAGES = runpy.run_path(str(TESTS / "explain/kernels/problem.py"))["STAGES"]
 
 
 class Walk:

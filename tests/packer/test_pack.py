@@ -68,6 +68,11 @@ class Walks(CliTest):
         self.assertRegex(report, r"(?s)contract: exact.*before.*after.*bound.*height 3, 5 rounds")
         self.vliw("score", "out.vasm")
 
+    def test_a_machine_without_valu_gets_no_multiply_add(self):
+        machine = self.write("machine.yaml", "slots: {valu: 0}")
+        self.pack(Walk(8).through_memory(5, 16), *SMALL, "--machine", machine)
+        self.assertNotIn("valu", self.read("out.json"))
+
     def test_the_result_does_not_depend_on_the_jobs(self):
         self.write("in.json", Walk(8).through_memory(5, 64))
         for jobs in 1, 2:

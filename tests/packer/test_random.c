@@ -117,7 +117,7 @@ static bool check_program(uint32_t seed) {
 }
 
 START_TEST(random_programs_keep_their_final_memory) {
-    uint32_t cases = test_cases(250), fitted = 0;
+    uint32_t cases = test_cases(400), fitted = 0;
     for (uint32_t seed = 0; seed < cases; seed++)
         fitted += check_program(seed);
     ck_assert_uint_ge(fitted, cases * 9 / 10);
