@@ -50,7 +50,8 @@ class Lanes {
      */
     drawNames(nameOf) {
         const { surface, count, height } = this;
-        const stride = 2 ** Math.max(Math.ceil(Math.log2((LABEL_HEIGHT * count) / height)), 0);
+        const crowding = (LABEL_HEIGHT * count) / height;
+        const stride = crowding > 1 ? 2 ** Math.ceil(Math.log2(1.5 * crowding)) : 1;
         for (let item = 0; item < count; item += stride) {
             const y = this.top + Math.max(((item + 0.5) / count) * height, 5);
             if (y + 4 < this.top + height)
