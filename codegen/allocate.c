@@ -1,5 +1,5 @@
-// First fit over a bitmap of scratch for each cycle. Wide blocks go first, in order of time, which
-// packs equal widths without gaps; narrow ones then fill what is left.
+// First fit over a bitmap of scratch for each cycle. Vectors go first, the longest-lived first,
+// so that those which stay lie close together; scalars then fill what is left.
 #include "codegen/allocate.h"
 
 #include <string.h>
@@ -19,7 +19,8 @@ enum { RUN_TOLERANCE = 2 }; // cycles
 
 typedef struct {
     Word first;
-    uint32_t width, start;
+    uint32_t width;
+    Lifetime lifetime; // of all its words together
     uint32_t *address;
 } Request;
 
@@ -164,10 +165,14 @@ static int by_turn(const void *left, const void *right) {
     const Request *b = right;
     if ((*a->address == IR_NONE) != (*b->address == IR_NONE))
         return *a->address == IR_NONE ? 1 : -1;
-    if (a->width != b->width)
-        return a->width > b->width ? -1 : 1;
-    if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
+    if ((a->width >= VLEN) != (b->width >= VLEN))
+        return a->width >= VLEN ? -1 : 1;
+    uint32_t a_length = a->lifetime.end - a->lifetime.start;
+    uint32_t b_length = b->lifetime.end - b->lifetime.start;
+    if (a_length != b_length)
+        return a_length > b_length ? -1 : 1;
+    if (a->lifetime.start != b->lifetime.start)
+        return a->lifetime.start < b->lifetime.start ? -1 : 1;
     return a->first < b->first ? -1 : 1;
 }
 
@@ -177,14 +182,18 @@ static Request *list_requests(Allocation *allocation, const Ir *ir, const Lifeti
     Request *requests = NEW(Request, count + 1);
     for (BlockId id = 0; id < count; id++) {
         const Block *block = &ir->blocks.items[id];
-        uint32_t start = UINT32_MAX;
-        for (Word word = block->first; word < block->first + block->width; word++)
-            if (lifetimes[word].end)
-                start = MIN(start, lifetimes[word].start);
+        Lifetime whole = {0};
+        for (Word word = block->first; word < block->first + block->width; word++) {
+            Lifetime part = lifetimes[word];
+            if (part.end && (!whole.end || part.start < whole.start))
+                whole.start = part.start;
+            whole.end = MAX(whole.end, part.end);
+        }
         allocation->addresses[id] = block->pinned_at;
-        requests[id] = (Request){block->first, block->width, start, &allocation->addresses[id]};
+        requests[id] = (Request){block->first, block->width, whole, &allocation->addresses[id]};
     }
-    requests[count] = (Request){ir->block_of.count, 1, 0, &allocation->zero};
+    requests[count] =
+        (Request){ir->block_of.count, 1, lifetimes[ir->block_of.count], &allocation->zero};
     qsort(requests, count + 1, sizeof *requests, by_turn);
     return requests;
 }

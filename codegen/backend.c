@@ -4,6 +4,7 @@
 #include "codegen/search.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool check_engines(const WorkBound *bound, Error *error) {
     if (!isinf(bound->most))
@@ -27,18 +28,38 @@ static bool emit_checked(Program *program, const Graph *graph, const Solution *s
     return is_right;
 }
 
+bool backend_lacked_scratch(const Error *error) {
+    return strstr(error->message, TOO_LITTLE_SCRATCH);
+}
+
+// Free the graph and the solution even after a failure.
+static bool solve(Graph *graph, Solution *solution, const Ir *ir, const Machine *machine,
+                  const SearchOptions *options, Error *error) {
+    graph_build(graph, ir);
+    *solution = (Solution){0};
+    WorkBound work = work_bound(ir, machine);
+    uint32_t critical_path = graph_critical_path(graph);
+    return check_engines(&work, error) &&
+           search(solution, graph, machine, options, MAX(work.cycles, critical_path), error);
+}
+
+bool backend_measure(const Ir *ir, const Machine *machine, const SearchOptions *options,
+                     uint32_t *cycles, Error *error) {
+    Graph graph;
+    Solution solution;
+    bool solved = solve(&graph, &solution, ir, machine, options, error);
+    *cycles = solution.schedule.cycles;
+    solution_free(&solution);
+    graph_free(&graph);
+    return solved;
+}
+
 bool backend_compile(const Ir *ir, const Machine *machine, const SearchOptions *options,
                      Program *program, Error *error) {
-    WorkBound work = work_bound(ir, machine);
-    if (!check_engines(&work, error))
-        return false;
     Graph graph;
-    graph_build(&graph, ir);
-    uint32_t critical_path = graph_critical_path(&graph);
     Solution solution;
-    bool compiled =
-        search(&solution, &graph, machine, options, MAX(work.cycles, critical_path), error) &&
-        emit_checked(program, &graph, &solution, machine, error);
+    bool compiled = solve(&graph, &solution, ir, machine, options, error) &&
+                    emit_checked(program, &graph, &solution, machine, error);
     solution_free(&solution);
     graph_free(&graph);
     return compiled;

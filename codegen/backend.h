@@ -6,12 +6,15 @@
 
 #include "codegen/work.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     // Roughly how many operations to place while searching, over all passes: a million takes about
-    // 0.1 s. A few passes are made whatever it is, and the search stops early at the bound.
+    // 40 ms. A few passes are made whatever it is, and the search stops early at the bound.
     uint64_t effort;
     uint64_t seed;
-    unsigned jobs; // never changes the result
+    unsigned jobs;           // never changes the result
+    const atomic_bool *stop; // if not null, ends the search soon after it is set
 } SearchOptions;
 #define DEFAULT_SEARCH ((SearchOptions){.effort = 10000000})
 
@@ -19,5 +22,11 @@ typedef struct {
 // operands as they were. Fails if the IR does not fit in scratch even in the order of its hints.
 bool backend_compile(const Ir *ir, const Machine *machine, const SearchOptions *options,
                      Program *program, Error *error);
+// Whether the failure was for lack of scratch, so that an IR that holds less at once may succeed.
+bool backend_lacked_scratch(const Error *error);
+
+// The cycles that backend_compile would take, without emitting them.
+bool backend_measure(const Ir *ir, const Machine *machine, const SearchOptions *options,
+                     uint32_t *cycles, Error *error);
 
 #endif

@@ -3,7 +3,8 @@
 // Each word of the IR has a version for its first contents, then one for each write, numbered
 // consecutively over all words.
 typedef uint32_t Version;
-enum { STILL_ZERO = UINT32_MAX - 1, JUNK = UINT32_MAX };
+#define STILL_ZERO (UINT32_MAX - 1)
+#define JUNK UINT32_MAX
 
 typedef struct {
     Version holds;
@@ -24,7 +25,9 @@ typedef struct {
     Cell *scratch;
     ARRAY(Write) writes;  // of the cycle
     LaneMask *lanes_done; // by operation
-    uint32_t *cycle_of;   // by operation
+    // By operation, when it meets memory: a cycle's loads come first, then the rest in slot order.
+    uint32_t *moment_of;
+    uint32_t cycle_start, now; // moments
 } Checker;
 
 static void number_versions(Checker *checker) {
@@ -109,7 +112,7 @@ static bool check_operand(Checker *checker, const Slot *slot, const IrOp *op, Op
     return true;
 }
 
-static bool check_slot(Checker *checker, const Slot *slot, Claim claim, uint32_t cycle) {
+static bool check_slot(Checker *checker, const Slot *slot, Claim claim) {
     IrOp op;
     if (claim.op >= checker->ir->ops.count || !restate(checker, slot, claim, &op) ||
         slot->engine != op_table[slot->op].engine)
@@ -118,7 +121,8 @@ static bool check_slot(Checker *checker, const Slot *slot, Claim claim, uint32_t
     if (checker->lanes_done[claim.op] & lanes)
         return error_set(checker->error, "the operation is issued twice");
     checker->lanes_done[claim.op] |= lanes;
-    checker->cycle_of[claim.op] = cycle;
+    checker->moment_of[claim.op] =
+        op_reads_memory(slot->op) ? checker->cycle_start : ++checker->now;
     for (unsigned i = 0; i < op_table[slot->op].operand_count; i++)
         if (!check_operand(checker, slot, &op, claim.op, i))
             return false;
@@ -129,8 +133,9 @@ static bool check_bundle(Checker *checker, const Program *program, const Bundle 
                          const Claim *claims, uint32_t cycle) {
     uint32_t used[ENGINE_COUNT] = {0};
     checker->writes.count = 0;
+    checker->cycle_start = ++checker->now;
     BUNDLE_EACH (slot, program, bundle) {
-        if (!check_slot(checker, slot, *claims++, cycle))
+        if (!check_slot(checker, slot, *claims++))
             return error_prefix(checker->error, "%s: ", op_table[slot->op].name);
         if (++used[slot->engine] > checker->machine->slots[slot->engine])
             return error_set(checker->error, "too many %s slots", engine_names[slot->engine]);
@@ -157,13 +162,14 @@ static bool check_bundles(Checker *checker, const Program *program, uint32_t fir
     return true;
 }
 
-static bool check_complete(const Checker *checker, uint32_t cycles) {
+static bool check_complete(const Checker *checker) {
     const Ir *ir = checker->ir;
     for (OpId id = 0; id < ir->ops.count; id++) {
         const IrOp *op = &ir->ops.items[id];
         if (checker->lanes_done[id] != op->lanes)
             return error_set(checker->error, "operation %u is not wholly issued", id);
-        if ((op_jumps(op->op) || op->op == OP_HALT) && checker->cycle_of[id] + 1 != cycles)
+        if ((op_jumps(op->op) || op->op == OP_HALT) &&
+            checker->moment_of[id] < checker->cycle_start)
             return error_set(checker->error, "work is left after the jump");
     }
     ARRAY_EACH (const Block, block, ir->blocks)
@@ -173,20 +179,21 @@ static bool check_complete(const Checker *checker, uint32_t cycles) {
     return true;
 }
 
-// For each range of memory, the latest cycle noted anywhere in it: a segment tree, grown on demand.
+// For each range of memory, the latest moment noted anywhere in it: a segment tree, grown on
+// demand.
 typedef struct {
     uint32_t halves[2];
     uint32_t everywhere, somewhere;
 } Segment;
 typedef ARRAY(Segment) Segments;
 
-// Returns the latest cycle noted so far in `range`, and then notes `cycle` there.
-static uint32_t note_cycle(Segments *tree, uint32_t at, MemoryRange covered, MemoryRange range,
-                           uint32_t cycle) {
+// Returns the latest moment noted so far in `range`, and then notes `moment` there.
+static uint32_t note_moment(Segments *tree, uint32_t at, MemoryRange covered, MemoryRange range,
+                            uint32_t moment) {
     Segment before = tree->items[at];
-    tree->items[at].somewhere = MAX(before.somewhere, cycle);
+    tree->items[at].somewhere = MAX(before.somewhere, moment);
     if (range.start <= covered.start && covered.end <= range.end) {
-        tree->items[at].everywhere = MAX(before.everywhere, cycle);
+        tree->items[at].everywhere = MAX(before.everywhere, moment);
         return before.somewhere;
     }
     uint32_t latest = before.everywhere;
@@ -194,13 +201,14 @@ static uint32_t note_cycle(Segments *tree, uint32_t at, MemoryRange covered, Mem
     MemoryRange halves[2] = {{covered.start, middle}, {middle, covered.end}};
     for (unsigned side = 0; side < 2; side++) {
         bool is_touched = range.start < halves[side].end && halves[side].start < range.end;
-        if (!is_touched || (!cycle && !before.halves[side]))
+        if (!is_touched || (!moment && !before.halves[side]))
             continue;
         if (!before.halves[side]) {
             tree->items[at].halves[side] = (uint32_t)tree->count;
             ARRAY_PUSH(*tree, (Segment){0});
         }
-        uint32_t inner = note_cycle(tree, tree->items[at].halves[side], halves[side], range, cycle);
+        uint32_t inner =
+            note_moment(tree, tree->items[at].halves[side], halves[side], range, moment);
         latest = MAX(latest, inner);
     }
     return latest;
@@ -217,13 +225,13 @@ static bool check_memory_order(const Checker *checker) {
         const IrOp *op = &checker->ir->ops.items[id];
         if (op->memory.start >= op->memory.end)
             continue;
-        uint32_t cycle = checker->cycle_of[id] + 1;
+        uint32_t moment = checker->moment_of[id];
         bool is_load = op_reads_memory(op->op);
-        uint32_t last_load = note_cycle(&loads, 0, all, op->memory, is_load ? cycle : 0);
-        uint32_t last_store = note_cycle(&stores, 0, all, op->memory, is_load ? 0 : cycle);
-        if (last_store >= cycle || (!is_load && last_load > cycle))
-            is_ordered = error_set(checker->error, "cycle %u: %s overtakes an access to its memory",
-                                   cycle - 1, op_table[op->op].name);
+        uint32_t last_load = note_moment(&loads, 0, all, op->memory, is_load ? moment : 0);
+        uint32_t last_store = note_moment(&stores, 0, all, op->memory, is_load ? 0 : moment);
+        if (last_store > moment || (!is_load && last_load > moment))
+            is_ordered =
+                error_set(checker->error, "operation %u overtakes an access to its memory", id);
     }
     ARRAY_FREE(loads);
     ARRAY_FREE(stores);
@@ -252,16 +260,15 @@ bool check_emitted(const Ir *ir, const Machine *machine, const Program *program,
                        .error = error,
                        .scratch = NEW(Cell, machine->scratch_words),
                        .lanes_done = NEW(LaneMask, ir->ops.count),
-                       .cycle_of = NEW(uint32_t, ir->ops.count)};
+                       .moment_of = NEW(uint32_t, ir->ops.count)};
     number_versions(&checker);
     bool is_right = fill_scratch(&checker) && check_bundles(&checker, program, first_pc, claims) &&
-                    check_complete(&checker, program->bundles.count - first_pc) &&
-                    check_memory_order(&checker);
+                    check_complete(&checker) && check_memory_order(&checker);
     free(checker.first_version);
     free(checker.visible_from);
     free(checker.scratch);
     free(checker.lanes_done);
-    free(checker.cycle_of);
+    free(checker.moment_of);
     ARRAY_FREE(checker.writes);
     return is_right;
 }

@@ -99,6 +99,13 @@ static void wait_for_all(Builder *builder, NodeList *list, uint32_t latency) {
         wait_for(builder, list->items[0], latency);
 }
 
+// The stores of one cycle land in the order of their slots, which is the order they were issued in.
+static void wait_for_store(Builder *builder, const IrOp *op, NodeId earlier) {
+    if (earlier != IR_NONE)
+        wait_for(builder, earlier,
+                 !op_writes_memory(op->op) || builder->nodes.items[earlier].unit != UNIT_STORE);
+}
+
 static void wait_for_memory(Builder *builder, const IrOp *op, RegionId region) {
     if (op_reads_memory(op->op)) {
         wait_for_all(builder, &builder->region_states[region].stores, 1);
@@ -106,7 +113,7 @@ static void wait_for_memory(Builder *builder, const IrOp *op, RegionId region) {
     }
     ARRAY_EACH (const RegionId, other, builder->regions.items[region].overlapping) {
         wait_for_all(builder, &builder->region_states[*other].loads, 0);
-        wait_for(builder, builder->region_states[*other].last_store, 1);
+        wait_for_store(builder, op, builder->region_states[*other].last_store);
     }
 }
 

@@ -6,6 +6,7 @@ library_sources += files(
   'emit.c',
   'graph.c',
   'ir.c',
+  'priority.c',
   'regions.c',
   'schedule.c',
   'search.c',

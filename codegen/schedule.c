@@ -10,6 +10,9 @@ typedef uint32_t Ticket;
 typedef struct {
     uint64_t *places, *words;
     uint32_t count;
+    Ticket head;
+    Ticket closed;  // NO_TICKET once the unit can take no more in this cycle, or else 0
+    Ticket offered; // the head, unless closed
 } Queue;
 
 typedef struct {
@@ -31,10 +34,8 @@ struct Scheduler {
     // Of the pass.
     Adjacency successors;
     Schedule *schedule;
-    Ticket heads[UNIT_COUNT];
 
     // Of the cycle.
-    Ticket closed[UNIT_COUNT]; // NO_TICKET once a unit can take no more, or else 0
     uint32_t free_slots[ENGINE_COUNT + 1];
     // By engine, the issues that could move to their other engine to make room.
     uint32_t movable[ENGINE_COUNT][MAX_ENGINE_SLOTS];
@@ -71,7 +72,7 @@ Scheduler *scheduler_new(const Graph *graph, const Machine *machine) {
     for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
         scheduler->queues[unit].places = NEW(uint64_t, graph->count / 64 + 1);
         scheduler->queues[unit].words = NEW(uint64_t, graph->count / 64 / 64 + 1);
-        scheduler->heads[unit] = NO_TICKET;
+        scheduler->queues[unit].head = NO_TICKET;
     }
     return scheduler;
 }
@@ -97,7 +98,8 @@ static inline void enqueue(Scheduler *scheduler, Ticket ticket) {
     queue->places[place / 64] |= UINT64_C(1) << place % 64;
     queue->words[place / 64 / 64] |= UINT64_C(1) << place / 64 % 64;
     queue->count++;
-    scheduler->heads[unit] = MIN(scheduler->heads[unit], ticket);
+    queue->head = MIN(queue->head, ticket);
+    queue->offered = queue->head | queue->closed;
 }
 
 // Takes the head off its unit's queue.
@@ -109,21 +111,21 @@ static inline void dequeue(Scheduler *scheduler, Ticket head) {
     uint32_t upper = word / 64;
     queue->words[upper] &= ~((uint64_t)!queue->places[word] << word % 64);
     if (!--queue->count) {
-        scheduler->heads[unit] = NO_TICKET;
+        queue->offered = queue->head = NO_TICKET;
         return;
     }
     while (!queue->words[upper])
         upper++;
     word = upper * 64 + (uint32_t)__builtin_ctzll(queue->words[upper]);
     uint32_t place = word * 64 + (uint32_t)__builtin_ctzll(queue->places[word]);
-    scheduler->heads[unit] = place * UNIT_COUNT + unit;
+    queue->offered = queue->head = place * UNIT_COUNT + unit;
 }
 
 // The most urgent ready node of a unit that is still open.
 static inline Ticket first_ticket(const Scheduler *scheduler) {
     Ticket first = NO_TICKET;
     for (Unit unit = 0; unit < UNIT_COUNT; unit++)
-        first = MIN(first, scheduler->heads[unit] | scheduler->closed[unit]);
+        first = MIN(first, scheduler->queues[unit].offered);
     return first;
 }
 
@@ -189,7 +191,7 @@ static inline void try_issue(Scheduler *scheduler, Ticket ticket, NodeId node, u
     Engine engine = choose_engine(scheduler, unit);
     uint32_t *free_slots = &scheduler->free_slots[engine];
     if (!*free_slots && !make_room(scheduler, engine)) {
-        scheduler->closed[unit] = NO_TICKET;
+        scheduler->queues[unit].offered = scheduler->queues[unit].closed = NO_TICKET;
         return;
     }
     dequeue(scheduler, ticket);
@@ -217,7 +219,10 @@ static void start_cycle(Scheduler *scheduler) {
     for (uint32_t i = 0; i < scheduler->next_cycle_count; i++)
         enqueue(scheduler, scheduler->next_cycle[i]);
     scheduler->next_cycle_count = 0;
-    memset(scheduler->closed, 0, sizeof scheduler->closed);
+    for (Queue *queue = scheduler->queues; queue < scheduler->queues + UNIT_COUNT; queue++) {
+        queue->closed = 0;
+        queue->offered = queue->head;
+    }
     memset(scheduler->movable_count, 0, sizeof scheduler->movable_count);
     memcpy(scheduler->free_slots, scheduler->machine.slots, sizeof scheduler->machine.slots);
     scheduler->free_slots[ENGINE_COUNT] = UINT32_MAX;

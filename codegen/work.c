@@ -2,10 +2,9 @@
 
 #include <math.h>
 
-Demand demand_of(const Ir *ir, OpId first) {
+Demand demand_of(const Ir *ir) {
     Demand work = {0};
-    for (OpId id = first; id < ir->ops.count; id++) {
-        const IrOp *op = &ir->ops.items[id];
+    ARRAY_EACH (const IrOp, op, ir->ops) {
         Unit unit = op_unit(ir, op);
         work.units[unit] += unit == UNIT_LANES || unit == UNIT_ALU ? lane_count(op->lanes) : 1;
     }
@@ -36,6 +35,6 @@ WorkBound demand_cycles(const Demand *work, const Machine *machine) {
 }
 
 WorkBound work_bound(const Ir *ir, const Machine *machine) {
-    Demand work = demand_of(ir, 0);
+    Demand work = demand_of(ir);
     return demand_cycles(&work, machine);
 }

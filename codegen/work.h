@@ -9,8 +9,7 @@ typedef struct {
     double units[UNIT_COUNT];
 } Demand;
 
-// Of the operations from `first` on.
-Demand demand_of(const Ir *ir, OpId first);
+Demand demand_of(const Ir *ir);
 
 typedef struct {
     double arithmetic;            // alu and valu together

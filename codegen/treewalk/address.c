@@ -67,6 +67,12 @@ Word select_node(Builder *builder, Group *group, uint32_t depth, bool is_encoded
                        is_encoded ? LEAF_ENCODED_NODE : LEAF_NODE);
 }
 
+Word select_address(Builder *builder, Group *group, uint32_t depth, uint32_t base,
+                    uint32_t stride) {
+    Sum sum = path_sum(group, 0, depth, base, stride);
+    return select_tree(builder, group, &sum, depth, sum.constant, LEAF_NUMBER);
+}
+
 // a * factor + b, off valu's multiplier where the factor allows.
 static Word scale_add(Builder *builder, const Group *group, Word a, uint32_t factor, Word b) {
     if (factor == 1 || factor == UINT32_MAX)

@@ -17,17 +17,23 @@ typedef struct {
     uint32_t depth, base, stride;
 } Anchor;
 
+// How a group finds the records of its last two rounds: see scatter.c.
+typedef enum { ENDING_PLAIN, ENDING_SCATTERED, ENDING_EARLY } Ending;
+
 // VLEN walkers, or fewer in the last group, that move together.
 typedef struct {
     uint32_t index;
     LaneMask lanes;
     Relief relief;
+    Ending ending;
     Word value;                   // IR_NONE until it is loaded
     PathBit bits[MAX_HEIGHT + 1]; // by depth, since the root
     Anchor anchors[2];            // the latest two since the root, the deeper first
     Word record;                  // addresses of the latest records' windows
     Word children[2];             // the buffers where the even and the odd lanes' records landed
     Word pointers;                // from the latest records' spare words
+    Word siblings[VLEN];          // by lane, an early record and its sibling
+    Word tray;                    // as loaded
     bool lends_indices;           // records overwrite its indices
 } Group;
 
@@ -51,6 +57,8 @@ typedef struct {
     Chunk *chunks;
     uint32_t chunk_count;
     uint32_t levels_built;
+    const Word *first_records; // the first level's, by position, as they were built
+    Word tray_slots;           // their addresses, or IR_NONE until they are needed
     Pooled *pool;
     Arena arena;
     uint32_t broadcasts;        // so far
@@ -96,6 +104,7 @@ Word node_difference_splat(Builder *builder, uint32_t node, uint32_t minus, bool
 
 // memory.c: the start image, the words that records borrow from it, and the results.
 
+void load_vector(Builder *builder, uint32_t address, Word vector, LaneMask lanes);
 Word node_word(Builder *builder, uint32_t node);
 void load_value(Builder *builder, Group *group);
 // Saves what is still needed of the VLEN words at `address`, so that they may be overwritten.
@@ -132,13 +141,29 @@ Word select_node(Builder *builder, Group *group, uint32_t depth, bool is_encoded
 // base + stride * position, for each walker's position within the depth.
 Word position_address(Builder *builder, Group *group, uint32_t depth, uint32_t base,
                       uint32_t stride);
+// The same by selects alone.
+Word select_address(Builder *builder, Group *group, uint32_t depth, uint32_t base, uint32_t stride);
 // The window of each walker's record.
 Word record_address(Builder *builder, Group *group, uint32_t level);
 // What a record's spare word must hold to lead to its grandchildren's records.
 uint32_t record_pointer(const Builder *builder, uint32_t level, uint32_t position);
 
+// scatter.c: each gives the group's value xor its node, in the rounds that its ending takes over.
+
+Word mix_scattered_record(Builder *builder, Group *group);
+Word mix_parent_of_records(Builder *builder, Group *group);
+Word mix_early_record(Builder *builder, Group *group);
+Word mix_child_in_tray(Builder *builder, Group *group, uint32_t depth);
+
 // lookup.c
 
+// Loads a window whose `useful` words lie in `range`, at the address in one lane.
+void load_window(Builder *builder, Word window, Word address, LaneMask useful, MemoryRange range);
+// A scalar xor takes the node from wherever it lies, so no operation is spent on transposing.
+void mix_lane(Builder *builder, const Group *group, Word mixed, unsigned lane, Word node);
+// One select between a window and the window plus one picks these lanes' children.
+void mix_chosen_children(Builder *builder, Group *group, uint32_t depth, Word mixed, Word left,
+                         LaneMask lanes);
 // The group's value xor the node that each walker has reached in this round.
 Word mix_node(Builder *builder, Group *group, uint32_t round);
 

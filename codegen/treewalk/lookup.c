@@ -1,16 +1,13 @@
 // The three ways to find each walker's node, and to xor it into the walker's value.
 #include "codegen/treewalk/builder.h"
 
-// Loads a window whose `useful` words lie in `range`, at the address in one lane.
-static void load_window(Builder *builder, Word window, Word address, LaneMask useful,
-                        MemoryRange range) {
+void load_window(Builder *builder, Word window, Word address, LaneMask useful, MemoryRange range) {
     IrOp *load = ir_add(builder->ir, OP_VLOAD, window, address, 0, 0);
     load->lanes = useful;
     load->memory = range;
 }
 
-// A scalar xor takes the node from wherever it lies, so no operation is spent on transposing.
-static void mix_lane(Builder *builder, const Group *group, Word mixed, unsigned lane, Word node) {
+void mix_lane(Builder *builder, const Group *group, Word mixed, unsigned lane, Word node) {
     ir_add(builder->ir, OP_XOR, mixed + lane, group->value + lane, node, 0);
 }
 
@@ -50,23 +47,25 @@ static Word mix_record(Builder *builder, Group *group, uint32_t index, bool goes
     return mixed;
 }
 
-// One select between a buffer and the buffer plus one picks the children of every other lane.
-static Word mix_child(Builder *builder, Group *group, uint32_t depth) {
+void mix_chosen_children(Builder *builder, Group *group, uint32_t depth, Word mixed, Word left,
+                         LaneMask lanes) {
+    if (!lanes)
+        return;
     ir_set_purpose(builder->ir, "child");
     Word flag = bit_flag(builder, group, depth - 1);
     bool is_inverted = group->bits[depth - 1].is_inverted;
+    Word chosen = ir_value(builder->ir, OP_VSELECT, flag, left + !is_inverted, left + is_inverted);
+    ARRAY_LAST(builder->ir->ops).lanes = lanes;
+    EACH_LANE (lane, lanes)
+        mix_lane(builder, group, mixed, lane, chosen + lane);
+}
+
+static Word mix_child(Builder *builder, Group *group, uint32_t depth) {
     Word mixed = ir_block(builder->ir, VLEN);
-    for (unsigned parity = 0; parity < 2; parity++) {
-        LaneMask lanes = group->lanes & (0x55 << parity);
-        if (!lanes)
-            continue;
-        Word left = group->children[parity] + RECORD_IN_WINDOW + FIELD_LEFT - parity;
-        Word chosen =
-            ir_value(builder->ir, OP_VSELECT, flag, left + !is_inverted, left + is_inverted);
-        ARRAY_LAST(builder->ir->ops).lanes = lanes;
-        EACH_LANE (lane, lanes)
-            mix_lane(builder, group, mixed, lane, chosen + lane);
-    }
+    for (unsigned parity = 0; parity < 2; parity++)
+        mix_chosen_children(builder, group, depth, mixed,
+                            group->children[parity] + RECORD_IN_WINDOW + FIELD_LEFT - parity,
+                            group->lanes & (0x55 << parity));
     return mixed;
 }
 
@@ -92,9 +91,11 @@ static Word mix_gather(Builder *builder, Group *group, uint32_t depth) {
 
     ir_set_purpose(builder->ir, "gather");
     Word vector = ir_block(builder->ir, VLEN);
+    // Lanes take turns in two windows, so that no node can linger among seven words of junk.
+    Word windows[2] = {ir_block(builder->ir, VLEN), ir_block(builder->ir, VLEN)};
     EACH_LANE (lane, group->lanes) {
         if (offset) {
-            Word window = ir_block(builder->ir, VLEN);
+            Word window = windows[lane % 2];
             load_window(builder, window, address + lane, (LaneMask)(1 << offset), range);
             mix_lane(builder, group, vector, lane, window + offset);
         } else {
@@ -107,6 +108,14 @@ static Word mix_gather(Builder *builder, Group *group, uint32_t depth) {
 Word mix_node(Builder *builder, Group *group, uint32_t round) {
     Shape shape = builder->target->shape;
     uint32_t depth = round % (shape.height + 1);
+    uint32_t rounds_left = shape.rounds - round;
+    if (group->ending == ENDING_EARLY && rounds_left == 3)
+        return mix_parent_of_records(builder, group);
+    if (group->ending != ENDING_PLAIN && rounds_left == 2)
+        return (group->ending == ENDING_EARLY ? mix_early_record : mix_scattered_record)(builder,
+                                                                                         group);
+    if (group->ending != ENDING_PLAIN && rounds_left == 1)
+        return mix_child_in_tray(builder, group, depth);
     switch (plan_lookup(builder->plan, depth)) {
     case LOOKUP_SELECT:
         ir_set_purpose(builder->ir, "select");
@@ -116,7 +125,7 @@ Word mix_node(Builder *builder, Group *group, uint32_t round) {
             select_node(builder, group, depth, round && depth_is_encoded(builder, depth)));
     case LOOKUP_RECORD:
         return mix_record(builder, group, (depth - builder->plan->select_depths) / 2,
-                          round + 2 < shape.rounds);
+                          rounds_left > 2);
     case LOOKUP_CHILD:
         return mix_child(builder, group, depth);
     default:

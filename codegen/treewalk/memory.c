@@ -18,6 +18,10 @@ static void move_vector(Builder *builder, Op op, uint32_t address, Word vector, 
                        1);
 }
 
+void load_vector(Builder *builder, uint32_t address, Word vector, LaneMask lanes) {
+    move_vector(builder, OP_VLOAD, address, vector, lanes);
+}
+
 static uint32_t chunk_address(uint32_t chunk) {
     return FIRST_CHUNK + chunk * VLEN;
 }
@@ -28,8 +32,7 @@ static Word chunk_words(Builder *builder, uint32_t index) {
         Context outer = setup_begin(builder, "load tree");
         uint32_t address = chunk_address(index);
         chunk->words = ir_block(builder->ir, VLEN);
-        move_vector(builder, OP_VLOAD, address, chunk->words,
-                    first_lanes(builder->layout.indices - address));
+        load_vector(builder, address, chunk->words, first_lanes(builder->layout.indices - address));
         setup_end(builder, outer);
     }
     return chunk->words;
@@ -48,8 +51,7 @@ void load_value(Builder *builder, Group *group) {
     Context outer = setup_begin(builder, "load value");
     builder->ir->origin.group = (int32_t)group->index;
     group->value = ir_block(builder->ir, VLEN);
-    move_vector(builder, OP_VLOAD, builder->layout.values + group->index * VLEN, group->value,
-                group->lanes);
+    load_vector(builder, builder->layout.values + group->index * VLEN, group->value, group->lanes);
     setup_end(builder, outer);
 }
 

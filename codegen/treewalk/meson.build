@@ -1,5 +1,6 @@
 library_sources += files(
   'address.c',
+  'audition.c',
   'hash.c',
   'lookup.c',
   'memory.c',
@@ -7,6 +8,8 @@ library_sources += files(
   'planner.c',
   'records.c',
   'rooms.c',
+  'scatter.c',
   'shared.c',
+  'slack.c',
   'walk.c',
 )

@@ -36,11 +36,14 @@ enum { MAX_SELECT_DEPTHS = 7, MAX_RECORD_LEVELS = (MAX_HEIGHT + 1) / 2, MAX_COUN
     X(deepest_records_in, ROOM_VALUES, room_names)                                                 \
     X(other_records_in, ROOM_VALUES, room_names)                                                   \
     X(address_shortcuts, 1, switch_names)                                                          \
+    X(scattered_records, MAX_COUNT, NULL)                                                          \
+    X(early_records, MAX_COUNT, NULL)                                                              \
     X(flow_relief, MAX_COUNT, NULL)                                                                \
     X(scalar_offload, 1, switch_names)                                                             \
     X(groups_in_flight, MAX_COUNT, NULL)                                                           \
     X(stagger, MAX_COUNT, NULL)                                                                    \
     X(immediates, MAX_COUNT, NULL)                                                                 \
+    X(load_immediates, MAX_COUNT, NULL)                                                            \
     X(memory_broadcasts, MAX_COUNT, NULL)
 
 #define PLAN_FIELD(key, ...) uint32_t key;

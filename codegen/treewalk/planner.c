@@ -1,18 +1,14 @@
 #include "codegen/treewalk/planner.h"
 
 #include "codegen/treewalk/rooms.h"
+#include "codegen/treewalk/slack.h"
 #include "codegen/treewalk/walk.h"
 #include "codegen/work.h"
 
 #include <math.h>
 #include <string.h>
 
-enum {
-    GROUP_WORDS = 30,      // of scratch that a group in flight holds, on average
-    ROUND_CYCLES = 11,     // the latency of a round
-    RAMP_CYCLES = 3,       // of arithmetic that the start and the end leave idle
-    FIRST_BROADCASTS = 14, // are needed before memory could supply them
-};
+enum { GROUP_WORDS = 30 }; // of scratch that a group in flight holds, on average
 
 // What a plan's first group costs, with the set-up, and what each further group adds.
 typedef struct {
@@ -34,16 +30,25 @@ static Demand demand_plus(Demand work, double times, const Demand *more) {
     return work;
 }
 
+// Constants can nearly all go to alu, and will if load and flow are full.
+static Demand demand_without_immediates(const Ir *ir, const Machine *machine) {
+    Demand demand = demand_of(ir);
+    demand.units[machine->slots[ENGINE_ALU] ? UNIT_ALU : UNIT_LOAD] += demand.units[UNIT_CONSTANT];
+    demand.units[UNIT_CONSTANT] = 0;
+    return demand;
+}
+
 static Sample take_sample(const Planner *planner, Plan plan, Relief relief) {
     plan.flow_relief = relief * planner->groups;
-    plan.groups_in_flight = plan.immediates = MAX_COUNT;
-    plan.stagger = plan.memory_broadcasts = 0;
+    plan.groups_in_flight = plan.immediates = plan.load_immediates = MAX_COUNT;
+    plan.stagger = plan.memory_broadcasts = plan.scattered_records = plan.early_records = 0;
     Ir one = {0};
     Ir two = {0};
     walk_build(&one, planner->target, &plan, MIN(1, planner->groups), planner->error);
     walk_build(&two, planner->target, &plan, MIN(2, planner->groups), planner->error);
-    Sample sample = {.first = demand_of(&one, 0)};
-    sample.further = demand_plus(demand_of(&two, 0), -1, &sample.first);
+    Sample sample = {.first = demand_without_immediates(&one, &planner->target->machine)};
+    sample.further =
+        demand_plus(demand_without_immediates(&two, &planner->target->machine), -1, &sample.first);
     ARRAY_EACH (const IrOp, op, one.ops)
         sample.broadcasts += op->op == OP_VBROADCAST;
     Graph graph;
@@ -55,14 +60,13 @@ static Sample take_sample(const Planner *planner, Plan plan, Relief relief) {
     return sample;
 }
 
-// Constants can nearly all go to alu, and will if load and flow are full.
 static double busy_cycles(Demand work, const Machine *machine) {
-    work.units[machine->slots[ENGINE_ALU] ? UNIT_ALU : UNIT_LOAD] += work.units[UNIT_CONSTANT];
-    work.units[UNIT_CONSTANT] = 0;
     WorkBound bound = demand_cycles(&work, machine);
     // No schedule keeps two engines wholly busy, so the lesser loads count for a little.
     double others = bound.arithmetic + bound.engines[ENGINE_LOAD] + bound.engines[ENGINE_FLOW];
-    return MAX(bound.most, bound.engines[ENGINE_FLOW] + ROUND_CYCLES - RAMP_CYCLES) + others / 1000;
+    // Nothing can be selected in the first round or the last.
+    return MAX(bound.most, bound.engines[ENGINE_FLOW] + 2 * ROUND_CYCLES - RAMP_CYCLES) +
+           others / 1000;
 }
 
 typedef struct {
@@ -110,7 +114,9 @@ static uint32_t displaced_words(const Planner *planner, const Plan *plan, bool i
         bool is_held = room == ROOM_TREE
                            ? contract == CONTRACT_EXACT
                            : !is_one_wave && (room == ROOM_VALUES || contract != CONTRACT_VALUES);
-        words += is_held ? RECORD_WORDS << (plan->select_depths + 2 * level) : 0;
+        uint32_t records = 1U << (plan->select_depths + 2 * level);
+        // Records written over the tree soon overtake the nodes that are still to go into them.
+        words += is_held ? RECORD_WORDS * records : room == ROOM_TREE ? records / 2 : 0;
     }
     return words;
 }
@@ -125,29 +131,7 @@ static uint32_t groups_that_fit(const Planner *planner, const Plan *plan, const 
 // A wave's groups start evenly over one descent of the tree, or over most of a shorter walk.
 static uint32_t even_stagger(const Planner *planner, uint32_t in_flight) {
     Shape shape = planner->target->shape;
-    return MIN(80 * shape.rounds, 116 * (shape.height + 1)) / MAX(1, in_flight);
-}
-
-// Spends the load and flow slots that the walk leaves: loads on broadcasts, where each saves a
-// vector of arithmetic, and the rest on immediates, where each saves a lane. The last round needs
-// no selects, and the last two no loads.
-static void spend_idle_slots(Plan *plan, const Machine *machine, const Balance *balance) {
-    const double *units = balance->work.units;
-    uint32_t most_broadcasts = MAX(balance->sample.broadcasts, FIRST_BROADCASTS) - FIRST_BROADCASTS;
-    WorkBound bound = demand_cycles(&balance->work, machine);
-    double cycles = MAX(bound.arithmetic + RAMP_CYCLES, bound.engines[ENGINE_VALU]);
-    cycles = MAX(cycles, MAX(bound.engines[ENGINE_LOAD], bound.engines[ENGINE_FLOW]));
-    double loads = (cycles - 2 * ROUND_CYCLES) * machine->slots[ENGINE_LOAD] - units[UNIT_LOAD];
-    double flows = (cycles - ROUND_CYCLES) * machine->slots[ENGINE_FLOW] - units[UNIT_FLOW];
-    // They pay only where arithmetic binds, and the stores that they take are a small matter.
-    bool pays = plan->address_shortcuts && plan->record_levels >= 3 && loads > 0;
-    uint32_t broadcasts = pays ? (uint32_t)MIN(loads, most_broadcasts) : 0;
-    Plan spent = *plan;
-    spent.memory_broadcasts = broadcasts;
-    spent.immediates = (uint32_t)MIN(MAX(0, loads - broadcasts) + MAX(0, flows), MAX_COUNT);
-    if (!machine->slots[ENGINE_ALU])
-        spent.immediates = MAX_COUNT;
-    *plan = plan_merge(*plan, &spent);
+    return MIN(85 * shape.rounds, 122 * (shape.height + 1)) / MAX(1, in_flight);
 }
 
 static void add_candidate(const Planner *planner, Plan plan, const Balance *balance) {
@@ -158,18 +142,24 @@ static void add_candidate(const Planner *planner, Plan plan, const Balance *bala
     plan = plan_merge(plan, &derived);
     derived.stagger = even_stagger(planner, MIN(plan.groups_in_flight, planner->groups));
     plan = plan_merge(plan, &derived);
-    spend_idle_slots(&plan, &planner->target->machine, balance);
+    spend_idle_slots(&plan, planner->target, &balance->work, balance->sample.broadcasts);
 
     // Groups wait for slots as well as for results, so latency starts to tell before it binds.
     double waves = MAX(1.0, (double)planner->groups / MAX(fitting, 0.25));
     double waiting = waves * balance->sample.latency;
     double cycles = pow(pow(balance->cycles, 4) + pow(waiting, 4), 0.25);
-    cycles += displaced_words(planner, &plan, fitting >= planner->groups) / 1000.0;
-    ARRAY_PUSH(*planner->candidates, (Candidate){plan, cycles});
+    ARRAY_PUSH(*planner->candidates, (Candidate){plan, balance->cycles, cycles});
 }
 
 static bool allows(uint32_t given, uint32_t value) {
     return given == OPEN || given == value;
+}
+
+static bool has_room_for_tray(const Target *target, Plan plan) {
+    Rooms rooms;
+    Error ignored;
+    plan.scattered_records = 1;
+    return rooms_find(&rooms, target, &plan, &ignored) && rooms.tray != IR_NONE;
 }
 
 // Where records lie changes the work by little, so one balance serves for all rooms.
@@ -188,6 +178,8 @@ static void add_each_room(const Planner *planner, Plan plan) {
         plan.other_records_in = rooms[1];
         Plan probe = plan;
         probe.memory_broadcasts = given->memory_broadcasts == OPEN ? 0 : given->memory_broadcasts;
+        probe.scattered_records = given->scattered_records == OPEN ? 0 : given->scattered_records;
+        probe.early_records = given->early_records == OPEN ? 0 : given->early_records;
         Rooms found;
         if (!allows(given->deepest_records_in, rooms[0]) ||
             !allows(given->other_records_in, rooms[1]) ||
@@ -197,6 +189,8 @@ static void add_each_room(const Planner *planner, Plan plan) {
             balance = balance_flow(planner, &plan);
         Plan placed = plan;
         placed.memory_broadcasts = found.buffer == IR_NONE ? 0 : plan.memory_broadcasts;
+        if (!has_room_for_tray(planner->target, probe))
+            placed.scattered_records = placed.early_records = 0;
         add_candidate(planner, placed, &balance);
         ARRAY_LAST(*planner->candidates).cycles += (double)i / 100;
         if (!plan.record_levels)
@@ -217,6 +211,11 @@ static int by_cycles(const void *left, const void *right) {
     if (a->cycles != b->cycles)
         return a->cycles < b->cycles ? -1 : 1;
     return memcmp(&a->plan, &b->plan, sizeof a->plan);
+}
+
+void candidates_sort(Candidates *candidates) {
+    if (candidates->count)
+        qsort(candidates->items, candidates->count, sizeof(Candidate), by_cycles);
 }
 
 static void add_each_lookup(const Planner *planner, Plan plan) {
@@ -246,6 +245,6 @@ bool planner_rank(Candidates *candidates, const Target *target, const Plan *give
             add_each_lookup(&planner, plan);
     if (!candidates->count)
         return error_prefix(error, "the plan does not suit this shape: ");
-    qsort(candidates->items, candidates->count, sizeof(Candidate), by_cycles);
+    candidates_sort(candidates);
     return true;
 }

@@ -8,9 +8,13 @@
 
 typedef struct {
     Plan plan;
-    double cycles; // estimated
+    double bound;  // on its cycles, from its work
+    double cycles; // expected
 } Candidate;
 typedef ARRAY(Candidate) Candidates;
+
+// The fewest cycles first.
+void candidates_sort(Candidates *candidates);
 
 // Lists the plans that agree with `given` and suit the target, the most promising first, with every
 // choice made. Fails if there is none.

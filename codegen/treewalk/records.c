@@ -16,32 +16,49 @@ static void set_field(Builder *builder, Word field, uint32_t node) {
     ir_add(builder->ir, OP_XOR, field, source, constant(builder, key), 0);
 }
 
+static bool holds_parents(const Builder *builder, uint32_t index) {
+    return index == 0 && builder->rooms.tray != IR_NONE && builder->plan->early_records;
+}
+
 static void set_record(Builder *builder, Word record, uint32_t index, uint32_t position) {
     const RecordLevel *level = &builder->rooms.levels[index];
     uint32_t node = (1U << level->depth) - 1 + position;
     set_field(builder, record + FIELD_NODE, node);
     set_field(builder, record + FIELD_LEFT, 2 * node + 1);
     set_field(builder, record + FIELD_RIGHT, 2 * node + 2);
-    if (level->has_pointers)
-        ir_add(builder->ir, OP_CONST, record + FIELD_SPARE,
-               record_pointer(builder, index, position), 0, 0);
+    if (holds_parents(builder, index) && position % 2 == 0)
+        set_field(builder, record + FIELD_SPARE, (node - 1) / 2);
 }
 
-// Two neighbouring records go out in one store.
+// Two records that are neighbours in memory share a block, and go out in one store.
 static void build_level(Builder *builder, uint32_t index) {
     const RecordLevel *level = &builder->rooms.levels[index];
+    uint32_t count = 1U << level->depth;
     uint32_t neighbour = level->order == ORDER_HEAP ? 1 : 4;
-    const LaneMask spares = 1 << FIELD_SPARE | 1 << (RECORD_WORDS + FIELD_SPARE);
-    for (uint32_t position = 0; position < 1U << level->depth; position++) {
+    Word *records = ARENA_NEW(&builder->arena, Word, count);
+    for (uint32_t position = 0; position < count; position++) {
+        records[position] = position & neighbour ? records[position - neighbour] + RECORD_WORDS
+                                                 : ir_block(builder->ir, RECORD_BLOCK_WORDS);
+        // In this order, each pointer is one addition from the last.
+        if (level->has_pointers)
+            ir_add(builder->ir, OP_CONST, records[position] + FIELD_SPARE,
+                   record_pointer(builder, index, position), 0, 0);
+    }
+    if (index == 0)
+        builder->first_records = records;
+
+    unsigned unused =
+        !holds_parents(builder, index) << FIELD_SPARE | 1 << (RECORD_WORDS + FIELD_SPARE);
+    for (uint32_t position = 0; position < count; position++) {
         if (position & neighbour)
             continue;
-        Word pair = ir_block(builder->ir, VLEN);
-        set_record(builder, pair, index, position);
-        set_record(builder, pair + RECORD_WORDS, index, position + neighbour);
+        set_record(builder, records[position], index, position);
+        set_record(builder, records[position + neighbour], index, position + neighbour);
         uint32_t address = record_place(builder, level, position);
         borrow(builder, address);
-        IrOp *store = ir_add(builder->ir, OP_VSTORE, constant(builder, address), pair, 0, 0);
-        store->lanes = level->has_pointers ? ALL_LANES : (LaneMask)~spares;
+        Word pointer = constant(builder, address);
+        IrOp *store = ir_add(builder->ir, OP_VSTORE, pointer, records[position], 0, 0);
+        store->lanes = level->has_pointers ? ALL_LANES : (LaneMask)~unused;
         store->memory = (MemoryRange){address, address + VLEN};
     }
 }

@@ -7,6 +7,17 @@ typedef struct {
     bool overflowed;
 } Space;
 
+bool plan_may_scatter(const Target *target, const Plan *plan) {
+    Shape shape = target->shape;
+    return target->contract == CONTRACT_VALUES && plan->record_levels && plan->select_depths >= 2 &&
+           plan->select_depths <= MAX_SCATTER_DEPTH &&
+           (shape.rounds - 1) % (shape.height + 1) == plan->select_depths + 1;
+}
+
+static bool needs_tray(const Target *target, const Plan *plan) {
+    return (plan->scattered_records || plan->early_records) && plan_may_scatter(target, plan);
+}
+
 static Space find_space(const Target *target, const Plan *plan) {
     Layout layout = shape_layout(target->shape);
     uint32_t first_gather = plan->select_depths + 2 * plan->record_levels;
@@ -72,7 +83,7 @@ static bool place_all(Rooms *rooms, const Target *target, const Plan *plan, bool
     uint32_t count = plan->record_levels;
     Room others = plan->other_records_in;
     RecordLevel *levels = rooms->levels;
-    *rooms = (Rooms){.buffer = IR_NONE};
+    *rooms = (Rooms){.buffer = IR_NONE, .tray = IR_NONE};
     for (uint32_t i = 0; i < count; i++)
         levels[i].depth = plan->select_depths + 2 * i;
 
@@ -89,6 +100,12 @@ static bool place_all(Rooms *rooms, const Target *target, const Plan *plan, bool
     if (needs_buffer && others != ROOM_TREE)
         rooms->buffer = take(&space, others, VLEN).start;
     levels[1].has_pointers = shifts;
+    if (needs_tray(target, plan)) {
+        // The header holds a pointer to the first indices, and they are the last to be taken.
+        rooms->tray = space.free[ROOM_INDICES].start;
+        uint32_t end = MIN(space.free[ROOM_INDICES].end, space.free[ROOM_VALUES].end);
+        space.overflowed |= rooms->tray + TRAY_WORDS > end;
+    }
     return !space.overflowed && (!shifts || level_is_below_moduli(&levels[2]));
 }
 

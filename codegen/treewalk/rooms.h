@@ -10,6 +10,12 @@
 enum { FIELD_SPARE, FIELD_NODE, FIELD_LEFT, FIELD_RIGHT, RECORD_WORDS };
 enum { RECORD_IN_WINDOW = VLEN - RECORD_WORDS };
 
+// A block for two records, from either of whose nodes a vector can be stored.
+enum { RECORD_BLOCK_WORDS = RECORD_WORDS + FIELD_NODE + VLEN };
+
+// The tray of scatter.c: a slot for each lane, then a vector of junk.
+enum { TRAY_SLOT_WORDS = 3, TRAY_WORDS = (TRAY_SLOT_WORDS + 1) * VLEN, MAX_SCATTER_DEPTH = 3 };
+
 // The tree is read in chunks that start one word before the root, as then every depth from 3 on
 // starts a chunk, and the same pointers serve for records written over it.
 enum { FIRST_CHUNK = HEADER_WORDS - 1 };
@@ -35,7 +41,17 @@ typedef struct {
     RecordLevel levels[MAX_RECORD_LEVELS];
     // VLEN words through which scalars become a vector, or IR_NONE if the plan needs none.
     uint32_t buffer;
+    uint32_t tray; // or IR_NONE
 } Rooms;
+
+// Whether the walk ends on the first level's children, and needs no address from them.
+bool plan_may_scatter(const Target *target, const Plan *plan);
+
+// From the first on.
+static inline uint32_t groups_that_may_scatter(Shape shape) {
+    uint32_t groups = shape_groups(shape);
+    return groups - MIN(groups, 8);
+}
 
 // Fails if the records do not fit where the plan puts them.
 bool rooms_find(Rooms *rooms, const Target *target, const Plan *plan, Error *error);

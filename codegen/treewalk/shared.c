@@ -5,6 +5,8 @@
 
 typedef enum { POOLED_CONSTANT, POOLED_NODE, POOLED_ENCODED_NODE, POOLED_DIFFERENCE } PooledKind;
 
+enum { SMALL = 32 };
+
 struct Pooled {
     uint64_t key;
     Word scalar, vector; // IR_NONE until they are made
@@ -71,14 +73,15 @@ void shared_finish(Builder *builder) {
     for (unsigned i = 0; i < HEADER_WORDS; i++)
         known[i + 1] = (Known){header[i], builder->header + i, 1};
     constants_derive(builder->ir, known, COUNT_OF(known), builder->plan->immediates);
+    constants_keep_off_load(builder->ir, known[0].word, builder->plan->load_immediates);
     HASH_CLEAR(hh, builder->pool);
 }
 
 // Through memory, a broadcast costs one load and no arithmetic; stores are idle anyway.
-static Word broadcast(Builder *builder, Word scalar) {
+static Word broadcast(Builder *builder, Word scalar, bool is_direct) {
     Context outer = setup_begin(builder, "broadcast");
     Word vector;
-    if (builder->broadcasts++ < builder->direct_broadcasts) {
+    if (is_direct || builder->broadcasts++ < builder->direct_broadcasts) {
         vector = ir_value(builder->ir, OP_VBROADCAST, scalar, 0, 0);
     } else {
         for (unsigned lane = 0; lane < VLEN; lane++)
@@ -91,9 +94,11 @@ static Word broadcast(Builder *builder, Word scalar) {
 
 Word splat(Builder *builder, uint32_t value) {
     Pooled *entry = pooled(builder, POOLED_CONSTANT, value);
+    // A small one follows from the header at once, and so finds valu still idle.
+    bool is_small = value + SMALL <= 2 * SMALL;
     if (entry->vector == IR_NONE)
-        entry->vector =
-            value ? broadcast(builder, constant(builder, value)) : ir_block(builder->ir, VLEN);
+        entry->vector = value ? broadcast(builder, constant(builder, value), is_small)
+                              : ir_block(builder->ir, VLEN);
     return entry->vector;
 }
 
@@ -111,7 +116,7 @@ static Pooled *pooled_node(Builder *builder, uint32_t node, bool is_encoded) {
 Word node_splat(Builder *builder, uint32_t node, bool is_encoded) {
     Pooled *entry = pooled_node(builder, node, is_encoded);
     if (entry->vector == IR_NONE)
-        entry->vector = broadcast(builder, entry->scalar);
+        entry->vector = broadcast(builder, entry->scalar, false);
     return entry->vector;
 }
 
@@ -120,7 +125,7 @@ Word node_difference_splat(Builder *builder, uint32_t node, uint32_t minus, bool
     if (entry->vector == IR_NONE) {
         Word left = pooled_node(builder, node, is_encoded)->scalar;
         Word right = pooled_node(builder, minus, is_encoded)->scalar;
-        entry->vector = broadcast(builder, setup_op(builder, "encode", OP_SUB, left, right));
+        entry->vector = broadcast(builder, setup_op(builder, "encode", OP_SUB, left, right), false);
     }
     return entry->vector;
 }

@@ -4,6 +4,8 @@
 
 enum { TICKS_PER_ROUND = 100 }; // the unit of hints and of a plan's stagger
 
+enum { TRIAL_GROUPS = 4 }; // enough to meet nearly every constant
+
 // One round of one group.
 typedef struct {
     int32_t tick;
@@ -80,7 +82,8 @@ static void finish_group(Builder *builder, Group *group, Results *results) {
     uint32_t depth = final_depth(shape);
     if (needs_positions(builder) && (depth || group->lends_indices)) {
         ir_set_purpose(builder->ir, "position");
-        Word index = position_address(builder, group, depth, (1U << depth) - 1, 1);
+        Word index = depth ? position_address(builder, group, depth, (1U << depth) - 1, 1)
+                           : splat(builder, 0);
         ARRAY_PUSH(*results,
                    result_prepare(builder, builder->layout.indices + offset, index, group->lanes));
     }
@@ -105,21 +108,38 @@ static void walk_all(Builder *builder) {
     ARRAY_FREE(results);
 }
 
-// The plan's steps of relief are spread evenly, and the last group is the first to get one.
-static Relief group_relief(const Builder *builder, uint32_t index) {
-    uint64_t groups = shape_groups(builder->target->shape);
-    uint64_t steps = builder->plan->flow_relief;
-    return (Relief)MIN(steps * (index + 1) / groups - steps * index / groups, RELIEF_MOST);
+// How many of `count` things fall to the nth of `places`, when they are spread evenly. The last
+// place is the first to get one.
+static uint32_t share(uint64_t count, uint64_t nth, uint64_t places) {
+    return (uint32_t)(count * (nth + 1) / places - count * nth / places);
+}
+
+// Endings take turns at the tray and are slow, so the last groups keep to the plain one.
+static void choose_endings(Builder *builder) {
+    const Plan *plan = builder->plan;
+    uint32_t places = groups_that_may_scatter(builder->target->shape);
+    uint32_t count = MIN(places, plan->scattered_records + plan->early_records);
+    uint32_t chosen = 0;
+    for (uint32_t index = 0; index < MIN(places, builder->group_count); index++)
+        if (share(count, index, places))
+            builder->groups[index].ending =
+                share(plan->early_records, chosen++, plan->scattered_records + plan->early_records)
+                    ? ENDING_EARLY
+                    : ENDING_SCATTERED;
 }
 
 static void start_groups(Builder *builder) {
     builder->groups = ARENA_NEW(&builder->arena, Group, builder->group_count);
     for (uint32_t index = 0; index < builder->group_count; index++)
-        builder->groups[index] =
-            (Group){.index = index,
-                    .lanes = first_lanes(builder->target->shape.batch - index * VLEN),
-                    .relief = group_relief(builder, index),
-                    .value = IR_NONE};
+        builder->groups[index] = (Group){
+            .index = index,
+            .lanes = first_lanes(builder->target->shape.batch - index * VLEN),
+            .relief =
+                MIN(share(builder->plan->flow_relief, index, shape_groups(builder->target->shape)),
+                    RELIEF_MOST),
+            .value = IR_NONE};
+    if (builder->rooms.tray != IR_NONE)
+        choose_endings(builder);
 }
 
 static void start_chunks(Builder *builder) {
@@ -149,7 +169,7 @@ static uint32_t count_direct_broadcasts(Builder trial) {
         return UINT32_MAX;
     Ir ir = {0};
     trial.ir = &ir;
-    trial.group_count = 1;
+    trial.group_count = MIN(trial.group_count, TRIAL_GROUPS);
     trial.direct_broadcasts = UINT32_MAX;
     uint32_t total = build(trial);
     ir_free(&ir);
@@ -163,7 +183,8 @@ bool walk_build(Ir *ir, const Target *target, const Plan *plan, uint32_t groups,
                        .target = target,
                        .plan = plan,
                        .layout = shape_layout(target->shape),
-                       .group_count = groups};
+                       .group_count = groups,
+                       .tray_slots = IR_NONE};
     if (!rooms_find(&builder.rooms, target, plan, error))
         return false;
     builder.direct_broadcasts = count_direct_broadcasts(builder);

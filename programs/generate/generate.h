@@ -9,7 +9,7 @@
 enum { MAX_WALKER_ROUNDS = 1 << 20 };
 
 enum { EFFORT_UNIT = 1000000 }; // of the --effort flag
-#define GENERATE_SEARCH ((SearchOptions){.effort = UINT64_C(40) * EFFORT_UNIT})
+#define GENERATE_SEARCH ((SearchOptions){.effort = UINT64_C(60) * EFFORT_UNIT})
 
 typedef struct {
     Program program;
@@ -17,6 +17,8 @@ typedef struct {
     WorkBound bound;
     uint64_t cycles;
 } Generated;
+
+bool generate_accepts(Shape shape, Error *error);
 
 // The same arguments give the same kernel, whatever `search->jobs` is. Threads may call it at once.
 // After a success the caller frees the program.

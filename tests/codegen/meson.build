@@ -3,7 +3,7 @@ random_ir_dep = declare_dependency(
   dependencies: test_dep,
 )
 
-foreach name : ['backend', 'check']
+foreach name : ['backend', 'check', 'generate']
   test(
     'codegen-' + name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: random_ir_dep),

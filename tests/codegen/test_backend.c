@@ -63,7 +63,8 @@ START_TEST(less_scratch_costs_cycles_until_nothing_fits) {
     }
     Program program = {0};
     ck_assert(!backend_compile(&ir, &machine, &quick, &program, &error));
-    ASSERT_CONTAINS(error.message, "do not fit in 16 words");
+    ASSERT_CONTAINS(error.message, "do not fit in 16");
+    ck_assert(backend_lacked_scratch(&error));
     ir_free(&ir);
 }
 END_TEST
@@ -92,6 +93,7 @@ START_TEST(a_missing_engine_is_named) {
     Error error;
     ck_assert(!backend_compile(&ir, &machine, &quick, &program, &error));
     ASSERT_CONTAINS(error.message, "needs store slots");
+    ck_assert(!backend_lacked_scratch(&error));
     ir_free(&ir);
 }
 END_TEST

@@ -1,0 +1,74 @@
+// The trades, the best first:
+//
+//   a broadcast through memory   8 lanes for 1 load
+//   a scattered record           8 lanes and 5 loads for 6 selects
+//   an early record              8 lanes for 3 loads
+//   an immediate                 1 lane for 1 select or load
+#include "codegen/treewalk/slack.h"
+
+#include "codegen/treewalk/rooms.h"
+
+enum {
+    SCATTER_FLOWS = 6,
+    SCATTER_LOADS_SAVED = 5,
+    SCATTER_GROUPS = 6, // at most one group in so many, for lack of stores
+    EARLY_LOADS = 3,
+    FIRST_BROADCASTS = 17, // are small, or needed before memory could supply them
+    FIRST_IMMEDIATES = 19, // cannot be derived, or fit before the first select
+    FIRST_LOAD_IMMEDIATES = 4,
+    MOST_SETUP_IMMEDIATES = 35, // more would hold up the first selects
+    SPARE_LOADS = 12,           // that no schedule manages to fill
+    SPARE_FLOWS = 8,
+};
+
+typedef struct {
+    double loads, flows;
+} Slack;
+
+// Takes up to `most` trades at `price` each.
+static uint32_t buy(double *budget, uint32_t price, uint32_t most) {
+    uint32_t count = (uint32_t)MIN(MAX(0, *budget / price), most);
+    *budget -= (double)count * price;
+    return count;
+}
+
+// The last round needs no selects, and the last two no loads.
+static Slack find_slack(const Machine *machine, const Demand *demand, const WorkBound *bound) {
+    double cycles = bound->arithmetic + RAMP_CYCLES;
+    if (cycles < bound->most) // arithmetic does not bind, so there is nothing to gain
+        return (Slack){0};
+    const uint32_t *slots = machine->slots;
+    return (Slack){(cycles - 2 * ROUND_CYCLES) * slots[ENGINE_LOAD] - demand->units[UNIT_LOAD] -
+                       SPARE_LOADS,
+                   (cycles - ROUND_CYCLES) * slots[ENGINE_FLOW] - demand->units[UNIT_FLOW] -
+                       SPARE_FLOWS - FIRST_IMMEDIATES};
+}
+
+void spend_idle_slots(Plan *plan, const Target *target, const Demand *demand, uint32_t broadcasts) {
+    WorkBound bound = demand_cycles(demand, &target->machine);
+    Slack slack = find_slack(&target->machine, demand, &bound);
+    uint32_t places = plan_may_scatter(target, plan) && plan->address_shortcuts &&
+                              plan->select_depths == MAX_SCATTER_DEPTH
+                          ? groups_that_may_scatter(target->shape)
+                          : 0;
+    Plan spent = plan_open();
+    spent.scattered_records = buy(&slack.flows, SCATTER_FLOWS, places / SCATTER_GROUPS);
+    *plan = plan_merge(*plan, &spent);
+    slack.loads += SCATTER_LOADS_SAVED * MIN(places, plan->scattered_records);
+
+    bool has_buffer = plan->address_shortcuts && plan->record_levels >= 3;
+    spent.memory_broadcasts =
+        buy(&slack.loads, 1, has_buffer ? MAX(broadcasts, FIRST_BROADCASTS) - FIRST_BROADCASTS : 0);
+    spent.early_records = buy(&slack.loads, EARLY_LOADS, places / 2);
+
+    // Beyond the set-up's, each group has a pointer or two.
+    uint32_t most = MOST_SETUP_IMMEDIATES - FIRST_IMMEDIATES + places;
+    uint32_t on_load = buy(&slack.loads, 1, most);
+    spent.load_immediates = FIRST_LOAD_IMMEDIATES + on_load;
+    spent.immediates = FIRST_IMMEDIATES + on_load + buy(&slack.flows, 1, most);
+    if (!target->machine.slots[ENGINE_ALU])
+        spent.immediates = MAX_COUNT;
+    if (!target->machine.slots[ENGINE_FLOW])
+        spent.load_immediates = MAX_COUNT;
+    *plan = plan_merge(*plan, &spent);
+}
