@@ -40,9 +40,8 @@ bool write_kernel(const Invocation *invocation, const Program *program, Error *e
            program_write(program, invocation->output, invocation->force, error);
 }
 
-static void print_json(const Invocation *invocation, uint64_t cycles, const Generated *generated) {
-    Json *json = json_to_stream(stdout);
-    json_open_object(json, NULL);
+void report_kernel_json(Json *json, const Invocation *invocation, uint64_t cycles,
+                        const Generated *generated) {
     json_integer(json, "cycles", (int64_t)cycles);
     json_string(json, "contract", contract_names[invocation->score.contract]);
     json_bool(json, "correct", true);
@@ -56,8 +55,6 @@ static void print_json(const Invocation *invocation, uint64_t cycles, const Gene
         json_close_object(json);
         plan_json(json, "plan", &generated->plan);
     }
-    json_close_object(json);
-    json_finish(json);
 }
 
 // A plan file, with what it achieved as comments.
@@ -78,7 +75,11 @@ static void print_plan(const Target *target, const Generated *generated) {
 
 void report_kernel(const Invocation *invocation, uint64_t cycles, const Generated *generated) {
     if (invocation->json) {
-        print_json(invocation, cycles, generated);
+        Json *json = json_to_stream(stdout);
+        json_open_object(json, NULL);
+        report_kernel_json(json, invocation, cycles, generated);
+        json_close_object(json);
+        json_finish(json);
         return;
     }
     Target target = invocation_target(invocation);
@@ -91,6 +92,4 @@ void report_kernel(const Invocation *invocation, uint64_t cycles, const Generate
     putchar('\n');
     if (shows_plan)
         print_plan(&target, generated);
-    else if (invocation->output)
-        printf("wrote %s\n", invocation->output);
 }

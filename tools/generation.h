@@ -21,5 +21,8 @@ bool invocation_search(const Invocation *invocation, SearchOptions *search, Erro
 bool write_kernel(const Invocation *invocation, const Program *program, Error *error);
 // `generated` is null for a kernel that was compiled from source.
 void report_kernel(const Invocation *invocation, uint64_t cycles, const Generated *generated);
+// The same, as members of an open object.
+void report_kernel_json(Json *json, const Invocation *invocation, uint64_t cycles,
+                        const Generated *generated);
 
 #endif

@@ -1,1 +1,1 @@
-library_sources += files('generate.c')
+library_sources += files('generate.c', 'tune.c', 'tune_state.c')
