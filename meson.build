@@ -14,6 +14,15 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  add_project_arguments(
+    '-fsanitize=fuzzer-no-link',
+    '-fno-sanitize-recover=all',
+    '-DSOURCE_WORK_DIVISOR=1000',
+    language: 'c',
+  )
+endif
+
 root_include = include_directories('.')
 
 # Each folder adds its sources and the libraries that they need.
@@ -38,9 +47,7 @@ foreach folder : [
   'programs/pack',
   'traces',
 ]
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach
 
 core = static_library(
@@ -57,8 +64,5 @@ core_dep = declare_dependency(
   dependencies: library_deps,
 )
 
-foreach folder : ['tools', 'tests']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('tools')
+subdir('tests')

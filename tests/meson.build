@@ -1,5 +1,5 @@
-check = dependency('check', required: false)
-python = find_program('python3', required: false)
+check = dependency('check', required: get_option('tests'))
+python = find_program('python3', required: get_option('tests'))
 if not check.found() or not python.found()
   subdir_done()
 endif
@@ -29,8 +29,6 @@ test_env = environment(
 c_test = {'env': test_env, 'timeout': 240}
 cli_test = c_test + {'depends': vliw}
 
-foreach folder : ['core', 'codegen', 'explain', 'viewer', 'language', 'packer']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+foreach folder : ['core', 'codegen', 'explain', 'viewer', 'language', 'packer', 'fuzz']
+  subdir(folder)
 endforeach

@@ -5,7 +5,8 @@
 
 #include "codegen/source/escape.h"
 
-enum { MAX_INTERPRETED_STEPS = 200000000 }; // statements and operators, in one run
+// Statements and operators, in one run.
+enum { MAX_INTERPRETED_STEPS = 200000000 / SOURCE_WORK_DIVISOR };
 
 // Both fail, with the place, on an index out of range, a zero divisor, a false assertion or too
 // many steps. The first fills all of memory from the arrays' initial values and `setup`.

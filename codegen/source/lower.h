@@ -8,8 +8,8 @@
 #include "codegen/source/module.h"
 
 enum {
-    MAX_UNROLLED_OPS = 2000000,   // before any is optimised away
-    MAX_LOWERING_WORK = 20000000, // statements, operators and words of variables
+    MAX_UNROLLED_OPS = 2000000 / SOURCE_WORK_DIVISOR,   // before any is optimised away
+    MAX_LOWERING_WORK = 20000000 / SOURCE_WORK_DIVISOR, // statements, operators, variables' words
 };
 
 // Fills an empty flow, which the caller frees even after a failure. Arrays that the contract does

@@ -9,6 +9,11 @@
 #include "support/arena.h"
 #include "support/memory.h"
 
+// A fuzzer's build divides the limits on work, so that an endless loop does not hold it up.
+#ifndef SOURCE_WORK_DIVISOR
+#define SOURCE_WORK_DIVISOR 1
+#endif
+
 enum {
     MAX_SOURCE_BYTES = 1 << 20,
     MAX_IMPORTS = 64,

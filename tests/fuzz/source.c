@@ -1,0 +1,29 @@
+// A kernel source. If it compiles, and its interpreter accepts an input, the two must agree.
+#include "programs/source/source.h"
+#include "programs/score.h"
+#include "tests/fuzz/fuzz.h"
+
+static void require_agreement(const Kernel *kernel) {
+    ScoreOptions options = {.contract = CONTRACT_EXACT, .runs = 1, .max_cycles = 50000, .jobs = 1};
+    Score score;
+    Error error;
+    if (!score_program(&kernel->program, &kernel->machine, kernel->workload, &options, &score,
+                       &error) ||
+        score.correct || score.fault.kind == FAULT_LIMIT)
+        return;
+    Text failure = {0};
+    score_format_failure(&failure, &kernel->program, kernel->workload, &score);
+    require(false, failure.chars);
+}
+
+void fuzz_target(void) {
+    LoadOptions options = load_defaults();
+    FlowOptions quick = {.search = {.effort = 1, .jobs = 1}};
+    Kernel kernel;
+    Error error;
+    if (source_kernel_load(&kernel, INPUT_FILE, &options, &quick, &error))
+        require_agreement(&kernel);
+    else
+        require_fair_refusal(&error);
+    kernel_free(&kernel);
+}
