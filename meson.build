@@ -24,6 +24,8 @@ if get_option('fuzz')
 endif
 
 root_include = include_directories('.')
+version_define = '-DVERSION="@0@"'.format(meson.project_version())
+embed = find_program('support/embed.py')
 
 # Each folder adds its sources and the libraries that they need.
 library_sources = []
@@ -64,5 +66,9 @@ core_dep = declare_dependency(
   dependencies: library_deps,
 )
 
+subdir('api')
 subdir('tools')
+subdir('examples')
 subdir('tests')
+
+install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'vliw', strip_directory: true)

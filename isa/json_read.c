@@ -206,6 +206,15 @@ static bool open_engine(Parser *parser, const JsonToken *token, Error *error) {
     return true;
 }
 
+// A builder's JSON is one long line that its author never sees, so the pc is the useful place.
+static bool refuse_form(const Reader *reader, const JsonToken *token, const char *expected) {
+    if (token->depth == DEPTH_PROGRAM)
+        return error_at(reader->error, reader->source, token->offset, "expected %s", expected);
+    size_t pc = reader->program->bundles.count - (token->depth > DEPTH_BUNDLE);
+    return error_at(reader->error, reader->source, token->offset, "in instrs[%zu], expected %s", pc,
+                    expected);
+}
+
 static bool visit_program(void *context, const JsonToken *token, Error *error) {
     static const struct {
         JsonKind kind;
@@ -222,8 +231,7 @@ static bool visit_program(void *context, const JsonToken *token, Error *error) {
     if (depth == DEPTH_ENGINE && token->kind == JSON_KEY)
         return open_engine(parser, token, error);
     if (depth <= DEPTH_SLOT && token->kind != JSON_END && token->kind != expected[depth].kind)
-        return error_at(error, reader->source, token->offset, "expected %s",
-                        expected[depth].description);
+        return refuse_form(reader, token, expected[depth].description);
     if (depth >= DEPTH_SLOT)
         return !collect(parser, token, depth - DEPTH_SLOT) ||
                reader_add_slot(reader, build_slot(parser), NO_ORIGIN, parser->start);

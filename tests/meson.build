@@ -19,16 +19,21 @@ test_dep = declare_dependency(
 test_env = environment(
   {
     'VLIW': vliw.full_path(),
+    'VLIW_BUILD': meson.project_build_root(),
     'PYTHONPATH': meson.current_source_dir(),
     'PYTHONDONTWRITEBYTECODE': '1',
     # A sanitizer's finding must not pass for the status of a wrong program.
     'ASAN_OPTIONS': 'exitcode=99',
+    'TSAN_OPTIONS': 'exitcode=99',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1:exitcode=99',
   },
 )
 c_test = {'env': test_env, 'timeout': 240}
 cli_test = c_test + {'depends': vliw}
 
-foreach folder : ['core', 'codegen', 'explain', 'viewer', 'language', 'packer', 'fuzz']
+# The suite 'plain' is too slow for a sanitizer, or cannot run under one.
+is_plain_build = get_option('b_sanitize') == 'none'
+
+foreach folder : ['core', 'codegen', 'explain', 'viewer', 'language', 'packer', 'fuzz', 'release', 'docs']
   subdir(folder)
 endforeach

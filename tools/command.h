@@ -1,5 +1,5 @@
 // What a command declares, and what it is given. Each lives in tools/cmd_NAME.c and defines
-// `const Command NAME_command`.
+// `const Command NAME_command`, which tools/commands.c lists.
 #ifndef VLIW_TOOLS_COMMAND_H
 #define VLIW_TOOLS_COMMAND_H
 
@@ -67,6 +67,9 @@ typedef struct {
     const Flag *flags; // its own; null, or ends with {0}
     Status (*run)(const Invocation *invocation);
 } Command;
+
+// In the order of --help, and ending with null.
+extern const Command *const all_commands[];
 
 // The last value given for a flag ("" if it takes none), or null.
 const char *flag_value(const Invocation *invocation, const char *name);

@@ -5,12 +5,15 @@
 #include <signal.h>
 #include <string.h>
 
-#define DECLARE(name) extern const Command name##_command;
-#define ADDRESS(name) &name##_command,
-#define NAME(name) #name,
-COMMANDS(DECLARE)
-static const Command *const commands[] = {COMMANDS(ADDRESS) NULL};
-static const char *const command_names[] = {COMMANDS(NAME) NULL};
+static const Command *find_command(const char *name, Error *error) {
+    ARRAY(const char *) names = {0};
+    for (const Command *const *command = all_commands; *command; command++)
+        ARRAY_PUSH(names, (*command)->name);
+    ARRAY_PUSH(names, NULL);
+    int index = choose(name, names.items, "command", error);
+    ARRAY_FREE(names);
+    return index < 0 ? NULL : all_commands[index];
+}
 
 static Status run_on_machine(const Command *command, Invocation *invocation) {
     Error error;
@@ -22,10 +25,9 @@ static Status run_on_machine(const Command *command, Invocation *invocation) {
 
 static Status start_command(int argc, char **argv, bool help) {
     Error error;
-    int index = choose(argv[0], command_names, "command", &error);
-    if (index < 0)
+    const Command *command = find_command(argv[0], &error);
+    if (!command)
         return fail(&error);
-    const Command *command = commands[index];
     Invocation invocation = {0};
     Status status = STATUS_OK;
     if (!help && !invocation_parse(&invocation, command, argc, argv, &error))
@@ -40,7 +42,7 @@ static Status start_command(int argc, char **argv, bool help) {
 
 static Status dispatch(int argc, char **argv) {
     if (argc < 2) {
-        help_overview(stderr, commands);
+        help_overview(stderr, all_commands);
         return STATUS_USAGE;
     }
     const char *first = argv[1];
@@ -50,7 +52,7 @@ static Status dispatch(int argc, char **argv) {
     }
     bool help = !strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help");
     if (help && argc == 2) {
-        help_overview(stdout, commands);
+        help_overview(stdout, all_commands);
         return STATUS_OK;
     }
     if (!help && *first == '-')

@@ -1,28 +1,42 @@
-command_sources = []
-commands = ''
-foreach name : ['gen', 'score', 'run', 'check', 'analyze', 'trace', 'view', 'pack', 'tune', 'convert']
-  if fs.exists('cmd_@0@.c'.format(name))
-    command_sources += files('cmd_@0@.c'.format(name))
-    commands += 'X(@0@)'.format(name)
-  endif
-endforeach
-if fs.exists('generation.c')
-  command_sources += files('generation.c')
-endif
-
-vliw = executable(
-  'vliw',
+command_line = static_library(
+  'commands',
+  'cmd_analyze.c',
+  'cmd_check.c',
+  'cmd_convert.c',
+  'cmd_gen.c',
+  'cmd_pack.c',
+  'cmd_run.c',
+  'cmd_score.c',
+  'cmd_trace.c',
+  'cmd_view.c',
   'command.c',
+  'commands.c',
+  'generation.c',
   'help.c',
-  'main.c',
   'options.c',
   'report.c',
-  command_sources,
-  c_args: ['-DVERSION="@0@"'.format(meson.project_version()), '-DCOMMANDS(X)=' + commands],
   dependencies: core_dep,
-  install: true,
 )
+tool = {'c_args': version_define, 'link_with': command_line, 'dependencies': core_dep}
 
-if fs.exists('benchmarks/meson.build')
-  subdir('benchmarks')
+vliw = executable('vliw', 'main.c', kwargs: tool, install: true)
+
+if meson.can_run_host_binaries()
+  manual = executable('manual', 'manual.c', kwargs: tool)
+  custom_target(
+    output: 'vliw.1',
+    command: [manual, 'man', get_option('prefix') / get_option('datadir')],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+  custom_target(
+    output: 'vliw.bash',
+    command: [manual, 'bash'],
+    capture: true,
+    install: true,
+    install_dir: get_option('datadir') / 'bash-completion' / 'completions',
+  )
 endif
+
+subdir('benchmarks')

@@ -4,8 +4,8 @@
 # shellcheck disable=SC2034
 BUILD_PACKAGES='gcc libc6-dev meson ninja-build pkg-config libyaml-dev libyajl-dev uthash-dev python3'
 # shellcheck disable=SC2034
-TEST_PACKAGES='check git clang-format clang-tidy flake8 mypy shellcheck nodejs npm chromium
-    ca-certificates'
+TEST_PACKAGES='check git clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck
+    nodejs npm chromium ca-certificates'
 
 is_installed() {
     dpkg-query -W -f '${Status}' "$1" 2>/dev/null | grep -q 'ok installed'
@@ -32,8 +32,9 @@ install_missing() {
         apt-get install -qq -y --no-install-recommends $missing >/dev/null
 }
 
-# build FOLDER [MESON OPTIONS]
-build() {
-    [ -f "$1/build.ninja" ] || meson setup "$@"
-    meson compile -C "$1"
+# configure FOLDER COMPILER [MESON OPTIONS], unless that has been done.
+configure() {
+    folder=$1 compiler=$2
+    shift 2
+    [ -f "$folder/build.ninja" ] || CC=$compiler meson setup "$folder" "$@"
 }

@@ -1,5 +1,3 @@
-embed = find_program('../../support/embed.py')
-
 library_sources += custom_target(
   input: 'runner.py',
   output: 'runner_text.c',

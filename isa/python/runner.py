@@ -11,6 +11,7 @@ import gc
 import importlib.machinery
 import importlib.util
 import json
+import math
 import operator
 import os
 import signal
@@ -62,6 +63,24 @@ def plain(value: Any) -> Any:
         return list(value) if isinstance(value, Iterable) else repr(value)
 
 
+def tamed(value: Any) -> Any:
+    """The value without what json refuses and a debug slot may hold: odd keys, inf and nan."""
+    if isinstance(value, Mapping):
+        return {str(key): tamed(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [tamed(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else repr(value)
+    return value if isinstance(value, (int, str)) or value is None else tamed(plain(value))
+
+
+def as_json(instrs: Any) -> str:
+    try:
+        return json.dumps(instrs, default=plain, allow_nan=False, separators=(",", ":"))
+    except (TypeError, ValueError):
+        return json.dumps(tamed(instrs))  # Many times slower, so only when needed.
+
+
 def name_lines(builder: Any) -> str:
     if not hasattr(builder, "debug_info"):
         return ""
@@ -80,8 +99,7 @@ def build(path: str, shape: list[int]) -> str:
     builder.build_kernel(*shape)
     if not hasattr(builder, "instrs"):
         raise Unusable("its KernelBuilder has no list called instrs")
-    bundles = json.dumps(builder.instrs, default=plain, separators=(",", ":"))
-    return name_lines(builder) + bundles
+    return name_lines(builder) + as_json(builder.instrs)
 
 
 def show_traceback(error: BaseException) -> str:

@@ -49,6 +49,23 @@ class Formats(CliTest):
         builder.build_kernel(10, 2047, 8, 16)
         self.assertRaises(ValueError, builder.build_kernel, 10, 2047, 256, 16)
 
+    def builder(self, instrs):
+        return self.write(
+            "k.py", f"class KernelBuilder:\n def build_kernel(self, *_): self.instrs = {instrs}\n"
+        )
+
+    def test_a_builders_notes_may_hold_anything(self):
+        note = "('note', {(1, 2): range(2)}, float('inf'))"
+        self.vliw("convert", self.builder(f"[{{'debug': [{note}]}}]"), "-o", "k.json")
+        self.assertEqual(
+            json.loads(self.read("k.json")), [{"debug": [["note", {"(1, 2)": [0, 1]}, "inf"]]}]
+        )
+
+    def test_a_builders_malformed_bundle_is_named(self):
+        for bundle in ["{'alu': ('+', 1, 2, 3)}", "('alu', ('+', 1, 2, 3))", "{'alu': 1}"]:
+            result = self.vliw("run", self.builder(f"[{{}}, {{}}, {bundle}]"), status=2)
+            self.assertIn("in instrs[2], expected a", result.stderr)
+
     def test_assembly_keeps_names_tags_and_the_header(self):
         source = SUM + '.scratch "sum", 9\n.scratch "s1", 10\n.contract indices\nalu + s9, s10, 4'
         self.vliw("convert", self.write("a.vasm", source), "-o", "b.vasm")
@@ -157,7 +174,7 @@ class Outputs(CliTest):
 
 class CommandLine(CliTest):
     def test_every_command_has_help_with_an_example(self):
-        commands = re.findall(r"(?m)^  (\w+)  +[A-Z]", self.vliw("--help").stdout)
+        commands = self.commands()
         self.assertLessEqual({"score", "run", "convert"}, set(commands))
         for command in commands:
             self.assertRegex(self.vliw(command, "--help").stdout, f"Example:\n  vliw {command}")

@@ -1,12 +1,9 @@
-"""Sources on the command line: the examples of the docs, imports, and files as people save them."""
+"""Sources on the command line: parameters, imports, and files as people save them."""
 
-import re
-import shlex
 import unittest
 
-from cli import ROOT, CliTest
+from cli import CliTest
 
-BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
 SQUARES = """param n = 8;
 input word x[n] = random(); // each is squared
 output word y[n];
@@ -14,35 +11,6 @@ void main() {
 \tunroll (i = 0; i < n; i++) /* one by one */ y[i] = x[i] * x[i];
 }
 """
-
-
-class DocsTest(CliTest):
-    """A code block that opens with a file's name is written out, and a console block is run.
-
-    The lines under a command must appear in its output, where `...` stands for anything. A command
-    is to fail if they show a place in a source.
-    """
-
-    def follow(self, page):
-        commands = 0
-        for language, body in BLOCK.findall((ROOT / "docs" / page).read_text()):
-            if language != "console":
-                self.write(body.split()[1], body)
-                continue
-            for step in body.split("$ vliw ")[1:]:
-                command, *lines = step.splitlines()
-                result = self.vliw(*shlex.split(command), status=2 if ".vk:" in step else 0)
-                for line in lines:
-                    pattern = ".*".join(map(re.escape, line.split("...")))
-                    self.assertRegex(result.stdout + result.stderr, f"(?m)^{pattern}$")
-                commands += 1
-        self.assertGreater(commands, 0)
-
-    def test_language(self):
-        self.follow("language.md")
-
-    def test_tutorial(self):
-        self.follow("tutorial.md")
 
 
 class SourceTest(CliTest):
