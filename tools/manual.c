@@ -51,6 +51,7 @@ static void man_command(const Command *command) {
 
 static void print_man_page(const char *data_folder) {
     puts(".TH VLIW 1 \"\" \"vliw " VERSION "\"\n"
+         ".nh\n.ad l\n" // a flag must not be hyphenated
          ".SH NAME\nvliw \\- generate, score and study kernels for a VLIW machine\n"
          ".SH SYNOPSIS\n.B vliw\nCOMMAND [ARGUMENTS] [FLAGS]\n.br\n"
          ".B vliw\n\\-\\-help | \\-\\-version\n"

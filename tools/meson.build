@@ -8,6 +8,7 @@ command_line = static_library(
   'cmd_run.c',
   'cmd_score.c',
   'cmd_trace.c',
+  'cmd_tune.c',
   'cmd_view.c',
   'command.c',
   'commands.c',

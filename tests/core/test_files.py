@@ -49,21 +49,21 @@ class Formats(CliTest):
         builder.build_kernel(10, 2047, 8, 16)
         self.assertRaises(ValueError, builder.build_kernel, 10, 2047, 256, 16)
 
-    def builder(self, instrs):
+    def take_home(self, instrs):
         return self.write(
             "k.py", f"class KernelBuilder:\n def build_kernel(self, *_): self.instrs = {instrs}\n"
         )
 
     def test_a_builders_notes_may_hold_anything(self):
         note = "('note', {(1, 2): range(2)}, float('inf'))"
-        self.vliw("convert", self.builder(f"[{{'debug': [{note}]}}]"), "-o", "k.json")
+        self.vliw("convert", self.take_home(f"[{{'debug': [{note}]}}]"), "-o", "k.json")
         self.assertEqual(
             json.loads(self.read("k.json")), [{"debug": [["note", {"(1, 2)": [0, 1]}, "inf"]]}]
         )
 
     def test_a_builders_malformed_bundle_is_named(self):
         for bundle in ["{'alu': ('+', 1, 2, 3)}", "('alu', ('+', 1, 2, 3))", "{'alu': 1}"]:
-            result = self.vliw("run", self.builder(f"[{{}}, {{}}, {bundle}]"), status=2)
+            result = self.vliw("run", self.take_home(f"[{{}}, {{}}, {bundle}]"), status=2)
             self.assertIn("in instrs[2], expected a", result.stderr)
 
     def test_assembly_keeps_names_tags_and_the_header(self):

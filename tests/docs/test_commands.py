@@ -1,14 +1,24 @@
 """Runs the commands that the manual shows. docs/install.md gives the rules."""
 
+import functools
 import re
 import shutil
 import subprocess
+import tempfile
 import unittest
+from pathlib import Path
 
-from cli import ROOT, CliTest, view_page
+from cli import ROOT, VLIW, CliTest, view_page
 from pages import PAGES, blocks, prose
 
 FILE_HEADING = re.compile(r"(?://|#|;) ([\w-]+\.\w+)\n")
+
+
+@functools.cache
+def generated_kernel():
+    with tempfile.NamedTemporaryFile(suffix=".json") as file:
+        subprocess.run([VLIW, "gen", "--effort=0", "-o", file.name], check=True)
+        return Path(file.name).read_bytes()
 
 
 def steps(language, text):
@@ -27,8 +37,14 @@ class PageTest(CliTest):
         (self.folder / "vector.py").rename(self.folder / "perf_takehome.py")
         for name in ("examples", "programs", "tests/explain/kernels"):
             shutil.copytree(ROOT / name, self.folder / name)
-        self.vliw("convert", "perf_takehome.py", "-o", "kernel.json")
-        shutil.copy(self.folder / "kernel.json", self.folder / "best.json")
+        for name in ("kernel.json", "best.json"):
+            self.write(name, generated_kernel())
+        for _, text in (block for page in PAGES for block in blocks(page)):
+            self.save(text)
+
+    def save(self, text):
+        heading = FILE_HEADING.match(text)
+        return heading and self.write(heading[1], text)
 
     def follow(self, command, shown):
         if command.startswith("vliw view"):
@@ -49,15 +65,14 @@ class PageTest(CliTest):
                 self.assertIn(flag, self.flags(command))
 
     def check_page(self, page):
+        self.furnish()
         self.check_names("\n".join(re.findall(r"`[^`\n]*`", prose(page))))
         for (language, *options), text in (block for block in blocks(page) if block[0]):
-            if heading := FILE_HEADING.match(text):
-                self.write(heading[1], text)
-            elif "skip" in options:
+            if self.save(text):
+                continue
+            if "skip" in options:
                 self.check_names(text)
             elif language in ("sh", "console"):
-                if not (self.folder / "programs").exists():
-                    self.furnish()
                 for command, shown in steps(language, text):
                     with self.subTest(command):
                         self.follow(command, shown)

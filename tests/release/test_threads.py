@@ -26,6 +26,9 @@ class ThreadTest(CliTest):
         self.same("score k.vasm --seed 1 --runs 3000 --contract exact", status=1)
         self.same("pack k.vasm -o packed.json")
 
+    def test_tune(self):
+        self.same(f"tune {SMALL} --candidates 8 --effort 1")
+
     def test_a_source(self):
         self.write("k.vk", "input word x[64] = random(); output word y;"
                            "void main() { for (word i = 0; i < 64; i++) if (x[i] & 1) y++; }")
