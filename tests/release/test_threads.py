@@ -27,7 +27,9 @@ class ThreadTest(CliTest):
         self.same("pack k.vasm -o packed.json")
 
     def test_tune(self):
-        self.same(f"tune {SMALL} --candidates 8 --effort 1")
+        for jobs in (1, 4):
+            self.shell(f"vliw tune {SMALL} --candidates 6 --effort 1 -j {jobs} -o {jobs}.json")
+        self.assertEqual(self.read("1.json"), self.read("4.json"))
 
     def test_a_source(self):
         self.write("k.vk", "input word x[64] = random(); output word y;"
