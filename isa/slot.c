@@ -81,7 +81,9 @@ void slot_format(Text *text, const Program *program, const Slot *slot) {
     }
     text_add(text, op_table[slot->op].name);
     for (unsigned i = 0; i < op_table[slot->op].operand_count; i++) {
-        text_add(text, i ? ", " : " ");
+        if (i)
+            text_add_char(text, ',');
+        text_add_char(text, ' ');
         operand_format(text, program, slot, i);
     }
 }

@@ -17,37 +17,15 @@ void text_reserve(Text *text, size_t count) {
     text->chars[text->length] = '\0';
 }
 
-// Lengthens the text and returns the new part, for the caller to fill.
-static char *extend(Text *text, size_t count) {
-    text_reserve(text, count);
-    text->length += count;
-    text->chars[text->length] = '\0';
-    return text->chars + text->length - count;
-}
-
-void text_add_bytes(Text *text, const void *bytes, size_t count) {
-    if (count)
-        memcpy(extend(text, count), bytes, count);
-}
-
-void text_add(Text *text, const char *string) {
-    text_add_bytes(text, string, strlen(string));
-}
-
-void text_add_char(Text *text, char c) {
-    *extend(text, 1) = c;
-}
-
 void text_add_integer(Text *text, int64_t value) {
-    char digits[20];
-    size_t start = sizeof digits;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    do {
-        digits[--start] = (char)('0' + rest % 10);
-    } while (rest /= 10);
     if (value < 0)
-        digits[--start] = '-';
-    text_add_bytes(text, digits + start, sizeof digits - start);
+        text_add_char(text, '-');
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    size_t count = 1;
+    for (uint64_t power = 10; rest >= power; power *= 10)
+        count++;
+    for (char *digits = text_extend(text, count); count--; rest /= 10)
+        digits[count] = (char)('0' + rest % 10);
 }
 
 void text_add_repeated(Text *text, const char *string, size_t times) {
@@ -61,7 +39,7 @@ void text_vprintf(Text *text, const char *format, va_list arguments) {
     int length = vsnprintf(NULL, 0, format, again);
     va_end(again);
     if (length > 0)
-        vsnprintf(extend(text, (size_t)length), (size_t)length + 1, format, arguments);
+        vsnprintf(text_extend(text, (size_t)length), (size_t)length + 1, format, arguments);
 }
 
 void text_printf(Text *text, const char *format, ...) {

@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     char *chars; // zero-terminated, or null while nothing has been added
@@ -13,9 +14,31 @@ typedef struct {
 } Text;
 
 void text_reserve(Text *text, size_t count); // room for that many more bytes
-void text_add(Text *text, const char *string);
-void text_add_bytes(Text *text, const void *bytes, size_t count);
-void text_add_char(Text *text, char c);
+
+// Lengthens the text and returns the new part, for the caller to fill.
+static inline char *text_extend(Text *text, size_t count) {
+    if (text->length + count >= text->capacity)
+        text_reserve(text, count);
+    char *added = text->chars + text->length;
+    text->length += count;
+    added[count] = '\0';
+    return added;
+}
+
+// These are inline so that a literal is copied with no call.
+static inline void text_add_bytes(Text *text, const void *bytes, size_t count) {
+    if (count)
+        memcpy(text_extend(text, count), bytes, count);
+}
+
+static inline void text_add(Text *text, const char *string) {
+    text_add_bytes(text, string, strlen(string));
+}
+
+static inline void text_add_char(Text *text, char c) {
+    *text_extend(text, 1) = c;
+}
+
 void text_add_integer(Text *text, int64_t value); // much faster than text_printf
 void text_add_repeated(Text *text, const char *string, size_t times);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);

@@ -74,6 +74,7 @@ static bool read_options(const Invocation *invocation, Image *image, PackOptions
     if (!read_passes(invocation, "dump", &options->flow.passes.dump, error) ||
         !read_passes(invocation, "skip", &options->flow.passes.skip, error))
         return false;
+    options->flow.passes.skip |= (PassSet)options->keeps_loops << PASS_UNROLL;
     const char *path = flag_value(invocation, "memory");
     if (!path)
         return true;

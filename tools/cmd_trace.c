@@ -1,7 +1,7 @@
 #include "tools/command.h"
 
 #include "isa/formats.h"
-#include "programs/diagnosis/diagnosis.h"
+#include "programs/diagnosis/origins.h"
 #include "tools/trace_flags.h"
 #include "traces/trace.h"
 
@@ -131,33 +131,6 @@ static EventId same_event(const Recording *known, EventId event, const Recording
            recording_first_event(known, cycle);
 }
 
-// Origins for a tree walk that names no groups, judged from the reference values that it computes.
-static Origin *infer_origins(Subject *subject) {
-    Program *program = &subject->kernel.program;
-    const Diagnosis *diagnosis = &subject->diagnosis;
-    const Recording *recording = &diagnosis->recording;
-    if (!diagnosis->marks)
-        return NULL;
-    bool has_purposes = false;
-    ARRAY_EACH (const Origin, origin, program->origins) {
-        if (origin->group >= 0)
-            return NULL;
-        has_purposes |= origin->purpose != 0;
-    }
-    StringId tasks[TASK_COUNT];
-    for (int task = 0; task < TASK_COUNT; task++)
-        tasks[task] = strings_intern(&program->strings, task_names[task]);
-    Inferred *inferred = progress_infer(recording, diagnosis->workload->shape, diagnosis->marks);
-    Origin *origins = NEW(Origin, recording->events.count);
-    for (size_t i = 0; i < recording->events.count; i++) {
-        Origin own = program_origin(program, recording->events.items[i].slot);
-        origins[i] = (Origin){inferred[i].group, inferred[i].round,
-                              has_purposes ? own.purpose : tasks[inferred[i].task], own.line};
-    }
-    free(inferred);
-    return origins;
-}
-
 static Trace subject_trace(Subject *subject, const Request *request, uint64_t first_cycle) {
     const Diagnosis *diagnosis = &subject->diagnosis;
     const Recording *recording = &diagnosis->recording;
@@ -166,7 +139,7 @@ static Trace subject_trace(Subject *subject, const Request *request, uint64_t fi
         recording_make(&subject->window, &trial, first_cycle);
         recording = &subject->window;
     } else if (request->picture != PICTURE_SVG) {
-        subject->inferred = infer_origins(subject);
+        subject->inferred = origins_infer(diagnosis, &subject->kernel.program);
     }
     if (request->picture != PICTURE_PERFETTO)
         analysis_make(&subject->analysis, recording);

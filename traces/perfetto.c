@@ -18,7 +18,6 @@ typedef struct {
     const Trace *trace;
     const Recording *recording;
     uint32_t process;
-    Text *purposes; // by StringId: the member that names it, once it has been needed
 } Writer;
 
 static void flush(Writer *writer) {
@@ -27,7 +26,7 @@ static void flush(Writer *writer) {
 }
 
 // `prefix` is JSON up to and including the colon.
-static void add_number(Writer *writer, const char *prefix, int64_t number) {
+static inline void add_number(Writer *writer, const char *prefix, int64_t number) {
     text_add(&writer->out, prefix);
     text_add_integer(&writer->out, number);
 }
@@ -47,8 +46,10 @@ static void open_event(Writer *writer, char phase, const char *name, uint32_t th
                        uint32_t cycle) {
     if (writer->out.length >= FLUSH_BYTES)
         flush(writer);
-    text_add(&writer->out, writer->started ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
+    if (writer->started)
+        text_add_char(&writer->out, ',');
     writer->started = true;
+    text_add(&writer->out, "\n{\"ph\":\"");
     text_add_char(&writer->out, phase);
     text_add(&writer->out, "\",\"name\":\"");
     text_add(&writer->out, name);
@@ -122,29 +123,36 @@ static void write_trouble(Writer *writer) {
     text_add(&writer->out, "}}");
 }
 
-static void add_purpose(Writer *writer, StringId purpose) {
-    Text *member = &writer->purposes[purpose];
-    if (!member->length) {
-        text_add(member, ",\"purpose\":");
-        json_quote(member, program_string(writer->recording->program, purpose));
+// The program with its strings escaped, so that a slot's text can go straight between quotes.
+// Only the strings are its own.
+static Program escape_strings(Writer *writer, const Program *program) {
+    Program escaped = *program;
+    escaped.strings = (Strings){0};
+    ARRAY_EACH (const char *const, string, program->strings.by_id) {
+        Text *quoted = clear_spare(writer);
+        json_quote(quoted, *string);
+        ARRAY_PUSH(escaped.strings.by_id,
+                   arena_string(&escaped.strings.arena, quoted->chars + 1, quoted->length - 2));
     }
-    text_add_bytes(&writer->out, member->chars, member->length);
+    return escaped;
 }
 
-static void write_slot(Writer *writer, EventId id) {
-    const Program *program = writer->recording->program;
+static void write_slot(Writer *writer, const Program *escaped, EventId id) {
     const Event *event = &writer->recording->events.items[id];
     Origin origin = trace_origin(writer->trace, id);
     open_event(writer, 'X', op_table[event->op].name, event_thread(event), event->cycle);
-    slot_format(clear_spare(writer), program, &program->slots.items[event->slot]);
-    add_string(writer, ",\"dur\":1,\"args\":{\"slot\":", writer->spare.chars);
-    add_number(writer, ",\"pc\":", event->pc);
+    text_add(&writer->out, ",\"dur\":1,\"args\":{\"slot\":\"");
+    slot_format(&writer->out, escaped, &escaped->slots.items[event->slot]);
+    add_number(writer, "\",\"pc\":", event->pc);
     if (origin.group >= 0)
         add_number(writer, ",\"group\":", origin.group);
     if (origin.round >= 0)
         add_number(writer, ",\"round\":", origin.round);
-    if (origin.purpose)
-        add_purpose(writer, origin.purpose);
+    if (origin.purpose) {
+        text_add(&writer->out, ",\"purpose\":\"");
+        text_add(&writer->out, program_string(escaped, origin.purpose));
+        text_add_char(&writer->out, '"');
+    }
     if (origin.line)
         add_number(writer, ",\"line\":", origin.line);
     text_add(&writer->out, "}}");
@@ -167,16 +175,13 @@ static void write_flows_into(Writer *writer, EventId id) {
 }
 
 static void write_slots(Writer *writer, bool flows) {
-    size_t strings = writer->recording->program->strings.by_id.count + 1;
-    writer->purposes = NEW(Text, strings);
+    Program escaped = escape_strings(writer, writer->recording->program);
     for (EventId event = 0; event < writer->recording->events.count; event++) {
-        write_slot(writer, event);
+        write_slot(writer, &escaped, event);
         if (flows)
             write_flows_into(writer, event);
     }
-    for (size_t i = 0; i < strings; i++)
-        text_free(&writer->purposes[i]);
-    free(writer->purposes);
+    strings_free(&escaped.strings);
 }
 
 // The slots that each engine uses in a cycle, written where they change. A long run is averaged
@@ -196,7 +201,10 @@ static void write_counters(Writer *writer) {
                 continue;
             before[engine] = mean;
             open_event(writer, 'C', engine_names[engine], 0, start);
-            text_printf(&writer->out, ",\"args\":{\"slots\":%.3g}}", mean);
+            add_number(writer, ",\"args\":{\"slots\":", (int64_t)mean);
+            if (span > 1)
+                text_printf(&writer->out, ".%03d", (int)(1000 * mean) % 1000);
+            text_add(&writer->out, "}}");
         }
     }
 }

@@ -89,8 +89,7 @@ unsigned region_successors(const CodeRegion *region, CfgId successors[2]) {
     return count;
 }
 
-// By region: the ways into it, counting the start of the program.
-static uint32_t *count_entries(const Cfg *regions) {
+uint32_t *cfg_count_entries(const Cfg *regions) {
     uint32_t *entries = NEW(uint32_t, regions->count);
     CfgId *stack = NEW(CfgId, regions->count);
     entries[0] = 1;
@@ -106,10 +105,26 @@ static uint32_t *count_entries(const Cfg *regions) {
 }
 
 void cfg_mark_unreachable(Cfg *regions) {
-    uint32_t *entries = count_entries(regions);
+    uint32_t *entries = cfg_count_entries(regions);
     for (CfgId id = 0; id < regions->count; id++)
         regions->items[id].is_unreachable = !entries[id];
     free(entries);
+}
+
+void region_decide_branch(CodeRegion *region) {
+    EACH_NODE (id, &region->dag) {
+        DagNode *node = &region->dag.nodes.items[id];
+        if (node->op != OP_COND_JUMP)
+            continue;
+        Range test = node_at(&region->dag, node->args[0])->range;
+        if (range_min(test) == 0 && range_max(test) != 0)
+            return;
+        region->next = range_min(test) ? region->taken : region->next;
+        region->branches = false;
+        node->op = OP_NOTE;
+        dag_sweep(&region->dag);
+        return;
+    }
 }
 
 static void absorb_successors(Cfg *regions, CodeRegion *region, uint32_t *entries) {
@@ -128,7 +143,7 @@ static void absorb_successors(Cfg *regions, CodeRegion *region, uint32_t *entrie
 Cfg cfg_find(const Flow *flow) {
     Cfg regions = cut(flow);
     thread_jumps(&regions);
-    uint32_t *entries = count_entries(&regions);
+    uint32_t *entries = cfg_count_entries(&regions);
     for (CfgId id = 0; id < regions.count; id++)
         if (entries[id])
             absorb_successors(&regions, &regions.items[id], entries);

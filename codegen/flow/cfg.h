@@ -34,9 +34,13 @@ typedef ARRAY(CodeRegion) Cfg;
 Cfg cfg_find(const Flow *flow);
 // Keeps the listed regions, in that order, inverting or adding jumps as needed.
 void cfg_arrange(Cfg *regions, const CfgId *order, size_t count);
+// By region: the ways into it, counting the start of the program. Release with free().
+uint32_t *cfg_count_entries(const Cfg *regions);
 void cfg_mark_unreachable(Cfg *regions);
 void cfg_free(Cfg *regions);
 
+// Removes the branch if the region's graph shows which way it goes.
+void region_decide_branch(CodeRegion *region);
 // Returns how many; the program's end is not one.
 unsigned region_successors(const CodeRegion *region, CfgId successors[2]);
 

@@ -23,13 +23,30 @@ void dump_region_heading(const Compilation *compilation, CfgId id) {
         text_printf(options->dump_text, "# region %u\n", id);
 }
 
+Variable add_variables(Compilation *compilation, uint32_t count) {
+    Variable first = (Variable)compilation->ranges.count;
+    const Range *before = compilation->ranges.items;
+    while (count--)
+        ARRAY_PUSH(compilation->ranges, ANY_VALUE);
+    for (CfgId id = 0; compilation->ranges.items != before && id < compilation->regions.count; id++)
+        compilation->regions.items[id].dag.setting.inputs = compilation->ranges.items;
+    return first;
+}
+
+// Whether a pass that spends scratch to save cycles is to run.
+static bool can_afford(const Compilation *compilation, Pass pass) {
+    return !compilation->is_frugal && !pass_is_skipped(&compilation->options->passes, pass);
+}
+
 static bool run_stages(Compilation *compilation, Program *program, Error *error) {
     compilation->regions = cfg_find(compilation->flow);
     if (compilation->machine->fetch.block_bytes)
         keep_loops_together(&compilation->regions);
     set_loop_depths(&compilation->regions);
     optimise_regions(compilation);
-    if (!compilation->is_frugal && !pass_is_skipped(&compilation->options->passes, PASS_HOIST))
+    if (can_afford(compilation, PASS_UNROLL))
+        unroll_loops(compilation);
+    if (can_afford(compilation, PASS_HOIST))
         hoist_constants(compilation);
     if (!allocate_variables(compilation, error) || !schedule_regions(compilation, error))
         return false;

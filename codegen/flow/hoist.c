@@ -78,17 +78,12 @@ static void choose(Compilation *compilation, Constants *constants) {
         if (constant->weight <= 1 || constant->width > room)
             continue;
         room -= constant->width;
-        constant->variable = compilation->variable_count;
-        compilation->variable_count += constant->width;
+        // With its true range it would turn back into a constant.
+        constant->variable = add_variables(compilation, constant->width);
         constants->items[count++] = *constant;
     }
     constants->count = count;
     qsort(constants->items, constants->count, sizeof(Constant), compare_values);
-    // With their true ranges they would turn back into constants.
-    while (compilation->ranges.count < compilation->variable_count)
-        ARRAY_PUSH(compilation->ranges, ANY_VALUE);
-    ARRAY_EACH (CodeRegion, region, compilation->regions)
-        region->dag.setting.inputs = compilation->ranges.items;
 }
 
 static DagId read_hoisted(Rewrite *rewrite, DagId id, void *context) {

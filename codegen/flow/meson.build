@@ -8,5 +8,6 @@ library_sources += files(
   'loops.c',
   'optimise.c',
   'schedule.c',
+  'unroll.c',
   'variables.c',
 )

@@ -109,22 +109,6 @@ static Dag import_region(const Compilation *compilation, const Variables *variab
     return dag;
 }
 
-static void decide_branch(CodeRegion *region) {
-    EACH_NODE (id, &region->dag) {
-        DagNode *node = &region->dag.nodes.items[id];
-        if (node->op != OP_COND_JUMP)
-            continue;
-        Range test = node_at(&region->dag, node->args[0])->range;
-        if (range_min(test) == 0 && range_max(test) != 0)
-            return;
-        region->next = range_min(test) ? region->taken : region->next;
-        region->branches = false;
-        node->op = OP_NOTE;
-        dag_sweep(&region->dag);
-        return;
-    }
-}
-
 static void learn_outputs(Compilation *compilation, const Dag *dag, Written *written) {
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
@@ -140,7 +124,7 @@ static void learn_outputs(Compilation *compilation, const Dag *dag, Written *wri
 }
 
 static Written *start_ranges(Compilation *compilation) {
-    Written *written = NEW(Written, compilation->variable_count);
+    Written *written = NEW(Written, compilation->ranges.count);
     const CodeRegion *entry = compilation->regions.items;
     for (CfgId id = 0; id < compilation->regions.count; id++)
         ARRAY_EACH (const Variable, variable, compilation->regions.items[id].outputs)
@@ -150,15 +134,16 @@ static Written *start_ranges(Compilation *compilation) {
         written[*variable].has_value = true;
     ARRAY_EACH (const Variable, variable, entry->outputs)
         written[*variable].has_value = false;
-    for (Variable variable = 0; variable < compilation->variable_count; variable++)
-        ARRAY_PUSH(compilation->ranges, written[variable].writers_left ? ANY_VALUE : (Range){0, 0});
+    for (Variable variable = 0; variable < compilation->ranges.count; variable++)
+        if (!written[variable].writers_left)
+            compilation->ranges.items[variable] = (Range){0, 0};
     return written;
 }
 
 void optimise_regions(Compilation *compilation) {
     const PassOptions *options = &compilation->options->passes;
     Variables variables = find_variables(&compilation->flow->ir, &compilation->regions);
-    compilation->variable_count = (uint32_t)variables.word_of.count;
+    add_variables(compilation, (uint32_t)variables.word_of.count);
     Written *written = start_ranges(compilation);
     Importer importer = importer_new(&compilation->flow->ir, variables.variable_of);
     for (CfgId id = 0; id < compilation->regions.count; id++) {
@@ -167,7 +152,7 @@ void optimise_regions(Compilation *compilation) {
         region->dag = import_region(compilation, &variables, &importer, id);
         pass_dump_dag(options, PASS_INPUT, &region->dag);
         passes_run(&region->dag, options);
-        decide_branch(region);
+        region_decide_branch(region);
         learn_outputs(compilation, &region->dag, written);
     }
     cfg_mark_unreachable(&compilation->regions);

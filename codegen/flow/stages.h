@@ -10,13 +10,14 @@ typedef struct {
     const FlowOptions *options;
     bool is_frugal;
     Cfg regions;
-    uint32_t variable_count;
     ARRAY(Range) ranges; // by Variable, wherever it is read
     uint32_t *addresses; // by Variable
 } Compilation;
 
 // Makes each region's graph and runs the passes that need no other region.
 void optimise_regions(Compilation *compilation);
+// Puts a copy that does several passes at once before each loop that would gain by one.
+void unroll_loops(Compilation *compilation);
 // Has the entry make the constants that loops need, into variables of their own.
 void hoist_constants(Compilation *compilation);
 // Drops the outputs that nothing reads any more, and gives the other variables their addresses.
@@ -25,6 +26,8 @@ bool allocate_variables(Compilation *compilation, Error *error);
 bool schedule_regions(Compilation *compilation, Error *error);
 void link_regions(const Compilation *compilation, Program *program);
 
+// Adds adjacent variables that may hold anything, and returns the first.
+Variable add_variables(Compilation *compilation, uint32_t count);
 // Heads a region's part of the dump, if there is one.
 void dump_region_heading(const Compilation *compilation, CfgId id);
 

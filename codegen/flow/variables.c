@@ -42,7 +42,7 @@ static bool drop_unread_outputs(CodeRegion *region, bool *is_read) {
 }
 
 static void settle_liveness(Compilation *compilation) {
-    bool *is_read = NEW(bool, compilation->variable_count);
+    bool *is_read = NEW(bool, compilation->ranges.count);
     update_liveness(compilation);
     for (unsigned round = 0; round < MAX_ROUNDS_OF_DROPPING; round++) {
         bool dropped = false;
@@ -57,7 +57,7 @@ static void settle_liveness(Compilation *compilation) {
 
 // By variable: whether it must lie just after the one before.
 static bool *find_ties(const Compilation *compilation) {
-    bool *is_tied = NEW(bool, compilation->variable_count);
+    bool *is_tied = NEW(bool, compilation->ranges.count);
     ARRAY_EACH (const CodeRegion, region, compilation->regions) {
         ARRAY_EACH (const DagNode, node, region->dag.nodes) {
             bool is_window = node_is_input_window(&region->dag, node);
@@ -81,9 +81,9 @@ typedef struct {
 
 // By variable: its cluster's index.
 static uint32_t *find_clusters(const Compilation *compilation, Cluster *clusters) {
-    uint32_t *cluster_of = NEW(uint32_t, compilation->variable_count);
+    uint32_t *cluster_of = NEW(uint32_t, compilation->ranges.count);
     bool *is_tied = find_ties(compilation);
-    for (Variable variable = 0, count = 0; variable < compilation->variable_count; variable++) {
+    for (Variable variable = 0, count = 0; variable < compilation->ranges.count; variable++) {
         if (!is_tied[variable])
             clusters[count++].first = variable;
         clusters[count - 1].width++;
@@ -114,8 +114,8 @@ static bool place(Compilation *compilation, Cluster *cluster, CfgId now, CfgId *
 
 bool allocate_variables(Compilation *compilation, Error *error) {
     settle_liveness(compilation);
-    compilation->addresses = NEW(uint32_t, compilation->variable_count);
-    Cluster *clusters = NEW(Cluster, compilation->variable_count);
+    compilation->addresses = NEW(uint32_t, compilation->ranges.count);
+    Cluster *clusters = NEW(Cluster, compilation->ranges.count);
     uint32_t *cluster_of = find_clusters(compilation, clusters);
     CfgId *taken_until = NEW(CfgId, compilation->machine->scratch_words);
     bool fits = true;

@@ -122,6 +122,19 @@ static DagId fold_with_constant(Builder *builder, Op op, DagId x, uint32_t k) {
     return 0;
 }
 
+static bool is_above_constant(const Dag *dag, const DagNode *node, uint32_t *k) {
+    return node->op == OP_LT && node_constant(dag, node->args[0], k);
+}
+
+// Of `j < x` and `k < x`, the stricter.
+static DagId fold_both_above(const Dag *dag, const DagNode *both) {
+    const DagNode *a = node_at(dag, both->args[0]), *b = node_at(dag, both->args[1]);
+    uint32_t j, k;
+    if (is_above_constant(dag, a, &j) && is_above_constant(dag, b, &k) && a->args[1] == b->args[1])
+        return both->args[j < k];
+    return 0;
+}
+
 static DagId fold_binary(Builder *builder, const DagNode *node) {
     const Dag *dag = &builder->dag;
     uint32_t k;
@@ -132,7 +145,7 @@ static DagId fold_binary(Builder *builder, const DagNode *node) {
     if (node->op == OP_LT && node_equals(dag, node->args[0], 0) &&
         node_is_boolean(dag, node->args[1]))
         return node->args[1];
-    return 0;
+    return node->op == OP_AND ? fold_both_above(dag, node) : 0;
 }
 
 static DagId fold_multiply_add(Builder *builder, const DagNode *node) {

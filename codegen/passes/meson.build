@@ -12,6 +12,7 @@ library_sources += files(
   'passes.c',
   'place.c',
   'ranges.c',
+  'repeat.c',
   'selects.c',
   'share.c',
   'stagger.c',

@@ -33,6 +33,7 @@ void memory_facts_free(MemoryFacts *facts);
     X(LOOKUP, lookup)                                                                              \
     X(XOR, xor)                                                                                    \
     X(SELECTS, selects)                                                                            \
+    X(UNROLL, unroll)                                                                              \
     X(HOIST, hoist)                                                                                \
     X(STAGGER, stagger)                                                                            \
     X(LOWER, lower)                                                                                \

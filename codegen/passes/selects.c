@@ -61,6 +61,9 @@ static bool choose_moves(const Dag *dag, bool *is_moved) {
     Estimate work = estimate_work(dag);
     bool flow_binds = work.flow > (estimate_arithmetic_cycles(&work, machine) - work.flow_idle) *
                                       machine->slots[ENGINE_FLOW];
+    // Arithmetic takes more steps, which costs more than it saves where flow mostly waits.
+    if (flow_binds && work.flow < work.flow_idle * machine->slots[ENGINE_FLOW])
+        return false;
     Move *moves = NEW(Move, dag->nodes.count);
     size_t count = 0, taken = 0;
     EACH_NODE (id, dag) {

@@ -36,12 +36,17 @@ static void find_wrong_words(Diagnosis *diagnosis, Contract contract) {
     }
 }
 
+Mark *diagnosis_mark(const Diagnosis *diagnosis) {
+    const Workload *workload = diagnosis->workload;
+    if (!workload || !workload->is_tree_walk || diagnosis->recording.first_cycle)
+        return NULL;
+    return progress_mark(&diagnosis->recording, workload->shape, diagnosis->start);
+}
+
 // Of the values at a walker's furthest step, the first that is not masked, or else the first.
 static void follow_walkers(Diagnosis *diagnosis, Shape shape) {
     const Recording *recording = &diagnosis->recording;
-    if (recording->first_cycle)
-        return;
-    const Mark *marks = diagnosis->marks = progress_mark(recording, shape, diagnosis->start);
+    const Mark *marks = diagnosis->marks = diagnosis_mark(diagnosis);
     if (!marks || recording->truncated)
         return;
     ValueId *reached = diagnosis->reached = NEW(ValueId, shape.batch);
@@ -72,16 +77,16 @@ bool diagnosis_make(Diagnosis *diagnosis, const Kernel *kernel, Contract contrac
     Trial trial = {&kernel->program, kernel->machine, diagnosis->start, workload->memory_words,
                    max_cycles};
     record(&diagnosis->recording, &trial);
-    if (workload->is_tree_walk)
-        follow_walkers(diagnosis, workload->shape);
     if (diagnosis->recording.run.fault.kind != FAULT_NONE) {
         diagnosis->verdict = VERDICT_FAULT;
     } else {
         find_wrong_words(diagnosis, contract);
         diagnosis->verdict = diagnosis->wrong.count ? VERDICT_WRONG : VERDICT_CORRECT;
     }
-    if (diagnosis->verdict != VERDICT_CORRECT)
+    if (diagnosis->verdict != VERDICT_CORRECT) {
+        follow_walkers(diagnosis, workload->shape);
         suspects_find(diagnosis);
+    }
     return true;
 }
 

@@ -39,7 +39,7 @@ typedef struct {
     uint32_t *start, *expected; // memory images; null without a reference
     ARRAY(uint32_t) wrong;      // the addresses that break the contract
 
-    // For the tree walk; otherwise null.
+    // For a tree walk that went wrong; otherwise null.
     Mark *marks;      // by value
     ValueId *reached; // by walker: its furthest reference value, or NO_VALUE
 
@@ -56,6 +56,9 @@ bool diagnosis_make(Diagnosis *diagnosis, const Kernel *kernel, Contract contrac
 void diagnosis_make_unchecked(Diagnosis *diagnosis, const Trial *trial);
 void diagnosis_free(Diagnosis *diagnosis);
 
+// A mark for each value, or null if the run is no tree walk that can be followed from its start.
+// Release with free().
+Mark *diagnosis_mark(const Diagnosis *diagnosis);
 // The slot to look at first, or NO_EVENT. The faulting bundle itself has no events.
 EventId diagnosis_trouble(const Diagnosis *diagnosis);
 // The walker whose index or value lives at a memory address, or NO_WALKER.

@@ -5,10 +5,7 @@
 enum {
     MAX_FOLLOWED_ROUNDS = 1 << 20, // over all walkers; no whole run of more can be recorded
     PART_REACH = 3,                // steps ahead, which covers two fused stages
-
 };
-
-const char *const task_names[TASK_COUNT] = {"setup", "input", "lookup", "hash", "output"};
 
 // The reference's value at every step of every walker.
 typedef struct {
@@ -93,7 +90,7 @@ static Mark advance(const Walks *walks, Mark from, uint32_t word, bool loaded) {
     return (Mark){from.walker, from.step, is_part ? MATCH_PART : MATCH_NONE, from.distance + 1};
 }
 
-static bool says_more(Mark a, Mark b) {
+bool mark_says_more(Mark a, Mark b) {
     if (b.walker == NO_WALKER)
         return true;
     if (a.match != b.match)
@@ -118,7 +115,7 @@ static Mark mark_computed(const Recording *recording, const Walks *walks, const 
         if (from.walker == NO_WALKER || (from.walker == best.walker && from.step < best.step))
             continue;
         Mark mark = advance(walks, from, values[value].word, values[inputs.items[i]].in_memory);
-        if (says_more(mark, best))
+        if (mark_says_more(mark, best))
             best = mark;
     }
     if (best.walker == NO_WALKER)
@@ -159,50 +156,4 @@ void step_format(Text *text, uint32_t step) {
         text_printf(text, "round %u, value ^ node", round);
     else
         text_printf(text, "round %u, hash stage %u", round, phase - 1);
-}
-
-static Inferred infer_from_mark(const Event *event, Mark mark, Shape shape) {
-    Inferred inferred = {(int32_t)(mark.walker / VLEN), mark.step / STEPS_PER_ROUND, TASK_HASH};
-    bool between_rounds = mark.step % STEPS_PER_ROUND == 0;
-    bool moves = op_reads_memory(event->op) || op_writes_memory(event->op);
-    if (between_rounds && mark.match >= MATCH_MASKED) {
-        if (moves || mark.step == 0)
-            inferred.task = op_writes_memory(event->op) ? TASK_OUTPUT : TASK_INPUT;
-        inferred.round -= mark.step > 0 && inferred.task != TASK_INPUT;
-    } else if (between_rounds) {
-        inferred.task = (uint32_t)inferred.round == shape.rounds ? TASK_OUTPUT : TASK_LOOKUP;
-    }
-    inferred.round = MIN(inferred.round, (int32_t)shape.rounds - 1);
-    return inferred;
-}
-
-// A slot that makes a value for just one other slot, such as its address, belongs with that slot.
-static void adopt_feeders(const Recording *recording, Inferred *inferred) {
-    for (EventId id = (EventId)recording->events.count; id--;) {
-        const Event *event = &recording->events.items[id];
-        for (uint32_t i = 0; inferred[id].group >= 0 && i < event->read_count; i++) {
-            const Value *value = &recording->values.items[event_reads(recording, event)[i]];
-            if (value->producer != NO_EVENT && inferred[value->producer].group < 0 &&
-                !value->in_memory &&
-                value->last_read == recording->events.items[value->producer].cycle + 1)
-                inferred[value->producer] = inferred[id];
-        }
-    }
-}
-
-Inferred *progress_infer(const Recording *recording, Shape shape, const Mark *marks) {
-    Inferred *inferred = NEW(Inferred, recording->events.count);
-    for (EventId id = 0; id < recording->events.count; id++) {
-        const Event *event = &recording->events.items[id];
-        Mark best = {.walker = NO_WALKER};
-        for (uint32_t lane = 0; lane < event->write_count; lane++) {
-            Mark mark = marks[event->first_write + lane];
-            if (mark.walker != NO_WALKER && says_more(mark, best))
-                best = mark;
-        }
-        inferred[id] = best.walker == NO_WALKER ? (Inferred){-1, -1, TASK_SETUP}
-                                                : infer_from_mark(event, best, shape);
-    }
-    adopt_feeders(recording, inferred);
-    return inferred;
 }

@@ -30,22 +30,13 @@ typedef struct {
     uint8_t distance; // in slots from the step's value, up to PART_DISTANCE
 } Mark;
 
+// Whether `a` is the better evidence of where its walker stands.
+bool mark_says_more(Mark a, Mark b);
+
 // One mark for each value, or null if the shape is too large to follow. Release with free().
 Mark *progress_mark(const Recording *recording, Shape shape, const uint32_t *start);
 
 // "its input", "round 3, value ^ node" or "round 3, hash stage 2"
 void step_format(Text *text, uint32_t step);
-
-// What a slot is for, judged from the values it computed.
-typedef enum { TASK_SETUP, TASK_INPUT, TASK_LOOKUP, TASK_HASH, TASK_OUTPUT, TASK_COUNT } Task;
-extern const char *const task_names[TASK_COUNT];
-
-typedef struct {
-    int32_t group, round; // -1 for none; a group is VLEN walkers
-    Task task;
-} Inferred;
-
-// One for each event. Release with free().
-Inferred *progress_infer(const Recording *recording, Shape shape, const Mark *marks);
 
 #endif

@@ -5,4 +5,6 @@ foreach name, sources : {
   test(name, executable('test_' + name, sources, dependencies: random_ir_dep), kwargs: c_test)
 endforeach
 
-test('pack', python, args: files('test_pack.py'), kwargs: cli_test)
+foreach name : ['pack', 'loops']
+  test(name, python, args: files('test_@0@.py'.format(name)), kwargs: cli_test)
+endforeach

@@ -215,7 +215,7 @@ static void add_if(Drawer *drawer, unsigned depth) {
 
 static void add_loop(Drawer *drawer, unsigned depth) {
     uint32_t counter = DATA + depth - 1, leave = 0;
-    emit(drawer, SLOT(OP_CONST, counter, 1 + below(drawer, 3)));
+    emit(drawer, SLOT(OP_CONST, counter, 1 + below(drawer, depth == 1 ? 20 : 3)));
     uint32_t head = (uint32_t)drawer->program->bundles.count;
     add_block(drawer, depth, below(drawer, 3));
     if (below(drawer, 3) == 0) {

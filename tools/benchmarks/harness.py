@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Iterable, Optional, Sequence
 
 ROOT = Path(__file__).resolve().parents[2]
+TIME_UPSTREAM = Path(__file__).with_name("time_upstream.py")
 ENOUGH_SECONDS = 6  # a slow command is not repeated once it has taken this long in all
 
 
@@ -79,10 +80,17 @@ class Bench:
                 self.run(self.vliw, "convert", kernel, "-o", copy / "perf_takehome.py", "--force")
         return copy
 
+    def run_seconds(self, program: Path, part: str) -> float:
+        """How long one run of a loaded program takes; see time_run.c."""
+        def once() -> float:
+            (self.folder / "perfetto.json").unlink(missing_ok=True)
+            return float(self.run(self.build / "tools/benchmarks/time_run", program, part).output)
+
+        return min(once() for _ in range(self.repeats))
+
     def upstream_seconds(self, checkout: Path, part: str) -> float:
         """How long a part of the take-home's own harness takes; see time_upstream.py."""
-        script = Path(__file__).with_name("time_upstream.py")
-        return float(self.run(sys.executable, script, checkout, part, self.repeats).output)
+        return float(self.run(sys.executable, TIME_UPSTREAM, checkout, part, self.repeats).output)
 
 
 def duration(seconds: float) -> str:
@@ -94,6 +102,11 @@ def duration(seconds: float) -> str:
 
 def ratio(larger: float, smaller: float) -> str:
     return f"{larger / smaller:,.{0 if larger >= 20 * smaller else 1}f}x"
+
+
+def against(job: str, theirs: float, ours: float) -> list[str]:
+    """A row that sets our time beside upstream's."""
+    return [job, duration(theirs), duration(ours), ratio(theirs, ours)]
 
 
 def table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

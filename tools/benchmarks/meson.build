@@ -1,3 +1,3 @@
-foreach name : ['time_command', 'time_loop']
+foreach name : ['time_command', 'time_run']
   executable(name, name + '.c', dependencies: core_dep)
 endforeach

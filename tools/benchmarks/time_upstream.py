@@ -9,6 +9,7 @@ usage: time_upstream.py CHECKOUT PART REPEATS, where PART is
 import contextlib
 import importlib
 import io
+import os
 import sys
 import time
 from typing import Any, Callable
@@ -28,6 +29,8 @@ def prepare(tests: Any, part: str) -> Callable[[], object]:
 
 
 def seconds(tests: Any, part: str) -> float:
+    with contextlib.suppress(FileNotFoundError):
+        os.remove("trace.json")  # as for ours: replacing a file makes some file systems flush it
     job = prepare(tests, part)
     with contextlib.redirect_stdout(io.StringIO()):
         start = time.perf_counter()

@@ -2,16 +2,36 @@
 
 import json
 import shutil
+import sys
+from pathlib import Path
+from typing import Iterator
 
-from benchmarks.harness import ROOT, Bench, Skip, duration, ratio, table
+from benchmarks.harness import ROOT, TIME_UPSTREAM, Bench, Skip, against, table
+
+SCRATCH_WORDS, VLEN = 1536, 8
 
 
-def perfetto_row(bench: Bench, name: str, kernel: str) -> list[str]:
-    program = bench.dense() if kernel == "dense" else bench.starter()
-    checkout = bench.checkout(program) if kernel == "dense" else bench.checkout()
-    theirs = bench.upstream_seconds(checkout, "trace")
-    ours = bench.time(bench.vliw, "trace", program, "-o", "perfetto.json", fresh="perfetto.json")
-    return [name, duration(theirs), duration(ours.seconds), ratio(theirs, ours.seconds)]
+def named_dense(bench: Bench) -> Path:
+    """The dense kernel with its scratch named, as a builder's is. Each name gets a track."""
+    path = bench.folder / "named.vasm"
+    names = "".join(f".scratch v{at} {at} {VLEN}\n" for at in range(0, SCRATCH_WORDS, VLEN))
+    path.write_text(names + bench.made("unnamed.vasm", "convert", bench.dense()).read_text())
+    return path
+
+
+def perfetto_rows(bench: Bench) -> Iterator[list[str]]:
+    dense, named, unchanged = bench.dense(), named_dense(bench), bench.checkout()
+    starter = bench.made("starter.vasm", "convert", unchanged / "perf_takehome.py")
+    for name, program, checkout, flags in [
+        ("dense kernel", dense, bench.checkout(dense), []),
+        ("dense kernel, scratch named", named, bench.checkout(named), ["--scratch"]),
+        ("starter", starter, unchanged, ["--scratch"]),
+    ]:
+        yield against(f"Traced run, {name}", bench.upstream_seconds(checkout, "trace"),
+                      bench.run_seconds(program, "trace"))
+        theirs = bench.time(sys.executable, TIME_UPSTREAM, checkout, "trace", 1, fresh="trace.json")
+        ours = bench.time(bench.vliw, "trace", program, *flags, "-o", "t.json", fresh="t.json")
+        yield against(f"Whole process, {name}", theirs.seconds, ours.seconds)
 
 
 def page_row(bench: Bench, name: str, kernel: str) -> list[str]:
@@ -24,8 +44,7 @@ def page_row(bench: Bench, name: str, kernel: str) -> list[str]:
 
 def measure(bench: Bench) -> None:
     kernels = [("Dense kernel", "dense"), ("Starter", "starter")]
-    table("Writing a Perfetto trace", ["Program", "Upstream, traced", "Whole `trace`", "Ratio"],
-          (perfetto_row(bench, *kernel) for kernel in kernels))
+    table("Writing a Perfetto trace", ["Job", "Upstream", "vliw", "Ratio"], perfetto_rows(bench))
     if not shutil.which("node") or not (ROOT / "node_modules").exists():
         raise Skip("the viewer's timings need node and `npm ci`, which tools/test sets up")
     table("The viewer's page", ["Program", "Size", "First paint", "Slowest frame"],

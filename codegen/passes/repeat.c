@@ -1,0 +1,191 @@
+#include "codegen/passes/repeat.h"
+
+#include "codegen/passes/builder.h"
+
+// Each pass is a rewrite of the loop's graph into the same builder.
+typedef struct {
+    Rewrite rewrite;
+    DagId *writers; // by input of the loop: the output that writes its variable, or 0
+    DagId *starts;  // by input: the new node that the coming pass reads, or 0 for the variable
+} Repeater;
+
+static int compare_variables(const void *first, const void *second, void *dag) {
+    Variable a = node_at(dag, *(const DagId *)first)->number;
+    Variable b = node_at(dag, *(const DagId *)second)->number;
+    return (a > b) - (a < b);
+}
+
+// The nodes of one kind, by rising variable and ending with 0.
+static DagId *list_by_variable(const Dag *dag, unsigned op) {
+    DagId *list = NEW(DagId, dag->nodes.count);
+    size_t count = 0;
+    EACH_NODE (id, dag)
+        if (node_at(dag, id)->op == op)
+            list[count++] = id;
+    qsort_r(list, count, sizeof *list, compare_variables, (void *)dag);
+    return list;
+}
+
+// By input of the loop: the output of `before` that writes its variable, or 0.
+static DagId *find_writers(const Dag *loop, const Dag *before) {
+    DagId *writers = NEW(DagId, loop->nodes.count);
+    DagId *inputs = list_by_variable(loop, NODE_INPUT);
+    DagId *outputs = list_by_variable(before, NODE_OUTPUT);
+    for (const DagId *input = inputs, *output = outputs; *input && *output;) {
+        const DagNode *writer = node_at(before, *output);
+        Variable variable = node_at(loop, *input)->number;
+        if (variable >= writer->number + node_width(writer))
+            output++;
+        else
+            writers[*input++] = variable >= writer->number ? *output : 0;
+    }
+    free(inputs);
+    free(outputs);
+    return writers;
+}
+
+static DagId find_jump(const Dag *loop) {
+    EACH_NODE_BACKWARD (id, loop)
+        if (node_at(loop, id)->op == OP_COND_JUMP)
+            return id;
+    return 0;
+}
+
+bool loop_is_foreseeable(const Dag *loop) {
+    DagId *writers = find_writers(loop, loop);
+    bool *is_seen = NEW(bool, loop->nodes.count), is_foreseeable = true;
+    ARRAY(DagId) pending = {0};
+    ARRAY_PUSH(pending, find_jump(loop));
+    while (pending.count && is_foreseeable) {
+        DagId id = pending.items[--pending.count];
+        const DagNode *node = node_at(loop, id);
+        if (!id || is_seen[id])
+            continue;
+        is_seen[id] = true;
+        is_foreseeable = node->op != OP_LOAD && !op_divides(node->op);
+        ARRAY_PUSH(pending, writers[id]);
+        EACH_ARG (arg, node)
+            ARRAY_PUSH(pending, arg);
+    }
+    ARRAY_FREE(pending);
+    free(is_seen);
+    free(writers);
+    return is_foreseeable;
+}
+
+static Repeater repeater_start(const Dag *loop) {
+    return (Repeater){rewrite_start(loop), find_writers(loop, loop), NEW(DagId, loop->nodes.count)};
+}
+
+// What the pass that was just added leaves in an input's variable.
+static DagId value_left(Repeater *repeater, DagId input) {
+    Rewrite *rewrite = &repeater->rewrite;
+    const DagNode *output = node_at(rewrite->old, repeater->writers[input]);
+    DagId value = rewrite->new_ids[output->args[0]];
+    unsigned lane = node_at(rewrite->old, input)->number - output->number;
+    return output->is_vector ? build_lane(&rewrite->builder, value, lane) : value;
+}
+
+static bool adds_constant(const Dag *dag, DagId id, uint32_t *step) {
+    const DagNode *node = node_at(dag, id);
+    return node->op == OP_ADD && !node->is_vector && node_constant(dag, node->args[1], step);
+}
+
+// `(x + j) + k` as one step, so that no pass's counters and addresses wait for the last one's.
+static DagId join_steps(Builder *builder, DagId id) {
+    DagId inner = node_at(&builder->dag, id)->args[0];
+    uint32_t j, k;
+    if (!adds_constant(&builder->dag, id, &k) || !adds_constant(&builder->dag, inner, &j))
+        return id;
+    return build_with_constant(builder, OP_ADD, node_at(&builder->dag, inner)->args[0], j + k);
+}
+
+// Returns the pass's test. If it is only looked ahead to, all that the test does not need is swept.
+static DagId add_pass(Repeater *repeater, bool takes_effect) {
+    Rewrite *rewrite = &repeater->rewrite;
+    const Dag *loop = rewrite->old;
+    EACH_NODE (id, loop) {
+        const DagNode *node = node_at(loop, id);
+        bool ends_pass = node->op == NODE_OUTPUT || node->op == OP_COND_JUMP;
+        if (repeater->starts[id])
+            rewrite->new_ids[id] = repeater->starts[id];
+        else if (!ends_pass && (takes_effect || !node_has_effect(node)))
+            rewrite->new_ids[id] = join_steps(&rewrite->builder, rewrite_copy(rewrite, id));
+    }
+    EACH_NODE (id, loop)
+        if (repeater->writers[id])
+            repeater->starts[id] = value_left(repeater, id);
+    const DagNode *jump = node_at(loop, find_jump(loop));
+    rewrite->builder.origin = jump->origin;
+    return rewrite->new_ids[jump->args[0]];
+}
+
+static DagId is_zero(Builder *builder, DagId test) {
+    return build_with_constant(builder, OP_EQ, test, 0);
+}
+
+// Whether none of the tests is zero, by a balanced tree.
+static DagId all_hold(Builder *builder, const DagId *tests, unsigned count) {
+    if (count == 1)
+        return build_binary(builder, OP_LT, build_constant(builder, 0, false), *tests);
+    DagId first = all_hold(builder, tests, count / 2);
+    return build_binary(builder, OP_AND, first,
+                        all_hold(builder, tests + count / 2, count - count / 2));
+}
+
+static void add_jump(Builder *builder, DagId test) {
+    build(builder, (DagNode){.op = OP_COND_JUMP, .arg_count = 1, .args = {test}});
+}
+
+static Dag repeater_finish(Repeater *repeater) {
+    Dag dag = {0};
+    rewrite_finish(&repeater->rewrite, &dag);
+    free(repeater->writers);
+    free(repeater->starts);
+    return dag;
+}
+
+static void start_from_constants(Repeater *repeater, const Dag *entry) {
+    DagId *writers = find_writers(repeater->rewrite.old, entry);
+    uint32_t value;
+    EACH_NODE (id, repeater->rewrite.old)
+        if (writers[id] && node_constant(entry, node_at(entry, writers[id])->args[0], &value))
+            repeater->starts[id] = build_constant(&repeater->rewrite.builder, value, false);
+    free(writers);
+}
+
+Dag loop_guard(const Dag *loop, unsigned passes, const Dag *entry) {
+    Repeater repeater = repeater_start(loop);
+    Builder *builder = &repeater.rewrite.builder;
+    if (entry)
+        start_from_constants(&repeater, entry);
+    DagId tests[MAX_REPEATS] = {0};
+    for (unsigned pass = 0; pass < passes - 1; pass++)
+        tests[pass] = add_pass(&repeater, false);
+    add_jump(builder, is_zero(builder, all_hold(builder, tests, passes - 1)));
+    return repeater_finish(&repeater);
+}
+
+Dag loop_repeated(const Dag *loop, unsigned passes, Variable is_done) {
+    Repeater repeater = repeater_start(loop);
+    Builder *builder = &repeater.rewrite.builder;
+    DagId tests[MAX_REPEATS] = {0};
+    for (unsigned pass = 0; pass < passes; pass++)
+        tests[0] = add_pass(&repeater, true);
+    DagId ended = is_zero(builder, tests[0]);
+    build(builder, (DagNode){.op = NODE_OUTPUT, .arg_count = 1, .args = {ended}, .number = is_done});
+    EACH_NODE (id, loop)
+        if (node_at(loop, id)->op == NODE_OUTPUT)
+            rewrite_copy(&repeater.rewrite, id);
+    for (unsigned pass = 1; pass < passes; pass++)
+        tests[pass] = add_pass(&repeater, false);
+    add_jump(builder, all_hold(builder, tests, passes));
+    return repeater_finish(&repeater);
+}
+
+Dag loop_exit(const Dag *loop, Variable is_done) {
+    Builder builder = builder_start(loop->setting, loop->done);
+    builder.origin = node_at(loop, find_jump(loop))->origin;
+    add_jump(&builder, build(&builder, (DagNode){.op = NODE_INPUT, .number = is_done}));
+    return builder_finish(&builder);
+}

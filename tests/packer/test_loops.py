@@ -1,0 +1,51 @@
+"""Loops that run on the machine, whose passes the compiler overlaps."""
+
+import unittest
+
+from cli import CliTest
+
+SOURCE = """
+    input word x[256] = random(1000), n = {length};
+    output word total, y[256] = random();
+    void main() {{ word t = 0, length = n; {loop} total = t; }}"""
+
+SUM = "for (word i = 0; i < length; i++) t += x[i];"
+MAP = "for (word i = 0; i < length; i++) y[i] = x[i] * 3 + 1;"
+
+
+class Loops(CliTest):
+    def cycles(self, loop, length, *flags):
+        self.write("k.vk", SOURCE.format(loop=loop, length=length))
+        score = self.vliw_json("score", "k.vk", "--contract", "exact", "--seed", 1, *flags)
+        self.assertTrue(score["correct"])
+        return score["cycles"]
+
+    def test_every_number_of_passes_is_right(self):
+        for loop in [
+            SUM,
+            MAP,
+            "for (word i = length; i; i--) y[x[i] & 7] += i;",
+            "for (word i = 0; i < length; i++) y[i + 1] = y[i] ^ x[i];",
+            "for (word i = 0; i < length; i += 3) y[i:8] = x[i:8] + y[i:8];",
+            "for (word i = 0 - length; i > 100; i += 5) t = 3 * t + x[i & 255];",  # ends by wrapping
+            "for (word i = 0; i != length; i++) t += x[i] / (length - i);",  # one more would fault
+            "word a = 1; for (word i = 0; i < length; i++) { word b = a; a = t; t = b + x[i]; }",
+            "vec v = lane; for (; v[3] < length; v += 1) y[v] = x[v] + 1;",
+        ]:
+            with self.subTest(loop):
+                self.cycles(loop, "random(40)", "--runs", 400)
+
+    def test_short_passes_overlap(self):
+        for loop in SUM, MAP:
+            self.assertLess(self.cycles(loop, 200), 1.5 * 200)
+
+    def test_a_loop_of_few_passes_gets_no_guard(self):
+        loop = "for (word i = 0; i < length; i++) for (word j = 0; j < 3; j++) t += x[i + j];"
+        self.cycles(loop, 64)
+        for name, flags in ("plain.json", ["--skip", "unroll"]), ("usual.json", []):
+            self.vliw("gen", "k.vk", "-o", name, *flags)
+        self.assertEqual(self.read("usual.json"), self.read("plain.json"))
+
+
+if __name__ == "__main__":
+    unittest.main()
