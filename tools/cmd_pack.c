@@ -2,7 +2,9 @@
 #include "programs/pack/pack.h"
 #include "support/json.h"
 #include "support/terminal.h"
-#include "tools/command.h"
+#include "tools/generation.h"
+
+enum { DEFAULT_EFFORT = 40 };
 
 static void print_figures(const char *title, const PackFigures *figures, const char *note) {
     printf("  %-8s%9s cycles; bound %s (%s); %s words of scratch%s\n", title,
@@ -69,9 +71,9 @@ static bool read_options(const Invocation *invocation, Image *image, PackOptions
     options->contract = invocation->score.contract;
     options->max_cycles = invocation->score.max_cycles;
     options->keeps_loops = flag_value(invocation, "keep-loops");
-    options->flow.search = DEFAULT_SEARCH;
-    options->flow.search.jobs = invocation->score.jobs;
-    if (!read_passes(invocation, "dump", &options->flow.passes.dump, error) ||
+    options->flow.search.effort = (uint64_t)DEFAULT_EFFORT * EFFORT_UNIT;
+    if (!invocation_search(invocation, &options->flow.search, error) ||
+        !read_passes(invocation, "dump", &options->flow.passes.dump, error) ||
         !read_passes(invocation, "skip", &options->flow.passes.skip, error))
         return false;
     options->flow.passes.skip |= (PassSet)options->keeps_loops << PASS_UNROLL;
@@ -134,6 +136,7 @@ static Status pack(const Invocation *invocation) {
 static const Flag flags[] = {
     {"memory", "FILE", "check on this memory image, for a program that is no tree walk"},
     {"keep-loops", NULL, "do not unroll loops, even if that would be faster"},
+    {"effort", "N", "place about N million operations in the search (default 40)"},
     {"dump", "PASSES", "print the code after these passes to stderr: fold,lookup or all"},
     {"skip", "PASSES", "leave these passes out"},
     {0},

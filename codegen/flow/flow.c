@@ -69,6 +69,8 @@ bool flow_compile(const Flow *flow, const Machine *machine, const FlowOptions *o
     Compilation compilation = {.flow = flow, .machine = machine, .options = options};
     if (compile(compilation, program, error))
         return true;
+    if (!backend_lacked_scratch(error))
+        return false;
     // The back end never spills, so the way out is to keep fewer values.
     if (dump)
         text_truncate(dump, dump_length);

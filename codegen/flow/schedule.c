@@ -1,5 +1,5 @@
 // Each region goes through the back end by itself. One with independent chains is first tried
-// briefly at several staggers, and the best of them gets the rest of the effort.
+// briefly at several staggers, and the best of them gets half of the effort.
 #include "codegen/constants.h"
 #include "codegen/flow/stages.h"
 #include "codegen/passes/estimate.h"
@@ -15,6 +15,7 @@ typedef struct {
     Pins pins;
     Chains chains;
     bool has_code;
+    bool is_hopeless; // it failed for some other reason than a lack of scratch
     double best_at_once;
     Error *error;
 } Search;
@@ -48,14 +49,24 @@ static void free_lowered(Ir *ir) {
     ir_free(ir);
 }
 
+// Of two that are as fast, the one with fewer slots is the quicker to fetch.
+static bool is_better(const Program *code, const Program *other) {
+    if (code->bundles.count != other->bundles.count)
+        return code->bundles.count < other->bundles.count;
+    return code->slots.count < other->slots.count;
+}
+
 static void try_stagger(Search *search, double at_once, uint64_t effort) {
+    if (search->is_hopeless)
+        return;
     SearchOptions options = search->compilation->options->search;
     options.effort = effort;
     Ir ir = lower(search, at_once);
     derive_constants(search, &ir);
     Program code = {0}, *best = &search->region->code;
     bool fits = backend_compile(&ir, search->compilation->machine, &options, &code, search->error);
-    if (fits && (!search->has_code || code.bundles.count < best->bundles.count)) {
+    search->is_hopeless = !fits && !backend_lacked_scratch(search->error);
+    if (fits && (!search->has_code || is_better(&code, best))) {
         Program worse = *best;
         *best = code;
         code = worse;
@@ -70,11 +81,12 @@ static void try_stagger(Search *search, double at_once, uint64_t effort) {
 enum { BRIEF_EFFORT = 30 };
 
 static void try_staggers(Search *search, uint64_t effort) {
-    static const double factors[] = {1, 2, 0.5, 0, 1.4, 0.7, 4};
+    static const double factors[] = {1, 2, 0.5, 0, 1.4, 0.7, 4, 1.2, 0.85, 1.7, 0.6, 2.8};
     double likely = fmax(1, fmin(search->chains.count, search->chains.most_at_once));
     size_t trials = 1 + effort / (BRIEF_EFFORT * search->region->dag.nodes.count);
-    for (size_t i = 0; i < MIN(trials, COUNT_OF(factors)); i++)
-        try_stagger(search, factors[i] ? fmax(1, likely * factors[i]) : 0, 0);
+    trials = MIN(trials, COUNT_OF(factors));
+    for (size_t i = 0; i < trials; i++)
+        try_stagger(search, factors[i] ? fmax(1, likely * factors[i]) : 0, effort / trials);
     for (double fewer = likely; !search->has_code && fewer > 1;) {
         fewer = fmax(1, fewer / 4);
         try_stagger(search, fewer, 0);
@@ -125,7 +137,7 @@ static bool schedule_region(const Compilation *compilation, CodeRegion *region, 
     share_purposes(&region->code, &compilation->flow->ir.strings);
     dump_choice(&search);
     chains_free(&search.chains);
-    return search.has_code;
+    return search.has_code && !search.is_hopeless;
 }
 
 bool schedule_regions(Compilation *compilation, Error *error) {

@@ -2,6 +2,7 @@
 // or written as a vector stay adjacent.
 #include "codegen/flow/liveness.h"
 #include "codegen/flow/stages.h"
+#include "codegen/search.h"
 
 // Dropping an output may leave others unread. Any that outlast these rounds are merely wasted.
 enum { MAX_ROUNDS_OF_DROPPING = 4 };
@@ -129,6 +130,6 @@ bool allocate_variables(Compilation *compilation, Error *error) {
     free(cluster_of);
     free(clusters);
     return fits ||
-           error_set(error, "the values that live across jumps need more than %u words of scratch",
+           error_set(error, TOO_LITTLE_SCRATCH ": the values that live across jumps do not fit in %u words",
                      compilation->machine->scratch_words);
 }

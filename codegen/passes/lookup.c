@@ -205,6 +205,23 @@ static Reach *sort_by_reach(const Dag *dag, Lookups *lookups) {
     return onward;
 }
 
+// Where loads bind even so, the sooner they start the better. The first chains gather all the way
+// down, in slots that would be idle, and are not held up by the others' selects.
+static void keep_first_gathers(Lookups *lookups, Plan plan, Reach remaining,
+                               const Machine *machine) {
+    enum { GATHERS_IN_FLIGHT = 3 }; // that fill the load engine
+    Plan without_loads = plan;
+    without_loads.work.loads = 0;
+    if (plan_cycles(plan, machine) < 1.15 * plan_cycles(without_loads, machine))
+        return;
+    Lookup *all = lookups->all.items;
+    for (size_t i = 0, rank = 0; i < lookups->all.count; i++) {
+        rank = i && compare_tables(&all[i - 1], &all[i]) == 0 ? rank + 1 : 0;
+        if (rank < GATHERS_IN_FLIGHT && all[i].reach.depth < remaining.depth)
+            all[i].is_chosen = false;
+    }
+}
+
 static void choose_lookups(const Dag *dag, Lookups *lookups) {
     const Machine *machine = dag->setting.machine;
     Lookup *all = lookups->all.items;
@@ -226,6 +243,7 @@ static void choose_lookups(const Dag *dag, Lookups *lookups) {
         passed_over = chosen < end - first ? remaining : passed_over;
     }
     free(onward);
+    keep_first_gathers(lookups, plan, passed_over, machine);
     ARRAY_EACH (const Lookup, lookup, lookups->all)
         if (lookup->is_chosen)
             lookups->chosen[lookup->gather] = lookup;

@@ -56,7 +56,19 @@ static double mean_words_held(const Dag *dag, const DagId *leaders, const Chains
     return MAX(held / (double)MAX(total, 1), 1);
 }
 
-Chains chains_find(const Dag *dag) {
+// The back end's search moves a group at a time, and the viewer colours by it.
+static void group_by_chain(Dag *dag, const DagId *leaders) {
+    EACH_NODE (id, dag)
+        if (node_at(dag, id)->origin.group >= 0)
+            return;
+    DagNode *nodes = dag->nodes.items;
+    int32_t count = 0;
+    EACH_NODE (id, dag)
+        if (leaders[id])
+            nodes[id].origin.group = leaders[id] == id ? count++ : nodes[leaders[id]].origin.group;
+}
+
+Chains chains_find(Dag *dag) {
     size_t count = dag->nodes.count;
     Chains chains = {.before = NEW(uint64_t, count), .progress = NEW(uint64_t, count)};
     DagId *leaders = find_leaders(dag);
@@ -75,6 +87,8 @@ Chains chains_find(const Dag *dag) {
     // The other half is for set-up, and for the scheduler's freedom.
     chains.most_at_once =
         dag->setting.machine->scratch_words / 2.0 / mean_words_held(dag, leaders, &chains, total);
+    if (chains.count > 1)
+        group_by_chain(dag, leaders);
     free(lengths);
     free(leaders);
     return chains;

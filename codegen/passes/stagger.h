@@ -13,7 +13,8 @@ typedef struct {
     uint64_t *progress; // in its own chain, up to and with it
 } Chains;
 
-Chains chains_find(const Dag *dag);
+// If no node has a group in its origin, each chain becomes one.
+Chains chains_find(Dag *dag);
 void chains_free(Chains *chains);
 
 // Sets the hints so that about `at_once` chains are under way together; 0 keeps the nodes' order.

@@ -47,8 +47,8 @@ static void adopt_feeders(const Recording *recording, Origin *origins) {
     }
 }
 
-// Turns the tasks into purposes, unless the program has its own, and keeps its lines.
-static void name_purposes(const Recording *recording, Program *program, Origin *origins) {
+// Turns the tasks into purposes. Whatever the program says of itself stands.
+static void merge_own(const Recording *recording, Program *program, Origin *origins) {
     bool has_purposes = false;
     ARRAY_EACH (const Origin, origin, program->origins)
         has_purposes |= origin->purpose != 0;
@@ -58,6 +58,7 @@ static void name_purposes(const Recording *recording, Program *program, Origin *
     for (EventId id = 0; id < recording->events.count; id++) {
         Origin own = program_origin(program, recording->events.items[id].slot);
         origins[id].purpose = has_purposes ? own.purpose : tasks[origins[id].purpose];
+        origins[id].group = own.group >= 0 ? own.group : origins[id].group;
         origins[id].line = own.line;
     }
 }
@@ -65,7 +66,7 @@ static void name_purposes(const Recording *recording, Program *program, Origin *
 Origin *origins_infer(const Diagnosis *diagnosis, Program *program) {
     const Recording *recording = &diagnosis->recording;
     ARRAY_EACH (const Origin, origin, program->origins)
-        if (origin->group >= 0)
+        if (origin->round >= 0)
             return NULL;
     Mark *marks = diagnosis_mark(diagnosis);
     if (!marks)
@@ -77,6 +78,6 @@ Origin *origins_infer(const Diagnosis *diagnosis, Program *program) {
     }
     free(marks);
     adopt_feeders(recording, origins);
-    name_purposes(recording, program, origins);
+    merge_own(recording, program, origins);
     return origins;
 }

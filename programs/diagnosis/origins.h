@@ -5,7 +5,7 @@
 #include "programs/diagnosis/diagnosis.h"
 
 // One for each event, a group being VLEN walkers; release with free(). The purposes are added to
-// the program's strings. Null if the program names its own groups, or its walk cannot be followed.
+// the program's strings. Null if the program names its own rounds, or its walk cannot be followed.
 Origin *origins_infer(const Diagnosis *diagnosis, Program *program);
 
 #endif

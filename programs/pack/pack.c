@@ -134,7 +134,7 @@ static bool check_candidate(const Packing *packing, const MemoryFacts *facts, Ca
     return is_same || error_set(error, "internal error: the packed program ends differently");
 }
 
-typedef enum { ATTEMPT_MADE, ATTEMPT_DOES_NOT_FIT, ATTEMPT_WRONG } Attempt;
+typedef enum { ATTEMPT_MADE, ATTEMPT_DOES_NOT_FIT, ATTEMPT_FAILED } Attempt;
 
 // Keeps the result if it is the best so far.
 static Attempt attempt(const Packing *packing, const Flow *flow, Packed *packed, Error *error) {
@@ -142,9 +142,9 @@ static Attempt attempt(const Packing *packing, const Flow *flow, Packed *packed,
     Candidate candidate = {0};
     Attempt outcome = ATTEMPT_MADE;
     if (!flow_compile(flow, machine, &packing->options->flow, &candidate.program, error))
-        outcome = ATTEMPT_DOES_NOT_FIT;
+        outcome = backend_lacked_scratch(error) ? ATTEMPT_DOES_NOT_FIT : ATTEMPT_FAILED;
     else if (!check_candidate(packing, &flow->memory, &candidate, error))
-        outcome = ATTEMPT_WRONG;
+        outcome = ATTEMPT_FAILED;
     bool beats_original =
         !packed->original_fits || (candidate.is_ever_faster && !candidate.is_ever_slower);
     if (outcome == ATTEMPT_MADE && beats_original &&
@@ -179,14 +179,14 @@ static bool fits(const Machine *machine, const Machine *roomy) {
 static bool try_forms(const Packing *packing, const Flow *flow, Packed *packed, Error *error) {
     Attempt outcome = attempt(packing, flow, packed, error);
     Flow unrolled = {.memory = memory_facts(packing, packed->knows_header)};
-    if (outcome != ATTEMPT_WRONG && !packing->options->keeps_loops &&
+    if (outcome != ATTEMPT_FAILED && !packing->options->keeps_loops &&
         lift_unrolled(&unrolled, &packing->kernel->program, &packing->roomy)) {
         uint64_t with_loops = packed->keeps_original ? UINT64_MAX : packed->after.cycles;
         outcome = attempt(packing, &unrolled, packed, error);
         packed->is_unrolled = !packed->keeps_original && packed->after.cycles < with_loops;
     }
     flow_free(&unrolled);
-    return outcome != ATTEMPT_WRONG && (packed->original_fits || !packed->keeps_original);
+    return outcome != ATTEMPT_FAILED && (packed->original_fits || !packed->keeps_original);
 }
 
 static PackResult pack(Packing *packing, Flow *flow, Packed *packed, Error *error) {

@@ -130,8 +130,8 @@ class OtherPrograms(CliTest):
         use = [("flow", "trace_write", word) for word in words]
         machine = self.write("machine.yaml", "scratch_words: 32")
         for middle in jump, clobber:
-            self.assertIn("32 words of scratch",
-                          self.refuse(slots(*load, *middle, *use), "--machine", machine))
+            self.assertRegex(self.refuse(slots(*load, *middle, *use), "--machine", machine),
+                             "scratch is too small.* 32")
 
     def test_bad_flags_are_refused(self):
         self.assertIn("choose from input, fold", self.refuse([], "--dump", "fold,flod"))

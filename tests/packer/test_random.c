@@ -98,7 +98,7 @@ static bool check_program(uint32_t seed) {
     if (!random_one_in(&random, 3) || !lift_unrolled(&flow, &program, &roomy))
         ASSERT_OK(lift_program(&flow, &program, &roomy, &error), error);
     bool fits = flow_compile(&flow, &machine, &options, &packed, &error);
-    if (!fits && !(strstr(error.message, "words of scratch") && machine.scratch_words < 200))
+    if (!fits && !(backend_lacked_scratch(&error) && machine.scratch_words < 200))
         ck_abort_msg("seed %u: %s", seed, error.message);
     for (unsigned i = 0; fits && i < IMAGES; i++) {
         uint32_t image[DRAWN_MEMORY_WORDS];
