@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum { RUNS_PER_BATCH = 8192, VERIFY_RUNS = 16 };
+// For all workers together, so that a large workload fits however many processors there are.
+enum { MAX_WORKER_WORDS = 64 << 20 };
 
 typedef struct {
     Run run;
@@ -127,9 +129,11 @@ static void add_run(Score *total, const Score *run) {
 static void add_workers(Scorer *scorer, const Machine *machine, size_t runs) {
     uint32_t words = scorer->workload->memory_words;
     uint64_t max_cycles = scorer->options->max_cycles;
-    scorer->worker_count = parallel_workers(runs, scorer->options->jobs);
+    // A memory and its image, and one more for a reference that works on a copy.
+    size_t affordable = MAX_WORKER_WORDS / (3 * (size_t)words + machine->scratch_words);
+    scorer->worker_count = parallel_workers(MIN(runs, MAX(affordable, 1)), scorer->options->jobs);
     scorer->workers = NEW(Worker, scorer->worker_count);
-    bool convoys = runs >= (size_t)CONVOY_RUNS * scorer->worker_count;
+    bool convoys = MIN(runs, affordable) >= (size_t)CONVOY_RUNS * scorer->worker_count;
     for (unsigned i = 0; i < scorer->worker_count; i++) {
         Worker *worker = &scorer->workers[i];
         run_init(&worker->run, machine, words, max_cycles);

@@ -292,6 +292,7 @@ static void print_json(const Report *report) {
     json_integer(json, "seed", (int64_t)report->invocation->score.seed);
     json_bool(json, "correct", report->diagnosis.verdict == VERDICT_CORRECT);
     json_integer(json, "bound", (int64_t)analysis->bounds[analysis->binding]);
+    json_integer(json, "floor", (int64_t)analysis->floor);
     json_string(json, "binding", bound_name(analysis->binding));
     json_string(json, "bottleneck", analysis->bottleneck);
     json_resources(json, report);
@@ -345,7 +346,7 @@ const Command analyze_command = {
     .arguments = "PROGRAM",
     .summary = "Show where the cycles go: utilisation, lower bounds, advice and lint",
     .description = "Runs the program on one input. A bound is the fewest cycles in which the same\n"
-                   "work could pass through that resource; the highest is marked with *.",
+                   "work could pass through that resource; the one that binds is marked *.",
     .example = "vliw analyze perf_takehome.py\n"
                "vliw analyze loop.vk --machine fetch.yaml --placements",
     .min_arguments = 1,

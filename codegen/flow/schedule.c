@@ -13,6 +13,7 @@ typedef struct {
     const Compilation *compilation;
     CodeRegion *region;
     Pins pins;
+    Machine machine; // that the next trial is for
     Chains chains;
     bool has_code;
     bool is_hopeless; // it failed for some other reason than a lack of scratch
@@ -56,15 +57,17 @@ static bool is_better(const Program *code, const Program *other) {
     return code->slots.count < other->slots.count;
 }
 
-static void try_stagger(Search *search, double at_once, uint64_t effort) {
+// Keeps the code if it is the best yet. Returns its cycles, or SIZE_MAX if it failed.
+static size_t try_stagger(Search *search, double at_once, uint64_t effort) {
     if (search->is_hopeless)
-        return;
+        return SIZE_MAX;
     SearchOptions options = search->compilation->options->search;
     options.effort = effort;
     Ir ir = lower(search, at_once);
     derive_constants(search, &ir);
     Program code = {0}, *best = &search->region->code;
-    bool fits = backend_compile(&ir, search->compilation->machine, &options, &code, search->error);
+    bool fits = backend_compile(&ir, &search->machine, &options, &code, search->error);
+    size_t cycles = fits ? code.bundles.count : SIZE_MAX;
     search->is_hopeless = !fits && !backend_lacked_scratch(search->error);
     if (fits && (!search->has_code || is_better(&code, best))) {
         Program worse = *best;
@@ -75,6 +78,7 @@ static void try_stagger(Search *search, double at_once, uint64_t effort) {
     }
     program_free(&code);
     free_lowered(&ir);
+    return cycles;
 }
 
 // About what the back end's fewest passes cost for each node, in units of its effort.
@@ -90,6 +94,16 @@ static void try_staggers(Search *search, uint64_t effort) {
     for (double fewer = likely; !search->has_code && fewer > 1;) {
         fewer = fmax(1, fewer / 4);
         try_stagger(search, fewer, 0);
+    }
+}
+
+// A vector operation that is split over alu takes eight times the room. Under a fetch model, a loop
+// is tried with less and less of alu, for as long as that makes it hardly longer.
+static void try_thinner(Search *search) {
+    while (search->has_code && search->machine.slots[ENGINE_ALU] > 1) {
+        search->machine.slots[ENGINE_ALU] = search->machine.slots[ENGINE_ALU] * 7 / 8;
+        if (try_stagger(search, search->best_at_once, 0) > search->region->code.bundles.count + 1)
+            return;
     }
 }
 
@@ -129,11 +143,14 @@ static bool schedule_region(const Compilation *compilation, CodeRegion *region, 
     Search search = {.compilation = compilation,
                      .region = region,
                      .pins = {compilation->addresses, held.items, held.count},
+                     .machine = *compilation->machine,
                      .chains = chains_find(&region->dag),
                      .error = error};
     if (search.chains.count > 1 && !pass_is_skipped(options, PASS_STAGGER))
         try_staggers(&search, effort / 2);
     try_stagger(&search, search.best_at_once, search.has_code ? effort / 2 : effort);
+    if (region->loop_depth && compilation->machine->fetch.block_bytes)
+        try_thinner(&search);
     share_purposes(&region->code, &compilation->flow->ir.strings);
     dump_choice(&search);
     chains_free(&search.chains);

@@ -129,7 +129,8 @@ bool allocate_variables(Compilation *compilation, Error *error) {
     free(taken_until);
     free(cluster_of);
     free(clusters);
-    return fits ||
-           error_set(error, TOO_LITTLE_SCRATCH ": the values that live across jumps do not fit in %u words",
-                     compilation->machine->scratch_words);
+    return fits || error_set(error,
+                             TOO_LITTLE_SCRATCH
+                             ": the values that live across jumps do not fit in %u words",
+                             compilation->machine->scratch_words);
 }

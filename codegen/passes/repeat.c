@@ -173,7 +173,8 @@ Dag loop_repeated(const Dag *loop, unsigned passes, Variable is_done) {
     for (unsigned pass = 0; pass < passes; pass++)
         tests[0] = add_pass(&repeater, true);
     DagId ended = is_zero(builder, tests[0]);
-    build(builder, (DagNode){.op = NODE_OUTPUT, .arg_count = 1, .args = {ended}, .number = is_done});
+    build(builder,
+          (DagNode){.op = NODE_OUTPUT, .arg_count = 1, .args = {ended}, .number = is_done});
     EACH_NODE (id, loop)
         if (node_at(loop, id)->op == NODE_OUTPUT)
             rewrite_copy(&repeater.rewrite, id);

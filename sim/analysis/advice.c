@@ -15,7 +15,7 @@ typedef struct {
     uint64_t fusable;     // valu slots that multiply_add would absorb
     uint64_t reloads;     // of words that the program stored itself
     uint64_t overwritten; // stores that are not the last to their words
-    uint64_t hot_loads, constants, selects;
+    uint64_t hot_loads, constants, selects, increments, jumps;
 } Waste;
 
 typedef struct {
@@ -86,6 +86,10 @@ static Waste find_waste(const Recording *recording) {
             waste.constants++;
         else if (event->op == OP_SELECT || event->op == OP_VSELECT)
             waste.selects++;
+        else if (event->op == OP_ADD_IMM)
+            waste.increments++;
+        else
+            waste.jumps += op_jumps(event->op);
     }
     free(survey.read_counts);
     return waste;
@@ -154,6 +158,15 @@ static uint64_t selects_as_arithmetic(Work *work, const Waste *waste, const Mach
     return shift(work, machine, ENGINE_FLOW, 1, ENGINE_VALU, 1, waste->selects);
 }
 
+static uint64_t increments_on_alu(Work *work, const Waste *waste, const Machine *machine) {
+    return shift(work, machine, ENGINE_FLOW, 1, ENGINE_ALU, 1, waste->increments);
+}
+
+static uint64_t drop_jumps(Work *work, const Waste *waste, const Machine *machine) {
+    (void)machine;
+    return take(work, ENGINE_FLOW, waste->jumps);
+}
+
 // The advice is `before`, the number of slots, then `after`.
 static const struct {
     Remedy *apply;
@@ -171,6 +184,8 @@ static const struct {
     {offload, false, "Split", "valu slots into eight alu slots each: alu has room."},
     {constants_on_flow, false, "Make", "constants with add_imm instead of const: flow has room."},
     {selects_as_arithmetic, true, "Turn", "selects on a bit into arithmetic: valu has room."},
+    {increments_on_alu, false, "Move", "add_imm slots to alu, with their constants in scratch."},
+    {drop_jumps, true, "Avoid", "jumps by unrolling loops and computing both sides of a choice."},
 };
 
 static uint64_t highest_bound(const Work *work, const Machine *machine) {
@@ -207,10 +222,7 @@ static void add_plain(Analysis *analysis, uint64_t worth, const char *text) {
 }
 
 static const char *packing_advice(const Analysis *analysis, const Recording *recording,
-                                  uint64_t slack) {
-    uint64_t jumps = 0;
-    for (Op op = 0; op < OP_COUNT; op++)
-        jumps += op_jumps(op) ? analysis->op_counts[op] : 0;
+                                  uint64_t slack, uint64_t jumps) {
     if (slack <= analysis->bounds[analysis->binding] / 20)
         return "Fill the last idle slots. Beyond that, only less work helps.";
     if (jumps > 1 && jumps >= slack / SHORT_BLOCK_CYCLES)
@@ -224,11 +236,11 @@ void advice_add(Analysis *analysis, const Recording *recording) {
     const Machine *machine = &recording->machine;
     uint64_t bound = analysis->bounds[analysis->binding];
     uint64_t slack = recording->cycles - analysis->stall_cycles - bound;
+    Waste waste = find_waste(recording);
     add_plain(analysis, analysis->stall_cycles,
               "Keep hot loops within fewer fetch blocks; --placements tries every offset.");
-    add_plain(analysis, slack, packing_advice(analysis, recording, slack));
+    add_plain(analysis, slack, packing_advice(analysis, recording, slack, waste.jumps));
 
-    Waste waste = find_waste(recording);
     Work work = analysis->work;
     bool taken[COUNT_OF(remedies)];
     for (size_t i = 0; i < COUNT_OF(remedies); i++)

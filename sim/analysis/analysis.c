@@ -13,6 +13,21 @@ static void count_work(Analysis *analysis, const Recording *recording) {
         analysis->stall_cycles += stall->length;
 }
 
+static void find_bounds(Analysis *analysis, const Machine *machine) {
+    for (Bound bound = 0; bound < BOUND_COUNT; bound++)
+        analysis->bounds[bound] = bound_cycles(bound, &analysis->work, machine);
+    analysis->binding = bound_binding(&analysis->work, machine);
+    analysis->watched = analysis->binding == BOUND_PATH ? BOUND_ARITHMETIC : analysis->binding;
+    analysis->floor = analysis->bounds[analysis->binding];
+    if (analysis->binding != (Bound)ENGINE_VALU)
+        return;
+    Work unsplittable = analysis->work;
+    unsplittable.slots[ENGINE_VALU] = analysis->op_counts[OP_MULTIPLY_ADD];
+    analysis->floor =
+        MAX(analysis->bounds[BOUND_ARITHMETIC],
+            bound_cycles(bound_binding(&unsplittable, machine), &unsplittable, machine));
+}
+
 static ValueId deepest_input(const Recording *recording, const uint32_t *depths, ValueId value) {
     Inputs inputs = value_inputs(recording, value);
     ValueId deepest = NO_VALUE;
@@ -167,6 +182,9 @@ static void name_bottleneck(Analysis *analysis, uint32_t cycles) {
     uint64_t bound = analysis->bounds[analysis->binding];
     uint64_t slack = cycles - analysis->stall_cycles - bound;
     Text rivals = {0};
+    if (analysis->floor < bound)
+        text_printf(&rivals, " Shared with alu, its work needs %s.",
+                    grouped(analysis->floor).chars);
     add_rivals(&rivals, analysis);
     if (!bound)
         snprintf(out, size, "No slot ran.");
@@ -187,10 +205,7 @@ void analysis_make(Analysis *analysis, const Recording *recording) {
     *analysis = (Analysis){0};
     count_work(analysis, recording);
     find_critical_path(analysis, recording);
-    for (Bound bound = 0; bound < BOUND_COUNT; bound++)
-        analysis->bounds[bound] = bound_cycles(bound, &analysis->work, &recording->machine);
-    analysis->binding = bound_binding(&analysis->work, &recording->machine);
-    analysis->watched = analysis->binding == BOUND_PATH ? BOUND_ARITHMETIC : analysis->binding;
+    find_bounds(analysis, &recording->machine);
     measure_liveness(analysis, recording);
     find_idle_stretches(analysis, recording);
     measure_stages(analysis, recording);

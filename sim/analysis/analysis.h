@@ -29,6 +29,7 @@ typedef struct {
     uint32_t op_counts[OP_COUNT];
     uint64_t bounds[BOUND_COUNT];
     Bound binding;
+    uint64_t floor; // the binding bound, if alu may take its share of plain vector operations
     uint32_t stall_cycles;
     ARRAY(EventId) critical_path; // first to last
 
@@ -42,7 +43,7 @@ typedef struct {
 
     ARRAY(Stage) stages; // in order of first use; none unless some slot has a purpose
     ARRAY(Advice) advice;
-    char bottleneck[200]; // one sentence
+    char bottleneck[200]; // a sentence or two
 } Analysis;
 
 void analysis_make(Analysis *analysis, const Recording *recording);

@@ -25,9 +25,20 @@ uint64_t bound_cycles(Bound bound, const Work *work, const Machine *machine) {
     return supply ? CEIL_DIV(bound_demand(bound, work), supply) : 0;
 }
 
+static bool is_near(uint64_t cycles, uint64_t other) {
+    return 10 * cycles >= 9 * other && 10 * cycles <= 11 * other;
+}
+
+static bool shares_arithmetic(const Work *work, const Machine *machine) {
+    uint64_t together = bound_cycles(BOUND_ARITHMETIC, work, machine);
+    return is_near(bound_cycles((Bound)ENGINE_ALU, work, machine), together) &&
+           is_near(bound_cycles((Bound)ENGINE_VALU, work, machine), together);
+}
+
 Bound bound_binding(const Work *work, const Machine *machine) {
     Bound binding = BOUND_ARITHMETIC;
-    for (Bound bound = 0; bound < BOUND_COUNT; bound++)
+    Bound first = shares_arithmetic(work, machine) ? (Bound)ENGINE_LOAD : (Bound)ENGINE_ALU;
+    for (Bound bound = first; bound < BOUND_COUNT; bound++)
         if (bound_cycles(bound, work, machine) > bound_cycles(binding, work, machine))
             binding = bound;
     return binding;

@@ -18,7 +18,8 @@ const char *bound_name(Bound bound);
 uint64_t bound_demand(Bound bound, const Work *work);
 uint32_t bound_supply(Bound bound, const Machine *machine);
 uint64_t bound_cycles(Bound bound, const Work *work, const Machine *machine);
-// The highest. Arithmetic wins a tie, since moving work between alu and valu then gains nothing.
+// The highest. Where alu and valu are about equally full, the work is being shared between them,
+// and how is the scheduler's choice: only their joint bound then counts. It also wins a tie.
 Bound bound_binding(const Work *work, const Machine *machine);
 
 #endif

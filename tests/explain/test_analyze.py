@@ -28,6 +28,25 @@ class Analyze(CliTest):
         self.assertEqual(report["engines"]["valu"]["operations"], {"+": 30})
         self.assertEqual(report["idle"], [{"first_cycle": 5, "last_cycle": 6, "lost": 2}])
 
+    def test_valu_does_not_bind_where_alu_shares_its_work(self):
+        def program(op, alu_cycles):
+            valu = [[op, 8 + 8 * i] + [0] * (3 if op == "multiply_add" else 2) for i in range(6)]
+            alu = [["+", 100 + i, 0, 0] for i in range(12)]
+            return [{"valu": valu, "alu": alu * (cycle < alu_cycles)} for cycle in range(100)]
+
+        for op, alu_cycles, expected in [
+            ("+", 90, ("arithmetic", 98, 98)),
+            ("+", 0, ("valu", 100, 80)),
+            ("multiply_add", 0, ("valu", 100, 100)),
+        ]:
+            report = self.analyze(program(op, alu_cycles))
+            self.assertEqual((report["binding"], report["bound"], report["floor"]), expected)
+
+    def test_advice_sees_past_jumps(self):
+        step = {"flow": [["add_imm", 0, 0, -1]]}
+        loop = [{"load": [["const", 0, 100]]}, step, {"flow": [["cond_jump", 0, 1]]}]
+        self.assertEqual(self.advice(loop, "add_imm slots to alu"), 99)
+
     def test_critical_path_runs_through_memory_and_not_across_lanes(self):
         program = [
             {"load": [["const", 0, 1]]},

@@ -92,9 +92,7 @@ START_TEST(a_loop_is_placed_where_it_runs_fastest) {
     Attempt unplaced = attempt_compile(path, "", NULL, EFFORT);
     uint64_t best = UINT64_MAX;
     uint64_t worst = 0;
-    // Padding is made of slots, so it reaches only the offsets that are whole slots apart.
-    uint32_t slot_bytes = fetch_machine(0).fetch.slot_bytes;
-    for (uint32_t offset = 0; offset < BLOCK_BYTES; offset += slot_bytes) {
+    for (uint32_t offset = 0; offset < BLOCK_BYTES; offset++) {
         Machine machine = fetch_machine(offset);
         sim_free(unplaced.sim);
         unplaced.sim = sim_new(&unplaced.kernel->program, &machine);
@@ -105,7 +103,7 @@ START_TEST(a_loop_is_placed_where_it_runs_fastest) {
     ck_assert_uint_ge(worst, best + PASSES_OF_THE_LOOP * 9 / 10);
     attempt_free(&unplaced);
 
-    for (uint32_t offset = 0; offset < BLOCK_BYTES; offset += slot_bytes) {
+    for (uint32_t offset = 0; offset < BLOCK_BYTES; offset += 7) {
         Machine machine = fetch_machine(offset);
         Attempt placed = attempt_compile(path, "", &machine, EFFORT);
         ck_assert_uint_le(cycles_of(&placed), best);

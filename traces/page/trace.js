@@ -43,7 +43,7 @@
  * @property {string} bottleneck
  * @property {Figure[]} advice
  * @property {Figure[]} bounds
- * @property {string} binding The name of the highest bound.
+ * @property {string} binding The name of the bound that binds.
  * @property {Figure[]} stages
  * @property {{name: string, slots: number}[]} engines
  * @property {Operation[]} ops
