@@ -8,6 +8,8 @@
 
 enum { EXCERPT_REACH = 60 }; // bytes shown on each side of the caret
 
+static const char no_break_space[] = "\xC2\xA0"; // comes with text that is copied from a page
+
 static bool continues_character(char byte) {
     return (byte & 0xC0) == 0x80;
 }
@@ -87,6 +89,8 @@ bool error_at(Error *error, const Source *source, size_t offset, const char *for
     va_start(arguments, format);
     text_vprintf(&text, format, arguments);
     va_end(arguments);
+    if (memmem(line, strcspn(line, "\r\n"), no_break_space, strlen(no_break_space)))
+        text_add(&text, " (this line has a no-break space, which only looks like a space)");
     add_excerpt(&text, line, place);
     return keep(error, &text);
 }

@@ -45,7 +45,9 @@ static bool advance(Reader *reader) {
     const Source *source = &reader->file->source;
     if (parser->error == YAML_READER_ERROR)
         return error_at(reader->error, source, parser->problem_offset, "%s", parser->problem);
-    size_t place = byte_of(reader, parser->problem_mark);
+    // A key with no colon after it is noticed only on a later line.
+    bool is_key = parser->context && strstr(parser->context, "simple key");
+    size_t place = byte_of(reader, is_key ? parser->context_mark : parser->problem_mark);
     return error_at(reader->error, source, place, "%s",
                     source->text[place] == '\t' ? "YAML does not allow a tab here; use spaces"
                                                 : parser->problem);

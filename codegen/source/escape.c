@@ -1,5 +1,8 @@
 #include "codegen/source/escape.h"
 
+#include "isa/machine.h"
+#include "support/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -22,7 +25,7 @@ void escape_at(Escape *escape, Place place, const char *format, ...) {
 }
 
 Extent require_extent(Escape *escape, const Variable *variable, const uint32_t *sizes,
-                      uint32_t room) {
+                      size_t used) {
     Extent extent = {.rank = variable->sizes.count};
     for (uint32_t i = 0; i < extent.rank; i++) {
         if (!sizes[i])
@@ -37,9 +40,11 @@ Extent require_extent(Escape *escape, const Variable *variable, const uint32_t *
                   "too many values: '%s' holds %u", variable->name, elements);
     if (variable->type == TYPE_VEC)
         extent.sizes[extent.rank++] = VLEN;
-    if (extent_words(&extent, 0) > room)
-        escape_at(escape, variable->place, "'%s' is too large: only %u words are left for %s",
-                  variable->name, room, variable_in_memory(variable) ? "memory" : "variables");
+    bool in_memory = variable_in_memory(variable);
+    uint32_t limit = in_memory ? MAX_MEMORY_WORDS : MAX_LOCAL_WORDS;
+    if (extent_words(&extent, 0) > limit - MIN(used, limit))
+        escape_at(escape, variable->place, "'%s' is too large: the limit for %s is %s words in all",
+                  variable->name, in_memory ? "memory" : "variables", grouped(limit).chars);
     return extent;
 }
 

@@ -17,9 +17,8 @@ typedef struct {
 bool escape_try(Escape *escape, Error *error, void (*work)(void *context), void *context);
 _Noreturn void escape_at(Escape *escape, Place place, const char *format, ...) PRINTF_LIKE(3);
 
-// The extent of a variable whose sizes have these values, if it fits in `room` words.
-Extent require_extent(Escape *escape, const Variable *variable, const uint32_t *sizes,
-                      uint32_t room);
+// The extent of a variable whose sizes have these values, if it fits beside `used` words.
+Extent require_extent(Escape *escape, const Variable *variable, const uint32_t *sizes, size_t used);
 // `count` words from `index` on must lie within `size`, for that operand of an access.
 void require_index(Escape *escape, const Expr *access, uint32_t operand, uint32_t index,
                    uint32_t count, uint32_t size);

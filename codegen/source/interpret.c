@@ -141,7 +141,7 @@ static Binding allocate(Interpreter *self, const Variable *variable) {
     for (uint32_t i = 0; i < variable->sizes.count; i++)
         sizes[i] = word_of(self, variable->sizes.items[i]);
     uint32_t used = self->locals_used;
-    Extent extent = require_extent(self->escape, variable, sizes, MAX_LOCAL_WORDS - used);
+    Extent extent = require_extent(self->escape, variable, sizes, used);
     self->locals_used += extent_words(&extent, 0);
     return (Binding){self->locals + used, extent};
 }

@@ -13,8 +13,7 @@ Location lower_variable(Lowering *self, const Variable *variable) {
     uint32_t sizes[MAX_RANK] = {0};
     for (uint32_t i = 0; i < variable->sizes.count; i++)
         sizes[i] = lower_constant(self, variable->sizes.items[i]);
-    uint32_t used = (uint32_t)MIN(self->emitter.cells.count, MAX_LOCAL_WORDS);
-    Extent extent = require_extent(&self->escape, variable, sizes, MAX_LOCAL_WORDS - used);
+    Extent extent = require_extent(&self->escape, variable, sizes, self->emitter.cells.count);
     uint32_t start = cells_push(&self->emitter, extent_words(&extent, 0),
                                 type_width(variable->type), variable->is_assigned);
     return (Location){.extent = extent, .start = start, .offset = value_number(0)};

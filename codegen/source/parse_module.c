@@ -1,7 +1,6 @@
 // A whole file: its parameters, arrays in memory, functions and imports.
 #include "codegen/source/interpret.h"
 #include "codegen/source/parser.h"
-#include "isa/machine.h"
 #include "support/file.h"
 #include "support/text.h"
 
@@ -61,7 +60,7 @@ static void lay_out(Parser *parser, Variable *array) {
     for (uint32_t i = 0; i < array->sizes.count; i++)
         sizes[i] = constant_value(parser, array->sizes.items[i]);
     uint32_t used = parser->in_import ? 0 : module->memory_words;
-    array->extent = require_extent(&parser->escape, array, sizes, MAX_MEMORY_WORDS - used);
+    array->extent = require_extent(&parser->escape, array, sizes, used);
     if (parser->in_import)
         return;
     if (module->arrays.count == MAX_ARRAYS)

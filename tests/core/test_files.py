@@ -117,6 +117,17 @@ class Formats(CliTest):
             with self.subTest(message):
                 self.assertIn(message, self.vliw("run", self.write(name, content), status=2).stderr)
 
+    def test_a_no_break_space_is_named(self):
+        for command, name, text in [
+            ("check", "list.yaml", "- name: a\n  program:\xa0k.vasm\n  cycles: 1"),
+            ("gen --plan", "plan.yaml", "hash: fused\nstagger:\xa03\n"),
+            ("run", "k.vasm", "flow\xa0halt"),
+            ("run", "k.json", "[\xa0]"),
+            ("run", "k.vk", "void\xa0main() {}"),
+        ]:
+            result = self.vliw(*command.split(), self.write(name, text), status=2)
+            self.assertIn("no-break space", result.stderr)
+
     def test_a_file_that_is_too_large_is_not_read(self):
         os.truncate(self.folder / self.write("big.json", ""), 1 << 30)
         self.assertIn("larger than the limit", self.vliw("run", "big.json", status=2).stderr)

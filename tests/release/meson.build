@@ -1,8 +1,12 @@
 api_test = executable('test_api', 'test_api.c', dependencies: [test_dep, libvliw_dep])
 test('api', api_test, kwargs: c_test)
 test('includes', python, args: files('test_includes.py'), kwargs: c_test)
-test('threads', python, args: files('test_threads.py'), kwargs: cli_test)
+foreach name : ['mishaps', 'threads']
+  test(name, python, args: files('test_@0@.py'.format(name)), kwargs: cli_test)
+endforeach
 
 if is_plain_build
-  test('install', python, args: files('test_install.py'), suite: 'plain', kwargs: cli_test)
+  foreach name : ['install', 'limits']
+    test(name, python, args: files('test_@0@.py'.format(name)), suite: 'plain', kwargs: cli_test)
+  endforeach
 endif
