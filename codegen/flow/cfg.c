@@ -127,17 +127,40 @@ void region_decide_branch(CodeRegion *region) {
     }
 }
 
-static void absorb_successors(Cfg *regions, CodeRegion *region, uint32_t *entries) {
-    while (!region->branches && region->next != PROGRAM_END && entries[region->next] == 1) {
-        CodeRegion *next = &regions->items[region->next];
-        entries[region->next] = 0;
-        ARRAY_EACH (const OpId, op, next->ops)
-            ARRAY_PUSH(region->ops, *op);
-        ARRAY_FREE(next->ops);
-        CodeRegion joined = *next;
-        joined.ops = region->ops;
-        *region = joined;
+void region_take_work(CodeRegion *region, const CodeRegion *other) {
+    ARRAY_EACH (const Choice, choice, other->choices) {
+        ARRAY_PUSH(region->choices, *choice);
+        for (unsigned i = 0; i < COUNT_OF(choice->bounds); i++)
+            ARRAY_LAST(region->choices).bounds[i] += region->ops.count;
     }
+    ARRAY_EACH (const OpId, op, other->ops)
+        ARRAY_PUSH(region->ops, *op);
+    ARRAY_EACH (const Variable, variable, other->outputs)
+        ARRAY_PUSH(region->outputs, *variable);
+}
+
+void cfg_absorb_successors(Cfg *regions, CodeRegion *region, uint32_t *entries) {
+    while (!region->branches && region->next != PROGRAM_END && entries[region->next] == 1) {
+        const CodeRegion *next = &regions->items[region->next];
+        entries[region->next] = 0;
+        region_take_work(region, next);
+        region->branches = next->branches;
+        region->is_inverted = next->is_inverted;
+        region->condition = next->condition;
+        region->taken = next->taken;
+        region->next = next->next;
+        region->jump_origin = next->jump_origin;
+    }
+}
+
+void cfg_keep_entered(Cfg *regions, const uint32_t *entries) {
+    CfgId *order = NEW(CfgId, regions->count);
+    size_t count = 0;
+    for (CfgId id = 0; id < regions->count; id++)
+        if (entries[id])
+            order[count++] = id;
+    cfg_arrange(regions, order, count);
+    free(order);
 }
 
 Cfg cfg_find(const Flow *flow) {
@@ -146,14 +169,8 @@ Cfg cfg_find(const Flow *flow) {
     uint32_t *entries = cfg_count_entries(&regions);
     for (CfgId id = 0; id < regions.count; id++)
         if (entries[id])
-            absorb_successors(&regions, &regions.items[id], entries);
-    CfgId *order = NEW(CfgId, regions.count);
-    size_t count = 0;
-    for (CfgId id = 0; id < regions.count; id++)
-        if (entries[id])
-            order[count++] = id;
-    cfg_arrange(&regions, order, count);
-    free(order);
+            cfg_absorb_successors(&regions, &regions.items[id], entries);
+    cfg_keep_entered(&regions, entries);
     free(entries);
     return regions;
 }
@@ -195,6 +212,7 @@ void cfg_arrange(Cfg *regions, const CfgId *order, size_t count) {
 void cfg_free(Cfg *regions) {
     ARRAY_EACH (CodeRegion, region, *regions) {
         ARRAY_FREE(region->ops);
+        ARRAY_FREE(region->choices);
         ARRAY_FREE(region->outputs);
         ARRAY_FREE(region->held);
         dag_free(&region->dag);

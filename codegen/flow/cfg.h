@@ -4,7 +4,7 @@
 #define VLIW_CODEGEN_FLOW_CFG_H
 
 #include "codegen/flow/flow.h"
-#include "codegen/passes/dag.h"
+#include "codegen/passes/import.h"
 
 typedef uint32_t CfgId;
 #define PROGRAM_END IR_NONE
@@ -12,9 +12,10 @@ typedef uint32_t CfgId;
 typedef ARRAY(Variable) VariableList;
 
 typedef struct {
-    ARRAY(OpId) ops;  // without its jump
-    bool branches;    // to `taken`, if the condition is not zero
-    bool is_inverted; // or if it is
+    ARRAY(OpId) ops;       // without its jump
+    ARRAY(Choice) choices; // among them, in order
+    bool branches;         // to `taken`, if the condition is not zero
+    bool is_inverted;      // or if it is
     Word condition;
     CfgId taken, next;
     Origin jump_origin;
@@ -36,9 +37,14 @@ Cfg cfg_find(const Flow *flow);
 void cfg_arrange(Cfg *regions, const CfgId *order, size_t count);
 // By region: the ways into it, counting the start of the program. Release with free().
 uint32_t *cfg_count_entries(const Cfg *regions);
+// Joins to a region those that always follow it and only it. They are left with no entries.
+void cfg_absorb_successors(Cfg *regions, CodeRegion *region, uint32_t *entries);
+void cfg_keep_entered(Cfg *regions, const uint32_t *entries);
 void cfg_mark_unreachable(Cfg *regions);
 void cfg_free(Cfg *regions);
 
+// Appends another region's operations, choices and outputs.
+void region_take_work(CodeRegion *region, const CodeRegion *other);
 // Removes the branch if the region's graph shows which way it goes.
 void region_decide_branch(CodeRegion *region);
 // Returns how many; the program's end is not one.

@@ -33,17 +33,12 @@ Variable add_variables(Compilation *compilation, uint32_t count) {
     return first;
 }
 
-// Whether a pass that spends scratch to save cycles is to run.
-static bool can_afford(const Compilation *compilation, Pass pass) {
-    return !compilation->is_frugal && !pass_is_skipped(&compilation->options->passes, pass);
-}
-
 static bool run_stages(Compilation *compilation, Program *program, Error *error) {
     compilation->regions = cfg_find(compilation->flow);
     if (compilation->machine->fetch.block_bytes)
         keep_loops_together(&compilation->regions);
-    set_loop_depths(&compilation->regions);
     optimise_regions(compilation);
+    set_loop_depths(&compilation->regions);
     if (can_afford(compilation, PASS_UNROLL))
         unroll_loops(compilation);
     if (can_afford(compilation, PASS_HOIST))

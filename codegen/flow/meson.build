@@ -1,5 +1,6 @@
 library_sources += files(
   'align.c',
+  'branches.c',
   'cfg.c',
   'flow.c',
   'hoist.c',

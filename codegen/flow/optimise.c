@@ -93,12 +93,23 @@ static Setting setting_of(const Compilation *compilation, CfgId id) {
     return setting;
 }
 
+static void import_ops(Importer *importer, const CodeRegion *region, const IrOp *ops) {
+    size_t next = 0;
+    ARRAY_EACH (const Choice, choice, region->choices) {
+        for (; next < choice->bounds[0]; next++)
+            import_op(importer, &ops[region->ops.items[next]]);
+        import_choice(importer, choice, ops, region->ops.items);
+        next = choice->bounds[2];
+    }
+    for (; next < region->ops.count; next++)
+        import_op(importer, &ops[region->ops.items[next]]);
+}
+
 static Dag import_region(const Compilation *compilation, const Variables *variables,
                          Importer *importer, CfgId id) {
     const CodeRegion *region = &compilation->regions.items[id];
     import_start(importer, setting_of(compilation, id), id == 0);
-    ARRAY_EACH (const OpId, op, region->ops)
-        import_op(importer, &compilation->flow->ir.ops.items[*op]);
+    import_ops(importer, region, compilation->flow->ir.ops.items);
     if (region->branches)
         import_branch(importer, region->condition, region->is_inverted, region->jump_origin);
     Word *outputs = NEW(Word, region->outputs.count);
@@ -143,6 +154,8 @@ static Written *start_ranges(Compilation *compilation) {
 void optimise_regions(Compilation *compilation) {
     const PassOptions *options = &compilation->options->passes;
     Variables variables = find_variables(&compilation->flow->ir, &compilation->regions);
+    if (can_afford(compilation, PASS_BRANCHES))
+        branches_to_selects(compilation);
     add_variables(compilation, (uint32_t)variables.word_of.count);
     Written *written = start_ranges(compilation);
     Importer importer = importer_new(&compilation->flow->ir, variables.variable_of);
@@ -151,6 +164,7 @@ void optimise_regions(Compilation *compilation) {
         dump_region_heading(compilation, id);
         region->dag = import_region(compilation, &variables, &importer, id);
         pass_dump_dag(options, PASS_INPUT, &region->dag);
+        pass_dump_dag(options, PASS_BRANCHES, &region->dag);
         passes_run(&region->dag, options);
         region_decide_branch(region);
         learn_outputs(compilation, &region->dag, written);

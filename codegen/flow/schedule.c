@@ -84,17 +84,23 @@ static size_t try_stagger(Search *search, double at_once, uint64_t effort) {
 // About what the back end's fewest passes cost for each node, in units of its effort.
 enum { BRIEF_EFFORT = 30 };
 
-static void try_staggers(Search *search, uint64_t effort) {
+static void try_staggers(Search *search, uint64_t all_effort) {
     static const double factors[] = {1, 2, 0.5, 0, 1.4, 0.7, 4, 1.2, 0.85, 1.7, 0.6, 2.8};
     double likely = fmax(1, fmin(search->chains.count, search->chains.most_at_once));
+    uint64_t effort = all_effort / 2;
     size_t trials = 1 + effort / (BRIEF_EFFORT * search->region->dag.nodes.count);
     trials = MIN(trials, COUNT_OF(factors));
     for (size_t i = 0; i < trials; i++)
         try_stagger(search, factors[i] ? fmax(1, likely * factors[i]) : 0, effort / trials);
+    if (!search->has_code)
+        try_stagger(search, 0, 0);
+    // The thriftiest comes last, so that a failure says how little would do.
     for (double fewer = likely; !search->has_code && fewer > 1;) {
         fewer = fmax(1, fewer / 4);
         try_stagger(search, fewer, 0);
     }
+    if (search->has_code)
+        try_stagger(search, search->best_at_once, effort);
 }
 
 // A vector operation that is split over alu takes eight times the room. Under a fetch model, a loop
@@ -147,8 +153,9 @@ static bool schedule_region(const Compilation *compilation, CodeRegion *region, 
                      .chains = chains_find(&region->dag),
                      .error = error};
     if (search.chains.count > 1 && !pass_is_skipped(options, PASS_STAGGER))
-        try_staggers(&search, effort / 2);
-    try_stagger(&search, search.best_at_once, search.has_code ? effort / 2 : effort);
+        try_staggers(&search, effort);
+    else
+        try_stagger(&search, 0, effort);
     if (region->loop_depth && compilation->machine->fetch.block_bytes)
         try_thinner(&search);
     share_purposes(&region->code, &compilation->flow->ir.strings);

@@ -3,6 +3,7 @@
 #define VLIW_CODEGEN_FLOW_STAGES_H
 
 #include "codegen/flow/cfg.h"
+#include "codegen/passes/list.h"
 
 typedef struct {
     const Flow *flow;
@@ -14,8 +15,15 @@ typedef struct {
     uint32_t *addresses; // by Variable
 } Compilation;
 
+// Whether a pass that spends scratch to save cycles is to run.
+static inline bool can_afford(const Compilation *compilation, Pass pass) {
+    return !compilation->is_frugal && !pass_is_skipped(&compilation->options->passes, pass);
+}
+
 // Makes each region's graph and runs the passes that need no other region.
 void optimise_regions(Compilation *compilation);
+// Its first step, once it knows the variables: joins the regions around short branches.
+void branches_to_selects(Compilation *compilation);
 // Puts a copy that does several passes at once before each loop that would gain by one.
 void unroll_loops(Compilation *compilation);
 // Has the entry make the constants that loops need, into variables of their own.

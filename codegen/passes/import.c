@@ -120,6 +120,35 @@ void import_op(Importer *importer, const IrOp *op) {
         hold(importer, op->operands[0] + lane, (Held){id, lane});
 }
 
+// A word that either side of a choice writes.
+typedef struct {
+    Word word;
+    DagId before, sides[2];
+} Change;
+
+void import_choice(Importer *importer, const Choice *choice, const IrOp *ops, const OpId *ids) {
+    DagId test = read_scalar(importer, choice->condition);
+    ARRAY(Change) changes = {0};
+    for (size_t i = choice->bounds[0]; i < choice->bounds[2]; i++) {
+        Word word = ops[ids[i]].operands[0];
+        ARRAY_PUSH(changes, (Change){.word = word, .before = read_scalar(importer, word)});
+    }
+    for (unsigned side = 0; side < 2; side++) {
+        for (size_t i = choice->bounds[side]; i < choice->bounds[side + 1]; i++)
+            import_op(importer, &ops[ids[i]]);
+        ARRAY_EACH (Change, change, changes)
+            change->sides[side] = read_scalar(importer, change->word);
+        ARRAY_EACH (const Change, change, changes)
+            hold(importer, change->word, (Held){.node = change->before});
+    }
+    importer->builder.origin = choice->origin;
+    ARRAY_EACH (const Change, change, changes) {
+        DagId chosen = build_select(&importer->builder, test, change->sides[0], change->sides[1]);
+        hold(importer, change->word, (Held){.node = chosen});
+    }
+    ARRAY_FREE(changes);
+}
+
 void import_branch(Importer *importer, Word condition, bool if_zero, Origin origin) {
     Builder *builder = &importer->builder;
     builder->origin = origin;

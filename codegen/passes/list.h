@@ -9,6 +9,7 @@ void vectorise(Dag *dag);
 void combine_affine(Dag *dag);
 void lookups_to_selects(Dag *dag);
 void defer_xor_constants(Dag *dag);
+void chains_to_trees(Dag *dag);
 void balance_selects(Dag *dag);
 
 // Runs the passes from fold to selects, which need no other region, as the options allow.

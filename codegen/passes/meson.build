@@ -17,6 +17,7 @@ library_sources += files(
   'share.c',
   'stagger.c',
   'stamps.c',
+  'trees.c',
   'vectorise.c',
   'xor.c',
 )

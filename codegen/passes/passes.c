@@ -25,6 +25,9 @@ static void run_pass(Dag *dag, Pass pass) {
     case PASS_XOR:
         defer_xor_constants(dag);
         break;
+    case PASS_TREES:
+        chains_to_trees(dag);
+        break;
     case PASS_SELECTS:
         balance_selects(dag);
         break;

@@ -23,6 +23,7 @@ void memory_facts_free(MemoryFacts *facts);
 // X(NAME, name), in the order in which they run.
 #define PASSES(X)                                                                                  \
     X(INPUT, input)                                                                                \
+    X(BRANCHES, branches)                                                                          \
     X(FOLD, fold)                                                                                  \
     X(SHARE, share)                                                                                \
     X(RANGES, ranges)                                                                              \
@@ -32,6 +33,7 @@ void memory_facts_free(MemoryFacts *facts);
     X(AFFINE, affine)                                                                              \
     X(LOOKUP, lookup)                                                                              \
     X(XOR, xor)                                                                                    \
+    X(TREES, trees)                                                                                \
     X(SELECTS, selects)                                                                            \
     X(UNROLL, unroll)                                                                              \
     X(HOIST, hoist)                                                                                \

@@ -1,6 +1,7 @@
 #include "codegen/passes/repeat.h"
 
 #include "codegen/passes/builder.h"
+#include "codegen/passes/list.h"
 
 // Each pass is a rewrite of the loop's graph into the same builder.
 typedef struct {
@@ -142,6 +143,8 @@ static Dag repeater_finish(Repeater *repeater) {
     rewrite_finish(&repeater->rewrite, &dag);
     free(repeater->writers);
     free(repeater->starts);
+    if (dag_has_had(&dag, PASS_TREES))
+        chains_to_trees(&dag);
     return dag;
 }
 

@@ -2,17 +2,16 @@
 #ifndef VLIW_PROGRAMS_PACK_FIGURES_H
 #define VLIW_PROGRAMS_PACK_FIGURES_H
 
-#include "sim/run.h"
+#include "sim/analysis/recording.h"
 
 typedef struct {
     uint64_t cycles;
-    uint32_t scratch_words; // up to the last that is written
+    uint32_t scratch_words; // up to the last that is used
     uint64_t bound;         // that the slots which ran set on the target
     const char *binding;    // the name of that bound
 } PackFigures;
 
-// Takes a run from its start to its end on `machine`, which may be larger than the target.
-PackFigures pack_figures(const Program *program, const Machine *machine, Run *run,
-                         const Machine *target);
+// The trial's machine may be larger than the target.
+PackFigures pack_figures(const Trial *trial, const Machine *target);
 
 #endif

@@ -55,7 +55,8 @@ static PackFigures measure(const Packing *packing, const Program *program, const
                            uint32_t input) {
     Run run;
     start_run(&run, packing, machine, input);
-    PackFigures figures = pack_figures(program, machine, &run, &packing->kernel->machine);
+    Trial trial = {program, *machine, run.memory, run.memory_words, packing->options->max_cycles};
+    PackFigures figures = pack_figures(&trial, &packing->kernel->machine);
     run_free(&run);
     return figures;
 }

@@ -201,6 +201,14 @@ static void name_bottleneck(Analysis *analysis, uint32_t cycles) {
     text_free(&rivals);
 }
 
+Work analysis_work(const Recording *recording) {
+    Analysis analysis = {0};
+    count_work(&analysis, recording);
+    find_critical_path(&analysis, recording);
+    analysis_free(&analysis);
+    return analysis.work;
+}
+
 void analysis_make(Analysis *analysis, const Recording *recording) {
     *analysis = (Analysis){0};
     count_work(analysis, recording);

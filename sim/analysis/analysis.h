@@ -48,5 +48,7 @@ typedef struct {
 
 void analysis_make(Analysis *analysis, const Recording *recording);
 void analysis_free(Analysis *analysis);
+// Only the work, for a caller that wants no more than the bounds.
+Work analysis_work(const Recording *recording);
 
 #endif

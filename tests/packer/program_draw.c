@@ -199,15 +199,36 @@ static void land(Drawer *drawer, uint32_t jump) {
     slot->operands[slot->op == OP_COND_JUMP] = (uint32_t)drawer->program->bundles.count;
 }
 
+// Often so short that the branch becomes selects.
+static void add_side(Drawer *drawer, unsigned depth, bool is_short) {
+    static const Op ops[] = {OP_ADD, OP_SUB, OP_XOR, OP_OR, OP_LT};
+    for (uint32_t n = is_short ? below(drawer, 4) : 0; n; n--) {
+        Op op = ops[below(drawer, COUNT_OF(ops))];
+        uint32_t to = below(drawer, VLEN), a = below(drawer, VLEN);
+        emit(drawer, SLOT(op, to, a, below(drawer, DATA)));
+    }
+    add_block(drawer, depth, is_short ? 0 : below(drawer, 3));
+}
+
+// A long chain of one operation, which may become a tree.
+static void add_reduction(Drawer *drawer) {
+    static const Op ops[] = {OP_ADD, OP_MUL, OP_XOR, OP_AND, OP_OR, OP_SUB, OP_EQ};
+    Op op = ops[below(drawer, COUNT_OF(ops))];
+    uint32_t total = below(drawer, DATA);
+    for (uint32_t n = below(drawer, 16); n; n--)
+        emit(drawer, SLOT(op, total, total, below(drawer, DATA)));
+}
+
 static void add_if(Drawer *drawer, unsigned depth) {
     uint32_t jump = add_branch(drawer);
-    add_block(drawer, depth, below(drawer, 3));
+    bool is_short = below(drawer, 2);
+    add_side(drawer, depth, is_short);
     if (below(drawer, 12) == 0)
         emit(drawer, SLOT(OP_HALT, 0));
     if (below(drawer, 2)) {
         uint32_t over = emit(drawer, SLOT(OP_JUMP, 0));
         land(drawer, jump);
-        add_block(drawer, depth, below(drawer, 3));
+        add_side(drawer, depth, is_short);
         jump = over;
     }
     land(drawer, jump);
@@ -234,8 +255,8 @@ static void add_loop(Drawer *drawer, unsigned depth) {
 
 static void add_block(Drawer *drawer, unsigned depth, uint32_t steps) {
     static void (*const adders[])(Drawer *) = {
-        add_accesses, add_accesses,        add_walk,           add_walk,
-        add_selects,  add_isomorphic_work, add_crowded_bundle, add_crowded_bundle};
+        add_accesses,        add_accesses,       add_walk,           add_walk,     add_selects,
+        add_isomorphic_work, add_crowded_bundle, add_crowded_bundle, add_reduction};
     while (steps--) {
         uint32_t kind = below(drawer, 8), width = below(drawer, 2) ? VLEN : 1;
         if (kind < 2 && drawer->has_jumps && depth < MAX_DEPTH)

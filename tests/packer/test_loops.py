@@ -1,4 +1,4 @@
-"""Loops that run on the machine, whose passes the compiler overlaps."""
+"""Loops, branches and reductions, which the compiler must not leave running one step at a time."""
 
 import unittest
 
@@ -38,6 +38,22 @@ class Loops(CliTest):
     def test_short_passes_overlap(self):
         for loop in SUM, MAP:
             self.assertLess(self.cycles(loop, 200), 1.5 * 200)
+
+    def test_a_short_branch_does_not_keep_passes_apart(self):
+        loop = "for (word i = 0; i < length; i++) if (x[i] > 500) t++;"
+        self.cycles(loop, "random(40)", "--runs", 100)
+        self.assertLess(self.cycles(loop, 200), 2.5 * 200)
+
+    def test_unrolled_branches_are_vectorised(self):
+        loop = """unroll (i = 0; i < 256; i++) {
+            word v = x[i];
+            if (v > 500) v -= 500; else v *= 2;
+            y[i] = v;
+        }"""
+        self.assertLess(self.cycles(loop, 0), 256 / 2)
+
+    def test_a_long_sum_is_bound_by_its_loads(self):
+        self.assertLess(self.cycles("unroll (i = 0; i < 256; i++) t += x[i];", 0), 256 / 2 * 1.15)
 
     def test_a_loop_of_few_passes_gets_no_guard(self):
         loop = "for (word i = 0; i < length; i++) for (word j = 0; j < 3; j++) t += x[i + j];"
