@@ -4,7 +4,8 @@ libvliw = shared_library(
   'kernel.c',
   c_args: version_define,
   dependencies: core_dep,
-  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
   version: meson.project_version(),
   install: true,
 )

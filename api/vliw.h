@@ -14,7 +14,6 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-#pragma GCC visibility push(default)
 
 typedef struct VliwContext VliwContext;
 // A program, with the machine that it runs on and the workload that it is scored against.
@@ -82,7 +81,6 @@ VliwStatus vliw_run(VliwContext *context, const VliwKernel *kernel, uint32_t *me
 // may be null, gets those of the slowest run, or of the wrong one.
 VliwStatus vliw_score(VliwContext *context, const VliwKernel *kernel, uint64_t *cycles);
 
-#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif
