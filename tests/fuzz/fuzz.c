@@ -50,8 +50,9 @@ void require_fair_refusal(const Error *error) {
     const char *message = error->message;
     bool has_place = strncmp(message, "/proc/", strlen("/proc/")) == 0; // it then quotes the input
     require(*message, "a refusal has no message");
-    require(has_place || !(strstr(message, "is a bug") || strstr(message, "wrong with --seed")),
-            message);
+    static const char *const confessions[] = {"is a bug", "internal error", "wrong with --seed"};
+    for (size_t i = 0; i < COUNT_OF(confessions); i++)
+        require(has_place || !strstr(message, confessions[i]), message);
 }
 
 LoadOptions small_walk(void) {

@@ -7,7 +7,7 @@ harness = static_library(
   dependencies: core_dep,
 )
 
-foreach name : ['assembly', 'json', 'plan', 'run', 'source', 'yaml']
+foreach name : ['assembly', 'json', 'pack', 'plan', 'run', 'source', 'yaml']
   target = executable(
     name,
     name + '.c',

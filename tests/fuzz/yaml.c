@@ -1,8 +1,18 @@
-// YAML, as a machine, a plan and a regression list.
+// YAML, as a machine, a plan and a regression list, and after the form feed as a search's state.
+#include "programs/generate/tune.h"
 #include "programs/regression/list.h"
 #include "tests/fuzz/fuzz.h"
 
+static void read_state(void) {
+    TuneJob job = {.given = plan_open(), .shard_count = 1};
+    TuneState state = {0};
+    Error error;
+    tune_state_read(&state, &job, ".", &error); // any path that exists
+    ARRAY_FREE(state.unfinished);
+}
+
 void fuzz_target(void) {
+    read_state();
     Error error;
     YamlFile file;
     if (!yaml_read(&file, INPUT_FILE, &error))
