@@ -11,7 +11,7 @@ Demand demand_of(const Ir *ir) {
     return work;
 }
 
-static double cycles_for(double work, uint32_t per_cycle) {
+double cycles_for(double work, uint32_t per_cycle) {
     if (work <= 0)
         return 0;
     return per_cycle ? work / per_cycle : INFINITY;

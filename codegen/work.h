@@ -19,6 +19,9 @@ typedef struct {
     uint32_t cycles;              // that, rounded up
 } WorkBound;
 
+// Infinite if there is work and no slot for it.
+double cycles_for(double work, uint32_t per_cycle);
+
 // Infinite where the machine lacks an engine that the work needs.
 WorkBound demand_cycles(const Demand *work, const Machine *machine);
 WorkBound work_bound(const Ir *ir, const Machine *machine);

@@ -95,7 +95,13 @@ static bool on_event(void *context, const TuneEvent *event, Error *error) {
            tune_state_write(event->state, &session->job, session->state_path, error);
 }
 
-static void report(const Session *session, const Generated *best) {
+static int by_number(const void *left, const void *right) {
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void report(Session *session, const Generated *best) {
     const Invocation *invocation = session->invocation;
     const char *command = program_string(&best->program, best->program.comments.items[0]);
     if (terminal_is_live(stderr))
@@ -105,6 +111,8 @@ static void report(const Session *session, const Generated *best) {
         json_open_object(json, NULL);
         report_kernel_json(json, invocation, best->cycles, best);
         json_string(json, "command", command);
+        if (session->finished.count)
+            qsort(session->finished.items, session->finished.count, sizeof(uint32_t), by_number);
         json_words(json, "candidates", session->finished.items, session->finished.count);
         json_close_object(json);
         json_finish(json);

@@ -2,8 +2,6 @@
 // and the bits since, in one operation where selects can supply the rest.
 #include "codegen/treewalk/builder.h"
 
-#define TOP_BIT (UINT32_C(1) << 31)
-
 // constant + the weight of each path bit whose flag is set.
 typedef struct {
     uint32_t constant;
@@ -15,15 +13,31 @@ typedef struct {
 
 typedef enum { LEAF_NUMBER, LEAF_NODE, LEAF_ENCODED_NODE } Leaf;
 
+static Word parity_op(Builder *builder, const Group *group, Op op, Word hashed, Word b, Word c) {
+    Origin user = builder->ir->origin;
+    ir_set_purpose(builder->ir, "parity");
+    Word flag = group_op(builder, group, op, hashed, b, c);
+    builder->ir->origin = user;
+    return flag;
+}
+
 Word bit_flag(Builder *builder, Group *group, uint32_t depth) {
     PathBit *bit = &group->bits[depth];
-    if (bit->flag == IR_NONE) {
-        Origin user = builder->ir->origin;
-        ir_set_purpose(builder->ir, "parity");
-        bit->flag = group_op(builder, group, OP_VAND, bit->hashed, splat(builder, 1), 0);
-        builder->ir->origin = user;
-    }
+    if (bit->flag == IR_NONE)
+        bit->flag = parity_op(builder, group, OP_VAND, bit->hashed, splat(builder, 1), 0);
     return bit->flag;
+}
+
+Word bit_condition(Builder *builder, Group *group, uint32_t depth) {
+    PathBit *bit = &group->bits[depth];
+    if (!bit->alternates)
+        return bit_flag(builder, group, depth);
+    if (bit->alternating_flag == IR_NONE) {
+        Word top = splat(builder, TOP_BIT);
+        bit->alternating_flag =
+            parity_op(builder, group, OP_MULTIPLY_ADD, bit->hashed, top, odd_top_bits(builder));
+    }
+    return bit->alternating_flag;
 }
 
 static void add_term(Sum *sum, uint32_t depth, uint32_t weight, bool is_inverted) {
@@ -48,8 +62,15 @@ static Word select_tree(Builder *builder, Group *group, const Sum *sum, uint32_t
     bool is_encoded = leaf == LEAF_ENCODED_NODE;
     if (!count)
         return leaf == LEAF_NUMBER ? splat(builder, value) : node_splat(builder, value, is_encoded);
-    Word flag = bit_flag(builder, group, sum->terms[count - 1].depth);
+    uint32_t depth = sum->terms[count - 1].depth;
     uint32_t if_set = value + sum->terms[count - 1].weight;
+    if (count == 1 && group->bits[depth].alternates) {
+        Word condition = bit_condition(builder, group, depth);
+        Word pair = leaf == LEAF_NUMBER ? constant_pair(builder, value, if_set)
+                                        : node_pair(builder, value, if_set, is_encoded);
+        return group_op(builder, group, OP_VSELECT, condition, pair + 1, pair);
+    }
+    Word flag = bit_flag(builder, group, depth);
     if (count == 1 && leaf == LEAF_NUMBER && value == 0 && if_set == 1)
         return flag;
     Word clear = select_tree(builder, group, sum, count - 1, value, leaf);

@@ -9,6 +9,9 @@ typedef struct {
     Word hashed;
     Word flag; // hashed & 1, or IR_NONE until it is needed
     bool is_inverted;
+    // Whether its selects take the flag inverted in odd lanes, as a pair of values needs it.
+    bool alternates;
+    Word alternating_flag; // or IR_NONE until it is needed
 } PathBit;
 
 // A vector that holds base + stride * position, for the walkers' positions within a depth.
@@ -69,6 +72,8 @@ typedef struct {
 // cancels against an encoded node.
 #define LAST_CONSTANT (hash_stages[HASH_STAGE_COUNT - 1].constant)
 
+#define TOP_BIT (UINT32_C(1) << 31)
+
 static inline bool depth_is_encoded(const Builder *builder, uint32_t depth) {
     return builder->plan->deferred_constant && plan_lookup(builder->plan, depth) != LOOKUP_GATHER;
 }
@@ -98,9 +103,18 @@ void shared_start(Builder *builder);
 void shared_finish(Builder *builder);
 Word constant(Builder *builder, uint32_t value);
 Word splat(Builder *builder, uint32_t value);
+// The xor that encodes a node also moves it, so rearranging nodes is free.
+void copy_node(Builder *builder, Word to, uint32_t node, bool is_encoded);
 // A node's value in every lane, and the same for the difference of two.
 Word node_splat(Builder *builder, uint32_t node, bool is_encoded);
 Word node_difference_splat(Builder *builder, uint32_t node, uint32_t minus, bool is_encoded);
+
+// Two values in turn over VLEN + 1 words. A select between the pair plus one and the pair gives the
+// second where an alternating flag is set, so one broadcast does for two.
+Word constant_pair(Builder *builder, uint32_t first, uint32_t second);
+Word node_pair(Builder *builder, uint32_t first, uint32_t second, bool is_encoded);
+// The top bit in odd lanes, and zero in even ones.
+Word odd_top_bits(Builder *builder);
 
 // memory.c: the start image, the words that records borrow from it, and the results.
 
@@ -112,7 +126,7 @@ void borrow(Builder *builder, uint32_t address);
 void return_borrowed_tree(Builder *builder);
 // Scalars become a vector by way of the buffer.
 void buffer_put(Builder *builder, unsigned lane, Word word);
-Word buffer_take(Builder *builder, LaneMask lanes);
+void buffer_take(Builder *builder, Word vector, LaneMask lanes);
 
 // A store whose pointers exist, but which is added only after every load of what it overwrites.
 typedef struct {
@@ -136,6 +150,8 @@ Word hash(Builder *builder, const Group *group, Word input, bool leave_encoded);
 // address.c
 
 Word bit_flag(Builder *builder, Group *group, uint32_t depth);
+// What to select on: the flag, or the alternating flag if the bit has one.
+Word bit_condition(Builder *builder, Group *group, uint32_t depth);
 // The node that each walker has reached, by a tree of selects.
 Word select_node(Builder *builder, Group *group, uint32_t depth, bool is_encoded);
 // base + stride * position, for each walker's position within the depth.

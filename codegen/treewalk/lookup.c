@@ -1,6 +1,8 @@
 // The three ways to find each walker's node, and to xor it into the walker's value.
 #include "codegen/treewalk/builder.h"
 
+enum { EVEN_LANES = 0x55 };
+
 void load_window(Builder *builder, Word window, Word address, LaneMask useful, MemoryRange range) {
     IrOp *load = ir_add(builder->ir, OP_VLOAD, window, address, 0, 0);
     load->lanes = useful;
@@ -42,8 +44,10 @@ static Word mix_record(Builder *builder, Group *group, uint32_t index, bool goes
         if (takes_pointers)
             buffer_put(builder, lane, record + FIELD_SPARE);
     }
-    if (takes_pointers)
-        group->pointers = buffer_take(builder, group->lanes);
+    if (takes_pointers) {
+        group->pointers = ir_block(builder->ir, VLEN);
+        buffer_take(builder, group->pointers, group->lanes);
+    }
     return mixed;
 }
 
@@ -52,8 +56,10 @@ void mix_chosen_children(Builder *builder, Group *group, uint32_t depth, Word mi
     if (!lanes)
         return;
     ir_set_purpose(builder->ir, "child");
-    Word flag = bit_flag(builder, group, depth - 1);
-    bool is_inverted = group->bits[depth - 1].is_inverted;
+    const PathBit *bit = &group->bits[depth - 1];
+    Word flag = bit_condition(builder, group, depth - 1);
+    // A bit alternates only if the lanes that it picks for are all even or all odd.
+    bool is_inverted = bit->is_inverted != (bit->alternates && lanes & ~EVEN_LANES);
     Word chosen = ir_value(builder->ir, OP_VSELECT, flag, left + !is_inverted, left + is_inverted);
     ARRAY_LAST(builder->ir->ops).lanes = lanes;
     EACH_LANE (lane, lanes)
@@ -65,7 +71,7 @@ static Word mix_child(Builder *builder, Group *group, uint32_t depth) {
     for (unsigned parity = 0; parity < 2; parity++)
         mix_chosen_children(builder, group, depth, mixed,
                             group->children[parity] + RECORD_IN_WINDOW + FIELD_LEFT - parity,
-                            group->lanes & (0x55 << parity));
+                            group->lanes & (EVEN_LANES << parity));
     return mixed;
 }
 

@@ -97,10 +97,8 @@ void buffer_put(Builder *builder, unsigned lane, Word word) {
     add_access(builder, OP_STORE, builder->rooms.buffer + lane, word, 1);
 }
 
-Word buffer_take(Builder *builder, LaneMask lanes) {
-    Word vector = ir_block(builder->ir, VLEN);
+void buffer_take(Builder *builder, Word vector, LaneMask lanes) {
     add_access(builder, OP_VLOAD, builder->rooms.buffer, vector, lanes);
-    return vector;
 }
 
 Result result_prepare(Builder *builder, uint32_t address, Word vector, LaneMask lanes) {

@@ -36,6 +36,7 @@ enum { MAX_SELECT_DEPTHS = 7, MAX_RECORD_LEVELS = (MAX_HEIGHT + 1) / 2, MAX_COUN
     X(deepest_records_in, ROOM_VALUES, room_names)                                                 \
     X(other_records_in, ROOM_VALUES, room_names)                                                   \
     X(address_shortcuts, 1, switch_names)                                                          \
+    X(paired_broadcasts, 1, switch_names)                                                          \
     X(scattered_records, MAX_COUNT, NULL)                                                          \
     X(early_records, MAX_COUNT, NULL)                                                              \
     X(flow_relief, MAX_COUNT, NULL)                                                                \

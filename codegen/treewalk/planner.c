@@ -13,7 +13,8 @@ enum { GROUP_WORDS = 30 }; // of scratch that a group in flight holds, on averag
 // What a plan's first group costs, with the set-up, and what each further group adds.
 typedef struct {
     Demand first, further;
-    uint32_t broadcasts, latency;
+    uint32_t shared_words; // of scratch, that broadcasts hold throughout
+    uint32_t latency;
 } Sample;
 
 typedef struct {
@@ -50,7 +51,8 @@ static Sample take_sample(const Planner *planner, Plan plan, Relief relief) {
     sample.further =
         demand_plus(demand_without_immediates(&two, &planner->target->machine), -1, &sample.first);
     ARRAY_EACH (const IrOp, op, one.ops)
-        sample.broadcasts += op->op == OP_VBROADCAST;
+        sample.shared_words +=
+            op->origin.purpose == strings_find(&one.strings, "broadcast") ? ir_write_width(op) : 0;
     Graph graph;
     graph_build(&graph, &one);
     sample.latency = graph_critical_path(&graph);
@@ -64,9 +66,7 @@ static double busy_cycles(Demand work, const Machine *machine) {
     WorkBound bound = demand_cycles(&work, machine);
     // No schedule keeps two engines wholly busy, so the lesser loads count for a little.
     double others = bound.arithmetic + bound.engines[ENGINE_LOAD] + bound.engines[ENGINE_FLOW];
-    // Nothing can be selected in the first round or the last.
-    return MAX(bound.most, bound.engines[ENGINE_FLOW] + 2 * ROUND_CYCLES - RAMP_CYCLES) +
-           others / 1000;
+    return MAX(bound.most, bound.engines[ENGINE_FLOW] + ROUND_CYCLES - RAMP_CYCLES) + others / 1000;
 }
 
 typedef struct {
@@ -122,7 +122,7 @@ static uint32_t displaced_words(const Planner *planner, const Plan *plan, bool i
 }
 
 static uint32_t groups_that_fit(const Planner *planner, const Plan *plan, const Sample *sample) {
-    int64_t room = (int64_t)planner->target->machine.scratch_words - VLEN * sample->broadcasts;
+    int64_t room = (int64_t)planner->target->machine.scratch_words - sample->shared_words;
     if (room - displaced_words(planner, plan, true) >= (int64_t)GROUP_WORDS * planner->groups)
         return planner->groups;
     return (uint32_t)MAX(0, (room - displaced_words(planner, plan, false)) / GROUP_WORDS);
@@ -142,7 +142,7 @@ static void add_candidate(const Planner *planner, Plan plan, const Balance *bala
     plan = plan_merge(plan, &derived);
     derived.stagger = even_stagger(planner, MIN(plan.groups_in_flight, planner->groups));
     plan = plan_merge(plan, &derived);
-    spend_idle_slots(&plan, planner->target, &balance->work, balance->sample.broadcasts);
+    spend_idle_slots(&plan, planner->target, &balance->work);
 
     // Groups wait for slots as well as for results, so latency starts to tell before it binds.
     double waves = MAX(1.0, (double)planner->groups / MAX(fitting, 0.25));
@@ -162,39 +162,51 @@ static bool has_room_for_tray(const Target *target, Plan plan) {
     return rooms_find(&rooms, target, &plan, &ignored) && rooms.tray != IR_NONE;
 }
 
-// Where records lie changes the work by little, so one balance serves for all rooms.
+// Where records lie changes the work only through which address shortcuts it allows.
+enum { PLACEMENT_KINDS = 8 };
+static unsigned placement_kind(const Plan *plan, const Rooms *rooms) {
+    return (rooms->levels[1].order == ORDER_SHIFTED) | level_is_below_moduli(rooms->levels) << 1 |
+           (plan->other_records_in == ROOM_TREE) << 2;
+}
+
+static void add_placement(const Planner *planner, Plan plan, Balance *balances, double preference) {
+    Plan paired = plan_open();
+    paired.paired_broadcasts = plan.address_shortcuts && plan.record_levels >= 3;
+    plan = plan_merge(plan, &paired);
+    // Choices that are still open must not ask for room.
+    Plan least = plan_merge(plan, &(Plan){0});
+    Rooms rooms;
+    if (!rooms_find(&rooms, planner->target, &least, planner->error))
+        return;
+    Balance *balance = &balances[placement_kind(&plan, &rooms)];
+    if (!balance->cycles)
+        *balance = balance_flow(planner, &plan);
+    if (rooms.buffer == IR_NONE)
+        plan.memory_broadcasts = 0;
+    if (!has_room_for_tray(planner->target, least))
+        plan.scattered_records = plan.early_records = 0;
+    add_candidate(planner, plan, balance);
+    ARRAY_LAST(*planner->candidates).cycles -= preference;
+}
+
 static void add_each_room(const Planner *planner, Plan plan) {
-    static const Room preferred[][2] = {
+    // Where the deepest records and the others go, the best first. Without positions to store, the
+    // indices have no pointers to share, and the first two change places.
+    static const Room placements[][2] = {
         {ROOM_VALUES, ROOM_TREE},  {ROOM_TREE, ROOM_VALUES},    {ROOM_TREE, ROOM_INDICES},
         {ROOM_INDICES, ROOM_TREE}, {ROOM_VALUES, ROOM_VALUES},  {ROOM_INDICES, ROOM_INDICES},
         {ROOM_TREE, ROOM_TREE},    {ROOM_INDICES, ROOM_VALUES}, {ROOM_VALUES, ROOM_INDICES}};
-    const Plan *given = planner->given;
-    Balance balance = {.cycles = -1};
-    for (size_t i = 0; i < COUNT_OF(preferred); i++) {
-        // Without positions the indices' pointers are never made, so records keep out of them.
-        const Room *rooms =
-            preferred[i < 2 && planner->target->contract == CONTRACT_VALUES ? !i : i];
+    bool has_positions = planner->target->contract != CONTRACT_VALUES;
+    Balance balances[PLACEMENT_KINDS] = {0};
+    size_t before = planner->candidates->count;
+    for (size_t i = 0; i < COUNT_OF(placements); i++) {
+        const Room *rooms = placements[i < 2 && !has_positions ? 1 - i : i];
         plan.deepest_records_in = rooms[0];
         plan.other_records_in = rooms[1];
-        Plan probe = plan;
-        probe.memory_broadcasts = given->memory_broadcasts == OPEN ? 0 : given->memory_broadcasts;
-        probe.scattered_records = given->scattered_records == OPEN ? 0 : given->scattered_records;
-        probe.early_records = given->early_records == OPEN ? 0 : given->early_records;
-        Rooms found;
-        if (!allows(given->deepest_records_in, rooms[0]) ||
-            !allows(given->other_records_in, rooms[1]) ||
-            !rooms_find(&found, planner->target, &probe, planner->error))
-            continue;
-        if (balance.cycles < 0)
-            balance = balance_flow(planner, &plan);
-        Plan placed = plan;
-        placed.memory_broadcasts = found.buffer == IR_NONE ? 0 : plan.memory_broadcasts;
-        if (!has_room_for_tray(planner->target, probe))
-            placed.scattered_records = placed.early_records = 0;
-        add_candidate(planner, placed, &balance);
-        ARRAY_LAST(*planner->candidates).cycles += (double)i / 100;
-        if (!plan.record_levels)
-            return;
+        bool is_wanted = plan.record_levels || planner->candidates->count == before;
+        if (is_wanted && allows(planner->given->deepest_records_in, rooms[0]) &&
+            allows(planner->given->other_records_in, rooms[1]))
+            add_placement(planner, plan, balances, (double)(COUNT_OF(placements) - i) / 4);
     }
 }
 

@@ -9,11 +9,8 @@ static uint32_t record_place(const Builder *builder, const RecordLevel *level, u
            (uint32_t)level->shift[first_flag] * (2 - second_flag);
 }
 
-// The xor that encodes a node also moves it into place, so the rearranging is free.
 static void set_field(Builder *builder, Word field, uint32_t node) {
-    uint32_t key = builder->plan->deferred_constant ? LAST_CONSTANT : 0;
-    Word source = node_word(builder, node);
-    ir_add(builder->ir, OP_XOR, field, source, constant(builder, key), 0);
+    copy_node(builder, field, node, builder->plan->deferred_constant);
 }
 
 static bool holds_parents(const Builder *builder, uint32_t index) {

@@ -32,7 +32,8 @@ static Word slot_addresses(Builder *builder) {
 // `addresses` where the flag of that depth is set, and junk's elsewhere.
 static Word only_if(Builder *builder, Group *group, uint32_t depth, Word addresses) {
     Word junk = splat(builder, slot_address(builder, VLEN));
-    return group_op(builder, group, OP_VSELECT, bit_flag(builder, group, depth), addresses, junk);
+    return group_op(builder, group, OP_VSELECT, bit_condition(builder, group, depth), addresses,
+                    junk);
 }
 
 // The rest of the vector spills into the slots above, so slots are filled from the lowest up.
@@ -54,11 +55,15 @@ static Word mix_tray(Builder *builder, Group *group) {
     return mixed;
 }
 
-// The record that each setting of the flags leads to. Bit d of `flags` is the flag of depth d.
-static uint32_t position_of_flags(const Group *group, uint32_t depth, uint32_t flags) {
+// The record that each setting of a lane's conditions leads to. Bit d of `flags` is for depth d.
+static uint32_t position_of_flags(const Group *group, unsigned lane, uint32_t depth,
+                                  uint32_t flags) {
     uint32_t position = 0;
-    for (uint32_t d = 0; d < depth; d++)
-        position = 2 * position + ((flags >> d & 1) ^ group->bits[d].is_inverted);
+    for (uint32_t d = 0; d < depth; d++) {
+        const PathBit *bit = &group->bits[d];
+        position =
+            2 * position + ((flags >> d & 1) ^ bit->is_inverted ^ (bit->alternates && lane % 2));
+    }
     return position;
 }
 
@@ -73,8 +78,9 @@ Word mix_scattered_record(Builder *builder, Group *group) {
             addresses[flags | 1U << d] = only_if(builder, group, d, addresses[flags]);
     for (unsigned slot = 0; slot < VLEN; slot++)
         for (uint32_t flags = 0; flags < 1U << depth; flags++)
-            fill_slot(builder, slot, addresses[flags],
-                      builder->first_records[position_of_flags(group, depth, flags)]);
+            fill_slot(
+                builder, slot, addresses[flags],
+                builder->first_records[position_of_flags(group, lane_of_slot(slot), depth, flags)]);
     return mix_tray(builder, group);
 }
 

@@ -3,12 +3,24 @@
 
 #include <uthash.h>
 
-typedef enum { POOLED_CONSTANT, POOLED_NODE, POOLED_ENCODED_NODE, POOLED_DIFFERENCE } PooledKind;
+typedef enum {
+    POOLED_CONSTANT,
+    POOLED_NODE,
+    POOLED_ENCODED_NODE,
+    POOLED_DIFFERENCE,
+    POOLED_NODE_PAIR,
+    POOLED_ODD_LANES,
+    POOLED_CONSTANT_PAIR, // plus the second constant
+} PooledKind;
 
 enum { SMALL = 32 };
 
+typedef struct {
+    uint64_t kind, value;
+} Key;
+
 struct Pooled {
-    uint64_t key;
+    Key key;
     Word scalar, vector; // IR_NONE until they are made
     UT_hash_handle hh;
 };
@@ -34,8 +46,8 @@ static Word setup_op(Builder *builder, const char *purpose, Op op, uint32_t a, u
     return result;
 }
 
-static Pooled *pooled(Builder *builder, PooledKind kind, uint32_t value) {
-    uint64_t key = (uint64_t)kind << 32 | value;
+static Pooled *pooled(Builder *builder, uint64_t kind, uint32_t value) {
+    Key key = {kind, value};
     Pooled *entry;
     HASH_FIND(hh, builder->pool, &key, sizeof key, entry);
     if (!entry) {
@@ -78,16 +90,23 @@ void shared_finish(Builder *builder) {
 }
 
 // Through memory, a broadcast costs one load and no arithmetic; stores are idle anyway.
+static bool goes_through_memory(Builder *builder) {
+    return builder->broadcasts++ >= builder->direct_broadcasts;
+}
+
+static void fill_through_memory(Builder *builder, Word vector, Word even, Word odd) {
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        buffer_put(builder, lane, lane % 2 ? odd : even);
+    buffer_take(builder, vector, ALL_LANES);
+}
+
 static Word broadcast(Builder *builder, Word scalar, bool is_direct) {
     Context outer = setup_begin(builder, "broadcast");
-    Word vector;
-    if (is_direct || builder->broadcasts++ < builder->direct_broadcasts) {
-        vector = ir_value(builder->ir, OP_VBROADCAST, scalar, 0, 0);
-    } else {
-        for (unsigned lane = 0; lane < VLEN; lane++)
-            buffer_put(builder, lane, scalar);
-        vector = buffer_take(builder, ALL_LANES);
-    }
+    Word vector = ir_block(builder->ir, VLEN);
+    if (!is_direct && goes_through_memory(builder))
+        fill_through_memory(builder, vector, scalar, scalar);
+    else
+        ir_add(builder->ir, OP_VBROADCAST, vector, scalar, 0, 0);
     setup_end(builder, outer);
     return vector;
 }
@@ -102,13 +121,20 @@ Word splat(Builder *builder, uint32_t value) {
     return entry->vector;
 }
 
+void copy_node(Builder *builder, Word to, uint32_t node, bool is_encoded) {
+    Word source = node_word(builder, node);
+    ir_add(builder->ir, OP_XOR, to, source, constant(builder, is_encoded ? LAST_CONSTANT : 0), 0);
+}
+
 static Pooled *pooled_node(Builder *builder, uint32_t node, bool is_encoded) {
     Pooled *entry = pooled(builder, is_encoded ? POOLED_ENCODED_NODE : POOLED_NODE, node);
-    if (entry->scalar == IR_NONE) {
+    if (entry->scalar == IR_NONE && is_encoded) {
+        Context outer = setup_begin(builder, "encode");
+        entry->scalar = ir_block(builder->ir, 1);
+        copy_node(builder, entry->scalar, node, true);
+        setup_end(builder, outer);
+    } else if (entry->scalar == IR_NONE) {
         entry->scalar = node_word(builder, node);
-        if (is_encoded)
-            entry->scalar = setup_op(builder, "encode", OP_XOR, entry->scalar,
-                                     constant(builder, LAST_CONSTANT));
     }
     return entry;
 }
@@ -126,6 +152,57 @@ Word node_difference_splat(Builder *builder, uint32_t node, uint32_t minus, bool
         Word left = pooled_node(builder, node, is_encoded)->scalar;
         Word right = pooled_node(builder, minus, is_encoded)->scalar;
         entry->vector = broadcast(builder, setup_op(builder, "encode", OP_SUB, left, right), false);
+    }
+    return entry->vector;
+}
+
+// Fills a pair whose last word holds its first value already.
+static void fill_pair(Builder *builder, Word pair, Word second) {
+    ir_set_purpose(builder->ir, "broadcast");
+    Word first = pair + VLEN;
+    if (goes_through_memory(builder)) {
+        fill_through_memory(builder, pair, first, second);
+        return;
+    }
+    for (unsigned lane = 0; lane < VLEN; lane++) {
+        Word source = lane % 2 ? second : first;
+        ir_add(builder->ir, OP_OR, pair + lane, source, source, 0);
+    }
+}
+
+Word constant_pair(Builder *builder, uint32_t first, uint32_t second) {
+    Pooled *entry = pooled(builder, POOLED_CONSTANT_PAIR + (uint64_t)second, first);
+    if (entry->vector == IR_NONE) {
+        Context outer = setup_begin(builder, "constant");
+        entry->vector = ir_block(builder->ir, VLEN + 1);
+        ir_add(builder->ir, OP_CONST, entry->vector + VLEN, first, 0, 0);
+        fill_pair(builder, entry->vector, constant(builder, second));
+        setup_end(builder, outer);
+    }
+    return entry->vector;
+}
+
+Word node_pair(Builder *builder, uint32_t first, uint32_t second, bool is_encoded) {
+    Pooled *entry = pooled(builder, POOLED_NODE_PAIR, first); // a node has only one partner
+    if (entry->vector == IR_NONE) {
+        Context outer = setup_begin(builder, "encode");
+        entry->vector = ir_block(builder->ir, VLEN + 1);
+        copy_node(builder, entry->vector + VLEN, first, is_encoded);
+        fill_pair(builder, entry->vector, pooled_node(builder, second, is_encoded)->scalar);
+        setup_end(builder, outer);
+    }
+    return entry->vector;
+}
+
+Word odd_top_bits(Builder *builder) {
+    Pooled *entry = pooled(builder, POOLED_ODD_LANES, TOP_BIT);
+    if (entry->vector == IR_NONE) {
+        Context outer = setup_begin(builder, "constant");
+        entry->vector = ir_block(builder->ir, VLEN);
+        Word top = constant(builder, TOP_BIT);
+        for (unsigned lane = 1; lane < VLEN; lane += 2)
+            ir_add(builder->ir, OP_OR, entry->vector + lane, top, top, 0);
+        setup_end(builder, outer);
     }
     return entry->vector;
 }

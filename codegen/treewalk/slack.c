@@ -7,13 +7,14 @@
 #include "codegen/treewalk/slack.h"
 
 #include "codegen/treewalk/rooms.h"
+#include "codegen/treewalk/walk.h"
 
 enum {
     SCATTER_FLOWS = 6,
     SCATTER_LOADS_SAVED = 5,
     SCATTER_GROUPS = 6, // at most one group in so many, for lack of stores
     EARLY_LOADS = 3,
-    FIRST_BROADCASTS = 17, // are small, or needed before memory could supply them
+    FIRST_BROADCASTS = 10, // are needed before memory could supply them
     FIRST_IMMEDIATES = 19, // cannot be derived, or fit before the first select
     FIRST_LOAD_IMMEDIATES = 4,
     MOST_SETUP_IMMEDIATES = 35, // more would hold up the first selects
@@ -44,7 +45,13 @@ static Slack find_slack(const Machine *machine, const Demand *demand, const Work
                        SPARE_FLOWS - FIRST_IMMEDIATES};
 }
 
-void spend_idle_slots(Plan *plan, const Target *target, const Demand *demand, uint32_t broadcasts) {
+static uint32_t late_broadcasts(const Target *target, const Plan *plan) {
+    Plan trial = plan_merge(
+        *plan, &(Plan){.immediates = MAX_COUNT, .early_records = plan->scattered_records});
+    return MAX(walk_broadcasts(target, &trial), FIRST_BROADCASTS) - FIRST_BROADCASTS;
+}
+
+void spend_idle_slots(Plan *plan, const Target *target, const Demand *demand) {
     WorkBound bound = demand_cycles(demand, &target->machine);
     Slack slack = find_slack(&target->machine, demand, &bound);
     uint32_t places = plan_may_scatter(target, plan) && plan->address_shortcuts &&
@@ -56,16 +63,15 @@ void spend_idle_slots(Plan *plan, const Target *target, const Demand *demand, ui
     *plan = plan_merge(*plan, &spent);
     slack.loads += SCATTER_LOADS_SAVED * MIN(places, plan->scattered_records);
 
-    bool has_buffer = plan->address_shortcuts && plan->record_levels >= 3;
-    spent.memory_broadcasts =
-        buy(&slack.loads, 1, has_buffer ? MAX(broadcasts, FIRST_BROADCASTS) - FIRST_BROADCASTS : 0);
+    spent.memory_broadcasts = slack.loads >= 1 && plan->memory_broadcasts
+                                  ? buy(&slack.loads, 1, late_broadcasts(target, plan))
+                                  : 0;
     spent.early_records = buy(&slack.loads, EARLY_LOADS, places / 2);
 
     // Beyond the set-up's, each group has a pointer or two.
     uint32_t most = MOST_SETUP_IMMEDIATES - FIRST_IMMEDIATES + places;
-    uint32_t on_load = buy(&slack.loads, 1, most);
-    spent.load_immediates = FIRST_LOAD_IMMEDIATES + on_load;
-    spent.immediates = FIRST_IMMEDIATES + on_load + buy(&slack.flows, 1, most);
+    spent.load_immediates = FIRST_LOAD_IMMEDIATES + buy(&slack.loads, 1, most);
+    spent.immediates = MAX(FIRST_IMMEDIATES, spent.load_immediates) + buy(&slack.flows, 1, most);
     if (!target->machine.slots[ENGINE_ALU])
         spent.immediates = MAX_COUNT;
     if (!target->machine.slots[ENGINE_FLOW])

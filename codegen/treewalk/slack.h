@@ -11,7 +11,7 @@ enum {
 };
 
 // Makes the plan's open choices of immediates, broadcasts and endings. `demand` is the kernel's
-// with none of those trades made, and `broadcasts` is how many it has.
-void spend_idle_slots(Plan *plan, const Target *target, const Demand *demand, uint32_t broadcasts);
+// with none of those trades made.
+void spend_idle_slots(Plan *plan, const Target *target, const Demand *demand);
 
 #endif

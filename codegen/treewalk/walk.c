@@ -2,9 +2,11 @@
 
 #include "codegen/treewalk/builder.h"
 
-enum { TICKS_PER_ROUND = 100 }; // the unit of hints and of a plan's stagger
-
-enum { TRIAL_GROUPS = 4 }; // enough to meet nearly every constant
+enum {
+    TICKS_PER_ROUND = 100, // the unit of hints and of a plan's stagger
+    TRIAL_GROUPS = 12,     // enough to meet every kind of ending
+    LAST_GROUPS = 6,       // that finish in the last few cycles
+};
 
 // One round of one group.
 typedef struct {
@@ -58,6 +60,21 @@ static bool round_ends_encoded(const Builder *builder, uint32_t round) {
     return needs_positions(builder) && final_depth(shape) && depth_is_encoded(builder, depth);
 }
 
+// The bits that only ever choose between shared values or between children: the root's, and the
+// last record's if a gather follows. Any other would need its plain flag as well.
+static bool bit_may_alternate(const Builder *builder, const Group *group, uint32_t round) {
+    const Plan *plan = builder->plan;
+    Shape shape = builder->target->shape;
+    uint32_t depth = round % (shape.height + 1);
+    if (!plan->paired_broadcasts || group->relief >= RELIEF_ADDRESSES)
+        return false;
+    if (depth == 0)
+        return plan->select_depths > 1;
+    return plan_lookup(plan, depth) == LOOKUP_RECORD &&
+           plan_lookup(plan, depth + 2) == LOOKUP_GATHER && depth + 2 <= shape.height &&
+           round + 2 < shape.rounds;
+}
+
 static void walk_round(Builder *builder, Group *group, uint32_t round) {
     uint32_t depth = round % (builder->target->shape.height + 1);
     if (depth == 0)
@@ -67,7 +84,11 @@ static void walk_round(Builder *builder, Group *group, uint32_t round) {
     ir_set_purpose(builder->ir, "hash");
     bool is_encoded = round_ends_encoded(builder, round);
     group->value = hash(builder, group, mixed, is_encoded);
-    group->bits[depth] = (PathBit){group->value, IR_NONE, is_encoded && LAST_CONSTANT % 2};
+    group->bits[depth] = (PathBit){.hashed = group->value,
+                                   .flag = IR_NONE,
+                                   .is_inverted = is_encoded && LAST_CONSTANT % 2,
+                                   .alternates = bit_may_alternate(builder, group, round),
+                                   .alternating_flag = IR_NONE};
 }
 
 static void finish_group(Builder *builder, Group *group, Results *results) {
@@ -82,6 +103,9 @@ static void finish_group(Builder *builder, Group *group, Results *results) {
     uint32_t depth = final_depth(shape);
     if (needs_positions(builder) && (depth || group->lends_indices)) {
         ir_set_purpose(builder->ir, "position");
+        // At the very end, arithmetic idles and a chain of selects would take longer.
+        if (group->index + LAST_GROUPS >= shape_groups(shape))
+            group->relief = MAX(group->relief, RELIEF_ADDRESSES);
         Word index = depth ? position_address(builder, group, depth, (1U << depth) - 1, 1)
                            : splat(builder, 0);
         ARRAY_PUSH(*results,
@@ -151,43 +175,49 @@ static void start_chunks(Builder *builder) {
         builder->chunks[index].words = IR_NONE;
 }
 
-// Returns how many broadcasts it made.
-static uint32_t build(Builder builder) {
-    builder.ir->vectors_stay_whole = !builder.plan->scalar_offload;
-    start_groups(&builder);
-    start_chunks(&builder);
-    shared_start(&builder);
-    walk_all(&builder);
-    shared_finish(&builder);
-    arena_free(&builder.arena);
+static void build(Builder *builder) {
+    if (!builder->target->shape.rounds || !builder->group_count)
+        return;
+    builder->ir->vectors_stay_whole = !builder->plan->scalar_offload;
+    start_groups(builder);
+    start_chunks(builder);
+    shared_start(builder);
+    walk_all(builder);
+    shared_finish(builder);
+    arena_free(&builder->arena);
+}
+
+static bool prepare(Builder *builder, Ir *ir, const Target *target, const Plan *plan,
+                    uint32_t groups, Error *error) {
+    *builder = (Builder){.ir = ir,
+                         .target = target,
+                         .plan = plan,
+                         .layout = shape_layout(target->shape),
+                         .group_count = groups,
+                         .tray_slots = IR_NONE,
+                         .direct_broadcasts = UINT32_MAX};
+    return rooms_find(&builder->rooms, target, plan, error);
+}
+
+uint32_t walk_broadcasts(const Target *target, const Plan *plan) {
+    Builder builder;
+    Ir ir = {0};
+    Error ignored;
+    if (prepare(&builder, &ir, target, plan, MIN(shape_groups(target->shape), TRIAL_GROUPS),
+                &ignored))
+        build(&builder);
+    ir_free(&ir);
     return builder.broadcasts;
 }
 
-// The broadcasts that go through memory are the last ones, which takes a trial run to know.
-static uint32_t count_direct_broadcasts(Builder trial) {
-    if (!trial.plan->memory_broadcasts)
-        return UINT32_MAX;
-    Ir ir = {0};
-    trial.ir = &ir;
-    trial.group_count = MIN(trial.group_count, TRIAL_GROUPS);
-    trial.direct_broadcasts = UINT32_MAX;
-    uint32_t total = build(trial);
-    ir_free(&ir);
-    return total - MIN(total, trial.plan->memory_broadcasts);
-}
-
 bool walk_build(Ir *ir, const Target *target, const Plan *plan, uint32_t groups, Error *error) {
-    if (!target->shape.rounds || !groups)
-        return true;
-    Builder builder = {.ir = ir,
-                       .target = target,
-                       .plan = plan,
-                       .layout = shape_layout(target->shape),
-                       .group_count = groups,
-                       .tray_slots = IR_NONE};
-    if (!rooms_find(&builder.rooms, target, plan, error))
+    Builder builder;
+    if (!prepare(&builder, ir, target, plan, groups, error))
         return false;
-    builder.direct_broadcasts = count_direct_broadcasts(builder);
-    build(builder);
+    if (plan->memory_broadcasts) {
+        uint32_t total = walk_broadcasts(target, plan);
+        builder.direct_broadcasts = total - MIN(total, plan->memory_broadcasts);
+    }
+    build(&builder);
     return true;
 }

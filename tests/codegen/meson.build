@@ -10,3 +10,5 @@ foreach name : ['backend', 'check', 'generate']
     kwargs: c_test,
   )
 endforeach
+
+test('gen-and-tune', python, args: files('test_commands.py'), kwargs: cli_test)

@@ -40,6 +40,7 @@ static Plan draw_plan(Random *random) {
                  .deepest_records_in = random_below(random, ROOM_COUNT),
                  .other_records_in = random_below(random, ROOM_COUNT),
                  .address_shortcuts = !random_one_in(random, 3),
+                 .paired_broadcasts = random_one_in(random, 2),
                  .scattered_records = draw_size(random, 12),
                  .early_records = draw_size(random, 12),
                  .flow_relief = draw_size(random, 60),
