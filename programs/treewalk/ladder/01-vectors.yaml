@@ -1,0 +1,9 @@
+# Vector groups, whose loads overlap the hashes of other groups.
+hash: stages
+deferred_constant: false
+select_depths: 0
+record_levels: 0
+address_shortcuts: false
+scalar_offload: false
+stagger: 0
+memory_broadcasts: 0

@@ -1,0 +1,8 @@
+# Groups start at different times.
+hash: multiply_add
+deferred_constant: false
+select_depths: 3
+record_levels: 0
+address_shortcuts: false
+scalar_offload: true
+memory_broadcasts: 0

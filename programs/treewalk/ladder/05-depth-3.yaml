@@ -1,0 +1,8 @@
+# Depth 3 by select.
+hash: multiply_add
+deferred_constant: false
+select_depths: 4
+record_levels: 0
+address_shortcuts: false
+scalar_offload: true
+memory_broadcasts: 0

@@ -1,0 +1,7 @@
+# Addresses with fewer selects, and broadcasts through memory.
+hash: fused
+deferred_constant: true
+select_depths: 3
+record_levels: 3
+address_shortcuts: true
+scalar_offload: true
