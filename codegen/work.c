@@ -11,7 +11,7 @@ Demand demand_of(const Ir *ir) {
     return work;
 }
 
-double cycles_for(double work, uint32_t per_cycle) {
+double work_cycles(double work, uint32_t per_cycle) {
     if (work <= 0)
         return 0;
     return per_cycle ? work / per_cycle : INFINITY;
@@ -21,13 +21,13 @@ WorkBound demand_cycles(const Demand *work, const Machine *machine) {
     const double *units = work->units;
     const uint32_t *slots = machine->slots;
     WorkBound bound = {
-        .arithmetic = cycles_for(units[UNIT_ALU] + units[UNIT_LANES] + VLEN * units[UNIT_VALU],
+        .arithmetic = work_cycles(units[UNIT_ALU] + units[UNIT_LANES] + VLEN * units[UNIT_VALU],
                                  slots[ENGINE_ALU] + VLEN * slots[ENGINE_VALU]),
-        .constants = cycles_for(units[UNIT_LOAD] + units[UNIT_FLOW] + units[UNIT_CONSTANT],
+        .constants = work_cycles(units[UNIT_LOAD] + units[UNIT_FLOW] + units[UNIT_CONSTANT],
                                 slots[ENGINE_LOAD] + slots[ENGINE_FLOW])};
     bound.most = MAX(bound.arithmetic, bound.constants);
     for (unsigned engine = 0; engine < ENGINE_COUNT; engine++) {
-        bound.engines[engine] = cycles_for(units[engine], slots[engine]);
+        bound.engines[engine] = work_cycles(units[engine], slots[engine]);
         bound.most = MAX(bound.most, bound.engines[engine]);
     }
     bound.cycles = (uint32_t)MIN(ceil(bound.most), UINT32_MAX);

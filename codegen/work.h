@@ -20,7 +20,7 @@ typedef struct {
 } WorkBound;
 
 // Infinite if there is work and no slot for it.
-double cycles_for(double work, uint32_t per_cycle);
+double work_cycles(double work, uint32_t per_cycle);
 
 // Infinite where the machine lacks an engine that the work needs.
 WorkBound demand_cycles(const Demand *work, const Machine *machine);
