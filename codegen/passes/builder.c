@@ -113,12 +113,16 @@ DagId rewritten(Rewrite *rewrite, DagId old_id) {
     return id;
 }
 
-DagId rewrite_copy(Rewrite *rewrite, DagId old_id) {
+DagNode rewrite_args(Rewrite *rewrite, DagId old_id) {
     DagNode node = *node_at(rewrite->old, old_id);
     rewrite->builder.origin = node.origin;
     for (unsigned i = 0; i < node.arg_count; i++)
         node.args[i] = rewritten(rewrite, node.args[i]);
-    return build(&rewrite->builder, node);
+    return node;
+}
+
+DagId rewrite_copy(Rewrite *rewrite, DagId old_id) {
+    return build(&rewrite->builder, rewrite_args(rewrite, old_id));
 }
 
 void rewrite_finish(Rewrite *rewrite, Dag *dag) {

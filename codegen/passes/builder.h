@@ -58,7 +58,8 @@ typedef struct {
 Rewrite rewrite_start(const Dag *old);
 // The new node that stands for an old one.
 DagId rewritten(Rewrite *rewrite, DagId old_id);
-// Builds the old node again, on new arguments.
+// The old node on new arguments; and the same, built.
+DagNode rewrite_args(Rewrite *rewrite, DagId old_id);
 DagId rewrite_copy(Rewrite *rewrite, DagId old_id);
 // Replaces the old graph.
 void rewrite_finish(Rewrite *rewrite, Dag *dag);

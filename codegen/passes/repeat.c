@@ -8,6 +8,7 @@ typedef struct {
     Rewrite rewrite;
     DagId *writers; // by input of the loop: the output that writes its variable, or 0
     DagId *starts;  // by input: the new node that the coming pass reads, or 0 for the variable
+    ARRAY(DagNode) stores; // held back, so that the loads of later passes need not wait for them
 } Repeater;
 
 static int compare_variables(const void *first, const void *second, void *dag) {
@@ -75,7 +76,9 @@ bool loop_is_foreseeable(const Dag *loop) {
 }
 
 static Repeater repeater_start(const Dag *loop) {
-    return (Repeater){rewrite_start(loop), find_writers(loop, loop), NEW(DagId, loop->nodes.count)};
+    return (Repeater){.rewrite = rewrite_start(loop),
+                      .writers = find_writers(loop, loop),
+                      .starts = NEW(DagId, loop->nodes.count)};
 }
 
 // What the pass that was just added leaves in an input's variable.
@@ -101,18 +104,56 @@ static DagId join_steps(Builder *builder, DagId id) {
     return build_with_constant(builder, OP_ADD, node_at(&builder->dag, inner)->args[0], j + k);
 }
 
+// The address as `*base` plus a constant.
+static uint32_t split_address(const Dag *dag, const DagNode *access, DagId *base) {
+    uint32_t offset;
+    bool is_sum = adds_constant(dag, access->args[0], &offset);
+    *base = is_sum ? node_at(dag, access->args[0])->args[0] : access->args[0];
+    return is_sum ? offset : 0;
+}
+
+static bool may_overlap(const Dag *dag, const DagNode *a, const DagNode *b) {
+    if (a->memory.end <= b->memory.start || b->memory.end <= a->memory.start)
+        return false;
+    DagId a_base, b_base;
+    Span a_words = {split_address(dag, a, &a_base), node_width(a)};
+    Span b_words = {split_address(dag, b, &b_base), node_width(b)};
+    return a_base != b_base || spans_overlap(a_words, b_words);
+}
+
+static void release_stores(Repeater *repeater) {
+    Builder *builder = &repeater->rewrite.builder;
+    Origin origin = builder->origin;
+    ARRAY_EACH (const DagNode, store, repeater->stores) {
+        builder->origin = store->origin;
+        build(builder, *store);
+    }
+    builder->origin = origin;
+    repeater->stores.count = 0;
+}
+
+// Returns 0 for an effect.
+static DagId add_node(Repeater *repeater, DagId id, bool takes_effect) {
+    Builder *builder = &repeater->rewrite.builder;
+    DagNode node = rewrite_args(&repeater->rewrite, id);
+    if (node_has_effect(&node)) {
+        if (takes_effect && node.op != NODE_OUTPUT && node.op != OP_COND_JUMP)
+            ARRAY_PUSH(repeater->stores, node);
+        return 0;
+    }
+    for (size_t i = 0; node.op == OP_LOAD && i < repeater->stores.count; i++)
+        if (may_overlap(&builder->dag, &node, &repeater->stores.items[i]))
+            release_stores(repeater);
+    return join_steps(builder, build(builder, node));
+}
+
 // Returns the pass's test. If it is only looked ahead to, all that the test does not need is swept.
 static DagId add_pass(Repeater *repeater, bool takes_effect) {
     Rewrite *rewrite = &repeater->rewrite;
     const Dag *loop = rewrite->old;
-    EACH_NODE (id, loop) {
-        const DagNode *node = node_at(loop, id);
-        bool ends_pass = node->op == NODE_OUTPUT || node->op == OP_COND_JUMP;
-        if (repeater->starts[id])
-            rewrite->new_ids[id] = repeater->starts[id];
-        else if (!ends_pass && (takes_effect || !node_has_effect(node)))
-            rewrite->new_ids[id] = join_steps(&rewrite->builder, rewrite_copy(rewrite, id));
-    }
+    EACH_NODE (id, loop)
+        rewrite->new_ids[id] =
+            repeater->starts[id] ? repeater->starts[id] : add_node(repeater, id, takes_effect);
     EACH_NODE (id, loop)
         if (repeater->writers[id])
             repeater->starts[id] = value_left(repeater, id);
@@ -143,6 +184,7 @@ static Dag repeater_finish(Repeater *repeater) {
     rewrite_finish(&repeater->rewrite, &dag);
     free(repeater->writers);
     free(repeater->starts);
+    ARRAY_FREE(repeater->stores);
     if (dag_has_had(&dag, PASS_TREES))
         chains_to_trees(&dag);
     return dag;
@@ -175,6 +217,7 @@ Dag loop_repeated(const Dag *loop, unsigned passes, Variable is_done) {
     DagId tests[MAX_REPEATS] = {0};
     for (unsigned pass = 0; pass < passes; pass++)
         tests[0] = add_pass(&repeater, true);
+    release_stores(&repeater);
     DagId ended = is_zero(builder, tests[0]);
     build(builder,
           (DagNode){.op = NODE_OUTPUT, .arg_count = 1, .args = {ended}, .number = is_done});

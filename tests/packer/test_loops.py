@@ -26,6 +26,9 @@ class Loops(CliTest):
             MAP,
             "for (word i = length; i; i--) y[x[i] & 7] += i;",
             "for (word i = 0; i < length; i++) y[i + 1] = y[i] ^ x[i];",
+            "for (word i = 0; i < length; i++) y[i + 5] += y[i];",
+            "for (word i = 0; i < length; i++) { y[i] += 1; t += y[i + 2] + y[t & 7]; }",
+            "for (word i = 0; i < 4 * length; i += 4) y[i + 9:8] = y[i:8] + 1;",
             "for (word i = 0; i < length; i += 3) y[i:8] = x[i:8] + y[i:8];",
             "for (word i = 0 - length; i > 100; i += 5) t = 3 * t + x[i & 255];",  # ends by wrapping
             "for (word i = 0; i != length; i++) t += x[i] / (length - i);",  # one more would fault
@@ -36,7 +39,7 @@ class Loops(CliTest):
                 self.cycles(loop, "random(40)", "--runs", 400)
 
     def test_short_passes_overlap(self):
-        for loop in SUM, MAP:
+        for loop in SUM, MAP, MAP.replace("x[i]", "y[i]"):
             self.assertLess(self.cycles(loop, 200), 1.5 * 200)
 
     def test_a_short_branch_does_not_keep_passes_apart(self):
