@@ -39,7 +39,7 @@ static bool run_stages(Compilation *compilation, Program *program, Error *error)
         keep_loops_together(&compilation->regions);
     optimise_regions(compilation);
     set_loop_depths(&compilation->regions);
-    if (can_afford(compilation, PASS_UNROLL))
+    if (!pass_is_skipped(&compilation->options->passes, PASS_UNROLL))
         unroll_loops(compilation);
     if (can_afford(compilation, PASS_HOIST))
         hoist_constants(compilation);
@@ -49,26 +49,31 @@ static bool run_stages(Compilation *compilation, Program *program, Error *error)
     return true;
 }
 
+// The back end never spills, so if scratch is short the way out is to keep fewer values: first
+// without the passes that spend the most, and then frugally.
 static bool compile(Compilation compilation, Program *program, Error *error) {
+    const Compilation fresh = compilation;
+    Text *dump = fresh.options->passes.dump ? fresh.options->passes.dump_text : NULL;
+    size_t dump_length = dump ? dump->length : 0;
     bool ok = run_stages(&compilation, program, error);
     cfg_free(&compilation.regions);
     ARRAY_FREE(compilation.ranges);
     free(compilation.addresses);
-    return ok;
+    if (ok || fresh.is_frugal || !backend_lacked_scratch(error))
+        return ok;
+
+    if (dump)
+        text_truncate(dump, dump_length);
+    FlowOptions options = *fresh.options;
+    options.passes.skip |= 1U << PASS_LOOKUP | 1U << PASS_UNROLL;
+    Compilation thriftier = fresh;
+    thriftier.options = &options;
+    thriftier.is_frugal = !compilation.is_lavish;
+    return compile(thriftier, program, error);
 }
 
 bool flow_compile(const Flow *flow, const Machine *machine, const FlowOptions *options,
                   Program *program, Error *error) {
-    Text *dump = options->passes.dump ? options->passes.dump_text : NULL;
-    size_t dump_length = dump ? dump->length : 0;
-    Compilation compilation = {.flow = flow, .machine = machine, .options = options};
-    if (compile(compilation, program, error))
-        return true;
-    if (!backend_lacked_scratch(error))
-        return false;
-    // The back end never spills, so the way out is to keep fewer values.
-    if (dump)
-        text_truncate(dump, dump_length);
-    compilation.is_frugal = true;
-    return compile(compilation, program, error);
+    return compile((Compilation){.flow = flow, .machine = machine, .options = options}, program,
+                   error);
 }

@@ -166,6 +166,7 @@ void optimise_regions(Compilation *compilation) {
         pass_dump_dag(options, PASS_INPUT, &region->dag);
         pass_dump_dag(options, PASS_BRANCHES, &region->dag);
         passes_run(&region->dag, options);
+        compilation->is_lavish |= region->dag.setting.has_tables;
         region_decide_branch(region);
         learn_outputs(compilation, &region->dag, written);
     }

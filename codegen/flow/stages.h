@@ -10,6 +10,7 @@ typedef struct {
     const Machine *machine;
     const FlowOptions *options;
     bool is_frugal;
+    bool is_lavish; // lookup or unroll has spent scratch
     Cfg regions;
     ARRAY(Range) ranges; // by Variable, wherever it is read
     uint32_t *addresses; // by Variable

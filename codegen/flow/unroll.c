@@ -127,6 +127,7 @@ static void insert_unrollings(Cfg *regions, const Unrollings *unrollings) {
 void unroll_loops(Compilation *compilation) {
     Unrollings unrollings = plan_unrollings(compilation);
     insert_unrollings(&compilation->regions, &unrollings);
+    compilation->is_lavish |= unrollings.count > 0;
     ARRAY_FREE(unrollings);
     const PassOptions *options = &compilation->options->passes;
     for (CfgId id = 0; options->dump >> PASS_UNROLL & 1 && id < compilation->regions.count; id++) {

@@ -41,6 +41,7 @@ typedef struct {
     MemoryFacts memory;  // borrowed; at the region's own start and end
     const Range *inputs; // by Variable
     bool is_frugal;      // scratch is short, so a value is made again rather than kept for long
+    bool has_tables;     // lookups have become selects, whose broadcasts take much of scratch
 } Setting;
 
 // Memory operations whose ranges overlap take effect in the order of the nodes. Outputs take effect

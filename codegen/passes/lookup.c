@@ -301,12 +301,14 @@ static DagId replace_lookup(Rewrite *rewrite, DagId id, void *context) {
 }
 
 void lookups_to_selects(Dag *dag) {
-    if (dag->setting.is_frugal || !dag_has_had(dag, PASS_SHARE))
+    if (!dag_has_had(dag, PASS_SHARE))
         return;
     Lookups lookups = {.chosen = NEW(const Lookup *, dag->nodes.count)};
     find_lookups(dag, &lookups);
     if (lookups.all.count) {
         choose_lookups(dag, &lookups);
+        ARRAY_EACH (const Lookup, lookup, lookups.all)
+            dag->setting.has_tables |= lookup->is_chosen;
         dag_rewrite(dag, replace_lookup, &lookups);
     }
     ARRAY_FREE(lookups.all);

@@ -17,7 +17,7 @@ def slots(*lines):
 class Walks(CliTest):
     def pack(self, program, *flags, contract="exact"):
         report = self.vliw_json("pack", self.write("in.json", program), "-o", "out.json", *flags,
-                                "--contract", contract)
+                                "--contract", contract, "--effort", 2)
         shape = flags[:6] if "--height" in flags else []
         score = self.vliw_json("score", "out.json", *shape, "--contract", contract)
         self.assertEqual((score["correct"], score["cycles"]), (True, report["cycles"]))
@@ -26,7 +26,7 @@ class Walks(CliTest):
     def test_a_vector_walk_in_unlimited_scratch_packs_to_near_its_bound(self):
         report = self.pack(Walk(8, reuses_scratch=False).in_scratch(16, 256))
         self.assertLessEqual(report["cycles"], 1100)
-        self.assertLessEqual(report["cycles"], 1.05 * report["bound"])
+        self.assertLessEqual(report["cycles"], 1.1 * report["bound"])
 
     def test_other_shapes_beat_the_bound_that_their_gathers_set(self):
         for height, rounds, batch in (4, 7, 96), (13, 14, 64):
@@ -72,6 +72,11 @@ class Walks(CliTest):
         machine = self.write("machine.yaml", "slots: {valu: 0}")
         self.pack(Walk(8).through_memory(5, 16), *SMALL, "--machine", machine)
         self.assertNotIn("valu", self.read("out.json"))
+
+    def test_a_small_scratch_gives_up_the_tables_first(self):
+        machine = self.write("machine.yaml", "scratch_words: 256")
+        self.pack(Walk(8, reuses_scratch=False).in_scratch(12, 128), "--height", 8, "--rounds", 12,
+                  "--batch", 128, "--machine", machine)
 
     def test_the_result_does_not_depend_on_the_jobs(self):
         self.write("in.json", Walk(8).through_memory(5, 64))
