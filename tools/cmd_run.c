@@ -86,7 +86,8 @@ static void explain_fault(const Kernel *kernel, const Run *run, const Image *sta
 static void print_text(const Invocation *invocation, const Kernel *kernel, const Run *run,
                        const Image *start) {
     if (!flag_value(invocation, "memory"))
-        printf("input: %s, --seed %" PRIu64 "\n", kernel->workload->name, invocation->score.seed);
+        printf("input: %s, --seed %" PRIu64 "%s\n", kernel->workload->name, invocation->score.seed,
+               invocation_input(invocation).wide ? " --wide" : "");
     if (run->fault.kind) {
         explain_fault(kernel, run, start);
         return;

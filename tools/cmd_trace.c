@@ -181,7 +181,7 @@ static void print_outcome(const Trace *trace, Picture picture) {
     const Recording *recording = trace->recording;
     printf("%s: %s cycles, %s", trace->name, grouped(recording->run.cycles).chars, trace->verdict);
     if (*trace->contract)
-        printf(" (contract %s)", trace->contract);
+        printf(" (contract: %s)", trace->contract);
     printf("\n%s", trace->report);
     uint32_t shown = picture == PICTURE_PAGE ? trace_page_cycles(trace) : recording->cycles;
     if (shown < recording->run.cycles)

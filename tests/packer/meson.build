@@ -8,3 +8,7 @@ endforeach
 foreach name : ['pack', 'loops']
   test(name, python, args: files('test_@0@.py'.format(name)), kwargs: cli_test)
 endforeach
+
+if is_plain_build
+  test('pack-results', python, args: files('test_results.py'), suite: 'plain', kwargs: cli_test)
+endif
