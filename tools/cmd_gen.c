@@ -6,8 +6,6 @@
 
 static Status compile_source(const Invocation *invocation, const SearchOptions *search) {
     const char *path = invocation->arguments[0];
-    const char *dump = flag_value(invocation, "dump");
-    const char *skip = flag_value(invocation, "skip");
     if (!path_has_extension(path, ".vk"))
         return fail_with("%s: gen compiles .vk sources; name the output with -o", path);
     if (flag_value(invocation, "plan") || flag_value(invocation, "show-plan"))
@@ -18,8 +16,7 @@ static Status compile_source(const Invocation *invocation, const SearchOptions *
     Kernel kernel = {0};
     uint64_t cycles;
     Error error;
-    bool ok = (!dump || pass_set_parse(dump, &options.passes.dump, &error)) &&
-              (!skip || pass_set_parse(skip, &options.passes.skip, &error)) &&
+    bool ok = invocation_passes(invocation, &options.passes, &error) &&
               source_kernel_load(&kernel, path, &invocation->load, &options, &error) &&
               score_verify(&kernel.program, &kernel.machine, kernel.workload, contract, &cycles,
                            &error) &&

@@ -60,12 +60,6 @@ static void print_json(const Invocation *invocation, const Packed *packed) {
     json_finish(json);
 }
 
-static bool read_passes(const Invocation *invocation, const char *flag, PassSet *set,
-                        Error *error) {
-    const char *list = flag_value(invocation, flag);
-    return !list || pass_set_parse(list, set, error) || error_prefix(error, "--%s: ", flag);
-}
-
 static bool read_options(const Invocation *invocation, Image *image, PackOptions *options,
                          Error *error) {
     options->contract = invocation->score.contract;
@@ -73,8 +67,7 @@ static bool read_options(const Invocation *invocation, Image *image, PackOptions
     options->keeps_loops = flag_value(invocation, "keep-loops");
     options->flow.search.effort = (uint64_t)DEFAULT_EFFORT * EFFORT_UNIT;
     if (!invocation_search(invocation, &options->flow.search, error) ||
-        !read_passes(invocation, "dump", &options->flow.passes.dump, error) ||
-        !read_passes(invocation, "skip", &options->flow.passes.skip, error))
+        !invocation_passes(invocation, &options->flow.passes, error))
         return false;
     options->flow.passes.skip |= (PassSet)options->keeps_loops << PASS_UNROLL;
     const char *path = flag_value(invocation, "memory");

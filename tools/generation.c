@@ -35,6 +35,17 @@ bool invocation_search(const Invocation *invocation, SearchOptions *search, Erro
     return true;
 }
 
+static bool read_passes(const Invocation *invocation, const char *flag, PassSet *set,
+                        Error *error) {
+    const char *list = flag_value(invocation, flag);
+    return !list || pass_set_parse(list, set, error) || error_prefix(error, "--%s: ", flag);
+}
+
+bool invocation_passes(const Invocation *invocation, PassOptions *passes, Error *error) {
+    return read_passes(invocation, "dump", &passes->dump, error) &&
+           read_passes(invocation, "skip", &passes->skip, error);
+}
+
 bool write_kernel(const Invocation *invocation, const Program *program, Error *error) {
     return !invocation->output ||
            program_write(program, invocation->output, invocation->force, error);

@@ -1,7 +1,8 @@
-// What gen and tune share: their flags, and how they deliver a kernel.
+// What gen, tune and pack share: their flags, and how they deliver a kernel.
 #ifndef VLIW_TOOLS_GENERATION_H
 #define VLIW_TOOLS_GENERATION_H
 
+#include "codegen/passes/passes.h"
 #include "programs/generate/generate.h"
 #include "tools/command.h"
 
@@ -16,6 +17,8 @@ Target invocation_target(const Invocation *invocation);
 bool invocation_plan(const Invocation *invocation, Plan *plan, Error *error);
 // Changes only what the flags give.
 bool invocation_search(const Invocation *invocation, SearchOptions *search, Error *error);
+// --dump and --skip.
+bool invocation_passes(const Invocation *invocation, PassOptions *passes, Error *error);
 
 // Writes the program if -o asks for it.
 bool write_kernel(const Invocation *invocation, const Program *program, Error *error);

@@ -1,5 +1,7 @@
 #include "codegen/passes/estimate.h"
 
+#include "codegen/work.h"
+
 #include <math.h>
 
 Reach *dag_reaches(const Dag *dag) {
@@ -46,23 +48,16 @@ Estimate estimate_work(const Dag *dag) {
     return work;
 }
 
-// An engine with no slots takes for ever over any work at all.
-static double cycles_for(double work, uint32_t rate) {
-    if (work <= 0)
-        return 0;
-    return rate ? work / rate : INFINITY;
-}
-
 double estimate_arithmetic_cycles(const Estimate *work, const Machine *machine) {
     uint32_t alu = machine->slots[ENGINE_ALU], valu = machine->slots[ENGINE_VALU];
-    return fmax(cycles_for(work->lanes, alu + VLEN * valu),
-                fmax(cycles_for(work->scalar_lanes, alu), cycles_for(work->valu_slots, valu)));
+    return fmax(work_cycles(work->lanes, alu + VLEN * valu),
+                fmax(work_cycles(work->scalar_lanes, alu), work_cycles(work->valu_slots, valu)));
 }
 
 double estimate_cycles(const Estimate *work, const Machine *machine) {
-    double memory = fmax(work->load_idle + cycles_for(work->loads, machine->slots[ENGINE_LOAD]),
-                         cycles_for(work->stores, machine->slots[ENGINE_STORE]));
-    double flow = work->flow_idle + cycles_for(work->flow, machine->slots[ENGINE_FLOW]);
+    double memory = fmax(work->load_idle + work_cycles(work->loads, machine->slots[ENGINE_LOAD]),
+                         work_cycles(work->stores, machine->slots[ENGINE_STORE]));
+    double flow = work->flow_idle + work_cycles(work->flow, machine->slots[ENGINE_FLOW]);
     return fmax(fmax(estimate_arithmetic_cycles(work, machine), work->depth), fmax(memory, flow));
 }
 

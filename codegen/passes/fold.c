@@ -176,6 +176,23 @@ static DagId strip_test(const Dag *dag, DagId test, bool *is_negated) {
     }
 }
 
+// `c ? t + y : t` is `t + (c ? y : 0)`, so that a running total waits for one operation and not
+// two. `changed` is the side with the operation.
+static DagId fold_accumulation(Builder *builder, const DagNode *select, unsigned changed) {
+    DagId total = select->args[3 - changed];
+    DagNode step = *node_at(&builder->dag, select->args[changed]);
+    bool ignores_zero =
+        step.op == OP_ADD || step.op == OP_SUB || step.op == OP_XOR || step.op == OP_OR;
+    if (op_commutes(step.op) && step.args[1] == total)
+        swap_args(&step, 0);
+    if (!ignores_zero || step.args[0] != total)
+        return 0;
+    DagNode term = *select;
+    term.args[changed] = step.args[1];
+    term.args[3 - changed] = build_constant(builder, 0, select->is_vector);
+    return build_binary(builder, step.op, total, build(builder, term));
+}
+
 static DagId fold_select(Builder *builder, DagNode *node) {
     const Dag *dag = &builder->dag;
     bool is_negated;
@@ -190,7 +207,8 @@ static DagId fold_select(Builder *builder, DagNode *node) {
     if (range_max(test) == 1 && node_equals(dag, node->args[1], 1) &&
         node_equals(dag, node->args[2], 0))
         return node->args[0];
-    return 0;
+    DagId folded = fold_accumulation(builder, node, 1);
+    return folded ? folded : fold_accumulation(builder, node, 2);
 }
 
 // A jump cannot swap its targets here, but it tests `a != b` as well by an xor.

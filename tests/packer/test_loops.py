@@ -45,7 +45,7 @@ class Loops(CliTest):
     def test_a_short_branch_does_not_keep_passes_apart(self):
         loop = "for (word i = 0; i < length; i++) if (x[i] > 500) t++;"
         self.cycles(loop, "random(40)", "--runs", 100)
-        self.assertLess(self.cycles(loop, 200), 2.5 * 200)
+        self.assertLess(self.cycles(loop, 200), 1.5 * 200)
 
     def test_unrolled_branches_are_vectorised(self):
         loop = """unroll (i = 0; i < 256; i++) {
