@@ -30,7 +30,7 @@ class Loops(CliTest):
             "for (word i = 0; i < length; i++) { y[i] += 1; t += y[i + 2] + y[t & 7]; }",
             "for (word i = 0; i < 4 * length; i += 4) y[i + 9:8] = y[i:8] + 1;",
             "for (word i = 0; i < length; i += 3) y[i:8] = x[i:8] + y[i:8];",
-            "for (word i = 0 - length; i > 100; i += 5) t = 3 * t + x[i & 255];",  # ends by wrapping
+            "for (word i = 0 - length; i > 100; i += 5) t = 3 * t + x[i & 255];",  # it wraps
             "for (word i = 0; i != length; i++) t += x[i] / (length - i);",  # one more would fault
             "word a = 1; for (word i = 0; i < length; i++) { word b = a; a = t; t = b + x[i]; }",
             "vec v = lane; for (; v[3] < length; v += 1) y[v] = x[v] + 1;",

@@ -22,14 +22,15 @@ def named_dense(bench: Bench) -> Path:
 def perfetto_rows(bench: Bench) -> Iterator[list[str]]:
     dense, named, unchanged = bench.dense(), named_dense(bench), bench.checkout()
     starter = bench.made("starter.vasm", "convert", unchanged / "perf_takehome.py")
-    for name, program, checkout, flags in [
-        ("dense kernel", dense, bench.checkout(dense), []),
-        ("dense kernel, scratch named", named, bench.checkout(named), ["--scratch"]),
-        ("starter", starter, unchanged, ["--scratch"]),
+    for name, program, checkout, has_names in [
+        ("dense kernel", dense, bench.checkout(dense), False),
+        ("dense kernel, scratch named", named, bench.checkout(named), True),
+        ("starter", starter, unchanged, True),
     ]:
         yield against(f"Traced run, {name}", bench.upstream_seconds(checkout, "trace"),
                       bench.run_seconds(program, "trace"))
         theirs = bench.time(sys.executable, TIME_UPSTREAM, checkout, "trace", 1, fresh="trace.json")
+        flags = ["--scratch"] * has_names
         ours = bench.time(bench.vliw, "trace", program, *flags, "-o", "t.json", fresh="t.json")
         yield against(f"Whole process, {name}", theirs.seconds, ours.seconds)
 
