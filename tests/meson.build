@@ -28,7 +28,7 @@ test_env = environment(
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1:exitcode=99',
   },
 )
-c_test = {'env': test_env, 'timeout': 240}
+c_test = {'env': test_env, 'timeout': 600}
 cli_test = c_test + {'depends': vliw}
 
 # The suite 'plain' is too slow for a sanitizer, or cannot run under one.

@@ -76,7 +76,9 @@ def tamed(value: Any) -> Any:
 
 def as_json(instrs: Any) -> str:
     try:
-        return json.dumps(instrs, default=plain, allow_nan=False, separators=(",", ":"))
+        return json.dumps(
+            instrs, default=plain, allow_nan=False, check_circular=False, separators=(",", ":")
+        )
     except (TypeError, ValueError):
         return json.dumps(tamed(instrs))  # Many times slower, so only when needed.
 

@@ -55,7 +55,8 @@ class PageTest(CliTest):
         self.assertIn(result.returncode, (1, 2) if is_to_fail else (0,), result.stdout)
         for line in filter(None, shown):
             pattern = ".*".join(map(re.escape, line.split("...")))
-            self.assertRegex(result.stdout, f"(?m)^{pattern}$")
+            is_printed = re.search(f"(?m)^{pattern}$", result.stdout)
+            self.assertTrue(is_printed, f"the page shows\n{line}\nbut it prints\n{result.stdout}")
 
     def check_names(self, text):
         """A command that is not run must at least exist, and so must its flags."""

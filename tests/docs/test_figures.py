@@ -1,6 +1,8 @@
 """The manual's cycle figures are those of programs/cycles.yaml. docs/install.md gives the rules."""
 
+import json
 import re
+import shlex
 import unittest
 
 from cli import ROOT, CliTest
@@ -39,10 +41,12 @@ def disagreements(text, figures):
 
 class FigureTest(CliTest):
     def test_the_list_is_exact_and_the_manual_agrees(self):
-        entries = self.vliw_json("check", LIST)["entries"]
-        self.assertEqual([entry for entry in entries if entry["result"] != "ok"], [])
-        figures = {entry["name"]: entry["cycles"] for entry in entries}
-        stale = [f"{p.name}: {d}" for p in PAGES for d in disagreements(prose(p), figures)]
+        result = self.run_shell(shlex.join(["vliw", "check", "--json", str(LIST)]))
+        self.assertTrue(result.stdout, result.stderr)
+        entries = json.loads(result.stdout)["entries"]
+        figures = {entry["name"]: entry.get("listed") for entry in entries}
+        stale = [f"{LIST.name}: {entry}" for entry in entries if entry["result"] != "ok"]
+        stale += [f"{p.name}: {d}" for p in PAGES for d in disagreements(prose(p), figures)]
         self.assertFalse(stale, "\n" + "\n".join(stale))
 
     def test_a_stale_figure_is_noticed(self):
