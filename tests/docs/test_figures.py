@@ -47,7 +47,7 @@ class FigureTest(CliTest):
         figures = {entry["name"]: entry.get("listed") for entry in entries}
         stale = [f"{LIST.name}: {entry}" for entry in entries if entry["result"] != "ok"]
         stale += [f"{p.name}: {d}" for p in PAGES for d in disagreements(prose(p), figures)]
-        self.assertFalse(stale, "\n" + "\n".join(stale))
+        self.assertEqual(len(stale), 0, "\n" + "\n".join(stale))
 
     def test_a_stale_figure_is_noticed(self):
         table = "| Entry | Cycles | Bound |\n|---|---|---|\n"
