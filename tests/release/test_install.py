@@ -48,9 +48,10 @@ class InstallTest(CliTest):
         self.assertIn("<canvas", self.read("k.html"))
         self.assertIn("<canvas", view_page("vliw view k.vasm", self.folder))
 
-    def test_the_sources_work(self):
-        for name in ("walk.vk", "funnel.vk"):
-            self.assertIn("correct", self.shell(f"vliw score {self.installed(name)}"))
+    def test_the_example_kernels_work(self):
+        self.assertIn("correct", self.shell(f"vliw score {self.installed('funnel.vk')}"))
+        listed = self.installed("cycles.yaml")
+        self.assertIn(" ok", self.shell(f"vliw check {listed} --only 'best-*'"))
 
     def test_the_c_example_works(self):
         self.shell(f"cc {self.installed('tour.c')} $(pkg-config --cflags --libs vliw) -o tour")
