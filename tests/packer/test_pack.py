@@ -87,7 +87,7 @@ class Walks(CliTest):
         self.write("in.json", Walk(8).through_memory(5, 64))
         for jobs in 1, 2:
             self.vliw("pack", "in.json", "-o", f"{jobs}.json", *SMALL[:4], "--batch", 64,
-                      "--jobs", jobs)
+                      "--jobs", jobs, "--effort", 2)
         self.assertEqual(self.read("1.json"), self.read("2.json"))
 
 

@@ -73,7 +73,7 @@ export function summaryTab(state) {
         el(
             'p.hint',
             'The cycles that each resource needs on its own. No schedule of this work beats ' +
-                'the longest.',
+                'the one in bold.',
         ),
         cyclesMeter(
             kernel.analysed < kernel.cycles ? 'this part' : 'this run',
