@@ -7,7 +7,7 @@ enum {
     // mostly pointers, and go in turn: each is an earlier one plus or minus one of the opening's.
     OPENING = 56,
     OPENING_SPAN = 1 << 13, // operations
-    MOST_GIVEN = VLEN,
+    MOST_GIVEN = 12,
     // How many constants ago a source may have been made, since it stays in scratch meanwhile. Any
     // of the nearest will do, so among those the soonest ready is best.
     NEAR = 24,

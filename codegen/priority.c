@@ -7,7 +7,7 @@ enum {
     MOST_SHIFT = 75,
     MOST_REACH = 200,
     MOST_JITTER = 16,
-    END_CYCLES = 60, // the start and the end are the hardest to fill, and get more of the nudges
+    MOST_LEAD = 200, // issues, by which a nudge comes before an idle cycle
     MARGIN = MOST_SHIFT * KEYS_PER_CYCLE + MOST_JITTER,
 };
 
@@ -29,23 +29,43 @@ void ranker_free(Ranker *ranker) {
     ARRAY_FREE(ranker->counts);
 }
 
-Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule) {
+// The issue that ends one of the cycles in which arithmetic was left idle, or else any issue.
+static uint32_t draw_idle_issue(Ranker *ranker, const Schedule *schedule,
+                                uint32_t lanes_per_cycle) {
+    const Issue *issues = schedule->issues.items;
+    uint32_t chosen = random_below(&ranker->random, schedule->issues.count);
+    uint32_t seen = 0;
+    uint32_t lanes = 0;
+    for (uint32_t i = 0; i + 1 < schedule->issues.count; i++) {
+        lanes += issue_lanes(&issues[i]);
+        if (issues[i + 1].cycle == issues[i].cycle)
+            continue;
+        if (lanes < lanes_per_cycle && random_one_in(&ranker->random, ++seen))
+            chosen = i;
+        lanes = 0;
+    }
+    return chosen;
+}
+
+Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, uint32_t lanes_per_cycle) {
     Random *random = &ranker->random;
     uint32_t count = (uint32_t)schedule->issues.count;
     uint32_t index = random_below(random, count);
-    if (random_one_in(random, 3)) {
-        uint32_t near_end = (uint64_t)index * MIN(END_CYCLES, schedule->cycles) / schedule->cycles;
-        index = random_one_in(random, 2) ? near_end : count - 1 - near_end;
+    if (!random_one_in(random, 10)) {
+        index = draw_idle_issue(ranker, schedule, lanes_per_cycle);
+        index -= random_below(random, MIN(index, MOST_LEAD));
     }
     const Issue *issue = &schedule->issues.items[index];
     Nudge nudge = {.centre = issue_cycle(schedule, issue),
                    .reach = 4 + (random_below(random, MOST_REACH) >> random_below(random, 2)),
                    .group = ranker->groups[issue->node]};
     uint32_t most = MIN(MOST_SHIFT, nudge.reach);
-    if (random_one_in(random, 5))
+    if (random_one_in(random, 4)) {
         nudge.jitter = 1 + random_below(random, MOST_JITTER);
-    else
+        nudge.reach = 3 + nudge.reach / 8;
+    } else {
         nudge.shift = (int32_t)random_below(random, 2 * most + 1) - (int32_t)most;
+    }
     return nudge;
 }
 

@@ -26,7 +26,8 @@ typedef struct {
 void ranker_init(Ranker *ranker, const Graph *graph, uint64_t seed);
 void ranker_free(Ranker *ranker);
 
-Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule);
+// Most fall just before a cycle that issues fewer arithmetic lanes than it could.
+Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, uint32_t lanes_per_cycle);
 // The nodes in the order in which a pass from the other end meets them. Valid until the next call.
 const NodeId *ranker_reverse(Ranker *ranker, const Schedule *schedule, Nudge nudge);
 

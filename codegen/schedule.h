@@ -14,6 +14,13 @@ typedef struct {
     bool completes; // the node, in the direction of the pass
 } Issue;
 
+// Of arithmetic, that it takes up.
+static inline uint32_t issue_lanes(const Issue *issue) {
+    if (issue->engine == ENGINE_ALU)
+        return lane_count(issue->lanes);
+    return issue->engine == ENGINE_VALU ? VLEN : 0;
+}
+
 // Issues stand in the order the pass made them, and their cycles count from its starting end.
 typedef struct {
     ARRAY(Issue) issues;

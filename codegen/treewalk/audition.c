@@ -7,7 +7,8 @@
 
 enum {
     MOST_GROUPS = 96, // of a trial: a few waves tell as much as all of them
-    MOST_PLANS = 10,  // from the planner, in a round of trials
+    MOST_PLANS = 12,  // from the planner, in a round of trials
+    TRIAL_EFFORT = 200000,
     OTHER_ROOMS = 2,
     TRIAL_STEPS = 1 << 14, // rounds of groups, in a round of trials
 };
@@ -25,15 +26,16 @@ static void run_trial(void *context, size_t index, unsigned worker) {
     const Stage *stage = context;
     const Machine *machine = &stage->target->machine;
     Candidate *trial = &stage->trials.items[index];
-    SearchOptions brief = {.jobs = 1};
+    SearchOptions brief = {.effort = TRIAL_EFFORT, .jobs = 1};
     Ir ir = {0};
     uint32_t cycles = 0;
     trial->cycles = 0;
     if (walk_build(&ir, stage->target, &trial->plan, stage->groups, &stage->errors[index]) &&
         backend_measure(&ir, machine, &brief, &cycles, &stage->errors[index])) {
-        // A longer search wins back about half of what a brief one loses to the bound.
+        // The trial's distance from its bound stands for the whole kernel's. A longer search wins
+        // back about a quarter of what a brief one loses to the bound.
         double bound = work_bound(&ir, machine).most + 1;
-        trial->cycles = (trial->bound + 1) * (cycles + 1 + bound) / (2 * bound);
+        trial->cycles = (trial->bound + 1) * (3.0 * (cycles + 1) + bound) / (4 * bound);
     }
     ir_free(&ir);
 }
@@ -84,7 +86,7 @@ static void add_variations(Stage *stage, Candidate best, const Plan *given) {
         ARRAY_PUSH(stage->trials, best);
         best.plan = was;
     }
-    static const uint32_t percentages[] = {35, 65, 140};
+    static const uint32_t percentages[] = {35, 65, 140, 200};
     for (size_t i = 0; given->stagger == OPEN && groups > 1 && i < COUNT_OF(percentages); i++) {
         best.plan.stagger = was.stagger * percentages[i] / 100;
         ARRAY_PUSH(stage->trials, best);

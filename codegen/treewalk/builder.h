@@ -160,7 +160,7 @@ Word position_address(Builder *builder, Group *group, uint32_t depth, uint32_t b
 // The same by selects alone.
 Word select_address(Builder *builder, Group *group, uint32_t depth, uint32_t base, uint32_t stride);
 // The window of each walker's record.
-Word record_address(Builder *builder, Group *group, uint32_t level);
+Word record_address(Builder *builder, Group *group, uint32_t index);
 // What a record's spare word must hold to lead to its grandchildren's records.
 uint32_t record_pointer(const Builder *builder, uint32_t level, uint32_t position);
 

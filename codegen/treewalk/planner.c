@@ -87,7 +87,8 @@ static Balance balance_flow(const Planner *planner, const Plan *plan) {
     bool is_given = plan->flow_relief != OPEN;
     for (Relief relief = RELIEF_NONE + 1; relief <= RELIEF_MOST; relief++) {
         double flow = demand_cycles(&now.work, machine).engines[ENGINE_FLOW];
-        if (is_given ? now.steps >= plan->flow_relief : flow + 2 * ROUND_CYCLES < best.cycles)
+        if (is_given ? now.steps >= plan->flow_relief
+                     : 1.01 * flow + 2 * ROUND_CYCLES < best.cycles)
             break;
         Demand before = now.work;
         now.sample = take_sample(planner, *plan, relief);
@@ -131,7 +132,20 @@ static uint32_t groups_that_fit(const Planner *planner, const Plan *plan, const 
 // A wave's groups start evenly over one descent of the tree, or over most of a shorter walk.
 static uint32_t even_stagger(const Planner *planner, uint32_t in_flight) {
     Shape shape = planner->target->shape;
-    return MIN(85 * shape.rounds, 122 * (shape.height + 1)) / MAX(1, in_flight);
+    return MIN(90 * shape.rounds, 130 * (shape.height + 1)) / MAX(1, in_flight);
+}
+
+// No walker loads a node until the first has passed the selects, and the last load has its round to
+// finish. In a small kernel that is a large share.
+static double gathering_cycles(const Planner *planner, const Plan *plan, const Sample *sample) {
+    const uint32_t *slots = planner->target->machine.slots;
+    if (plan->select_depths >= shape_depths(planner->target->shape))
+        return 0;
+    return ROUND_CYCLES * (plan->select_depths + 1) +
+           work_cycles(1U << plan->select_depths, MAX(1, slots[ENGINE_FLOW])) +
+           work_cycles(sample->further.units[UNIT_LOAD] * planner->target->shape.batch /
+                           (double)VLEN,
+                       slots[ENGINE_LOAD]);
 }
 
 static void add_candidate(const Planner *planner, Plan plan, const Balance *balance) {
@@ -147,7 +161,8 @@ static void add_candidate(const Planner *planner, Plan plan, const Balance *bala
     // Groups wait for slots as well as for results, so latency starts to tell before it binds.
     double waves = MAX(1.0, (double)planner->groups / MAX(fitting, 0.25));
     double waiting = waves * balance->sample.latency;
-    double cycles = pow(pow(balance->cycles, 4) + pow(waiting, 4), 0.25);
+    double busy = MAX(balance->cycles, gathering_cycles(planner, &plan, &balance->sample));
+    double cycles = pow(pow(busy, 4) + pow(waiting, 4), 0.25);
     ARRAY_PUSH(*planner->candidates, (Candidate){plan, balance->cycles, cycles});
 }
 

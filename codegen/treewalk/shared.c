@@ -49,6 +49,7 @@ static Word setup_op(Builder *builder, const char *purpose, Op op, uint32_t a, u
 static Pooled *pooled(Builder *builder, uint64_t kind, uint32_t value) {
     Key key = {kind, value};
     Pooled *entry;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the key has no padding
     HASH_FIND(hh, builder->pool, &key, sizeof key, entry);
     if (!entry) {
         entry = ARENA_NEW(&builder->arena, Pooled, 1);
@@ -71,6 +72,10 @@ void shared_start(Builder *builder) {
     Word zero = pooled(builder, POOLED_CONSTANT, 0)->scalar = ir_block(builder->ir, 1);
     builder->header = setup_op(builder, "constant", OP_VLOAD, zero, 0);
     ARRAY_LAST(builder->ir->ops).memory = (MemoryRange){0, VLEN};
+    // Arithmetic has nothing else to do in the first two cycles.
+    Pooled *one = pooled(builder, POOLED_CONSTANT, 1);
+    Word zeros = splat(builder, 0);
+    one->scalar = one->vector = setup_op(builder, "broadcast", OP_VEQ, zeros, zeros);
     uint32_t header[HEADER_WORDS];
     shape_header(builder->target->shape, header);
     for (unsigned i = 0; i < HEADER_WORDS; i++)
@@ -81,9 +86,9 @@ void shared_start(Builder *builder) {
 void shared_finish(Builder *builder) {
     uint32_t header[HEADER_WORDS];
     shape_header(builder->target->shape, header);
-    Known known[HEADER_WORDS + 1] = {{0, constant(builder, 0), 0}};
+    Known known[HEADER_WORDS + 2] = {{0, constant(builder, 0), 0}, {1, splat(builder, 1), 1}};
     for (unsigned i = 0; i < HEADER_WORDS; i++)
-        known[i + 1] = (Known){header[i], builder->header + i, 1};
+        known[i + 2] = (Known){header[i], builder->header + i, 1};
     constants_derive(builder->ir, known, COUNT_OF(known), builder->plan->immediates);
     constants_keep_off_load(builder->ir, known[0].word, builder->plan->load_immediates);
     HASH_CLEAR(hh, builder->pool);
@@ -115,6 +120,9 @@ Word splat(Builder *builder, uint32_t value) {
     Pooled *entry = pooled(builder, POOLED_CONSTANT, value);
     // A small one follows from the header at once, and so finds valu still idle.
     bool is_small = value + SMALL <= 2 * SMALL;
+    if (entry->vector == IR_NONE && value == 2) // a cycle sooner than a broadcast
+        entry->vector =
+            setup_op(builder, "broadcast", OP_VADD, splat(builder, 1), splat(builder, 1));
     if (entry->vector == IR_NONE)
         entry->vector = value ? broadcast(builder, constant(builder, value), is_small)
                               : ir_block(builder->ir, VLEN);

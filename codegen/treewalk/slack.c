@@ -12,14 +12,14 @@
 enum {
     SCATTER_FLOWS = 6,
     SCATTER_LOADS_SAVED = 5,
-    SCATTER_GROUPS = 6, // at most one group in so many, for lack of stores
+    SCATTER_GROUPS = 4, // at most one group in so many, for lack of stores
     EARLY_LOADS = 3,
-    FIRST_BROADCASTS = 10, // are needed before memory could supply them
+    FIRST_BROADCASTS = 8,  // are needed before memory could supply them
     FIRST_IMMEDIATES = 19, // cannot be derived, or fit before the first select
     FIRST_LOAD_IMMEDIATES = 4,
     MOST_SETUP_IMMEDIATES = 35, // more would hold up the first selects
-    SPARE_LOADS = 12,           // that no schedule manages to fill
-    SPARE_FLOWS = 8,
+    SPARE_LOADS = 11,           // that no schedule manages to fill
+    SPARE_FLOWS = 5,
 };
 
 typedef struct {

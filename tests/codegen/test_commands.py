@@ -130,7 +130,8 @@ class Tune(CliTest):
             env={**os.environ, "PARALLEL_HOME": str(self.folder)},
         ).splitlines()
         shards = [json.loads(line) for line in lines]
-        self.assertEqual(sorted(n for shard in shards for n in shard["candidates"]), list(range(11)))
+        tried = [number for shard in shards for number in shard["candidates"]]
+        self.assertEqual(sorted(tried), list(range(11)))
         whole = self.vliw_json(*self.FLAGS, "--candidates", 11)
         self.assertEqual(min(shard["cycles"] for shard in shards), whole["cycles"])
 
