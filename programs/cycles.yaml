@@ -2,62 +2,62 @@
 # `vliw check programs/cycles.yaml --update`.
 
 # The best kernels.
-- {name: best-values, program: treewalk/values.vasm, contract: values, wide: true, cycles: 865}
-- {name: best-indices, program: treewalk/indices.vasm, contract: indices, wide: true, cycles: 877}
-- {name: best-exact, program: treewalk/exact.vasm, contract: exact, wide: true, cycles: 877}
+- {name: best-values, program: treewalk/values.vasm, contract: values, wide: true, cycles: 864}
+- {name: best-indices, program: treewalk/indices.vasm, contract: indices, wide: true, cycles: 876}
+- {name: best-exact, program: treewalk/exact.vasm, contract: exact, wide: true, cycles: 876}
 
 # What gen makes from cold.
 - {name: gen-values, plan: {}, contract: values, cycles: 865}
-- {name: gen-indices, plan: {}, contract: indices, cycles: 877}
+- {name: gen-indices, plan: {}, contract: indices, cycles: 876}
 - {name: gen-exact, plan: {}, contract: exact, cycles: 877}
 
 # The ladder.
 - {name: 01-vectors, plan: treewalk/ladder/01-vectors.yaml, contract: indices, effort: 10, cycles: 2082}
-- {name: 02-multiply-add, plan: treewalk/ladder/02-multiply-add.yaml, contract: indices, effort: 10, cycles: 1588}
-- {name: 03-offload, plan: treewalk/ladder/03-offload.yaml, contract: indices, effort: 10, cycles: 1412}
-- {name: 04-stagger, plan: treewalk/ladder/04-stagger.yaml, contract: indices, effort: 10, cycles: 1335}
-- {name: 05-depth-3, plan: treewalk/ladder/05-depth-3.yaml, contract: indices, effort: 10, cycles: 1101}
+- {name: 02-multiply-add, plan: treewalk/ladder/02-multiply-add.yaml, contract: indices, effort: 10, cycles: 1587}
+- {name: 03-offload, plan: treewalk/ladder/03-offload.yaml, contract: indices, effort: 10, cycles: 1363}
+- {name: 04-stagger, plan: treewalk/ladder/04-stagger.yaml, contract: indices, effort: 10, cycles: 1337}
+- {name: 05-depth-3, plan: treewalk/ladder/05-depth-3.yaml, contract: indices, effort: 10, cycles: 1103}
 - {name: 06-records, plan: treewalk/ladder/06-records.yaml, contract: indices, effort: 10, cycles: 1012}
-- {name: 07-fused-hash, plan: treewalk/ladder/07-fused-hash.yaml, contract: indices, effort: 10, cycles: 948}
+- {name: 07-fused-hash, plan: treewalk/ladder/07-fused-hash.yaml, contract: indices, effort: 10, cycles: 947}
 - {name: 08-deferred-constant, plan: treewalk/ladder/08-deferred-constant.yaml, contract: indices, effort: 10, cycles: 893}
 - {name: 09-shortcuts, plan: treewalk/ladder/09-shortcuts.yaml, contract: indices, effort: 10, cycles: 877}
 
 # Other shapes and machines.
 - {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 186}
-- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 389}
-- {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 9214}
+- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 383}
+- {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 9219}
 - {name: root-only, plan: {}, height: 0, effort: 2, cycles: 762}
 - {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1558}
-- {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 1004}
-- {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2631}
-- {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 485}
+- {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 976}
+- {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2632}
+- {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 549}
 - {name: one-load, plan: {}, machine: {slots: {load: 1}}, contract: values, effort: 2, cycles: 1184}
-- {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1263}
+- {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1296}
 
 # The tree walk as a source.
-- {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 1023}
+- {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 1014}
 
 # From retrieval/measure.py:
-- {name: score-two-pass, program: retrieval/score.vk, define: {step: 1, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 8342}
-- {name: score-fused, program: retrieval/score.vk, define: {step: 2, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 4131}
-- {name: score-wide-memory, program: retrieval/score.vk, define: {step: 3, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 1558}
+- {name: score-two-pass, program: retrieval/score.vk, define: {step: 1, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 15397}
+- {name: score-fused, program: retrieval/score.vk, define: {step: 2, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 4132}
+- {name: score-wide-memory, program: retrieval/score.vk, define: {step: 3, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 1560}
 - {name: score-wide, program: retrieval/score.vk, define: {step: 3, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 536}
-- {name: score-packed-memory, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 1302}
+- {name: score-packed-memory, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 1303}
 - {name: score-packed, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 282}
 - {name: filter-1, program: retrieval/filter.vk, define: {hashes: 1}, contract: exact, seed: 1, runs: 1, cycles: 1100}
-- {name: filter-2, program: retrieval/filter.vk, define: {hashes: 2}, contract: exact, seed: 1, runs: 1, cycles: 1040}
+- {name: filter-2, program: retrieval/filter.vk, define: {hashes: 2}, contract: exact, seed: 1, runs: 1, cycles: 1041}
 - {name: filter-3, program: retrieval/filter.vk, define: {hashes: 3}, contract: exact, seed: 1, runs: 1, cycles: 1145}
-- {name: topk-random-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 5886}
-- {name: topk-random-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 12538}
-- {name: topk-random-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 13262}
-- {name: topk-ascending-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 18026}
-- {name: topk-ascending-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 72170}
-- {name: topk-ascending-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 69085}
-- {name: topk-constant-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 2030}
-- {name: topk-constant-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 6638}
-- {name: topk-constant-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 6905}
-- {name: shard, program: retrieval/shard.vk, contract: exact, seed: 1, runs: 1, cycles: 519}
+- {name: topk-random-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 5832}
+- {name: topk-random-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 12466}
+- {name: topk-random-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 13236}
+- {name: topk-ascending-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 17450}
+- {name: topk-ascending-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 69866}
+- {name: topk-ascending-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 68444}
+- {name: topk-constant-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 2012}
+- {name: topk-constant-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 6620}
+- {name: topk-constant-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 6894}
+- {name: shard, program: retrieval/shard.vk, contract: exact, seed: 1, runs: 1, cycles: 520}
 - {name: merge, program: retrieval/merge.vk, contract: exact, seed: 1, runs: 1, cycles: 2732}
-- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 5439}
+- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 5395}
 - {name: simhash-0, program: retrieval/simhash.vk, machine: {fetch: {block_bytes: 64, slot_bytes: 4, offset: 0}}, contract: exact, seed: 1, runs: 1, cycles: 1037}
 # End.
