@@ -32,10 +32,11 @@ static void run_trial(void *context, size_t index, unsigned worker) {
     trial->cycles = 0;
     if (walk_build(&ir, stage->target, &trial->plan, stage->groups, &stage->errors[index]) &&
         backend_measure(&ir, machine, &brief, &cycles, &stage->errors[index])) {
-        // The trial's distance from its bound stands for the whole kernel's. A longer search wins
-        // back about a quarter of what a brief one loses to the bound.
+        // A longer search wins back about a quarter of what a brief one loses to the bound.
         double bound = work_bound(&ir, machine).most + 1;
-        trial->cycles = (trial->bound + 1) * (3.0 * (cycles + 1) + bound) / (4 * bound);
+        trial->cycles = (3.0 * (cycles + 1) + bound) / 4;
+        if (stage->groups < shape_groups(stage->target->shape))
+            trial->cycles *= (trial->bound + 1) / bound;
     }
     ir_free(&ir);
 }
