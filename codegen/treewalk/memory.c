@@ -78,8 +78,8 @@ static void borrow_word(Builder *builder, uint32_t address) {
 }
 
 void borrow(Builder *builder, uint32_t address) {
-    borrow_word(builder, address);
-    borrow_word(builder, address + VLEN - 1);
+    for (uint32_t word = address; word < address + VLEN; word++)
+        borrow_word(builder, word);
 }
 
 void return_borrowed_tree(Builder *builder) {
