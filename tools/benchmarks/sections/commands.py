@@ -57,7 +57,7 @@ def timings(bench: Bench, scale: int) -> Iterator[tuple[str, Timing]]:
     listing.write_text(f"- {{program: {assembly.name}, cycles: 1000000}}\n")
 
     yield "`gen walk.vk`", vliw("gen", ROOT / "programs/treewalk/walk.vk", *shape, output="o.vasm")
-    yield "`tune`, 4 candidates", vliw("tune", *shape, "--candidates", 4, output="o.vasm")
+    yield "`tune`, briefly", vliw("tune", *shape, "--candidates", 4, "--effort", 5, output="o.vasm")
     yield "`score`, JSON", vliw("score", dense, *shape)
     yield "`score`, assembly", vliw("score", assembly)
     yield "`score`, unpacked JSON", vliw("score", unpacked, *shape)
