@@ -71,4 +71,6 @@ subdir('tools')
 subdir('examples')
 subdir('tests')
 
-install_subdir('docs', install_dir: get_option('datadir') / 'doc' / 'vliw', strip_directory: true)
+manual_folder = get_option('datadir') / 'doc' / 'vliw'
+install_data('README.md', 'CHANGELOG.md', install_dir: manual_folder)
+install_subdir('docs', install_dir: manual_folder)
