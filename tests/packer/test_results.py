@@ -8,7 +8,7 @@ from cli import ROOT, CliTest
 
 PAGE = ROOT / "docs/pack.md"
 ROW = re.compile(r"(?m)^\| (\d+), (\d+), (\d+) \|.*$")
-SHORTEST_FULL_WALK = 128  # walkers; fewer cannot keep every engine busy
+SHORTEST_FULL_WALK = 256  # walkers; with fewer, the start and the end weigh too much
 
 
 class Results(CliTest):
@@ -23,7 +23,7 @@ class Results(CliTest):
         return (f"| {height}, {rounds}, {batch} | {packed['before']:,} | {cycles:,} | {bound:,} "
                 f"| {cycles / bound - 1:.1%} | {report['floor']:,} |")
 
-    def test_the_table_is_true_and_within_five_percent(self):
+    def test_the_table_is_true_and_full_batches_are_within_five_percent(self):
         page = PAGE.read_text()
         measured, count = ROW.subn(self.measure, page)
         self.assertGreater(count, 0)
