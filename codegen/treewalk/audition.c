@@ -60,8 +60,8 @@ static void run_trials(Stage *stage, Candidates *ranked, unsigned jobs, Error *e
 }
 
 static bool has_same_lookups(const Plan *a, const Plan *b) {
-    return a->select_depths == b->select_depths && a->record_levels == b->record_levels &&
-           a->address_shortcuts == b->address_shortcuts;
+    return a->hash == b->hash && a->select_depths == b->select_depths &&
+           a->record_levels == b->record_levels && a->address_shortcuts == b->address_shortcuts;
 }
 
 static bool adds_variety(const Candidates *trials, const Plan *plan) {

@@ -8,7 +8,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { GROUP_WORDS = 30 }; // of scratch that a group in flight holds, on average
+enum {
+    GROUP_WORDS = 30,      // of scratch that a group in flight holds, on average
+    FEWEST_WORDS = 16,     // that one group can do with
+    GROUPS_PER_VECTOR = 8, // in flight for each vector of arithmetic a cycle; more gain nothing
+    SCARCE_VALU = 12, // alu slots to each, beyond which multiply-adds may cost more than they save
+};
 
 // What a plan's first group costs, with the set-up, and what each further group adds.
 typedef struct {
@@ -22,8 +27,13 @@ typedef struct {
     const Plan *given;
     uint32_t groups;
     Candidates *candidates;
-    Error *error;
+    Error *error; // why the first plan to be refused was: the simplest says the most
 } Planner;
+
+static void refuse(const Planner *planner, const Error *reason) {
+    if (!planner->error->message[0])
+        *planner->error = *reason;
+}
 
 static Demand demand_plus(Demand work, double times, const Demand *more) {
     for (Unit unit = 0; unit < UNIT_COUNT; unit++)
@@ -43,10 +53,11 @@ static Sample take_sample(const Planner *planner, Plan plan, Relief relief) {
     plan.flow_relief = relief * planner->groups;
     plan.groups_in_flight = plan.immediates = plan.load_immediates = MAX_COUNT;
     plan.stagger = plan.memory_broadcasts = plan.scattered_records = plan.early_records = 0;
+    Error impossible; // the plan has found its rooms
     Ir one = {0};
     Ir two = {0};
-    walk_build(&one, planner->target, &plan, MIN(1, planner->groups), planner->error);
-    walk_build(&two, planner->target, &plan, MIN(2, planner->groups), planner->error);
+    walk_build(&one, planner->target, &plan, MIN(1, planner->groups), &impossible);
+    walk_build(&two, planner->target, &plan, MIN(2, planner->groups), &impossible);
     Sample sample = {.first = demand_without_immediates(&one, &planner->target->machine)};
     sample.further =
         demand_plus(demand_without_immediates(&two, &planner->target->machine), -1, &sample.first);
@@ -149,7 +160,10 @@ static double gathering_cycles(const Planner *planner, const Plan *plan, const S
 }
 
 static void add_candidate(const Planner *planner, Plan plan, const Balance *balance) {
-    uint32_t fitting = groups_that_fit(planner, &plan, &balance->sample);
+    const Machine *machine = &planner->target->machine;
+    uint32_t vectors = machine->slots[ENGINE_VALU] + CEIL_DIV(machine->slots[ENGINE_ALU], VLEN);
+    uint32_t fitting =
+        MIN(groups_that_fit(planner, &plan, &balance->sample), GROUPS_PER_VECTOR * vectors);
     Plan derived = plan;
     derived.flow_relief = balance->steps;
     derived.groups_in_flight = MAX(1, fitting);
@@ -191,11 +205,22 @@ static void add_placement(const Planner *planner, Plan plan, Balance *balances, 
     // Choices that are still open must not ask for room.
     Plan least = plan_merge(plan, &(Plan){0});
     Rooms rooms;
-    if (!rooms_find(&rooms, planner->target, &least, planner->error))
+    Error reason;
+    if (!rooms_find(&rooms, planner->target, &least, &reason)) {
+        refuse(planner, &reason);
         return;
+    }
     Balance *balance = &balances[placement_kind(&plan, &rooms)];
     if (!balance->cycles)
         *balance = balance_flow(planner, &plan);
+    uint32_t scratch = planner->target->machine.scratch_words;
+    uint32_t constants = balance->sample.shared_words;
+    if (constants && constants + FEWEST_WORDS > scratch) {
+        error_set(&reason, "scratch is too small: the constants take %u of its %u words", constants,
+                  scratch);
+        refuse(planner, &reason);
+        return;
+    }
     if (rooms.buffer == IR_NONE)
         plan.memory_broadcasts = 0;
     if (!has_room_for_tray(planner->target, least))
@@ -263,15 +288,21 @@ static void add_each_lookup(const Planner *planner, Plan plan) {
 
 bool planner_rank(Candidates *candidates, const Target *target, const Plan *given, Error *error) {
     Planner planner = {target, given, shape_groups(target->shape), candidates, error};
+    error->message[0] = 0;
+    const uint32_t *slots = target->machine.slots;
+    bool valu_is_scarce = slots[ENGINE_ALU] > SCARCE_VALU * slots[ENGINE_VALU];
     Plan best = plan_open();
-    best.hash = HASH_FUSED;
     best.deferred_constant = best.scalar_offload = true;
     Plan plan = plan_merge(*given, &best);
-    for (plan.address_shortcuts = false; plan.address_shortcuts <= true; plan.address_shortcuts++)
-        if (allows(given->address_shortcuts, plan.address_shortcuts))
-            add_each_lookup(&planner, plan);
-    if (!candidates->count)
-        return error_prefix(error, "the plan does not suit this shape: ");
+    for (plan.hash = HASH_STAGES; plan.hash <= HASH_FUSED; plan.hash++) {
+        if (given->hash == OPEN ? plan.hash != HASH_FUSED && !valu_is_scarce
+                                : plan.hash != given->hash)
+            continue;
+        for (plan.address_shortcuts = false; plan.address_shortcuts <= true;
+             plan.address_shortcuts++)
+            if (allows(given->address_shortcuts, plan.address_shortcuts))
+                add_each_lookup(&planner, plan);
+    }
     candidates_sort(candidates);
-    return true;
+    return candidates->count || error_prefix(error, "no plan suits this shape and machine: ");
 }

@@ -94,7 +94,7 @@ START_TEST(every_plan_is_right_or_refused_with_its_reason) {
         if (generate_kernel(&generated, &target, &plan, &brief, &error)) {
             assert_right(&generated, &target, seed);
             generated_count++;
-        } else if (!strstr(error.message, "does not suit") &&
+        } else if (!strstr(error.message, "no plan suits") &&
                    !strstr(error.message, "do not fit")) {
             ck_abort_msg("case %u: %s", seed, error.message);
         }
