@@ -20,7 +20,7 @@ typedef struct {
     uint32_t bound;
     double started;
     ARRAY(uint32_t) finished;
-} Session;
+} Tuning;
 
 static void request_stop(int signal_number) {
     (void)signal_number;
@@ -67,32 +67,32 @@ static uint64_t cycles_in_output(const Invocation *invocation) {
 }
 
 // A line for each new best. On a terminal it is kept up to date in between.
-static void show_progress(const Session *session, const TuneEvent *event) {
+static void show_progress(const Tuning *tuning, const TuneEvent *event) {
     bool is_live = terminal_is_live(stderr);
     if (!is_live && !event->best)
         return;
     uint32_t cycles = event->state->cycles;
     fprintf(stderr, "%s%5.0f s  %4zu candidates  best %s cycles (%s), %u over its bound%s",
-            is_live ? "\r\033[K" : "", clock_seconds() - session->started, session->finished.count,
-            grouped(cycles).chars, contract_names[session->job.target.contract],
-            cycles - session->bound, event->best ? "\n" : "");
+            is_live ? "\r\033[K" : "", clock_seconds() - tuning->started, tuning->finished.count,
+            grouped(cycles).chars, contract_names[tuning->job.target.contract],
+            cycles - tuning->bound, event->best ? "\n" : "");
 }
 
 // Everything is saved as it happens, so that not even a kill loses much.
 static bool on_event(void *context, const TuneEvent *event, Error *error) {
-    Session *session = context;
+    Tuning *tuning = context;
     if (event->finished != TUNE_UNFINISHED)
-        ARRAY_PUSH(session->finished, event->finished);
+        ARRAY_PUSH(tuning->finished, event->finished);
     if (event->best)
-        session->bound = event->best->bound.cycles;
-    show_progress(session, event);
-    if (event->best && event->best->cycles < session->output_cycles) {
-        if (!write_kernel(session->invocation, &event->best->program, error))
+        tuning->bound = event->best->bound.cycles;
+    show_progress(tuning, event);
+    if (event->best && event->best->cycles < tuning->output_cycles) {
+        if (!write_kernel(tuning->invocation, &event->best->program, error))
             return false;
-        session->output_cycles = event->best->cycles;
+        tuning->output_cycles = event->best->cycles;
     }
-    return !session->state_path ||
-           tune_state_write(event->state, &session->job, session->state_path, error);
+    return !tuning->state_path ||
+           tune_state_write(event->state, &tuning->job, tuning->state_path, error);
 }
 
 static int by_number(const void *left, const void *right) {
@@ -101,8 +101,8 @@ static int by_number(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static void report(Session *session, const Generated *best) {
-    const Invocation *invocation = session->invocation;
+static void report(Tuning *tuning, const Generated *best) {
+    const Invocation *invocation = tuning->invocation;
     const char *command = program_string(&best->program, best->program.comments.items[0]);
     if (terminal_is_live(stderr))
         fputs("\r\033[K", stderr);
@@ -111,9 +111,9 @@ static void report(Session *session, const Generated *best) {
         json_open_object(json, NULL);
         report_kernel_json(json, invocation, best->cycles, best);
         json_string(json, "command", command);
-        if (session->finished.count)
-            qsort(session->finished.items, session->finished.count, sizeof(uint32_t), by_number);
-        json_words(json, "candidates", session->finished.items, session->finished.count);
+        if (tuning->finished.count)
+            qsort(tuning->finished.items, tuning->finished.count, sizeof(uint32_t), by_number);
+        json_words(json, "candidates", tuning->finished.items, tuning->finished.count);
         json_close_object(json);
         json_finish(json);
         return;
@@ -123,51 +123,51 @@ static void report(Session *session, const Generated *best) {
         return;
     if (invocation->output)
         printf("%s holds a kernel of %s cycles\n", invocation->output,
-               grouped(session->output_cycles).chars);
-    printf("the best of %zu candidates; to make it again:\n%s\n", session->finished.count, command);
+               grouped(tuning->output_cycles).chars);
+    printf("the best of %zu candidates; to make it again:\n%s\n", tuning->finished.count, command);
 }
 
-static bool prepare(Session *session, TuneOptions *options, int64_t *seconds, Error *error) {
-    const Invocation *invocation = session->invocation;
+static bool prepare(Tuning *tuning, TuneOptions *options, int64_t *seconds, Error *error) {
+    const Invocation *invocation = tuning->invocation;
     SearchOptions search = {.effort = (uint64_t)DEFAULT_EFFORT * EFFORT_UNIT};
     int64_t candidates = INT32_MAX;
     *seconds = flag_value(invocation, "candidates") ? 0 : DEFAULT_SECONDS;
-    if (!invocation_plan(invocation, &session->job.given, error) ||
+    if (!invocation_plan(invocation, &tuning->job.given, error) ||
         !invocation_search(invocation, &search, error) ||
-        !parse_shard(invocation, &session->job, error) ||
+        !parse_shard(invocation, &tuning->job, error) ||
         !flag_integer(invocation, "seconds", 1, MAX_SECONDS, seconds, error) ||
         !flag_integer(invocation, "candidates", 0, INT32_MAX, &candidates, error) ||
         (invocation->output && !program_can_write(invocation->output, invocation->force, error)))
         return false;
-    session->job.seed = search.seed;
-    session->job.effort = search.effort;
-    session->output_cycles = cycles_in_output(invocation);
-    *options = (TuneOptions){(uint32_t)candidates, search.jobs, &stop, on_event, session};
+    tuning->job.seed = search.seed;
+    tuning->job.effort = search.effort;
+    tuning->output_cycles = cycles_in_output(invocation);
+    *options = (TuneOptions){(uint32_t)candidates, search.jobs, &stop, on_event, tuning};
     return true;
 }
 
 static Status run_tune(const Invocation *invocation) {
-    Session session = {.invocation = invocation,
-                       .job.target = invocation_target(invocation),
-                       .state_path = flag_value(invocation, "state"),
-                       .started = clock_seconds()};
+    Tuning tuning = {.invocation = invocation,
+                     .job.target = invocation_target(invocation),
+                     .state_path = flag_value(invocation, "state"),
+                     .started = clock_seconds()};
     TuneOptions options;
     TuneState state = {0};
     Generated best = {0};
     int64_t seconds;
     Error error;
     bool ok =
-        prepare(&session, &options, &seconds, &error) &&
-        (!session.state_path || tune_state_read(&state, &session.job, session.state_path, &error));
+        prepare(&tuning, &options, &seconds, &error) &&
+        (!tuning.state_path || tune_state_read(&state, &tuning.job, tuning.state_path, &error));
     if (ok) {
         stop_after((unsigned)seconds);
-        ok = tune(&best, &state, &session.job, &options, &error);
+        ok = tune(&best, &state, &tuning.job, &options, &error);
     }
     if (ok)
-        report(&session, &best);
+        report(&tuning, &best);
     program_free(&best.program);
     ARRAY_FREE(state.unfinished);
-    ARRAY_FREE(session.finished);
+    ARRAY_FREE(tuning.finished);
     return ok ? STATUS_OK : fail(&error);
 }
 
