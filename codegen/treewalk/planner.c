@@ -239,14 +239,15 @@ static void add_each_room(const Planner *planner, Plan plan) {
     bool has_positions = planner->target->contract != CONTRACT_VALUES;
     Balance balances[PLACEMENT_KINDS] = {0};
     size_t before = planner->candidates->count;
-    for (size_t i = 0; i < COUNT_OF(placements); i++) {
+    size_t count = COUNT_OF(placements);
+    for (size_t i = 0; i < count; i++) {
         const Room *rooms = placements[i < 2 && !has_positions ? 1 - i : i];
         plan.deepest_records_in = rooms[0];
         plan.other_records_in = rooms[1];
         bool is_wanted = plan.record_levels || planner->candidates->count == before;
         if (is_wanted && allows(planner->given->deepest_records_in, rooms[0]) &&
             allows(planner->given->other_records_in, rooms[1]))
-            add_placement(planner, plan, balances, (double)(COUNT_OF(placements) - i) / 4);
+            add_placement(planner, plan, balances, (double)(count - i) / 4);
     }
 }
 
