@@ -111,6 +111,7 @@ typedef struct {
     uint64_t cycles; // at worst
     uint32_t slowest_input;
     bool is_ever_slower, is_ever_faster;
+    bool ran_too_long;
 } Candidate;
 
 static bool check_candidate(const Packing *packing, const MemoryFacts *facts, Candidate *candidate,
@@ -123,6 +124,7 @@ static bool check_candidate(const Packing *packing, const MemoryFacts *facts, Ca
         Run run;
         start_run(&run, packing, machine, input);
         is_same = sim_run(sim, &run) && ends_alike(original, &run, facts);
+        candidate->ran_too_long = run.fault.kind == FAULT_LIMIT;
         candidate->is_ever_slower |= run.cycles > original->cycles;
         candidate->is_ever_faster |= run.cycles < original->cycles;
         if (run.cycles > candidate->cycles) {
@@ -132,6 +134,8 @@ static bool check_candidate(const Packing *packing, const MemoryFacts *facts, Ca
         run_free(&run);
     }
     sim_free(sim);
+    if (candidate->ran_too_long)
+        return error_set(error, "the packed program runs past the limit that --max-cycles sets");
     return is_same || error_set(error, "internal error: the packed program ends differently");
 }
 
@@ -145,7 +149,7 @@ static Attempt attempt(const Packing *packing, const Flow *flow, Packed *packed,
     if (!flow_compile(flow, machine, &packing->options->flow, &candidate.program, error))
         outcome = backend_lacked_scratch(error) ? ATTEMPT_DOES_NOT_FIT : ATTEMPT_FAILED;
     else if (!check_candidate(packing, &flow->memory, &candidate, error))
-        outcome = ATTEMPT_FAILED;
+        outcome = candidate.ran_too_long ? ATTEMPT_DOES_NOT_FIT : ATTEMPT_FAILED;
     bool beats_original =
         !packed->original_fits || (candidate.is_ever_faster && !candidate.is_ever_slower);
     if (outcome == ATTEMPT_MADE && beats_original &&
