@@ -37,7 +37,6 @@ typedef struct {
     Word pointers;                // from the latest records' spare words
     Word siblings[VLEN];          // by lane, an early record and its sibling
     Word tray;                    // as loaded
-    bool lends_indices;           // records overwrite its indices
 } Group;
 
 // VLEN words of the tree as they were at the start.

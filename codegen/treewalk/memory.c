@@ -67,13 +67,8 @@ static void borrow_word(Builder *builder, uint32_t address) {
         builder->chunks[chunk].is_lent = must_return;
         return;
     }
-    bool is_index = address < layout->values;
-    uint32_t group = (address - (is_index ? layout->indices : layout->values)) / VLEN;
-    if (group >= builder->group_count)
-        return;
-    if (is_index)
-        builder->groups[group].lends_indices = true;
-    else
+    uint32_t group = (address - layout->values) / VLEN;
+    if (address >= layout->values && group < builder->group_count)
         load_value(builder, &builder->groups[group]);
 }
 

@@ -123,3 +123,12 @@ bool rooms_find(Rooms *rooms, const Target *target, const Plan *plan, Error *err
            place_all(rooms, target, plan, false) ||
            error_set(error, "memory has no room for the plan's records and broadcasts");
 }
+
+bool rooms_overlap(const Rooms *rooms, MemoryRange range) {
+    bool overlaps =
+        rooms->buffer != IR_NONE && rooms->buffer < range.end && range.start < rooms->buffer + VLEN;
+    for (size_t i = 0; i < COUNT_OF(rooms->levels); i++)
+        overlaps |=
+            rooms->levels[i].range.start < range.end && range.start < rooms->levels[i].range.end;
+    return overlaps;
+}

@@ -56,6 +56,9 @@ static inline uint32_t groups_that_may_scatter(Shape shape) {
 // Fails if the records do not fit where the plan puts them.
 bool rooms_find(Rooms *rooms, const Target *target, const Plan *plan, Error *error);
 
+// Whether records or the buffer may overwrite any of the range.
+bool rooms_overlap(const Rooms *rooms, MemoryRange range);
+
 // Whether a remainder can address the level.
 static inline bool level_is_below_moduli(const RecordLevel *level) {
     return level->range.end <= MODULUS_0;

@@ -101,15 +101,18 @@ static void finish_group(Builder *builder, Group *group, Results *results) {
                result_prepare(builder, builder->layout.values + offset, value, group->lanes));
 
     uint32_t depth = final_depth(shape);
-    if (needs_positions(builder) && (depth || group->lends_indices)) {
+    uint32_t indices = builder->layout.indices + offset;
+    // Walkers that end at the root have their positions in memory already, unless those were lent.
+    bool is_lent =
+        rooms_overlap(&builder->rooms, (MemoryRange){indices, indices + lane_count(group->lanes)});
+    if (needs_positions(builder) && (depth || is_lent)) {
         ir_set_purpose(builder->ir, "position");
         // At the very end, arithmetic idles and a chain of selects would take longer.
         if (group->index + LAST_GROUPS >= shape_groups(shape))
             group->relief = MAX(group->relief, RELIEF_ADDRESSES);
         Word index = depth ? position_address(builder, group, depth, (1U << depth) - 1, 1)
                            : splat(builder, 0);
-        ARRAY_PUSH(*results,
-                   result_prepare(builder, builder->layout.indices + offset, index, group->lanes));
+        ARRAY_PUSH(*results, result_prepare(builder, indices, index, group->lanes));
     }
 }
 

@@ -67,6 +67,13 @@ class Gen(CliTest):
             result = self.vliw("gen", "--machine", self.write("m.yaml", machine), status=2)
             self.assertIn(message, result.stderr)
 
+    def test_indices_lent_after_their_group_has_finished_are_put_back(self):
+        shape = ["--height", 2, "--rounds", 3, "--batch", 23]
+        plan = "{select_depths: 3, other_records_in: indices, flow_relief: 7, stagger: 15, "
+        plan += "memory_broadcasts: 2, groups_in_flight: 3}"
+        self.vliw("gen", *shape, "--effort", 0, "--plan", plan, "-o", "k.vasm")
+        self.assertTrue(self.vliw_json("score", "k.vasm", "--contract", "exact")["correct"])
+
     def test_no_rounds_take_no_cycles(self):
         self.assertEqual(self.vliw_json("gen", "--rounds", 0)["cycles"], 0)
 

@@ -68,6 +68,14 @@ static void assert_right(Generated *generated, const Target *target, uint64_t se
     program_free(&generated->program);
 }
 
+static void fail_case(uint32_t seed, const Target *target, const Plan *plan, const Error *error) {
+    Text text = {0};
+    plan_format(&text, plan, ", ");
+    ck_abort_msg("case %u, --height %u --rounds %u --batch %u --contract %s --plan '{%s}': %s",
+                 seed, target->shape.height, target->shape.rounds, target->shape.batch,
+                 contract_names[target->contract], text_string(&text), error->message);
+}
+
 START_TEST(every_target_gets_a_right_kernel) {
     Plan open = plan_open();
     for (uint32_t seed = 0; seed < test_cases(25); seed++) {
@@ -76,7 +84,7 @@ START_TEST(every_target_gets_a_right_kernel) {
         Generated generated;
         Error error;
         if (!generate_kernel(&generated, &target, &open, &brief, &error))
-            ck_abort_msg("case %u: %s", seed, error.message);
+            fail_case(seed, &target, &open, &error);
         assert_right(&generated, &target, seed);
     }
 }
@@ -96,7 +104,7 @@ START_TEST(every_plan_is_right_or_refused_with_its_reason) {
             generated_count++;
         } else if (!strstr(error.message, "no plan suits") &&
                    !strstr(error.message, "do not fit")) {
-            ck_abort_msg("case %u: %s", seed, error.message);
+            fail_case(seed, &target, &plan, &error);
         }
     }
     ck_assert_uint_gt(generated_count, cases / 4);
