@@ -12,6 +12,7 @@ enum {
     // of the nearest will do, so among those the soonest ready is best.
     NEAR = 24,
     FAR = 192,
+    LONGEST_CHAIN = 48, // of derivations; one chain gives only a constant a cycle
     RECENT_BITS = 11,
     FIRST_CYCLE_IMMEDIATES = 2,
 };
@@ -21,11 +22,13 @@ typedef struct {
     Op op;
     Word left, right;
     uint32_t ready;
+    uint32_t chain; // derivations since an immediate or the opening
 } Derivation;
 
 typedef struct {
     Known known;
     uint32_t serial; // from 1
+    uint32_t chain;
 } Recent;
 
 typedef struct {
@@ -49,17 +52,17 @@ static Recent *recent(Deriver *deriver, uint32_t value) {
     return &deriver->recent[value * 0x9E3779B1U >> (32 - RECENT_BITS)];
 }
 
-static void add_source(Deriver *deriver, Known known) {
+static void add_source(Deriver *deriver, Known known, uint32_t chain) {
     if (deriver->count < COUNT_OF(deriver->opening))
         deriver->opening[deriver->count] = known;
-    *recent(deriver, known.value) = (Recent){known, ++deriver->count};
+    *recent(deriver, known.value) = (Recent){known, ++deriver->count, chain};
 }
 
 static void try_pair(Derivation *best, uint32_t value, const Known *a, const Known *b) {
     uint32_t ready = MAX(a->ready, b->ready) + 1;
     for (Op op = OP_ADD; op_is_scalar_binary(op) && ready < best->ready; op++)
         if ((b->value || !op_divides(op)) && op_evaluate(op, a->value, b->value, 0) == value)
-            *best = (Derivation){op, a->word, b->word, ready};
+            *best = (Derivation){op, a->word, b->word, ready, 0};
 }
 
 // Tries one of the opening's sources with itself and each before it, on either side.
@@ -75,6 +78,7 @@ static void settle(Deriver *deriver, IrOp *op, Derivation derivation) {
     Known known = {op->operands[1], op->operands[0], derivation.ready};
     if (derivation.ready == NEVER || !deriver->excess) {
         deriver->kept++;
+        derivation.chain = 0;
         known.ready = deriver->kept <= FIRST_CYCLE_IMMEDIATES ? 1 : deriver->kept - 1;
     } else {
         deriver->excess--;
@@ -82,14 +86,14 @@ static void settle(Deriver *deriver, IrOp *op, Derivation derivation) {
         op->operands[1] = derivation.left;
         op->operands[2] = derivation.right;
     }
-    add_source(deriver, known);
+    add_source(deriver, known, derivation.chain);
 }
 
 // Settles the operations, and leaves them in the order in which it did.
 static void settle_opening(Deriver *deriver, IrOp *ops, size_t count) {
     Derivation best[OPENING];
     for (size_t i = 0; i < count; i++) {
-        best[i].ready = NEVER;
+        best[i] = (Derivation){.ready = NEVER};
         for (uint32_t source = 0; source < deriver->count; source++)
             try_source(&best[i], deriver, ops[i].operands[1], source);
     }
@@ -119,13 +123,15 @@ static void settle_in_turn(Deriver *deriver, IrOp *op) {
         uint32_t wanted = i % 2 ? op->operands[1] + step->value : op->operands[1] - step->value;
         const Recent *from = recent(deriver, wanted);
         uint32_t age = deriver->count - from->serial;
-        if (!from->serial || from->known.value != wanted || age > FAR)
+        if (!from->serial || from->known.value != wanted || age > FAR ||
+            from->chain >= LONGEST_CHAIN)
             continue;
         uint32_t ready = MAX(from->known.ready, step->ready) + 1;
         uint64_t cost = (uint64_t)MAX(age, NEAR) << 32 | ready;
         if (cost < best_cost) {
             best_cost = cost;
-            best = (Derivation){i % 2 ? OP_SUB : OP_ADD, from->known.word, step->word, ready};
+            best = (Derivation){i % 2 ? OP_SUB : OP_ADD, from->known.word, step->word, ready,
+                                from->chain + 1};
         }
     }
     settle(deriver, op, best);
@@ -172,7 +178,7 @@ void constants_keep_off_load(Ir *ir, Word zero, uint32_t allowed) {
 void constants_derive(Ir *ir, const Known *given, size_t given_count, uint32_t immediates) {
     Deriver deriver = {0};
     for (size_t i = 0; i < MIN(given_count, MOST_GIVEN); i++)
-        add_source(&deriver, given[i]);
+        add_source(&deriver, given[i], 0);
     ARRAY_EACH (const IrOp, op, ir->ops)
         deriver.excess += is_free_constant(ir, op);
     deriver.excess -= MIN(deriver.excess, immediates);

@@ -25,7 +25,7 @@
 # Other shapes and machines.
 - {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 186}
 - {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 383}
-- {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 9219}
+- {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8925}
 - {name: root-only, plan: {}, height: 0, effort: 2, cycles: 762}
 - {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1558}
 - {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 976}
@@ -38,11 +38,11 @@
 - {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 1014}
 
 # From retrieval/measure.py:
-- {name: score-two-pass, program: retrieval/score.vk, define: {step: 1, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 15397}
+- {name: score-two-pass, program: retrieval/score.vk, define: {step: 1, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 8343}
 - {name: score-fused, program: retrieval/score.vk, define: {step: 2, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 4132}
 - {name: score-wide-memory, program: retrieval/score.vk, define: {step: 3, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 1560}
 - {name: score-wide, program: retrieval/score.vk, define: {step: 3, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 536}
-- {name: score-packed-memory, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 1303}
+- {name: score-packed-memory, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 1304}
 - {name: score-packed, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 282}
 - {name: filter-1, program: retrieval/filter.vk, define: {hashes: 1}, contract: exact, seed: 1, runs: 1, cycles: 1100}
 - {name: filter-2, program: retrieval/filter.vk, define: {hashes: 2}, contract: exact, seed: 1, runs: 1, cycles: 1041}

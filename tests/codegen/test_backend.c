@@ -1,4 +1,5 @@
 #include "codegen/backend.h"
+#include "codegen/constants.h"
 #include "tests/codegen/random_ir.h"
 #include "tests/suite.h"
 
@@ -84,6 +85,25 @@ START_TEST(plain_vector_work_fills_alu_too) {
 }
 END_TEST
 
+START_TEST(derived_pointers_keep_up_with_the_stores) {
+    enum { COUNT = 4000 };
+    Ir ir = {0};
+    Word one = ir_value(&ir, OP_CONST, 1, 0, 0);
+    for (uint32_t address = COUNT; address < 2 * COUNT; address++) {
+        Word pointer = ir_value(&ir, OP_CONST, address, 0, 0);
+        ir_add(&ir, OP_STORE, pointer, one, 0, 0)->memory = (MemoryRange){address, address + 1};
+    }
+    constants_derive(&ir, NULL, 0, 0);
+    ck_assert_double_lt(demand_of(&ir).units[UNIT_CONSTANT], COUNT / 20.0);
+    Machine machine = machine_default();
+    uint32_t cycles;
+    Error error;
+    ASSERT_OK(backend_measure(&ir, &machine, &quick, &cycles, &error), error);
+    ck_assert_uint_le(cycles, COUNT / 2 + COUNT / 20);
+    ir_free(&ir);
+}
+END_TEST
+
 START_TEST(a_missing_engine_is_named) {
     Ir ir = {0};
     add_chains(&ir, 1);
@@ -102,5 +122,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, random_ir_computes_what_direct_evaluation_does);
     tcase_add_test(tests, less_scratch_costs_cycles_until_nothing_fits);
     tcase_add_test(tests, plain_vector_work_fills_alu_too);
+    tcase_add_test(tests, derived_pointers_keep_up_with_the_stores);
     tcase_add_test(tests, a_missing_engine_is_named);
 }
