@@ -99,10 +99,9 @@ static uint64_t lateness(const Chain *chain, const Schedule *schedule) {
 // A pass backward and a pass forward, one of them nudged.
 static void step(Chain *chain) {
     Random *random = &chain->ranker.random;
-    const uint32_t *slots = chain->machine->slots;
     Nudge nudges[2] = {0};
-    nudges[random_below(random, 2)] = ranker_draw_nudge(
-        &chain->ranker, &chain->base, slots[ENGINE_ALU] + VLEN * slots[ENGINE_VALU]);
+    nudges[random_below(random, 2)] =
+        ranker_draw_nudge(&chain->ranker, &chain->base, machine_lanes(chain->machine));
     run_reversed(chain, &chain->base, nudges[0]);
     if (!chain->misfits)
         keep_if_shortest(chain);

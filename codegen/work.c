@@ -22,7 +22,7 @@ WorkBound demand_cycles(const Demand *work, const Machine *machine) {
     const uint32_t *slots = machine->slots;
     WorkBound bound = {
         .arithmetic = work_cycles(units[UNIT_ALU] + units[UNIT_LANES] + VLEN * units[UNIT_VALU],
-                                  slots[ENGINE_ALU] + VLEN * slots[ENGINE_VALU]),
+                                  machine_lanes(machine)),
         .constants = work_cycles(units[UNIT_LOAD] + units[UNIT_FLOW] + units[UNIT_CONSTANT],
                                  slots[ENGINE_LOAD] + slots[ENGINE_FLOW])};
     bound.most = MAX(bound.arithmetic, bound.constants);

@@ -23,6 +23,11 @@ typedef struct {
 Machine machine_default(void);
 bool machine_is_default(const Machine *machine);
 
+// Of arithmetic in a cycle, on alu and valu together.
+static inline uint32_t machine_lanes(const Machine *machine) {
+    return machine->slots[ENGINE_ALU] + VLEN * machine->slots[ENGINE_VALU];
+}
+
 // Keys that are left out keep the default machine's values.
 bool machine_from_yaml(Machine *machine, const YamlNode *node, Error *error);
 bool machine_read(Machine *machine, const char *path, Error *error);

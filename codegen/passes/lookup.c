@@ -154,7 +154,7 @@ static Plan plan_with(Plan plan, unsigned bits, size_t count) {
 
 // With as many leaves moved to valu as evens the two out.
 static double plan_cycles(Plan plan, const Machine *machine) {
-    double lane_rate = machine->slots[ENGINE_ALU] + VLEN * machine->slots[ENGINE_VALU];
+    double lane_rate = machine_lanes(machine);
     double flow_rate = machine->slots[ENGINE_FLOW];
     double flow = plan.work.flow + plan.work.flow_idle * flow_rate;
     double moved =

@@ -79,7 +79,7 @@ static Word mix_child(Builder *builder, Group *group, uint32_t depth) {
 // the flag if the next offset is twice this one minus 6; at 0 the load is of one word.
 static uint32_t gather_offset(const Builder *builder, uint32_t depth) {
     const Plan *plan = builder->plan;
-    uint32_t first = plan->select_depths + 2 * plan->record_levels;
+    uint32_t first = plan_first_gather(plan);
     uint32_t count = shape_depths(builder->target->shape) - first;
     if (!plan->address_shortcuts || count == 1)
         return 0;

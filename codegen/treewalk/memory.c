@@ -61,7 +61,7 @@ static void borrow_word(Builder *builder, uint32_t address) {
         // Whole records, and all nodes that are not gathered, lie in the chunks.
         uint32_t chunk = (address - FIRST_CHUNK) / VLEN;
         bool must_return = builder->target->contract == CONTRACT_EXACT;
-        uint32_t source_depths = builder->plan->select_depths + 2 * builder->plan->record_levels;
+        uint32_t source_depths = plan_first_gather(builder->plan);
         if (must_return || address < FIRST_CHUNK + (1U << source_depths))
             chunk_words(builder, chunk);
         builder->chunks[chunk].is_lent = must_return;

@@ -101,8 +101,7 @@ void plan_json(Json *json, const char *key, const Plan *plan) {
 Lookup plan_lookup(const Plan *plan, uint32_t depth) {
     if (depth < plan->select_depths)
         return LOOKUP_SELECT;
-    uint32_t below_selects = depth - plan->select_depths;
-    if (below_selects >= 2 * plan->record_levels)
+    if (depth >= plan_first_gather(plan))
         return LOOKUP_GATHER;
-    return below_selects % 2 ? LOOKUP_CHILD : LOOKUP_RECORD;
+    return (depth - plan->select_depths) % 2 ? LOOKUP_CHILD : LOOKUP_RECORD;
 }

@@ -72,6 +72,11 @@ typedef enum { LOOKUP_SELECT, LOOKUP_RECORD, LOOKUP_CHILD, LOOKUP_GATHER } Looku
 // How the nodes of a depth are found: selects come first, then pairs of depths, then gathers.
 Lookup plan_lookup(const Plan *plan, uint32_t depth);
 
+// The depth at which the selects and the records end.
+static inline uint32_t plan_first_gather(const Plan *plan) {
+    return plan->select_depths + 2 * plan->record_levels;
+}
+
 // How many depths the walkers reach.
 static inline uint32_t shape_depths(Shape shape) {
     return shape.rounds < shape.height + 1 ? shape.rounds : shape.height + 1;

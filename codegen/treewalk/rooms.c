@@ -20,7 +20,7 @@ static bool needs_tray(const Target *target, const Plan *plan) {
 
 static Space find_space(const Target *target, const Plan *plan) {
     Layout layout = shape_layout(target->shape);
-    uint32_t first_gather = plan->select_depths + 2 * plan->record_levels;
+    uint32_t first_gather = plan_first_gather(plan);
     bool gathers = first_gather < shape_depths(target->shape);
     bool uses_indices =
         plan->deepest_records_in == ROOM_INDICES || plan->other_records_in == ROOM_INDICES;
@@ -113,7 +113,7 @@ bool rooms_find(Rooms *rooms, const Target *target, const Plan *plan, Error *err
     uint32_t depths = shape_depths(target->shape);
     if (plan->record_levels && !plan->select_depths)
         return error_set(error, "records need select_depths of at least 1");
-    if (plan->record_levels && plan->select_depths + 2 * plan->record_levels > depths)
+    if (plan->record_levels && plan_first_gather(plan) > depths)
         return error_set(error,
                          "%u select depths and %u record levels go deeper than the %u "
                          "depths that the walkers reach",

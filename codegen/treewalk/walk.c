@@ -171,7 +171,7 @@ static void start_groups(Builder *builder) {
 
 static void start_chunks(Builder *builder) {
     // No chunk is read or lent beyond twice the words of the depths that are not gathered.
-    uint32_t depths = builder->plan->select_depths + 2 * builder->plan->record_levels;
+    uint32_t depths = plan_first_gather(builder->plan);
     builder->chunk_count = MIN(CEIL_DIV(builder->layout.nodes, VLEN), (2U << depths) / VLEN + 2);
     builder->chunks = ARENA_NEW(&builder->arena, Chunk, builder->chunk_count);
     for (uint32_t index = 0; index < builder->chunk_count; index++)

@@ -16,7 +16,7 @@ uint64_t bound_demand(Bound bound, const Work *work) {
 
 uint32_t bound_supply(Bound bound, const Machine *machine) {
     if (bound == BOUND_ARITHMETIC)
-        return machine->slots[ENGINE_ALU] + VLEN * machine->slots[ENGINE_VALU];
+        return machine_lanes(machine);
     return bound == BOUND_PATH ? 1 : machine->slots[bound];
 }
 
