@@ -30,25 +30,7 @@ embed = find_program('support/embed.py')
 # Each folder adds its sources and the libraries that they need.
 library_sources = []
 library_deps = [dependency('threads'), cc.find_library('m', required: false)]
-foreach folder : [
-  'support',
-  'isa',
-  'isa/python',
-  'sim',
-  'sim/analysis',
-  'codegen',
-  'codegen/passes',
-  'codegen/flow',
-  'codegen/lift',
-  'codegen/source',
-  'programs',
-  'programs/diagnosis',
-  'programs/regression',
-  'programs/source',
-  'programs/generate',
-  'programs/pack',
-  'traces',
-]
+foreach folder : ['support', 'isa', 'language', 'sim', 'judge', 'codegen', 'traces', 'api']
   subdir(folder)
 endforeach
 
@@ -66,7 +48,7 @@ core_dep = declare_dependency(
   dependencies: library_deps,
 )
 
-subdir('api')
+subdir('api/public')
 subdir('tools')
 subdir('examples')
 subdir('tests')

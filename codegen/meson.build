@@ -1,16 +1,4 @@
-library_sources += files(
-  'allocate.c',
-  'backend.c',
-  'check.c',
-  'constants.c',
-  'emit.c',
-  'graph.c',
-  'ir.c',
-  'priority.c',
-  'regions.c',
-  'schedule.c',
-  'search.c',
-  'work.c',
-)
-
-subdir('treewalk')
+subdir('backend')
+subdir('front')
+subdir('ir')
+subdir('passes')

@@ -4,7 +4,7 @@
 #define VLIW_ISA_PROGRAM_H
 
 #include "isa/machine.h"
-#include "isa/problem.h"
+#include "isa/shape.h"
 #include "support/intern.h"
 #include "support/text.h"
 

@@ -151,11 +151,11 @@ Code code_decode(const Program *program, const Machine *machine) {
                                                 code->entries[decoder.pc].cycle + costs_cycle};
     }
     ARRAY_PUSH(code->instructions, (Instruction){.op = DO_FINISH});
-    free(decoder.readers);
+    memory_free(decoder.readers);
     return *code;
 }
 
 void code_free(Code *code) {
     ARRAY_FREE(code->instructions);
-    free(code->entries);
+    memory_free(code->entries);
 }

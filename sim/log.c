@@ -59,7 +59,7 @@ static bool refuse_name(const Program *program, const char *what, Error *error) 
     for (size_t i = 0; i < program->names.count; i++)
         names[i] = program_string(program, program->names.items[i].name);
     const char *near = suggest(what, names);
-    free(names);
+    memory_free(names);
     if (near)
         return error_set(error, "nothing in scratch is named '%s'; did you mean '%s'?", what, near);
     return error_set(error, "'%s' is no scratch name, and no address such as s17 or m2054", what);

@@ -11,3 +11,5 @@ loop = static_library(
   pic: true,
 )
 library_deps += declare_dependency(link_with: loop)
+
+subdir('analysis')

@@ -26,8 +26,8 @@ void run_start(Run *run, const uint32_t *memory) {
 }
 
 void run_free(Run *run) {
-    free(run->memory);
-    free(run->scratch);
+    memory_free(run->memory);
+    memory_free(run->scratch);
     ARRAY_FREE(run->trace);
     *run = (Run){0};
 }

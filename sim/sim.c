@@ -1,4 +1,4 @@
-// One loop, compiled for two widths: a single run, and a convoy of runs in lockstep whose scratch
+// One loop, compiled for two widths: a single run, and a lockstep of runs in lockstep whose scratch
 // words are interleaved, so that even an alu slot is one vector instruction of the host.
 //
 // The loop does nothing for a cycle. Cycles are added up a region at a time, at each taken jump,
@@ -29,8 +29,8 @@ void sim_free(Sim *sim) {
     if (!sim)
         return;
     code_free(&sim->code);
-    free(sim->layout.offsets);
-    free(sim);
+    memory_free(sim->layout.offsets);
+    memory_free(sim);
 }
 
 // Word `address` of run r is at scratch[address * width + r], and memory[r * words + address].
@@ -40,7 +40,7 @@ typedef struct {
     uint32_t memory_words;
 } State;
 
-enum { MAX_WORDS = VLEN * CONVOY_RUNS };
+enum { MAX_WORDS = VLEN * LOCKSTEP_RUNS };
 
 ALWAYS_INLINE uint32_t *operand(State state, const Instruction *instruction, unsigned index) {
     return state.scratch + instruction->operands[index] * state.width;
@@ -157,8 +157,8 @@ VECTORIZED static const Instruction *move_one(const Run *run, const Instruction 
     return move_data((State){1, run->scratch, run->memory, run->memory_words}, next);
 }
 
-VECTORIZED static const Instruction *move_convoy(const Run *run, const Instruction *next) {
-    return move_data((State){CONVOY_RUNS, run->scratch, run->memory, run->memory_words}, next);
+VECTORIZED static const Instruction *move_lockstep(const Run *run, const Instruction *next) {
+    return move_data((State){LOCKSTEP_RUNS, run->scratch, run->memory, run->memory_words}, next);
 }
 
 // Adds the cycles from the run's pc up to `end_pc`, and returns how many they are.
@@ -213,7 +213,7 @@ static bool steer(Run *run, size_t width, const Instruction *instruction, Contro
 static const Instruction *run_region(const Sim *sim, Run *run, size_t width) {
     const Instruction *next = sim->code.instructions.items + sim->code.entries[run->pc].instruction;
     for (Control control = {0};; next++) {
-        next = width == 1 ? move_one(run, next) : move_convoy(run, next);
+        next = width == 1 ? move_one(run, next) : move_lockstep(run, next);
         if (next->op == DO_FINISH) {
             end_region(sim, run, (uint32_t)sim->program->bundles.count);
             return NULL;
@@ -264,38 +264,38 @@ bool sim_run(const Sim *sim, Run *run) {
     return !run->fault.kind;
 }
 
-enum { CACHE_LINE = 64, MAX_CONVOY_WORDS = 1 << 17 };
+enum { CACHE_LINE = 64, MAX_LOCKSTEP_WORDS = 1 << 17 };
 
-static size_t convoy_scratch_bytes(const Sim *sim) {
+static size_t lockstep_scratch_bytes(const Sim *sim) {
     size_t words = sim->machine.scratch_words + sim->code.buffer_words;
-    return words * CONVOY_RUNS * sizeof(uint32_t);
+    return words * LOCKSTEP_RUNS * sizeof(uint32_t);
 }
 
-bool convoy_init(Convoy *convoy, const Sim *sim, uint32_t memory_words, uint64_t max_cycles) {
-    *convoy = (Convoy){0};
-    if (memory_words + sim->machine.scratch_words > MAX_CONVOY_WORDS)
+bool lockstep_init(Lockstep *lockstep, const Sim *sim, uint32_t memory_words, uint64_t max_cycles) {
+    *lockstep = (Lockstep){0};
+    if (memory_words + sim->machine.scratch_words > MAX_LOCKSTEP_WORDS)
         return false;
-    *convoy = (Convoy){.sim = sim,
-                       .memory = NEW(uint32_t, (size_t)memory_words * CONVOY_RUNS),
-                       .memory_words = memory_words,
-                       .scratch = aligned_alloc(CACHE_LINE, convoy_scratch_bytes(sim)),
-                       .max_cycles = max_cycles ? max_cycles : DEFAULT_MAX_CYCLES};
-    return convoy->scratch;
+    *lockstep = (Lockstep){.sim = sim,
+                           .memory = NEW(uint32_t, (size_t)memory_words * LOCKSTEP_RUNS),
+                           .memory_words = memory_words,
+                           .scratch = aligned_alloc(CACHE_LINE, lockstep_scratch_bytes(sim)),
+                           .max_cycles = max_cycles ? max_cycles : DEFAULT_MAX_CYCLES};
+    return lockstep->scratch;
 }
 
-bool convoy_run(Convoy *convoy) {
-    const Sim *sim = convoy->sim;
-    Run run = {.memory = convoy->memory,
-               .scratch = memset(convoy->scratch, 0, convoy_scratch_bytes(sim)),
-               .memory_words = convoy->memory_words,
-               .max_cycles = convoy->max_cycles};
-    run_regions(sim, &run, CONVOY_RUNS);
-    convoy->cycles = run.cycles;
-    convoy->stalls = run.stalls;
+bool lockstep_run(Lockstep *lockstep) {
+    const Sim *sim = lockstep->sim;
+    Run run = {.memory = lockstep->memory,
+               .scratch = memset(lockstep->scratch, 0, lockstep_scratch_bytes(sim)),
+               .memory_words = lockstep->memory_words,
+               .max_cycles = lockstep->max_cycles};
+    run_regions(sim, &run, LOCKSTEP_RUNS);
+    lockstep->cycles = run.cycles;
+    lockstep->stalls = run.stalls;
     return run_has_ended(&run, sim->program);
 }
 
-void convoy_free(Convoy *convoy) {
-    free(convoy->memory);
-    free(convoy->scratch);
+void lockstep_free(Lockstep *lockstep) {
+    memory_free(lockstep->memory);
+    free(lockstep->scratch);
 }

@@ -14,22 +14,22 @@ void sim_free(Sim *sim);
 // landed some of its writes.
 bool sim_run(const Sim *sim, Run *run);
 
-enum { CONVOY_RUNS = 16 };
+enum { LOCKSTEP_RUNS = 16 };
 
 // Runs that go in lockstep, which is several times faster than one after another.
 typedef struct {
     const Sim *sim;
-    uint32_t *memory; // CONVOY_RUNS images, one after another, for the caller to fill
+    uint32_t *memory; // LOCKSTEP_RUNS images, one after another, for the caller to fill
     uint32_t memory_words;
     uint32_t *scratch;
     uint64_t cycles, stalls, max_cycles;
-} Convoy;
+} Lockstep;
 
-// False if memory or scratch is too large for a convoy to pay. Free it either way.
-bool convoy_init(Convoy *convoy, const Sim *sim, uint32_t memory_words, uint64_t max_cycles);
+// False if memory or scratch is too large for a lockstep to pay. Free it either way.
+bool lockstep_init(Lockstep *lockstep, const Sim *sim, uint32_t memory_words, uint64_t max_cycles);
 // Takes each image to its end. False, with the images spoilt, if the runs take different paths,
 // write a trace or would fault; sim_run must then take them one by one.
-bool convoy_run(Convoy *convoy);
-void convoy_free(Convoy *convoy);
+bool lockstep_run(Lockstep *lockstep);
+void lockstep_free(Lockstep *lockstep);
 
 #endif

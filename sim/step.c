@@ -13,7 +13,7 @@ Stepper stepper_start(const Program *program, const Machine *machine, Run *run) 
 
 void stepper_free(Stepper *stepper) {
     ARRAY_FREE(stepper->effects);
-    free(stepper->layout.offsets);
+    memory_free(stepper->layout.offsets);
 }
 
 // Copies of a fixed size need no call.

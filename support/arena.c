@@ -35,6 +35,6 @@ void arena_free(Arena *arena) {
     while (arena->newest) {
         ArenaBlock *block = arena->newest;
         arena->newest = block->older;
-        free(block);
+        memory_free(block);
     }
 }

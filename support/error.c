@@ -28,13 +28,32 @@ static bool keep(Error *error, Text *text) {
     return false;
 }
 
-bool error_set(Error *error, const char *format, ...) {
+static void reset(Error *error, ErrorKind kind) {
+    error->kind = kind;
+    error->path[0] = '\0';
+    error->line = error->column = 0;
+    error->setting = error->remedy = NULL;
+}
+
+bool error_raise(Error *error, ErrorKind kind, const char *format, ...) {
     Text text = {0};
     va_list arguments;
     va_start(arguments, format);
     text_vprintf(&text, format, arguments);
     va_end(arguments);
+    reset(error, kind);
     return keep(error, &text);
+}
+
+bool error_kind(Error *error, ErrorKind kind) {
+    error->kind = kind;
+    return false;
+}
+
+bool error_remedy(Error *error, const char *setting, const char *remedy) {
+    error->setting = setting;
+    error->remedy = remedy;
+    return false;
 }
 
 bool error_prefix(Error *error, const char *format, ...) {
@@ -84,7 +103,8 @@ bool error_at(Error *error, const Source *source, size_t offset, const char *for
         }
     }
     Text text = {0};
-    text_printf(&text, "%s:%zu:%zu: ", source->path, number, count_characters(line, place) + 1);
+    size_t column = count_characters(line, place) + 1;
+    text_printf(&text, "%s:%zu:%zu: ", source->path, number, column);
     va_list arguments;
     va_start(arguments, format);
     text_vprintf(&text, format, arguments);
@@ -92,5 +112,9 @@ bool error_at(Error *error, const Source *source, size_t offset, const char *for
     if (memmem(line, strcspn(line, "\r\n"), no_break_space, strlen(no_break_space)))
         text_add(&text, " (this line has a no-break space, which only looks like a space)");
     add_excerpt(&text, line, place);
+    reset(error, ERROR_INVALID);
+    snprintf(error->path, sizeof error->path, "%s", source->path);
+    error->line = (unsigned)number;
+    error->column = (unsigned)column;
     return keep(error, &text);
 }

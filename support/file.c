@@ -69,7 +69,7 @@ bool source_had_mark(const Source *source) {
 }
 
 void source_free(Source *source) {
-    free((char *)source->path);
+    memory_free((char *)source->path);
     *source = (Source){0};
 }
 

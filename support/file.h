@@ -17,7 +17,7 @@ void source_free(Source *source);
 
 // Whether the path ends in `extension` (".json"), in any letter case.
 bool path_has_extension(const char *path, const char *extension);
-// `path` as seen from the folder that holds `file`. Release with free().
+// `path` as seen from the folder that holds `file`. Release with memory_free().
 char *path_beside(const char *file, const char *path);
 
 // A file being written. Nothing appears at the path until output_commit has succeeded, whatever

@@ -1,7 +1,8 @@
 #include "support/intern.h"
 
+#include "support/hash_table.h"
+
 #include <string.h>
-#include <uthash.h>
 
 struct StringEntry {
     StringId id;

@@ -51,7 +51,7 @@ void json_finish(Json *json) {
     yajl_gen_free(json->generator);
     text_free(&json->pending);
     text_free(&json->scratch);
-    free(json);
+    memory_free(json);
 }
 
 // What is not UTF-8, such as some file names, comes out with question marks.

@@ -1,25 +1,162 @@
+// Each block starts with a header that links it to the guard under which it was allocated.
 #include "support/memory.h"
 
+#include "support/guard.h"
+
+#include <pthread.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
 
-static void *checked(void *items) {
-    if (!items) {
-        fputs("vliw: out of memory\n", stderr);
-        abort();
+typedef struct Header Header;
+struct Header {
+    _Alignas(max_align_t) Guard *guard; // or null
+    Header *previous, *next;
+};
+
+struct Guard {
+    pthread_mutex_t lock;
+    Header blocks; // a ring
+};
+
+// Where one thread goes when memory runs out.
+typedef struct {
+    jmp_buf exit;
+    Guard *guard; // null if blocks are not noted
+    Deferred *newest;
+} Frame;
+
+static _Thread_local Frame *frame;
+
+static void *attach(Header *block, Guard *guard) {
+    block->guard = guard;
+    if (guard) {
+        pthread_mutex_lock(&guard->lock);
+        block->previous = &guard->blocks;
+        block->next = guard->blocks.next;
+        block->previous->next = block->next->previous = block;
+        pthread_mutex_unlock(&guard->lock);
     }
-    return items;
+    return block + 1;
+}
+
+static Header *detach(void *items) {
+    Header *block = (Header *)items - 1;
+    if (block->guard) {
+        pthread_mutex_lock(&block->guard->lock);
+        block->previous->next = block->next;
+        block->next->previous = block->previous;
+        pthread_mutex_unlock(&block->guard->lock);
+    }
+    return block;
+}
+
+static size_t block_bytes(size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX - sizeof(Header))
+        guard_escape();
+    return sizeof(Header) + bytes;
+}
+
+static void *adopt(Header *block) {
+    if (!block)
+        guard_escape();
+    return attach(block, guard_current());
 }
 
 void *memory_new(size_t count, size_t size) {
-    return checked(calloc(MAX(count, 1), size));
+    return adopt(calloc(1, block_bytes(count, size)));
 }
 
 void *memory_resize(void *items, size_t count, size_t size) {
-    return checked(reallocarray(items, MAX(count, 1), size));
+    size_t bytes = block_bytes(count, size);
+    if (!items)
+        return adopt(malloc(bytes));
+    Header *old = detach(items);
+    Guard *guard = old->guard;
+    Header *block = realloc(old, bytes);
+    if (block)
+        return attach(block, guard);
+    attach(old, guard);
+    guard_escape();
 }
 
 void *memory_copy(const void *items, size_t count, size_t size) {
     void *copy = memory_resize(NULL, count, size);
     return count ? memcpy(copy, items, count * size) : copy;
+}
+
+void memory_free(void *items) {
+    if (items)
+        free(detach(items));
+}
+
+Guard *guard_current(void) {
+    return frame ? frame->guard : NULL;
+}
+
+void guard_defer(Deferred *deferred, void (*release)(void *resource), void *resource) {
+    *deferred = (Deferred){release, resource, frame ? frame->newest : NULL};
+    if (frame)
+        frame->newest = deferred;
+}
+
+void guard_cancel(const Deferred *deferred) {
+    if (frame)
+        frame->newest = deferred->older;
+}
+
+void guard_escape(void) {
+    if (!frame) {
+        fputs("vliw: out of memory\n", stderr);
+        abort();
+    }
+    for (Deferred *deferred; (deferred = frame->newest);) {
+        frame->newest = deferred->older;
+        deferred->release(deferred->resource);
+    }
+    longjmp(frame->exit, 1);
+}
+
+bool guard_share(Guard *guard, void (*work)(void *context), void *context) {
+    Frame *outer = frame, own = {.guard = guard};
+    if (setjmp(own.exit)) {
+        frame = outer;
+        return false;
+    }
+    frame = &own;
+    work(context);
+    frame = outer;
+    return true;
+}
+
+typedef struct {
+    GuardedWork *work;
+    void *context;
+    Error *error;
+    bool result;
+} Call;
+
+static void make_call(void *context) {
+    Call *call = context;
+    call->result = call->work(call->context, call->error);
+}
+
+bool guard_run(GuardMode mode, GuardedWork *work, void *context, Error *error) {
+    Guard guard = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    guard.blocks.previous = guard.blocks.next = &guard.blocks;
+    Call call = {work, context, error, false};
+    bool had_memory = guard_share(mode == GUARD_FREES ? &guard : NULL, make_call, &call);
+    for (Header *block = guard.blocks.next, *next; block != &guard.blocks; block = next) {
+        next = block->next;
+        block->previous = block->next = NULL;
+        if (had_memory)
+            attach(block, guard_current());
+        else
+            free(block);
+    }
+    pthread_mutex_destroy(&guard.lock);
+    if (!had_memory) // with no call that allocates
+        *error = (Error){.kind = ERROR_MEMORY, .message = "out of memory"};
+    return call.result;
 }

@@ -1,5 +1,5 @@
-// Heap memory and growable arrays. Inputs are bounded by the stated limits before anything is
-// allocated for them, so running out of memory aborts instead of being threaded through callers.
+// Heap memory and growable arrays. An allocation never returns null: if memory runs out, it leaves
+// through the nearest guard (support/guard.h), so that callers need no test.
 #ifndef VLIW_SUPPORT_MEMORY_H
 #define VLIW_SUPPORT_MEMORY_H
 
@@ -12,10 +12,11 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
 
-// `count` zeroed items. Never null; release with free().
+// `count` zeroed items. Never null; release with memory_free().
 void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *memory_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_copy(const void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+void memory_free(void *items); // accepts null
 #define NEW(type, count) ((type *)memory_new(count, sizeof(type)))
 
 // A growable array; all zeros is the empty one. The macros evaluate `array` more than once.
@@ -27,9 +28,9 @@ void *memory_copy(const void *items, size_t count, size_t size) __attribute__((r
 #define ARRAY_RESERVE(array, needed)                                                               \
     ((array).capacity >= (needed)                                                                  \
          ? (void)0                                                                                 \
-         : (void)((array).capacity = 2 * (needed),                                                 \
-                  (array).items =                                                                  \
-                      memory_resize((array).items, (array).capacity, sizeof *(array).items)))
+         : (void)((array).items =                                                                  \
+                      memory_resize((array).items, 2 * (needed), sizeof *(array).items),           \
+                  (array).capacity = 2 * (needed)))
 // The value must not read or change the same array.
 #define ARRAY_PUSH(array, ...)                                                                     \
     (ARRAY_RESERVE(array, (array).count + 1), (void)((array).items[(array).count++] = __VA_ARGS__))
@@ -37,6 +38,6 @@ void *memory_copy(const void *items, size_t count, size_t size) __attribute__((r
 #define ARRAY_EACH(type, item, array)                                                              \
     for (type *item = (array).items; item && item < (array).items + (array).count; item++)
 #define ARRAY_FREE(array)                                                                          \
-    (free((array).items), (array).items = NULL, (void)((array).count = (array).capacity = 0))
+    (memory_free((array).items), (array).items = NULL, (void)((array).count = (array).capacity = 0))
 
 #endif

@@ -14,4 +14,5 @@ library_sources += files(
   'text.c',
   'yaml.c',
 )
+cc.has_header('uthash.h', required: true)
 library_deps += [dependency('yaml-0.1'), dependency('yajl')]

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -23,7 +24,7 @@ static int open_replacement(Output *output) {
     char *folder = path_beside(output->path, ".");
     int nameless =
         access("/proc/self/fd", X_OK) ? -1 : open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-    free(folder);
+    memory_free(folder);
     if (nameless >= 0)
         return nameless;
 #endif
@@ -41,8 +42,9 @@ bool output_open(Output *output, const char *path, Error *error) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     *output = (Output){.in_place = exists && !S_ISREG(old.st_mode)};
-    if (output->in_place || !(output->path = realpath(path, NULL)))
-        output->path = memory_copy(path, strlen(path) + 1, 1);
+    char resolved[PATH_MAX];
+    const char *real = !output->in_place && realpath(path, resolved) ? resolved : path;
+    output->path = memory_copy(real, strlen(real) + 1, 1);
     if (exists && access(path, W_OK) != 0)
         return give_up(output, error);
     int file = output->in_place ? open(path, O_WRONLY | O_CLOEXEC) : open_replacement(output);
@@ -83,8 +85,8 @@ void output_discard(Output *output) {
         fclose(output->stream);
     if (output->temporary)
         unlink(output->temporary);
-    free(output->temporary);
-    free(output->path);
+    memory_free(output->temporary);
+    memory_free(output->path);
     *output = (Output){0};
 }
 

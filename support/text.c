@@ -12,8 +12,9 @@
 void text_reserve(Text *text, size_t count) {
     if (text->length + count < text->capacity)
         return;
-    text->capacity = MAX(text->length + count, text->length + text->length / 2) + 64;
-    text->chars = memory_resize(text->chars, text->capacity, 1);
+    size_t capacity = MAX(text->length + count, text->length + text->length / 2) + 64;
+    text->chars = memory_resize(text->chars, capacity, 1);
+    text->capacity = capacity;
     text->chars[text->length] = '\0';
 }
 
@@ -61,7 +62,7 @@ void text_truncate(Text *text, size_t length) {
 }
 
 void text_free(Text *text) {
-    free(text->chars);
+    memory_free(text->chars);
     *text = (Text){0};
 }
 

@@ -34,6 +34,18 @@ cli_test = c_test + {'depends': vliw}
 # The suite 'plain' is too slow for a sanitizer, or cannot run under one.
 is_plain_build = get_option('b_sanitize') == 'none'
 
-foreach folder : ['core', 'codegen', 'explain', 'viewer', 'language', 'packer', 'fuzz', 'release', 'docs']
+foreach folder : [
+  'support',
+  'isa',
+  'language',
+  'sim',
+  'judge',
+  'codegen',
+  'traces',
+  'api',
+  'tools',
+  'fuzz',
+  'docs',
+]
   subdir(folder)
 endforeach

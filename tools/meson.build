@@ -1,29 +1,10 @@
-command_line = static_library(
-  'commands',
-  'cmd_analyze.c',
-  'cmd_check.c',
-  'cmd_convert.c',
-  'cmd_gen.c',
-  'cmd_pack.c',
-  'cmd_run.c',
-  'cmd_score.c',
-  'cmd_trace.c',
-  'cmd_tune.c',
-  'cmd_view.c',
-  'command.c',
-  'commands.c',
-  'generation.c',
-  'help.c',
-  'options.c',
-  'report.c',
-  dependencies: core_dep,
-)
+subdir('cli')
 tool = {'c_args': version_define, 'link_with': command_line, 'dependencies': core_dep}
 
-vliw = executable('vliw', 'main.c', kwargs: tool, install: true)
+vliw = executable('vliw', 'cli/main.c', kwargs: tool, install: true)
 
 if meson.can_run_host_binaries()
-  manual = executable('manual', 'manual.c', kwargs: tool)
+  manual = executable('manual', 'cli/manual.c', kwargs: tool)
   custom_target(
     output: 'vliw.1',
     command: [manual, 'man', get_option('prefix') / get_option('datadir')],

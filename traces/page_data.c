@@ -334,5 +334,5 @@ void page_data_write(Json *json, const Trace *trace) {
     write_events(&page);
     json_close_object(json);
     ARRAY_FREE(page.purposes);
-    free(page.purpose_numbers);
+    memory_free(page.purpose_numbers);
 }

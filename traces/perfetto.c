@@ -277,7 +277,7 @@ static void write_scratch(Writer *writer) {
             if (is_scratch_write(&values[i]))
                 write_scratch_slice(writer, scratch, values[i].address, cycle);
     }
-    free(scratch);
+    memory_free(scratch);
 }
 
 static void write_run(Writer *writer, PerfettoOptions options) {

@@ -4,7 +4,7 @@
 // whatever steps they shared, and the constants of an index chain gather in the final address.
 #include "codegen/passes/affine.h"
 
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 #include "codegen/passes/list.h"
 
 static bool add_term(const Dag *dag, Sum *sum, DagId id, uint32_t factor) {
@@ -80,7 +80,7 @@ static bool *find_computed(const Dag *dag) {
             }
         }
     }
-    free(is_summed);
+    memory_free(is_summed);
     return is_computed;
 }
 
@@ -156,10 +156,10 @@ static DagId fuse_product(Rewrite *rewrite, DagId id, void *context) {
 void combine_affine(Dag *dag) {
     Chains chains = {NEW(Carried, dag->nodes.count), find_computed(dag)};
     dag_rewrite(dag, carry, &chains);
-    free(chains.carried);
-    free(chains.is_computed);
+    memory_free(chains.carried);
+    memory_free(chains.is_computed);
 
     uint32_t *uses = dag_count_uses(dag);
     dag_rewrite(dag, fuse_product, uses);
-    free(uses);
+    memory_free(uses);
 }

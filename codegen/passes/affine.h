@@ -2,7 +2,7 @@
 #ifndef VLIW_CODEGEN_PASSES_AFFINE_H
 #define VLIW_CODEGEN_PASSES_AFFINE_H
 
-#include "codegen/passes/dag.h"
+#include "codegen/ir/dag.h"
 
 typedef struct {
     DagId node;

@@ -1,7 +1,7 @@
 // Dead code. Unused values go whenever a graph is built; this also removes the stores that are
 // overwritten or discarded before anything can read them, and all that only they needed.
+#include "codegen/ir/stamps.h"
 #include "codegen/passes/list.h"
-#include "codegen/passes/stamps.h"
 
 // Walking backward, stamps rise: the highest on a word is what happens to it soonest.
 typedef struct {
@@ -50,7 +50,7 @@ void remove_dead_code(Dag *dag) {
             is_needed[arg] = true;
     }
     dag_keep(dag, is_needed);
-    free(is_needed);
+    memory_free(is_needed);
     stamps_free(&future.read);
     stamps_free(&future.overwritten);
 }

@@ -1,6 +1,6 @@
 #include "codegen/passes/estimate.h"
 
-#include "codegen/work.h"
+#include "codegen/backend/work.h"
 
 #include <math.h>
 
@@ -44,7 +44,7 @@ Estimate estimate_work(const Dag *dag) {
             of_selects = reach_least(of_selects, reaches[id]);
     }
     work.flow_idle = reach_idle_cycles(of_selects);
-    free(reaches);
+    memory_free(reaches);
     return work;
 }
 

@@ -2,7 +2,7 @@
 #ifndef VLIW_CODEGEN_PASSES_ESTIMATE_H
 #define VLIW_CODEGEN_PASSES_ESTIMATE_H
 
-#include "codegen/passes/dag.h"
+#include "codegen/ir/dag.h"
 
 typedef struct {
     double lanes;        // of arithmetic, of all kinds

@@ -1,7 +1,7 @@
 // Constant folding and algebraic identities, on one node whose arguments are already folded.
 // Guarantees: a constant stands second where the order is free; no lane is taken from a pack or a
 // broadcast; no select tests a negation. A division that would fault is left to do so.
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 
 static DagId fold_pack(Builder *builder, const DagNode *pack) {
     const Dag *dag = &builder->dag;

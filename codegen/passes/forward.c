@@ -1,6 +1,6 @@
 // Store forwarding: a load of what was certainly stored earlier is the stored value.
 // Needs: the load's `number` is the last store that may have changed what it reads.
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 
 static DagId stored_lane(Builder *builder, const DagNode *store, unsigned lane) {
     return store->is_vector ? build_lane(builder, store->args[1], lane) : store->args[1];

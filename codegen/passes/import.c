@@ -5,7 +5,7 @@ Importer importer_new(const Ir *ir, const Variable *variable_of) {
 }
 
 void importer_free(Importer *importer) {
-    free(importer->held);
+    memory_free(importer->held);
     ARRAY_FREE(importer->touched);
 }
 

@@ -2,7 +2,7 @@
 #ifndef VLIW_CODEGEN_PASSES_IMPORT_H
 #define VLIW_CODEGEN_PASSES_IMPORT_H
 
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 
 // Two runs of pure scalar operations that cannot fault: from bounds[0] to bounds[1] in a list if
 // the condition is not zero, and from there to bounds[2] if it is.

@@ -2,7 +2,7 @@
 #ifndef VLIW_CODEGEN_PASSES_LIST_H
 #define VLIW_CODEGEN_PASSES_LIST_H
 
-#include "codegen/passes/dag.h"
+#include "codegen/ir/dag.h"
 
 void remove_dead_code(Dag *dag);
 void vectorise(Dag *dag);

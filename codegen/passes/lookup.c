@@ -2,8 +2,8 @@
 // broadcasts of the few words that it might read. That trades eight loads for 2^bits - 1 selects,
 // so it is done to the smallest tables first, and only for as long as the loads bind.
 // Needs: ranges, and the size of memory, since the whole table is read whether used or not.
+#include "codegen/ir/builder.h"
 #include "codegen/passes/affine.h"
-#include "codegen/passes/builder.h"
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/list.h"
 
@@ -201,7 +201,7 @@ static Reach *sort_by_reach(const Dag *dag, Lookups *lookups) {
     }
     for (size_t i = lookups->all.count; i--;)
         least = onward[i] = reach_least(least, lookups->all.items[i].reach);
-    free(reaches);
+    memory_free(reaches);
     return onward;
 }
 
@@ -242,7 +242,7 @@ static void choose_lookups(const Dag *dag, Lookups *lookups) {
         room -= chosen ? words : 0;
         passed_over = chosen < end - first ? remaining : passed_over;
     }
-    free(onward);
+    memory_free(onward);
     keep_first_gathers(lookups, plan, passed_over, machine);
     ARRAY_EACH (const Lookup, lookup, lookups->all)
         if (lookup->is_chosen)
@@ -312,5 +312,5 @@ void lookups_to_selects(Dag *dag) {
         dag_rewrite(dag, replace_lookup, &lookups);
     }
     ARRAY_FREE(lookups.all);
-    free((void *)lookups.chosen);
+    memory_free((void *)lookups.chosen);
 }

@@ -93,8 +93,8 @@ static void place_outputs(Lowering *lowering) {
         if (fits)
             lowering->block_at[root] = word;
     }
-    free(first_write);
-    free(free_from);
+    memory_free(first_write);
+    memory_free(free_from);
 }
 
 static void emit_move(Ir *ir, bool is_vector, Word to, Word from) {
@@ -168,7 +168,7 @@ static void emit_body(Lowering *lowering) {
             (node->op != OP_CONST || is_made[id]))
             emit_op(lowering, id);
     }
-    free(is_made);
+    memory_free(is_made);
 }
 
 static bool is_marked(const bool *marks, Word first, uint32_t width) {
@@ -194,7 +194,7 @@ static Word *save_inputs(Lowering *lowering, const DagId *order, size_t count) {
         for (unsigned lane = 0; node->op == NODE_OUTPUT && lane < node_width(node); lane++)
             is_overwritten[variable_word(lowering->pins, node->number) + lane] = true;
     }
-    free(is_overwritten);
+    memory_free(is_overwritten);
     return sources;
 }
 
@@ -235,8 +235,8 @@ static void emit_ending(Lowering *lowering) {
         else
             emit_move(ir, node->is_vector, word, sources[i]);
     }
-    free(sources);
-    free(order);
+    memory_free(sources);
+    memory_free(order);
 }
 
 void dag_lower(const Dag *dag, const Pins *pins, Ir *ir) {
@@ -247,6 +247,6 @@ void dag_lower(const Dag *dag, const Pins *pins, Ir *ir) {
     place_outputs(&lowering);
     emit_body(&lowering);
     emit_ending(&lowering);
-    free(lowering.places);
-    free(lowering.block_at);
+    memory_free(lowering.places);
+    memory_free(lowering.block_at);
 }

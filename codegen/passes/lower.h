@@ -2,7 +2,7 @@
 #ifndef VLIW_CODEGEN_PASSES_LOWER_H
 #define VLIW_CODEGEN_PASSES_LOWER_H
 
-#include "codegen/passes/dag.h"
+#include "codegen/ir/dag.h"
 
 // The variables that a region must keep. Those of a vector input or output must be adjacent.
 typedef struct {

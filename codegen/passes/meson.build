@@ -1,7 +1,5 @@
 library_sources += files(
   'affine.c',
-  'builder.c',
-  'dag.c',
   'dead.c',
   'estimate.c',
   'fold.c',
@@ -16,8 +14,9 @@ library_sources += files(
   'selects.c',
   'share.c',
   'stagger.c',
-  'stamps.c',
   'trees.c',
   'vectorise.c',
   'xor.c',
 )
+
+subdir('flow')

@@ -1,9 +1,9 @@
 // The optimisations, as a front end sees them: what it may tell them, and how a user steers them.
-// flow_compile (codegen/flow/flow.h) runs them.
+// flow_compile (codegen/passes/flow/flow.h) runs them.
 #ifndef VLIW_CODEGEN_PASSES_PASSES_H
 #define VLIW_CODEGEN_PASSES_PASSES_H
 
-#include "codegen/ir.h"
+#include "codegen/ir/ir.h"
 
 typedef struct {
     MemoryRange range;

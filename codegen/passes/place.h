@@ -4,7 +4,7 @@
 #ifndef VLIW_CODEGEN_PASSES_PLACE_H
 #define VLIW_CODEGEN_PASSES_PLACE_H
 
-#include "codegen/passes/dag.h"
+#include "codegen/ir/dag.h"
 
 // The nodes that share a block form a tree, whose root lies at the block's start.
 typedef struct {

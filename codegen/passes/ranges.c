@@ -1,7 +1,7 @@
 // Range analysis, on one node whose arguments have their ranges.
 // Guarantees: a value with one possibility is a constant, which decides comparisons and so selects;
 // a load or store claims no memory that its address cannot reach.
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 
 static Range between(uint32_t min, uint32_t max) {
     return (Range){min, max - min};

@@ -1,6 +1,6 @@
 #include "codegen/passes/repeat.h"
 
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 #include "codegen/passes/list.h"
 
 // Each pass is a rewrite of the loop's graph into the same builder.
@@ -41,8 +41,8 @@ static DagId *find_writers(const Dag *loop, const Dag *before) {
         else
             writers[*input++] = variable >= writer->number ? *output : 0;
     }
-    free(inputs);
-    free(outputs);
+    memory_free(inputs);
+    memory_free(outputs);
     return writers;
 }
 
@@ -70,8 +70,8 @@ bool loop_is_foreseeable(const Dag *loop) {
             ARRAY_PUSH(pending, arg);
     }
     ARRAY_FREE(pending);
-    free(is_seen);
-    free(writers);
+    memory_free(is_seen);
+    memory_free(writers);
     return is_foreseeable;
 }
 
@@ -182,8 +182,8 @@ static void add_jump(Builder *builder, DagId test) {
 static Dag repeater_finish(Repeater *repeater) {
     Dag dag = {0};
     rewrite_finish(&repeater->rewrite, &dag);
-    free(repeater->writers);
-    free(repeater->starts);
+    memory_free(repeater->writers);
+    memory_free(repeater->starts);
     ARRAY_FREE(repeater->stores);
     if (dag_has_had(&dag, PASS_TREES))
         chains_to_trees(&dag);
@@ -196,7 +196,7 @@ static void start_from_constants(Repeater *repeater, const Dag *entry) {
     EACH_NODE (id, repeater->rewrite.old)
         if (writers[id] && node_constant(entry, node_at(entry, writers[id])->args[0], &value))
             repeater->starts[id] = build_constant(&repeater->rewrite.builder, value, false);
-    free(writers);
+    memory_free(writers);
 }
 
 Dag loop_guard(const Dag *loop, unsigned passes, const Dag *entry) {

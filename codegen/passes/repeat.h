@@ -3,7 +3,7 @@
 #ifndef VLIW_CODEGEN_PASSES_REPEAT_H
 #define VLIW_CODEGEN_PASSES_REPEAT_H
 
-#include "codegen/passes/dag.h"
+#include "codegen/ir/dag.h"
 
 enum { MAX_REPEATS = 8 };
 

@@ -1,6 +1,6 @@
 // Moves work between flow and arithmetic. Where c is 0 or 1, `c ? a : b` is `c * (a - b) + b`, so
 // whichever of the two binds hands such choices to the other, the cheapest first.
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/list.h"
 
@@ -81,7 +81,7 @@ static bool choose_moves(const Dag *dag, bool *is_moved) {
         work = after;
         is_moved[moves[taken].id] = true;
     }
-    free(moves);
+    memory_free(moves);
     return taken > 0;
 }
 
@@ -106,5 +106,5 @@ void balance_selects(Dag *dag) {
     bool *is_moved = NEW(bool, dag->nodes.count);
     if (choose_moves(dag, is_moved))
         dag_rewrite(dag, move, is_moved);
-    free(is_moved);
+    memory_free(is_moved);
 }

@@ -1,6 +1,6 @@
 // Common subexpressions: a node that equals an earlier one is that one.
 // Needs: a load's `number` is the last store that may have changed what it reads.
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 
 #include <string.h>
 
@@ -43,7 +43,7 @@ static void grow_table(Builder *builder) {
     for (size_t i = 0; i < old_size; i++)
         if (old[i])
             *find_entry(builder, node_at(&builder->dag, old[i])) = old[i];
-    free(old);
+    memory_free(old);
 }
 
 DagId share_or_add(Builder *builder, const DagNode *node) {

@@ -30,7 +30,7 @@ static DagId *find_leaders(const Dag *dag) {
     }
     EACH_NODE (id, dag)
         leaders[id] = find_leader(leaders, id);
-    free(reaches);
+    memory_free(reaches);
     return leaders;
 }
 
@@ -52,7 +52,7 @@ static double mean_words_held(const Dag *dag, const DagId *leaders, const Chains
             if (leaders[arg] == leaders[id])
                 needed_until[arg] = MAX(needed_until[arg], reads_at);
     }
-    free(needed_until);
+    memory_free(needed_until);
     return MAX(held / (double)MAX(total, 1), 1);
 }
 
@@ -89,14 +89,14 @@ Chains chains_find(Dag *dag) {
         dag->setting.machine->scratch_words / 2.0 / mean_words_held(dag, leaders, &chains, total);
     if (chains.count > 1)
         group_by_chain(dag, leaders);
-    free(lengths);
-    free(leaders);
+    memory_free(lengths);
+    memory_free(leaders);
     return chains;
 }
 
 void chains_free(Chains *chains) {
-    free(chains->before);
-    free(chains->progress);
+    memory_free(chains->before);
+    memory_free(chains->progress);
 }
 
 void stagger(Dag *dag, const Chains *chains, double at_once) {

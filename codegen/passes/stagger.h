@@ -3,7 +3,7 @@
 #ifndef VLIW_CODEGEN_PASSES_STAGGER_H
 #define VLIW_CODEGEN_PASSES_STAGGER_H
 
-#include "codegen/passes/dag.h"
+#include "codegen/ir/dag.h"
 
 typedef struct {
     uint32_t count;

@@ -1,7 +1,7 @@
 // Long chains of one associative operation become trees, so that a sum of n terms does not take n
 // cycles. Terms keep their order, and each waits on a stack only until a partner is about as early,
 // so few are live at once and a late term still passes through few operations.
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/list.h"
 
@@ -55,7 +55,7 @@ static bool find_links(const Dag *dag, Link *links) {
         if (link->position > 1)
             links[node_at(dag, id)->args[link->chained_arg]].length = link->length;
     }
-    free(uses);
+    memory_free(uses);
     return longest >= MIN_LINKS;
 }
 
@@ -105,6 +105,6 @@ void chains_to_trees(Dag *dag) {
         dag_rewrite(dag, visit_link, &balancer);
     }
     ARRAY_FREE(balancer.partials);
-    free(balancer.reaches);
-    free(balancer.links);
+    memory_free(balancer.reaches);
+    memory_free(balancer.links);
 }

@@ -4,7 +4,7 @@
 // Only nodes of one level are grouped. They cannot depend on each other, so building the graph
 // again level by level is always in order. That loses the order of the source, and with it some
 // thrift in scratch, so it is done only if most of the scalar work becomes vector work.
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 #include "codegen/passes/list.h"
 
 #include <string.h>
@@ -210,9 +210,9 @@ void vectorise(Dag *dag) {
     find_groups(&vectoriser, sorted);
     if (is_worth_it(&vectoriser))
         build_by_level(dag, &vectoriser, sorted);
-    free(sorted);
-    free(vectoriser.levels);
-    free(vectoriser.group_of);
+    memory_free(sorted);
+    memory_free(vectoriser.levels);
+    memory_free(vectoriser.group_of);
     ARRAY_FREE(vectoriser.groups);
     ARRAY_FREE(vectoriser.pending);
 }

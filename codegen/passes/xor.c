@@ -1,7 +1,7 @@
 // Xor-constant reassociation. In `(x ^ k) ^ y`, the xor with k is left out if every user of the
 // result can take k for nothing: an xor with a choice among broadcasts, which get k once for all
 // their users, or a test of the lowest bit, whose own users swap sides or change sign.
-#include "codegen/passes/builder.h"
+#include "codegen/ir/builder.h"
 #include "codegen/passes/list.h"
 
 // What may be left out of a value.
@@ -55,7 +55,7 @@ static bool find_deferred(const Dag *dag, Masks *masks) {
             if (!takes_mask(dag, masks, node, i))
                 masks->deferred[node->args[i]].inner = 0;
     }
-    free(uses);
+    memory_free(uses);
     EACH_NODE (id, dag)
         if (masks->deferred[id].inner)
             return true;
@@ -115,6 +115,6 @@ void defer_xor_constants(Dag *dag) {
         if (dag_has_had(dag, PASS_AFFINE))
             combine_affine(dag);
     }
-    free(masks.deferred);
-    free(masks.absorbs);
+    memory_free(masks.deferred);
+    memory_free(masks.absorbs);
 }

@@ -91,7 +91,7 @@ static Waste find_waste(const Recording *recording) {
         else
             waste.jumps += op_jumps(event->op);
     }
-    free(survey.read_counts);
+    memory_free(survey.read_counts);
     return waste;
 }
 

@@ -56,7 +56,7 @@ static void find_critical_path(Analysis *analysis, const Recording *recording) {
     analysis->work.path = analysis->critical_path.count = length;
     for (; length; last = deepest_input(recording, depths, last))
         analysis->critical_path.items[--length] = recording->values.items[last].producer;
-    free(depths);
+    memory_free(depths);
 }
 
 static void measure_liveness(Analysis *analysis, const Recording *recording) {
@@ -149,7 +149,7 @@ static void measure_stages(Analysis *analysis, const Recording *recording) {
     }
     if (analysis->stages.count == 1 && numbers[0])
         ARRAY_FREE(analysis->stages);
-    free(numbers);
+    memory_free(numbers);
 }
 
 // " The load and flow engines are nearly as full.", or nothing.
@@ -225,5 +225,5 @@ void analysis_free(Analysis *analysis) {
     ARRAY_FREE(analysis->critical_path);
     ARRAY_FREE(analysis->stages);
     ARRAY_FREE(analysis->advice);
-    free(analysis->live_words);
+    memory_free(analysis->live_words);
 }

@@ -109,7 +109,7 @@ static void check_memory_writes(Lint *lint, const Recording *recording) {
                              events[later].slot, true, MAX(span.address, other.address));
         }
     }
-    free(reported);
+    memory_free(reported);
 }
 
 // A slot in a loop is reported once, and only if no iteration's result was read.
@@ -123,7 +123,7 @@ static void check_unread(Lint *lint, const Recording *recording) {
                    "its result is never read");
         settled[event->slot] = true;
     }
-    free(settled);
+    memory_free(settled);
 }
 
 void lint_make(Lint *lint, const Recording *recording) {

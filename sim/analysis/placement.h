@@ -4,7 +4,7 @@
 
 #include "sim/analysis/recording.h"
 
-// The cycles at each offset below the machine's `block_bytes`. Release with free().
+// The cycles at each offset below the machine's `block_bytes`. Release with memory_free().
 uint64_t *placement_cycles(const Trial *trial, unsigned jobs);
 
 #endif

@@ -112,8 +112,8 @@ void recording_free(Recording *recording) {
     ARRAY_FREE(recording->values);
     ARRAY_FREE(recording->reads);
     ARRAY_FREE(recording->stalls);
-    free(recording->scratch_holds);
-    free(recording->memory_holds);
+    memory_free(recording->scratch_holds);
+    memory_free(recording->memory_holds);
 }
 
 EventId recording_first_event(const Recording *recording, uint32_t cycle) {

@@ -33,9 +33,9 @@ def steps(language, text):
 class PageTest(CliTest):
     def furnish(self):
         """Give the folder what a reader has: a take-home, kernels, and the project's own files."""
-        shutil.copytree(ROOT / "tests/explain/kernels", self.folder, dirs_exist_ok=True)
+        shutil.copytree(ROOT / "tests/builders", self.folder, dirs_exist_ok=True)
         (self.folder / "vector.py").rename(self.folder / "perf_takehome.py")
-        for name in ("examples", "programs", "tests/explain/kernels"):
+        for name in ("examples", "programs", "tests/builders"):
             shutil.copytree(ROOT / name, self.folder / name)
         for name in ("kernel.json", "best.json"):
             self.write(name, generated_kernel())

@@ -1,6 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "isa/formats.h"
+#include "isa/formats/formats.h"
 
 #include <string.h>
 #include <sys/mman.h>

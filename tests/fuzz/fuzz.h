@@ -3,7 +3,7 @@
 #ifndef VLIW_TESTS_FUZZ_FUZZ_H
 #define VLIW_TESTS_FUZZ_FUZZ_H
 
-#include "programs/load.h"
+#include "api/load.h"
 
 #define INPUT_FILE "input"
 

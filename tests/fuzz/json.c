@@ -1,5 +1,5 @@
 // JSON, as a program and as a memory image.
-#include "isa/formats.h"
+#include "isa/formats/formats.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_target(void) {

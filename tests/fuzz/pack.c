@@ -1,5 +1,5 @@
 // A program to pack. Packing runs its result beside the original, and the two must not differ.
-#include "programs/pack/pack.h"
+#include "api/pack/pack.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_BUNDLES = 100 };

@@ -1,6 +1,6 @@
 // A plan, a shape and a machine, as an entry of a regression list. Whatever they are, the generator
 // must refuse them or make a right kernel.
-#include "programs/regression/list.h"
+#include "api/check/list.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool is_small(const Target *target) {

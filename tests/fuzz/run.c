@@ -1,6 +1,6 @@
 // A program, and after the form feed its machine: load it, run it both ways, and score it.
-#include "programs/diagnosis/diagnosis.h"
-#include "programs/score.h"
+#include "judge/diagnosis/diagnosis.h"
+#include "judge/score.h"
 #include "sim/sim.h"
 #include "sim/step.h"
 #include "tests/fuzz/fuzz.h"
@@ -36,7 +36,7 @@ static void require_same_runs(const Kernel *kernel) {
 }
 
 static void score_and_explain(const Kernel *kernel) {
-    ScoreOptions options = {.runs = 4 * CONVOY_RUNS, .max_cycles = CYCLES, .jobs = 1};
+    ScoreOptions options = {.runs = 4 * LOCKSTEP_RUNS, .max_cycles = CYCLES, .jobs = 1};
     Score score;
     Diagnosis diagnosis;
     Error error;

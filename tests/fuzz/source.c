@@ -1,6 +1,6 @@
 // A kernel source. If it compiles, and its interpreter accepts an input, the two must agree.
-#include "programs/source/source.h"
-#include "programs/score.h"
+#include "api/load_source.h"
+#include "judge/score.h"
 #include "tests/fuzz/fuzz.h"
 
 static void require_agreement(const Kernel *kernel) {

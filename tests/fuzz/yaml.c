@@ -1,6 +1,6 @@
 // YAML, as a machine, a plan and a regression list, and after the form feed as a search's state.
-#include "programs/generate/tune.h"
-#include "programs/regression/list.h"
+#include "api/check/list.h"
+#include "api/generate/tune.h"
 #include "tests/fuzz/fuzz.h"
 
 static void read_state(void) {

@@ -1,6 +1,6 @@
 #include "tests/language/agree.h"
 
-#include "codegen/source/interpret.h"
+#include "language/interpret.h"
 #include "sim/sim.h"
 
 #include <string.h>
@@ -47,7 +47,7 @@ bool source_agrees(const char *text, const Machine *machine, Contract contract, 
         ok = runs_agree(&module, &program, machine, seed, memory, error);
     for (size_t i = 0; i < MIN(word_count, module.memory_words); i++)
         words[i] = memory[i];
-    free(memory);
+    memory_free(memory);
     program_free(&program);
     module_free(&module);
     return ok;

@@ -2,7 +2,7 @@
 #ifndef VLIW_TESTS_LANGUAGE_AGREE_H
 #define VLIW_TESTS_LANGUAGE_AGREE_H
 
-#include "codegen/source/lower.h"
+#include "codegen/front/source/lower.h"
 
 // The least search, since these tests are about what a program computes.
 #define QUICK_COMPILE ((FlowOptions){.search = {.effort = 1, .jobs = 1}})

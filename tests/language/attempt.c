@@ -1,6 +1,6 @@
 #include "tests/language/attempt.h"
 
-#include "programs/source/source.h"
+#include "api/load_source.h"
 #include "tests/suite.h"
 
 enum { MAX_DEFINES = 8 };
@@ -32,7 +32,7 @@ void attempt_draw(Attempt *attempt, uint64_t seed) {
     uint32_t *memory = NEW(uint32_t, workload->memory_words);
     workload->draw(workload, (Input){.seed = seed}, memory);
     run_start(&attempt->run, memory);
-    free(memory);
+    memory_free(memory);
 }
 
 uint64_t attempt_run(Attempt *attempt) {
@@ -52,5 +52,5 @@ void attempt_free(Attempt *attempt) {
     run_free(&attempt->run);
     sim_free(attempt->sim);
     kernel_free(attempt->kernel);
-    free(attempt->kernel);
+    memory_free(attempt->kernel);
 }

@@ -2,7 +2,7 @@
 #ifndef VLIW_TESTS_LANGUAGE_ATTEMPT_H
 #define VLIW_TESTS_LANGUAGE_ATTEMPT_H
 
-#include "programs/load.h"
+#include "api/load.h"
 #include "sim/sim.h"
 
 typedef struct {

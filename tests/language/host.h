@@ -18,7 +18,7 @@ bool host_has(List list, uint32_t item);
 
 uint32_t host_dot(const uint32_t *row, const uint32_t *user, uint32_t width, bool is_packed);
 uint32_t host_owner(uint32_t id, uint32_t workers);
-// All the positions, by falling score and then by rising position. Release with free().
+// All the positions, by falling score and then by rising position. Release with memory_free().
 uint32_t *host_ranking(List scores);
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "tests/language/source_draw.h"
 
-#include "codegen/source/module.h"
+#include "language/module.h"
 #include "support/random.h"
 
 enum { MAX_NAMES = 256, MAX_FUNCTIONS = 3 };

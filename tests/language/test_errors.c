@@ -28,7 +28,7 @@ static const struct {
     {"input word x[2] = {1, 2, @3};", "too many values"},
     {"input word @x[65536][65536][65536];", "too large"},
     {"input word @x[1][1][1][1];", "at most 3 dimensions"},
-    {"pragma skip @\"folding\";", "fold"},
+    {"pragma skip @\"folding\"; output word a[1]; void main() {}", "fold"},
     {"import f from @\"notes.txt\";", "only a .vk file"},
     {"import f from @\"absent.vk\";", "absent.vk"},
     {"word @main() { return 0; }", "`void main()`"},

@@ -80,7 +80,7 @@ START_TEST(false_positives_follow_the_formula) {
     }
     double expected = ABSENT * pow(1 - exp(-(double)k * KEYS / BITS), k);
     ck_assert_double_eq_tol(survivors, expected, 3.5 * sqrt(expected));
-    free(start);
+    memory_free(start);
     attempt_free(&attempt);
 }
 
@@ -95,7 +95,7 @@ static uint32_t expected_partitions(List scores, uint32_t m) {
             continue;
         uint32_t *ranking = host_ranking((List){scores.items, i + 1});
         boundary = scores.items[ranking[K - 1]];
-        free(ranking);
+        memory_free(ranking);
         room = (m - 1) * K;
         partitions++;
     }
@@ -118,7 +118,7 @@ START_TEST(topk_equals_a_full_sort) {
         for (uint32_t i = 0; i < K; i++)
             ck_assert_uint_eq(ARRAY_OF("best_scores")[i], scores.items[ranking[i]]);
         ck_assert_uint_eq(*ARRAY_OF("partitions"), expected_partitions(scores, m));
-        free(ranking);
+        memory_free(ranking);
     }
     attempt_free(&attempt);
 }
@@ -236,7 +236,7 @@ static List best_of_source(const Attempt *attempt, size_t source, uint32_t keys,
     uint32_t *ranking = host_ranking((List){scores, count});
     for (uint32_t i = 0; i < MIN(count, K); i++)
         best[i] = ids[ranking[i]];
-    free(ranking);
+    memory_free(ranking);
     return (List){best, MIN(count, K)};
 }
 

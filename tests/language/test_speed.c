@@ -1,6 +1,6 @@
 // How fast the kernels must be, whatever their exact cycles, which programs/cycles.yaml guards.
-#include "programs/score.h"
-#include "programs/walk.h"
+#include "judge/score.h"
+#include "judge/workloads/walk.h"
 #include "sim/analysis/bounds.h"
 #include "tests/language/attempt.h"
 #include "tests/suite.h"

@@ -3,8 +3,8 @@
 //   first     the first run of the process, with cold caches
 //   decoded   the same, with the decoding that comes before it
 //   trace     recorded, and written to perfetto.json with its scratch tracks if it has names
-#include "programs/load.h"
-#include "programs/score.h"
+#include "api/load.h"
+#include "judge/score.h"
 #include "sim/sim.h"
 #include "support/file.h"
 #include "support/parallel.h"
@@ -80,7 +80,7 @@ static Timer *find_timer(const char *part) {
 int main(int argc, char **argv) {
     LoadOptions options = load_defaults();
     Kernel kernel;
-    Error error = {"usage: time_run PROGRAM repeated|first|decoded|trace"};
+    Error error = {.message = "usage: time_run PROGRAM repeated|first|decoded|trace"};
     Timer *timer = argc == 3 ? find_timer(argv[2]) : NULL;
     if (!timer || !kernel_load(&kernel, argv[1], &options, &error)) {
         fprintf(stderr, "%s\n", error.message);
@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < INPUTS; i++)
         workload->draw(workload, (Input){.seed = i}, images + i * workload->memory_words);
     double seconds = timer(&kernel, images);
-    free(images);
+    memory_free(images);
     kernel_free(&kernel);
     if (seconds < 0) {
         fputs("the program faults, or its trace cannot be written\n", stderr);

@@ -10,7 +10,7 @@ from typing import Iterator
 from benchmarks.harness import ROOT, Bench, Timing, duration, ratio, table
 
 BATCH = 256
-UNPACKED = ROOT / "tests/explain/kernels/scalar.py"
+UNPACKED = ROOT / "tests/builders/scalar.py"
 
 
 def wrong_copy(kernel: Path) -> Path:

@@ -38,7 +38,7 @@ def perfetto_rows(bench: Bench) -> Iterator[list[str]]:
 def page_row(bench: Bench, name: str, kernel: str) -> list[str]:
     program = bench.made("dense.vasm", "gen") if kernel == "dense" else bench.starter()
     page = bench.made(f"{kernel}.html", "trace", program)
-    drawn = json.loads(bench.run("node", ROOT / "tests/viewer/bench.js", page).output)
+    drawn = json.loads(bench.run("node", ROOT / "tests/traces/bench.js", page).output)
     return [name, f"{drawn['bytes'] / 1e6:.2f} MB", f"{drawn['paint_ms']} ms",
             f"{drawn['frame_ms']} ms"]
 
@@ -46,7 +46,7 @@ def page_row(bench: Bench, name: str, kernel: str) -> list[str]:
 def measure(bench: Bench) -> None:
     kernels = [("Dense kernel", "dense"), ("Starter", "starter")]
     table("Writing a Perfetto trace", ["Job", "Upstream", "vliw", "Ratio"], perfetto_rows(bench))
-    if not shutil.which("node") or not (ROOT / "node_modules").exists():
+    if not shutil.which("node") or not (ROOT / "tests/traces/node_modules").exists():
         raise Skip("the viewer's timings need node and `npm ci`, which tools/test sets up")
     table("The viewer's page", ["Program", "Size", "First paint", "Slowest frame"],
           (page_row(bench, *kernel) for kernel in kernels))

@@ -1,0 +1,4 @@
+library_sources += files(
+  'check.c',
+  'list.c',
+)

@@ -1,0 +1,82 @@
+#include "api/generate/generate.h"
+
+#include "codegen/front/treewalk/audition.h"
+#include "codegen/front/treewalk/walk.h"
+#include "judge/score.h"
+#include "judge/workloads/walk.h"
+
+#include <inttypes.h>
+
+static bool compile_plan(Generated *generated, const Target *target, const Plan *plan,
+                         const SearchOptions *search, Error *error) {
+    *generated = (Generated){.plan = *plan};
+    Ir ir = {0};
+    bool is_compiled = walk_build(&ir, target, plan, shape_groups(target->shape), error) &&
+                       backend_compile(&ir, &target->machine, search, &generated->program, error);
+    generated->bound = work_bound(&ir, &target->machine);
+    generated->cycles = generated->program.bundles.count;
+    ir_free(&ir);
+    if (!is_compiled)
+        program_free(&generated->program);
+    return is_compiled;
+}
+
+// An audition covers only the first groups, so its winner may yet fail to fit.
+static bool compile_best(Generated *generated, const Target *target, const Candidates *ranked,
+                         const SearchOptions *search, Error *error) {
+    ARRAY_EACH (const Candidate, candidate, *ranked)
+        if (compile_plan(generated, target, &candidate->plan, search, error))
+            return true;
+    return false;
+}
+
+bool generate_accepts(Shape shape, Error *error) {
+    if (!shape_check(shape, error))
+        return false;
+    uint64_t size = (uint64_t)shape.batch * shape.rounds;
+    return size <= MAX_WALKER_ROUNDS ||
+           error_set(error, "batch x rounds is %s; kernels are generated for at most %s",
+                     grouped(size).chars, grouped(MAX_WALKER_ROUNDS).chars);
+}
+
+// Heads the program with what it is for, and the command that makes it again.
+static void describe(Generated *generated, const Target *target, const SearchOptions *search) {
+    Program *program = &generated->program;
+    program->has_shape = program->has_contract = true;
+    program->shape = target->shape;
+    program->contract = target->contract;
+    Text plan = {0};
+    plan_format(&plan, &generated->plan, ", ");
+    program_add_comment(
+        program,
+        "vliw gen --contract %s --height %u --rounds %u --batch %u%s --seed %" PRIu64
+        " --effort %" PRIu64 " --plan '{%s}'",
+        contract_names[target->contract], target->shape.height, target->shape.rounds,
+        target->shape.batch, machine_is_default(&target->machine) ? "" : " --machine FILE",
+        search->seed, search->effort / EFFORT_UNIT, plan.chars);
+    text_free(&plan);
+}
+
+static bool verify(Generated *generated, const Target *target, Error *error) {
+    Program *program = &generated->program;
+    Workload *workload = walk_workload(target->shape);
+    bool is_right = score_verify(program, &target->machine, workload, target->contract,
+                                 &generated->cycles, error);
+    workload_free(workload);
+    if (!is_right)
+        program_free(program);
+    return is_right;
+}
+
+bool generate_kernel(Generated *generated, const Target *target, const Plan *given,
+                     const SearchOptions *search, Error *error) {
+    Candidates ranked = {0};
+    bool is_generated = generate_accepts(target->shape, error) &&
+                        audition(&ranked, target, given, search->jobs, error) &&
+                        compile_best(generated, target, &ranked, search, error) &&
+                        verify(generated, target, error);
+    if (is_generated)
+        describe(generated, target, search);
+    ARRAY_FREE(ranked);
+    return is_generated;
+}

@@ -1,0 +1,5 @@
+library_sources += files(
+  'generate.c',
+  'tune.c',
+  'tune_state.c',
+)

@@ -1,0 +1,4 @@
+library_sources += files(
+  'figures.c',
+  'pack.c',
+)

@@ -1,0 +1,40 @@
+// Packing: a program goes through the lifter, the passes and the back end, and the result is run
+// beside the original before it is believed.
+#ifndef VLIW_API_PACK_PACK_H
+#define VLIW_API_PACK_PACK_H
+
+#include "api/load.h"
+#include "api/pack/figures.h"
+#include "codegen/passes/flow/flow.h"
+
+typedef struct {
+    Contract contract;     // which regions of memory must end as the original leaves them
+    const uint32_t *image; // the one input to check on, in place of the workload; or null
+    uint32_t image_words;
+    uint64_t max_cycles; // 0 for the default
+    bool keeps_loops;
+    FlowOptions flow;
+} PackOptions;
+
+typedef struct {
+    Program program;           // empty if the original is kept
+    PackFigures before, after; // each on its slowest input
+    uint32_t inputs;           // on which the two were compared
+    bool original_fits;        // the machine, and was not only run on a larger one
+    bool keeps_original;       // as nothing faster was found
+    bool knows_header; // it walks the tree correctly, so the header and zero indices were assumed
+    bool is_unrolled;
+} Packed;
+
+typedef enum {
+    PACK_DONE,
+    PACK_REFUSED, // it cannot be lifted or does not fit
+    PACK_FAULTED, // the original does
+} PackResult;
+
+// The kernel's program may need more slots and scratch than its machine has. Free the packed
+// program whatever the result.
+PackResult pack_kernel(const Kernel *kernel, const PackOptions *options, Packed *packed,
+                       Error *error);
+
+#endif

@@ -1,0 +1,240 @@
+// First fit over a bitmap of scratch for each cycle. Vectors go first, the longest-lived first,
+// so that those which stay lie close together; scalars then fill what is left.
+#include "codegen/backend/allocate.h"
+
+#include <string.h>
+
+// The cycles at whose start a word must be ours, from `start` up to `end`. A result that nobody
+// reads still takes the cycle after its write.
+typedef struct {
+    uint32_t start, end;
+} Lifetime;
+
+// Neighbouring words of a block that live at much the same time, and are placed as one.
+typedef struct {
+    uint32_t offset, width;
+    Lifetime lifetime;
+} Run;
+enum { RUN_TOLERANCE = 2 }; // cycles
+
+typedef struct {
+    Word first;
+    uint32_t width;
+    Lifetime lifetime; // of all its words together
+    uint32_t *address;
+} Request;
+
+typedef struct {
+    Lifetime *lifetimes; // by word, and one more for the zero
+    uint32_t capacity;   // words of scratch
+    uint32_t row_size;
+    uint64_t *rows; // by cycle, the words that are taken
+    uint64_t *busy, *blocked;
+    ARRAY(Run) runs;
+} Allocator;
+
+static void extend(Lifetime *lifetime, uint32_t cycle_if_first, uint32_t cycle) {
+    if (!lifetime->end)
+        lifetime->start = cycle_if_first;
+    lifetime->end = MAX(lifetime->end, cycle + 1);
+}
+
+static Lifetime *find_lifetimes(const Graph *graph, const Schedule *schedule) {
+    const Ir *ir = graph->ir;
+    Lifetime *lifetimes = NEW(Lifetime, ir->block_of.count + 1);
+    for (size_t nth = 0; nth < schedule->issues.count; nth++) {
+        const Issue *issue = schedule_issue(schedule, nth);
+        if (graph->nodes[issue->node].op == IR_NONE)
+            continue;
+        IrOp op = ir->ops.items[graph->nodes[issue->node].op];
+        op.lanes = issue->lanes;
+        uint32_t cycle = issue_cycle(schedule, issue);
+        Word reads[IR_MAX_READS];
+        for (unsigned i = ir_reads(&op, reads); i--;)
+            extend(&lifetimes[reads[i]], 0, cycle);
+        if (op.op == OP_CONST && issue->engine == ENGINE_FLOW)
+            extend(&lifetimes[ir->block_of.count], 0, cycle);
+        unsigned whole = (1U << ir_write_width(&op)) - 1;
+        EACH_LANE (lane, issue->engine == ENGINE_ALU ? issue->lanes : whole)
+            extend(&lifetimes[op.operands[0] + lane], cycle + 1, cycle + 1);
+    }
+    ARRAY_EACH (const Block, block, ir->blocks)
+        for (uint32_t i = 0; block->pinned_at != IR_NONE && i < block->width; i++)
+            lifetimes[block->first + i] = (Lifetime){0, schedule->cycles + 1};
+    return lifetimes;
+}
+
+static uint32_t peak_live(const Lifetime *lifetimes, size_t count, uint32_t cycles) {
+    int32_t *change = NEW(int32_t, cycles + 2);
+    for (size_t word = 0; word < count; word++) {
+        change[lifetimes[word].start]++;
+        change[lifetimes[word].end]--;
+    }
+    int32_t live = 0;
+    int32_t peak = 0;
+    for (uint32_t cycle = 0; cycle <= cycles; cycle++) {
+        live += change[cycle];
+        peak = MAX(peak, live);
+    }
+    memory_free(change);
+    return (uint32_t)peak;
+}
+
+static bool near(uint32_t a, uint32_t b) {
+    return MAX(a, b) - MIN(a, b) <= RUN_TOLERANCE;
+}
+
+static void find_runs(Allocator *allocator, const Request *request) {
+    allocator->runs.count = 0;
+    Run *run = NULL;
+    for (uint32_t offset = 0; offset < request->width; offset++) {
+        Lifetime word = allocator->lifetimes[request->first + offset];
+        if (!word.end) {
+            run = NULL;
+        } else if (run && run->width < VLEN && near(run->lifetime.start, word.start) &&
+                   near(run->lifetime.end, word.end)) {
+            run->width++;
+            run->lifetime.start = MIN(run->lifetime.start, word.start);
+            run->lifetime.end = MAX(run->lifetime.end, word.end);
+        } else {
+            ARRAY_PUSH(allocator->runs, (Run){offset, 1, word});
+            run = &ARRAY_LAST(allocator->runs);
+        }
+    }
+}
+
+// to |= from >> shift, over rows. `from` has a spare word of zeros at its end.
+static void or_shifted(uint64_t *to, const uint64_t *from, uint32_t size, uint32_t shift) {
+    uint32_t skip = shift / 64;
+    uint32_t bits = shift % 64;
+    for (uint32_t i = 0; i + skip < size; i++)
+        to[i] |= from[i + skip] >> bits | from[i + skip + 1] << 1 << (63 - bits);
+}
+
+// Marks the addresses at which the block cannot start because of this run.
+static void block_addresses(Allocator *allocator, const Run *run) {
+    uint32_t size = allocator->row_size;
+    uint64_t *restrict busy = allocator->busy;
+    memset(busy, 0, size * sizeof *busy);
+    for (uint32_t cycle = run->lifetime.start; cycle < run->lifetime.end; cycle++) {
+        const uint64_t *restrict row = allocator->rows + (size_t)cycle * size;
+        for (uint32_t i = 0; i < size; i++)
+            busy[i] |= row[i];
+    }
+    for (uint32_t covered = 1; covered < run->width;) {
+        uint32_t step = MIN(covered, run->width - covered);
+        or_shifted(busy, busy, size, step);
+        covered += step;
+    }
+    or_shifted(allocator->blocked, busy, size, run->offset);
+}
+
+static uint32_t first_fit(Allocator *allocator) {
+    memset(allocator->blocked, 0, allocator->row_size * sizeof(uint64_t));
+    ARRAY_EACH (const Run, run, allocator->runs)
+        block_addresses(allocator, run);
+    uint32_t word = 0;
+    while (word < allocator->row_size && allocator->blocked[word] == UINT64_MAX)
+        word++;
+    bool found = word < allocator->row_size;
+    return word * 64 + (found ? (uint32_t)__builtin_ctzll(~allocator->blocked[word]) : 0);
+}
+
+static void occupy(Allocator *allocator, const Run *run, uint32_t address) {
+    uint64_t bits = (UINT64_C(1) << run->width) - 1;
+    for (uint32_t cycle = run->lifetime.start; cycle < run->lifetime.end; cycle++) {
+        uint64_t *word = allocator->rows + (size_t)cycle * allocator->row_size + address / 64;
+        word[0] |= bits << address % 64;
+        word[1] |= bits >> 1 >> (63 - address % 64);
+    }
+}
+
+static bool place(Allocator *allocator, const Request *request) {
+    find_runs(allocator, request);
+    if (*request->address == IR_NONE)
+        *request->address = first_fit(allocator);
+    if (*request->address + request->width > allocator->capacity)
+        return false;
+    ARRAY_EACH (const Run, run, allocator->runs)
+        occupy(allocator, run, *request->address + run->offset);
+    return true;
+}
+
+static int by_turn(const void *left, const void *right) {
+    const Request *a = left;
+    const Request *b = right;
+    if ((*a->address == IR_NONE) != (*b->address == IR_NONE))
+        return *a->address == IR_NONE ? 1 : -1;
+    if ((a->width >= VLEN) != (b->width >= VLEN))
+        return a->width >= VLEN ? -1 : 1;
+    uint32_t a_length = a->lifetime.end - a->lifetime.start;
+    uint32_t b_length = b->lifetime.end - b->lifetime.start;
+    if (a_length != b_length)
+        return a_length > b_length ? -1 : 1;
+    if (a->lifetime.start != b->lifetime.start)
+        return a->lifetime.start < b->lifetime.start ? -1 : 1;
+    return a->first < b->first ? -1 : 1;
+}
+
+// One for each block and one for the zero, in the order to place them.
+static Request *list_requests(Allocation *allocation, const Ir *ir, const Lifetime *lifetimes) {
+    size_t count = ir->blocks.count;
+    Request *requests = NEW(Request, count + 1);
+    for (BlockId id = 0; id < count; id++) {
+        const Block *block = &ir->blocks.items[id];
+        Lifetime whole = {0};
+        for (Word word = block->first; word < block->first + block->width; word++) {
+            Lifetime part = lifetimes[word];
+            if (part.end && (!whole.end || part.start < whole.start))
+                whole.start = part.start;
+            whole.end = MAX(whole.end, part.end);
+        }
+        allocation->addresses[id] = block->pinned_at;
+        requests[id] = (Request){block->first, block->width, whole, &allocation->addresses[id]};
+    }
+    requests[count] =
+        (Request){ir->block_of.count, 1, lifetimes[ir->block_of.count], &allocation->zero};
+    qsort(requests, count + 1, sizeof *requests, by_turn);
+    return requests;
+}
+
+// Far more than first fit needs, yet small, so that a vast scratch does not make vast bitmaps.
+static uint64_t ample_scratch(const Ir *ir, uint32_t peak) {
+    uint32_t reach = 0;
+    ARRAY_EACH (const Block, block, ir->blocks)
+        reach = MAX(reach, block->width + (block->pinned_at == IR_NONE ? 0 : block->pinned_at));
+    return 4 * ((uint64_t)reach + peak + VLEN);
+}
+
+bool allocate(Allocation *allocation, const Graph *graph, const Schedule *schedule,
+              uint32_t scratch_words) {
+    const Ir *ir = graph->ir;
+    Allocator allocator = {.lifetimes = find_lifetimes(graph, schedule)};
+    *allocation = (Allocation){
+        .addresses = NEW(uint32_t, ir->blocks.count),
+        .zero = IR_NONE,
+        .peak_live = peak_live(allocator.lifetimes, ir->block_of.count + 1, schedule->cycles)};
+    bool fits = allocation->peak_live <= scratch_words;
+    if (fits) {
+        allocator.capacity = MIN(scratch_words, ample_scratch(ir, allocation->peak_live));
+        allocator.row_size = CEIL_DIV(allocator.capacity, 64);
+        allocator.rows = NEW(uint64_t, ((size_t)schedule->cycles + 1) * allocator.row_size + 1);
+        allocator.busy = NEW(uint64_t, allocator.row_size + 1);
+        allocator.blocked = NEW(uint64_t, allocator.row_size);
+        Request *requests = list_requests(allocation, ir, allocator.lifetimes);
+        for (size_t i = 0; fits && i <= ir->blocks.count; i++)
+            fits = place(&allocator, &requests[i]);
+        memory_free(requests);
+    }
+    memory_free(allocator.lifetimes);
+    memory_free(allocator.rows);
+    memory_free(allocator.busy);
+    memory_free(allocator.blocked);
+    ARRAY_FREE(allocator.runs);
+    return fits;
+}
+
+void allocation_free(Allocation *allocation) {
+    memory_free(allocation->addresses);
+    allocation->addresses = NULL;
+}

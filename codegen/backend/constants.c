@@ -1,0 +1,193 @@
+#include "codegen/backend/constants.h"
+
+#include <string.h>
+
+enum {
+    // The first constants are derived in whatever order is quickest, by any operation. The rest are
+    // mostly pointers, and go in turn: each is an earlier one plus or minus one of the opening's.
+    OPENING = 56,
+    OPENING_SPAN = 1 << 13, // operations
+    MOST_GIVEN = 12,
+    // How many constants ago a source may have been made, since it stays in scratch meanwhile. Any
+    // of the nearest will do, so among those the soonest ready is best.
+    NEAR = 24,
+    FAR = 192,
+    LONGEST_CHAIN = 48, // of derivations; one chain gives only a constant a cycle
+    RECENT_BITS = 11,
+    FIRST_CYCLE_IMMEDIATES = 2,
+};
+#define NEVER UINT32_MAX
+
+typedef struct {
+    Op op;
+    Word left, right;
+    uint32_t ready;
+    uint32_t chain; // derivations since an immediate or the opening
+} Derivation;
+
+typedef struct {
+    Known known;
+    uint32_t serial; // from 1
+    uint32_t chain;
+} Recent;
+
+typedef struct {
+    Known opening[MOST_GIVEN + OPENING];
+    Recent recent[1 << RECENT_BITS]; // by a hash of the value; a collision forgets the older
+    uint32_t count;                  // of sources so far
+    uint32_t kept;                   // immediates so far
+    uint32_t excess;                 // constants beyond the budget
+} Deriver;
+
+// A pinned word may be read before it is written, so its const cannot move up or serve as a source.
+static bool is_free_constant(const Ir *ir, const IrOp *op) {
+    return op->op == OP_CONST && ir_block_of(ir, op->operands[0])->pinned_at == IR_NONE;
+}
+
+static uint32_t opening_count(const Deriver *deriver) {
+    return MIN(deriver->count, (uint32_t)COUNT_OF(deriver->opening));
+}
+
+static Recent *recent(Deriver *deriver, uint32_t value) {
+    return &deriver->recent[value * 0x9E3779B1U >> (32 - RECENT_BITS)];
+}
+
+static void add_source(Deriver *deriver, Known known, uint32_t chain) {
+    if (deriver->count < COUNT_OF(deriver->opening))
+        deriver->opening[deriver->count] = known;
+    *recent(deriver, known.value) = (Recent){known, ++deriver->count, chain};
+}
+
+static void try_pair(Derivation *best, uint32_t value, const Known *a, const Known *b) {
+    uint32_t ready = MAX(a->ready, b->ready) + 1;
+    for (Op op = OP_ADD; op_is_scalar_binary(op) && ready < best->ready; op++)
+        if ((b->value || !op_divides(op)) && op_evaluate(op, a->value, b->value, 0) == value)
+            *best = (Derivation){op, a->word, b->word, ready, 0};
+}
+
+// Tries one of the opening's sources with itself and each before it, on either side.
+static void try_source(Derivation *best, const Deriver *deriver, uint32_t value, uint32_t source) {
+    for (uint32_t other = 0; other <= source; other++) {
+        try_pair(best, value, &deriver->opening[source], &deriver->opening[other]);
+        try_pair(best, value, &deriver->opening[other], &deriver->opening[source]);
+    }
+}
+
+// Rewrites the const if it has a derivation and the budget calls for one.
+static void settle(Deriver *deriver, IrOp *op, Derivation derivation) {
+    Known known = {op->operands[1], op->operands[0], derivation.ready};
+    if (derivation.ready == NEVER || !deriver->excess) {
+        deriver->kept++;
+        derivation.chain = 0;
+        known.ready = deriver->kept <= FIRST_CYCLE_IMMEDIATES ? 1 : deriver->kept - 1;
+    } else {
+        deriver->excess--;
+        op->op = derivation.op;
+        op->operands[1] = derivation.left;
+        op->operands[2] = derivation.right;
+    }
+    add_source(deriver, known, derivation.chain);
+}
+
+// Settles the operations, and leaves them in the order in which it did.
+static void settle_opening(Deriver *deriver, IrOp *ops, size_t count) {
+    Derivation best[OPENING];
+    for (size_t i = 0; i < count; i++) {
+        best[i] = (Derivation){.ready = NEVER};
+        for (uint32_t source = 0; source < deriver->count; source++)
+            try_source(&best[i], deriver, ops[i].operands[1], source);
+    }
+    for (size_t done = 0; done < count; done++) {
+        size_t next = done;
+        // Nothing derived can be as early as the first cycle's immediates.
+        if (deriver->kept < FIRST_CYCLE_IMMEDIATES)
+            best[next].ready = NEVER;
+        else
+            for (size_t i = done; i < count; i++)
+                next = best[i].ready < best[next].ready ? i : next;
+        IrOp op = ops[next];
+        settle(deriver, &op, best[next]);
+        memmove(ops + done + 1, ops + done, (next - done) * sizeof *ops);
+        memmove(best + done + 1, best + done, (next - done) * sizeof *best);
+        ops[done] = op;
+        for (size_t i = done + 1; i < count; i++)
+            try_source(&best[i], deriver, ops[i].operands[1], deriver->count - 1);
+    }
+}
+
+static void settle_in_turn(Deriver *deriver, IrOp *op) {
+    Derivation best = {.ready = NEVER};
+    uint64_t best_cost = UINT64_MAX;
+    for (uint32_t i = 0; i < 2 * opening_count(deriver); i++) {
+        const Known *step = &deriver->opening[i / 2];
+        uint32_t wanted = i % 2 ? op->operands[1] + step->value : op->operands[1] - step->value;
+        const Recent *from = recent(deriver, wanted);
+        uint32_t age = deriver->count - from->serial;
+        if (!from->serial || from->known.value != wanted || age > FAR ||
+            from->chain >= LONGEST_CHAIN)
+            continue;
+        uint32_t ready = MAX(from->known.ready, step->ready) + 1;
+        uint64_t cost = (uint64_t)MAX(age, NEAR) << 32 | ready;
+        if (cost < best_cost) {
+            best_cost = cost;
+            best = (Derivation){i % 2 ? OP_SUB : OP_ADD, from->known.word, step->word, ready,
+                                from->chain + 1};
+        }
+    }
+    settle(deriver, op, best);
+}
+
+// Moves the opening's constants up to the very first, and returns where that is. They are the first
+// few, and the first that are broadcast, which can keep valu busy until there is real work.
+static size_t gather_opening(Ir *ir, size_t *count) {
+    IrOp *ops = ir->ops.items;
+    size_t first = 0;
+    while (!is_free_constant(ir, &ops[first]))
+        first++;
+    size_t end = MIN(ir->ops.count, first + OPENING_SPAN);
+    bool *is_broadcast = NEW(bool, ir->block_of.count);
+    for (size_t at = first; at < end; at++)
+        if (ops[at].op == OP_VBROADCAST)
+            is_broadcast[ops[at].operands[1]] = true;
+    uint32_t others = 0;
+    *count = 0;
+    for (size_t at = first; at < end && *count < OPENING; at++) {
+        IrOp op = ops[at];
+        if (!is_free_constant(ir, &op) ||
+            (!is_broadcast[op.operands[0]] && others++ >= OPENING / 2))
+            continue;
+        size_t to = first + (*count)++;
+        memmove(ops + to + 1, ops + to, (at - to) * sizeof op);
+        ops[to] = op;
+    }
+    memory_free(is_broadcast);
+    return first;
+}
+
+void constants_keep_off_load(Ir *ir, Word zero, uint32_t allowed) {
+    uint32_t seen = 0;
+    ARRAY_EACH (IrOp, op, ir->ops) {
+        if (op->op == OP_CONST && seen++ >= allowed) {
+            op->op = OP_ADD_IMM;
+            op->operands[2] = op->operands[1];
+            op->operands[1] = zero;
+        }
+    }
+}
+
+void constants_derive(Ir *ir, const Known *given, size_t given_count, uint32_t immediates) {
+    Deriver deriver = {0};
+    for (size_t i = 0; i < MIN(given_count, MOST_GIVEN); i++)
+        add_source(&deriver, given[i], 0);
+    ARRAY_EACH (const IrOp, op, ir->ops)
+        deriver.excess += is_free_constant(ir, op);
+    deriver.excess -= MIN(deriver.excess, immediates);
+    if (deriver.excess) {
+        size_t count;
+        size_t first = gather_opening(ir, &count);
+        settle_opening(&deriver, ir->ops.items + first, count);
+        for (size_t at = first + count; at < ir->ops.count && deriver.excess; at++)
+            if (is_free_constant(ir, &ir->ops.items[at]))
+                settle_in_turn(&deriver, &ir->ops.items[at]);
+    }
+}

@@ -1,0 +1,293 @@
+#include "codegen/backend/graph.h"
+
+#include "codegen/backend/regions.h"
+
+typedef ARRAY(NodeId) NodeList;
+
+// What has happened to one memory region that later operations must wait for.
+typedef struct {
+    NodeList loads;    // from exactly this region
+    NodeList stores;   // to any region that overlaps it
+    NodeId last_store; // to exactly this region
+} RegionState;
+
+typedef struct {
+    NodeId node;
+    uint32_t previous; // the earlier reader of the same value
+} Reader;
+
+typedef struct {
+    NodeId writer;
+    uint32_t last_reader; // kept only while another write is to come
+    uint32_t writes_left;
+} WordState;
+
+typedef struct {
+    const Ir *ir;
+    ARRAY(Node) nodes;
+    ARRAY(uint32_t) first;
+    ARRAY(Edge) edges;      // predecessors
+    ARRAY(uint32_t) latest; // by node: where in `edges` it last appeared
+    ARRAY(Edge) wanted;     // of the operation at hand
+    ARRAY(Reader) readers;
+    WordState *words;
+    Regions regions;
+    RegionState *region_states;
+} Builder;
+
+static Edge edge_to(NodeId node, uint32_t latency) {
+    return node << 1 | latency;
+}
+
+// Lanes that issue in different cycles must not see each other's results.
+static bool lanes_interfere(const IrOp *op) {
+    const OpInfo *info = &op_table[op->op];
+    Word written = op->operands[0];
+    for (unsigned i = 1; i < info->operand_count; i++) {
+        Word read = op->operands[i];
+        bool overlaps = read < written + VLEN && written < read + role_words(info->roles[i]);
+        if (overlaps && (read != written || info->roles[i] != ROLE_VREAD))
+            return true;
+    }
+    return false;
+}
+
+Unit op_unit(const Ir *ir, const IrOp *op) {
+    if (op->op == OP_CONST && !ir->scratch_is_dirty)
+        return UNIT_CONSTANT;
+    if (op_divides(op->op) && op->lanes != ALL_LANES)
+        return UNIT_ALU; // a dead lane might divide by zero
+    bool has_scalar_form = op_is_vector_binary(op->op) || op->op == OP_VBROADCAST;
+    if (has_scalar_form && op->lanes && !ir->vectors_stay_whole && !lanes_interfere(op))
+        return UNIT_LANES;
+    return (Unit)op_table[op->op].engine;
+}
+
+static NodeId add_node(Builder *builder, Node node) {
+    ARRAY_PUSH(builder->first, (uint32_t)builder->edges.count);
+    ARRAY_PUSH(builder->latest, IR_NONE);
+    ARRAY_PUSH(builder->nodes, node);
+    return (NodeId)builder->nodes.count - 1;
+}
+
+// Adds a predecessor to the newest node, once.
+static void add_edge(Builder *builder, Edge edge) {
+    uint32_t *latest = &builder->latest.items[edge_node(edge)];
+    if (*latest != IR_NONE && *latest >= ARRAY_LAST(builder->first)) {
+        builder->edges.items[*latest] |= edge_latency(edge);
+        return;
+    }
+    *latest = (uint32_t)builder->edges.count;
+    ARRAY_PUSH(builder->edges, edge);
+}
+
+static void wait_for(Builder *builder, NodeId node, uint32_t latency) {
+    if (node != IR_NONE)
+        ARRAY_PUSH(builder->wanted, edge_to(node, latency));
+}
+
+// Waits for every node of the list, and leaves one node in it that stands for them all.
+static void wait_for_all(Builder *builder, NodeList *list, uint32_t latency) {
+    if (list->count > 1) {
+        NodeId join = add_node(builder, (Node){.op = IR_NONE, .unit = UNIT_NONE});
+        ARRAY_EACH (const NodeId, node, *list)
+            add_edge(builder, edge_to(*node, 0));
+        list->items[0] = join;
+        list->count = 1;
+    }
+    if (list->count)
+        wait_for(builder, list->items[0], latency);
+}
+
+// The stores of one cycle land in the order of their slots, which is the order they were issued in.
+static void wait_for_store(Builder *builder, const IrOp *op, NodeId earlier) {
+    if (earlier != IR_NONE)
+        wait_for(builder, earlier,
+                 !op_writes_memory(op->op) || builder->nodes.items[earlier].unit != UNIT_STORE);
+}
+
+static void wait_for_memory(Builder *builder, const IrOp *op, RegionId region) {
+    if (op_reads_memory(op->op)) {
+        wait_for_all(builder, &builder->region_states[region].stores, 1);
+        return;
+    }
+    ARRAY_EACH (const RegionId, other, builder->regions.items[region].overlapping) {
+        wait_for_all(builder, &builder->region_states[*other].loads, 0);
+        wait_for_store(builder, op, builder->region_states[*other].last_store);
+    }
+}
+
+static void record_memory(Builder *builder, const IrOp *op, RegionId region, NodeId node) {
+    if (op_reads_memory(op->op)) {
+        ARRAY_PUSH(builder->region_states[region].loads, node);
+        return;
+    }
+    ARRAY_EACH (const RegionId, other, builder->regions.items[region].overlapping) {
+        RegionState *state = &builder->region_states[*other];
+        MemoryRange range = builder->regions.items[*other].range;
+        // Whatever touches a covered region later waits for this store, and so for the rest.
+        if (op->memory.start <= range.start && range.end <= op->memory.end) {
+            state->loads.count = state->stores.count = 0;
+            state->last_store = IR_NONE;
+        }
+        ARRAY_PUSH(state->stores, node);
+    }
+    builder->region_states[region].last_store = node;
+}
+
+static void wait_for_scratch(Builder *builder, const IrOp *op, const Word *reads, unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        wait_for(builder, builder->words[reads[i]].writer, 1);
+    for (unsigned i = 0; i < ir_write_width(op); i++) {
+        const WordState *word = &builder->words[op->operands[0] + i];
+        wait_for(builder, word->writer, 1);
+        for (uint32_t at = word->last_reader; at != IR_NONE;
+             at = builder->readers.items[at].previous)
+            wait_for(builder, builder->readers.items[at].node, 0);
+    }
+}
+
+static void record_scratch(Builder *builder, const IrOp *op, const Word *reads, unsigned count,
+                           NodeId node) {
+    for (unsigned i = 0; i < count; i++) {
+        WordState *word = &builder->words[reads[i]];
+        if (word->writes_left) {
+            ARRAY_PUSH(builder->readers, (Reader){node, word->last_reader});
+            word->last_reader = (uint32_t)builder->readers.count - 1;
+        }
+    }
+    for (unsigned i = 0; i < ir_write_width(op); i++) {
+        WordState *word = &builder->words[op->operands[0] + i];
+        *word = (WordState){node, IR_NONE, word->writes_left - 1};
+    }
+}
+
+static void add_op(Builder *builder, OpId id) {
+    const IrOp *op = &builder->ir->ops.items[id];
+    Word reads[IR_MAX_READS];
+    unsigned read_count = ir_reads(op, reads);
+    RegionId region = regions_find(&builder->regions, op->memory);
+
+    builder->wanted.count = 0;
+    wait_for_scratch(builder, op, reads, read_count);
+    if (region != IR_NONE)
+        wait_for_memory(builder, op, region);
+    if (op_jumps(op->op) || op->op == OP_HALT)
+        for (NodeId earlier = 0; earlier < builder->nodes.count; earlier++)
+            wait_for(builder, earlier, 0);
+
+    NodeId node = add_node(builder, (Node){id, op_unit(builder->ir, op), op->lanes});
+    ARRAY_EACH (const Edge, edge, builder->wanted)
+        add_edge(builder, *edge);
+    record_scratch(builder, op, reads, read_count, node);
+    if (region != IR_NONE)
+        record_memory(builder, op, region, node);
+}
+
+static Adjacency reversed(Adjacency from, uint32_t count) {
+    Adjacency to = {NEW(uint32_t, count + 2), NEW(Edge, from.first[count])};
+    for (uint32_t i = 0; i < from.first[count]; i++)
+        to.first[edge_node(from.edges[i]) + 2]++;
+    for (NodeId node = 0; node < count; node++)
+        to.first[node + 2] += to.first[node + 1];
+    for (NodeId node = 0; node < count; node++)
+        EACH_EDGE (edge, from, node)
+            to.edges[to.first[edge_node(*edge) + 1]++] = edge_to(node, edge_latency(*edge));
+    return to;
+}
+
+static void builder_start(Builder *builder, const Ir *ir) {
+    *builder = (Builder){.ir = ir, .words = NEW(WordState, ir->block_of.count)};
+    for (Word word = 0; word < ir->block_of.count; word++)
+        builder->words[word] = (WordState){IR_NONE, IR_NONE, 0};
+    ARRAY_EACH (const IrOp, op, ir->ops)
+        for (unsigned i = 0; i < ir_write_width(op); i++)
+            builder->words[op->operands[0] + i].writes_left++;
+    regions_build(&builder->regions, ir);
+    builder->region_states = NEW(RegionState, builder->regions.count);
+    for (RegionId region = 0; region < builder->regions.count; region++)
+        builder->region_states[region].last_store = IR_NONE;
+    ARRAY_RESERVE(builder->edges, 1);
+}
+
+// Frees all but what the graph takes over.
+static void builder_finish(Builder *builder) {
+    for (RegionId region = 0; region < builder->regions.count; region++) {
+        ARRAY_FREE(builder->region_states[region].loads);
+        ARRAY_FREE(builder->region_states[region].stores);
+    }
+    memory_free(builder->region_states);
+    regions_free(&builder->regions);
+    memory_free(builder->words);
+    ARRAY_FREE(builder->readers);
+    ARRAY_FREE(builder->wanted);
+    ARRAY_FREE(builder->latest);
+}
+
+void graph_build(Graph *graph, const Ir *ir) {
+    Builder builder;
+    builder_start(&builder, ir);
+    for (OpId id = 0; id < ir->ops.count; id++)
+        add_op(&builder, id);
+    ARRAY_PUSH(builder.first, (uint32_t)builder.edges.count);
+    builder_finish(&builder);
+
+    *graph = (Graph){.ir = ir, .nodes = builder.nodes.items, .count = builder.nodes.count};
+    graph->after[BACKWARD] = (Adjacency){builder.first.items, builder.edges.items};
+    graph->after[FORWARD] = reversed(graph->after[BACKWARD], graph->count);
+}
+
+void graph_free(Graph *graph) {
+    memory_free(graph->nodes);
+    for (Direction direction = FORWARD; direction <= BACKWARD; direction++) {
+        memory_free(graph->after[direction].first);
+        memory_free(graph->after[direction].edges);
+    }
+}
+
+uint32_t graph_critical_path(const Graph *graph) {
+    uint32_t *cycle = NEW(uint32_t, graph->count);
+    uint32_t length = 0;
+    for (NodeId node = 0; node < graph->count; node++) {
+        EACH_EDGE (edge, graph->after[BACKWARD], node)
+            cycle[node] = MAX(cycle[node], cycle[edge_node(*edge)] + edge_latency(*edge));
+        length = MAX(length, cycle[node] + 1);
+    }
+    memory_free(cycle);
+    return length;
+}
+
+typedef struct {
+    int32_t hint;
+    NodeId node;
+} Hinted;
+
+static int by_hint(const void *left, const void *right) {
+    const Hinted *a = left;
+    const Hinted *b = right;
+    if (a->hint != b->hint)
+        return a->hint < b->hint ? -1 : 1;
+    return a->node < b->node ? -1 : 1;
+}
+
+NodeId *graph_hinted_order(const Graph *graph) {
+    Hinted *hinted = NEW(Hinted, graph->count);
+    for (NodeId node = graph->count; node--;) {
+        OpId op = graph->nodes[node].op;
+        int32_t hint = op == IR_NONE ? IR_WHEN_NEEDED : graph->ir->ops.items[op].hint;
+        if (hint == IR_WHEN_NEEDED)
+            EACH_EDGE (edge, graph->after[FORWARD], node)
+                hint = MIN(hint, hinted[edge_node(*edge)].hint);
+        hinted[node] = (Hinted){hint, node};
+    }
+    for (NodeId node = 0; node < graph->count; node++)
+        EACH_EDGE (edge, graph->after[BACKWARD], node)
+            hinted[node].hint = MAX(hinted[node].hint, hinted[edge_node(*edge)].hint);
+    qsort(hinted, graph->count, sizeof *hinted, by_hint);
+
+    NodeId *order = NEW(NodeId, graph->count);
+    for (uint32_t i = 0; i < graph->count; i++)
+        order[i] = hinted[i].node;
+    memory_free(hinted);
+    return order;
+}

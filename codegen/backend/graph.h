@@ -1,0 +1,73 @@
+// The dependences between an IR's operations, through scratch and memory, and the slots that each
+// operation can take. Nodes are numbered so that every edge points to a higher one.
+#ifndef VLIW_CODEGEN_BACKEND_GRAPH_H
+#define VLIW_CODEGEN_BACKEND_GRAPH_H
+
+#include "codegen/ir/ir.h"
+
+typedef uint32_t NodeId;
+
+// The first ones are the engines, for operations that only their own engine can do.
+typedef enum {
+    UNIT_ALU = ENGINE_ALU,
+    UNIT_VALU = ENGINE_VALU,
+    UNIT_LOAD = ENGINE_LOAD,
+    UNIT_STORE = ENGINE_STORE,
+    UNIT_FLOW = ENGINE_FLOW,
+    UNIT_LANES,    // one valu slot, or an alu slot for each live lane
+    UNIT_CONSTANT, // const on load, or add_imm on flow
+    UNIT_NONE,     // no operation: stands for many, so that m before n takes m + n edges
+    UNIT_COUNT,
+} Unit;
+
+typedef struct {
+    OpId op;      // IR_NONE for UNIT_NONE
+    uint8_t unit; // Unit
+    LaneMask lanes;
+} Node;
+
+// The other node times two, plus one if the two may not share a cycle.
+typedef uint32_t Edge;
+
+static inline NodeId edge_node(Edge edge) {
+    return edge >> 1;
+}
+
+static inline uint32_t edge_latency(Edge edge) {
+    return edge & 1;
+}
+
+// Node n has the edges from first[n] up to first[n + 1].
+typedef struct {
+    uint32_t *first;
+    Edge *edges;
+} Adjacency;
+
+typedef enum { FORWARD, BACKWARD } Direction;
+
+typedef struct {
+    const Ir *ir;
+    Node *nodes;
+    uint32_t count;
+    Adjacency after[2]; // by Direction: a node's successors, and its predecessors
+} Graph;
+
+#define EACH_EDGE(edge, adjacency, node)                                                           \
+    for (const Edge *edge = (adjacency).edges + (adjacency).first[node],                           \
+                    *edge##_end = (adjacency).edges + (adjacency).first[(node) + 1];               \
+         edge < edge##_end; edge++)
+
+// Borrows the IR.
+void graph_build(Graph *graph, const Ir *ir);
+void graph_free(Graph *graph);
+
+Unit op_unit(const Ir *ir, const IrOp *op);
+
+// The cycles that the longest chain of dependences takes.
+uint32_t graph_critical_path(const Graph *graph);
+
+// The nodes in the order of their hints, as far as the dependences allow. Release with
+// memory_free().
+NodeId *graph_hinted_order(const Graph *graph);
+
+#endif

@@ -1,0 +1,34 @@
+// Priorities for a pass, from the times of the pass before it.
+#ifndef VLIW_CODEGEN_BACKEND_PRIORITY_H
+#define VLIW_CODEGEN_BACKEND_PRIORITY_H
+
+#include "codegen/backend/schedule.h"
+#include "support/random.h"
+
+// A change to the times around one cycle, fading with distance from it. All zeros changes nothing.
+// Moving a whole group changes which engines are wanted together, which no small change can do.
+typedef struct {
+    uint32_t centre, reach; // in cycles
+    int32_t group;          // as in the operations' origins
+    int32_t shift;          // of that group, in cycles
+    uint32_t jitter;        // of every node, in quarters of a cycle
+} Nudge;
+
+// Working memory.
+typedef struct {
+    int32_t *groups; // by node
+    uint32_t *keys;  // by node
+    NodeId *order;
+    ARRAY(uint32_t) counts;
+    Random random;
+} Ranker;
+
+void ranker_init(Ranker *ranker, const Graph *graph, uint64_t seed);
+void ranker_free(Ranker *ranker);
+
+// Most fall just before a cycle that issues fewer arithmetic lanes than it could.
+Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, uint32_t lanes_per_cycle);
+// The nodes in the order in which a pass from the other end meets them. Valid until the next call.
+const NodeId *ranker_reverse(Ranker *ranker, const Schedule *schedule, Nudge nudge);
+
+#endif

@@ -1,0 +1,206 @@
+#include "codegen/backend/search.h"
+
+#include "codegen/backend/priority.h"
+#include "support/parallel.h"
+
+enum {
+    CHAINS = 2,
+    WIDEST_WINDOW = 4096,
+    EPOCH_PASSES = 128,    // between meetings of the chains
+    ALLOCATION_PASSES = 6, // what an allocation costs
+    MOST_MISFITS = 3,      // in a row, before the window narrows
+    LATE_CYCLES = 6,       // before the end of the best schedule, from which work counts as late
+    TOLERANCE = 30,        // of lateness, by which a step may lose and still be taken
+    THREADED_NODES = 1000, // fewer are not worth a thread
+};
+
+// One line of the search. Chains share nothing between meetings.
+typedef struct {
+    const Graph *graph;
+    const Machine *machine;
+    Scheduler *scheduler;
+    Ranker ranker;
+    Schedule base;  // a forward one, from which each step starts
+    Schedule trial; // of the last pass
+    uint32_t window, misfits;
+    uint32_t peak_live; // of the last allocation
+    uint32_t bound;
+    int64_t passes_left;
+    uint32_t shortest; // the cycles of the shortest schedule that any chain is known to have fitted
+    Solution best;     // this chain's
+} Chain;
+
+void solution_free(Solution *solution) {
+    schedule_free(&solution->schedule);
+    allocation_free(&solution->allocation);
+}
+
+// Keeps the trial if it is the shortest yet. False if it was, but did not fit.
+static bool keep_if_shortest(Chain *chain) {
+    if (chain->trial.cycles >= chain->shortest)
+        return true;
+    Allocation allocation;
+    bool fits = allocate(&allocation, chain->graph, &chain->trial, chain->machine->scratch_words);
+    chain->peak_live = allocation.peak_live;
+    chain->passes_left -= ALLOCATION_PASSES;
+    if (!fits) {
+        allocation_free(&allocation);
+        return false;
+    }
+    allocation_free(&chain->best.allocation);
+    chain->best.allocation = allocation;
+    schedule_copy(&chain->best.schedule, &chain->trial);
+    chain->shortest = chain->trial.cycles;
+    return true;
+}
+
+static void run_reversed(Chain *chain, const Schedule *from, Nudge nudge) {
+    scheduler_run(chain->scheduler, ranker_reverse(&chain->ranker, from, nudge), !from->direction,
+                  chain->window, &chain->trial);
+    chain->passes_left--;
+}
+
+// Narrows the window until the order of the hints gives a schedule that fits.
+static bool start(Chain *chain) {
+    NodeId *hinted = graph_hinted_order(chain->graph);
+    for (chain->window = MIN(chain->graph->count + 1, WIDEST_WINDOW);; chain->window /= 2) {
+        scheduler_run(chain->scheduler, hinted, FORWARD, chain->window, &chain->base);
+        run_reversed(chain, &chain->base, (Nudge){0});
+        run_reversed(chain, &chain->trial, (Nudge){0});
+        if (keep_if_shortest(chain))
+            break;
+        // A backward pass starts nothing early, and the first pass keeps closest to the hints.
+        run_reversed(chain, &chain->base, (Nudge){0});
+        if (keep_if_shortest(chain))
+            break;
+        schedule_copy(&chain->trial, &chain->base);
+        if (keep_if_shortest(chain) || chain->window == 1)
+            break;
+    }
+    memory_free(hinted);
+    if (chain->trial.direction == FORWARD)
+        schedule_copy(&chain->base, &chain->trial);
+    return chain->shortest != UINT32_MAX;
+}
+
+// A forward pass pushes all idle slots to the end, so the work that is left near the end shows how
+// close a schedule is to losing a cycle.
+static uint64_t lateness(const Chain *chain, const Schedule *schedule) {
+    uint32_t from = chain->shortest - MIN(chain->shortest, LATE_CYCLES);
+    uint64_t sum = 0;
+    for (size_t i = schedule->issues.count; i-- && schedule->issues.items[i].cycle > from;) {
+        const Issue *issue = &schedule->issues.items[i];
+        uint64_t weight = issue->engine == ENGINE_ALU ? lane_count(issue->lanes) : VLEN;
+        sum += weight * (issue->cycle - from);
+    }
+    return sum;
+}
+
+// A pass backward and a pass forward, one of them nudged.
+static void step(Chain *chain) {
+    Random *random = &chain->ranker.random;
+    Nudge nudges[2] = {0};
+    nudges[random_below(random, 2)] =
+        ranker_draw_nudge(&chain->ranker, &chain->base, machine_lanes(chain->machine));
+    run_reversed(chain, &chain->base, nudges[0]);
+    if (!chain->misfits)
+        keep_if_shortest(chain);
+    run_reversed(chain, &chain->trial, nudges[1]);
+    chain->misfits = keep_if_shortest(chain) ? 0 : chain->misfits + 1;
+    if (chain->misfits == MOST_MISFITS) {
+        chain->window -= chain->window / 4;
+        chain->misfits = 0;
+    } else if (!chain->misfits &&
+               lateness(chain, &chain->trial) <=
+                   lateness(chain, &chain->base) + random_below(random, TOLERANCE)) {
+        Schedule was = chain->base;
+        chain->base = chain->trial;
+        chain->trial = was;
+    }
+}
+
+static void run_epoch(void *chains, size_t index, unsigned worker) {
+    (void)worker;
+    Chain *chain = (Chain *)chains + index;
+    while (chain->passes_left > 0 && chain->shortest > chain->bound)
+        step(chain);
+}
+
+// Every chain goes on from the most promising one's schedule.
+static void meet(Chain *chains) {
+    uint32_t shortest = UINT32_MAX;
+    for (unsigned i = 0; i < CHAINS; i++)
+        shortest = MIN(shortest, chains[i].shortest);
+    const Chain *leader = chains;
+    for (Chain *chain = chains; chain < chains + CHAINS; chain++)
+        chain->shortest = shortest;
+    for (const Chain *chain = chains; chain < chains + CHAINS; chain++)
+        if (chain->window && lateness(chain, &chain->base) < lateness(leader, &leader->base))
+            leader = chain;
+    for (Chain *chain = chains; chain < chains + CHAINS; chain++) {
+        if (chain != leader) {
+            schedule_copy(&chain->base, &leader->base);
+            chain->window = leader->window;
+        }
+    }
+}
+
+static void chain_init(Chain *chain, const Graph *graph, const Machine *machine, uint32_t bound,
+                       uint64_t seed) {
+    *chain = (Chain){.graph = graph,
+                     .machine = machine,
+                     .scheduler = scheduler_new(graph, machine),
+                     .bound = bound,
+                     .shortest = UINT32_MAX};
+    ranker_init(&chain->ranker, graph, seed);
+}
+
+// Leaves in `best` the better of it and the chain's own.
+static void chain_finish(Chain *chain, Solution *best) {
+    if (chain->best.allocation.addresses &&
+        (!best->allocation.addresses || chain->best.schedule.cycles < best->schedule.cycles)) {
+        solution_free(best);
+        *best = chain->best;
+    } else {
+        solution_free(&chain->best);
+    }
+    scheduler_free(chain->scheduler);
+    ranker_free(&chain->ranker);
+    schedule_free(&chain->base);
+    schedule_free(&chain->trial);
+}
+
+static void improve(Chain *chains, const SearchOptions *options) {
+    const Graph *graph = chains->graph;
+    uint64_t passes = options->effort / CHAINS / (graph->count + 1);
+    meet(chains);
+    while (passes && chains->shortest > chains->bound && !monitor_is_stopped(&options->monitor)) {
+        uint64_t epoch = MIN(passes, EPOCH_PASSES);
+        passes -= epoch;
+        for (unsigned i = 0; i < CHAINS; i++)
+            chains[i].passes_left = (int64_t)epoch;
+        parallel_for(CHAINS, graph->count < THREADED_NODES ? 1 : options->jobs, run_epoch, chains);
+        meet(chains);
+    }
+}
+
+bool search(Solution *best, const Graph *graph, const Machine *machine,
+            const SearchOptions *options, uint32_t bound, Error *error) {
+    Chain chains[CHAINS] = {0};
+    Random seeds = {options->seed};
+    chain_init(chains, graph, machine, bound, random_next(&seeds));
+    bool fits = start(chains);
+    if (!fits) {
+        error_raise(error, ERROR_NO_FIT,
+                    "scratch is too small: %u words are live at once, which do not fit in %u",
+                    chains->peak_live, machine->scratch_words);
+    } else if (options->effort / CHAINS > graph->count) {
+        for (unsigned i = 1; i < CHAINS; i++)
+            chain_init(&chains[i], graph, machine, bound, random_next(&seeds));
+        improve(chains, options);
+    }
+    *best = (Solution){0};
+    for (unsigned i = 0; i < CHAINS; i++)
+        chain_finish(&chains[i], best);
+    return fits;
+}

@@ -1,0 +1,4 @@
+library_sources += files(
+  'lift.c',
+  'path.c',
+)

@@ -1,0 +1,3 @@
+subdir('lift')
+subdir('source')
+subdir('treewalk')

@@ -1,0 +1,53 @@
+#include "codegen/front/source/lower.h"
+
+#include "codegen/front/source/lowering.h"
+
+static void lower_main(void *context) {
+    Lowering *self = context;
+    lower_call(self, self->module->main, (ExprList){0});
+}
+
+bool module_lower(const Module *module, Contract contract, Flow *flow, Error *error) {
+    Lowering self = {
+        .module = module, .emitter.flow = flow, .locations = NEW(Location, module->variable_count)};
+    flow->ir.origin = NO_ORIGIN;
+    flow->memory.words = module->memory_words;
+    ARRAY_EACH (const Variable *const, array, module->arrays) {
+        Location location = location_in_memory(*array);
+        self.locations[(*array)->id] = location;
+        if ((*array)->required_by > contract)
+            ARRAY_PUSH(flow->memory.discarded, location.range);
+    }
+    bool ok = escape_try(&self.escape, error, lower_main, &self);
+    ARRAY_FREE(self.emitter.cells);
+    memory_free(self.locations);
+    return ok;
+}
+
+static bool add_skipped_passes(const Module *module, PassSet *skipped, Error *error) {
+    ARRAY_EACH (const SkipPragma, pragma, module->skips) {
+        PassSet passes = 0;
+        if (!pass_set_parse(pragma->passes, &passes, error))
+            return error_at(error, pragma->place.source, pragma->place.offset, "%s",
+                            error->message);
+        *skipped |= pragma->is_imported ? 0 : passes;
+    }
+    return true;
+}
+
+bool module_compile(const Module *module, Contract contract, const Machine *machine,
+                    const FlowOptions *options, Program *program, Error *error) {
+    FlowOptions adjusted = *options;
+    Flow flow = {0};
+    bool ok = add_skipped_passes(module, &adjusted.passes.skip, error) &&
+              module_lower(module, contract, &flow, error);
+    if (ok && !flow_compile(&flow, machine, &adjusted, program, error))
+        ok = error_prefix(error, "%s: ", module->source->path);
+    flow_free(&flow);
+    if (!ok)
+        return false;
+    program->source = strings_intern(&program->strings, module->source->text);
+    program->has_contract = true;
+    program->contract = contract;
+    return true;
+}

@@ -1,0 +1,70 @@
+// What the parts of the lowering share.
+#ifndef VLIW_CODEGEN_FRONT_SOURCE_LOWERING_H
+#define VLIW_CODEGEN_FRONT_SOURCE_LOWERING_H
+
+#include "codegen/front/source/emit.h"
+#include "language/escape.h"
+
+// A variable, or a part of one.
+typedef struct {
+    bool in_memory;
+    Extent extent;
+    uint32_t start;    // an address or a cell, as far as it is known
+    Value offset;      // what run-time indices add to that, lane by lane
+    MemoryRange range; // all that it can reach
+    uint32_t lanes;    // how many lanes it has, once it is no longer an array
+    bool is_slice;     // they are adjacent words
+} Location;
+
+// Where break, continue and return lead.
+typedef struct {
+    Target after_loop, next_iteration;
+} LoopExits;
+
+typedef struct {
+    Target end;
+    uint32_t result, width; // its cells
+} CallExit;
+
+typedef struct {
+    Escape escape;
+    const Module *module;
+    Emitter emitter;
+    Location *locations; // by variable; without recursion, one each is enough
+    LoopExits *loop;
+    CallExit *call;
+    const Stmt *outermost_unroll; // or null
+    uint32_t unrolls, calls;      // that are open
+    bool in_stage;
+} Lowering;
+
+// lower_expression.c
+Value lower_value(Lowering *self, const Expr *expr);
+uint32_t lower_constant(Lowering *self, const Expr *expr);
+// Counts a step against the limits, and gives the operations that follow this line.
+void lower_step(Lowering *self, Place place);
+
+// lower_branch.c
+// Jumps to the target where the condition's truth equals `sense`. Returns true if the code that it
+// ends in is certain to go there too; that last jump is left to the caller, who may not need it.
+bool lower_branch(Lowering *self, const Expr *condition, bool sense, Target *target);
+
+// lower_access.c
+Location location_in_memory(const Variable *array);
+// Pushes the cells of a local variable.
+Location lower_variable(Lowering *self, const Variable *variable);
+Location lower_location(Lowering *self, const Expr *access);
+Value lower_read(Lowering *self, const Location *location);
+void lower_write(Lowering *self, const Location *location, Value value);
+// For `width` cells that hold a word (1) or a vec (VLEN).
+Value read_element(Lowering *self, uint32_t cell, uint32_t width);
+void write_element(Lowering *self, uint32_t cell, uint32_t width, Value value);
+
+// lower_statement.c
+Value lower_call(Lowering *self, const Function *function, ExprList arguments);
+
+static inline uint32_t type_width(Type type) {
+    return type == TYPE_VEC ? VLEN : 1;
+}
+
+#endif

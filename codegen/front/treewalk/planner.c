@@ -1,0 +1,309 @@
+#include "codegen/front/treewalk/planner.h"
+
+#include "codegen/backend/work.h"
+#include "codegen/front/treewalk/rooms.h"
+#include "codegen/front/treewalk/slack.h"
+#include "codegen/front/treewalk/walk.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    GROUP_WORDS = 30,      // of scratch that a group in flight holds, on average
+    FEWEST_WORDS = 16,     // that one group can do with
+    GROUPS_PER_VECTOR = 8, // in flight for each vector of arithmetic a cycle; more gain nothing
+    SCARCE_VALU = 12, // alu slots to each, beyond which multiply-adds may cost more than they save
+};
+
+// What a plan's first group costs, with the set-up, and what each further group adds.
+typedef struct {
+    Demand first, further;
+    uint32_t shared_words; // of scratch, that broadcasts hold throughout
+    uint32_t latency;
+} Sample;
+
+typedef struct {
+    const Target *target;
+    const Plan *given;
+    uint32_t groups;
+    Candidates *candidates;
+    Error *error; // why the first plan to be refused was: the simplest says the most
+} Planner;
+
+static void refuse(const Planner *planner, const Error *reason) {
+    if (!planner->error->message[0])
+        *planner->error = *reason;
+}
+
+static Demand demand_plus(Demand work, double times, const Demand *more) {
+    for (Unit unit = 0; unit < UNIT_COUNT; unit++)
+        work.units[unit] += times * more->units[unit];
+    return work;
+}
+
+// Constants can nearly all go to alu, and will if load and flow are full.
+static Demand demand_without_immediates(const Ir *ir, const Machine *machine) {
+    Demand demand = demand_of(ir);
+    demand.units[machine->slots[ENGINE_ALU] ? UNIT_ALU : UNIT_LOAD] += demand.units[UNIT_CONSTANT];
+    demand.units[UNIT_CONSTANT] = 0;
+    return demand;
+}
+
+static Sample take_sample(const Planner *planner, Plan plan, Relief relief) {
+    plan.flow_relief = relief * planner->groups;
+    plan.groups_in_flight = plan.immediates = plan.load_immediates = MAX_COUNT;
+    plan.stagger = plan.memory_broadcasts = plan.scattered_records = plan.early_records = 0;
+    Error impossible; // the plan has found its rooms
+    Ir one = {0};
+    Ir two = {0};
+    walk_build(&one, planner->target, &plan, MIN(1, planner->groups), &impossible);
+    walk_build(&two, planner->target, &plan, MIN(2, planner->groups), &impossible);
+    Sample sample = {.first = demand_without_immediates(&one, &planner->target->machine)};
+    sample.further =
+        demand_plus(demand_without_immediates(&two, &planner->target->machine), -1, &sample.first);
+    ARRAY_EACH (const IrOp, op, one.ops)
+        sample.shared_words +=
+            op->origin.purpose == strings_find(&one.strings, "broadcast") ? ir_write_width(op) : 0;
+    Graph graph;
+    graph_build(&graph, &one);
+    sample.latency = graph_critical_path(&graph);
+    graph_free(&graph);
+    ir_free(&one);
+    ir_free(&two);
+    return sample;
+}
+
+static double busy_cycles(Demand work, const Machine *machine) {
+    WorkBound bound = demand_cycles(&work, machine);
+    // No schedule keeps two engines wholly busy, so the lesser loads count for a little.
+    double others = bound.arithmetic + bound.engines[ENGINE_LOAD] + bound.engines[ENGINE_FLOW];
+    return MAX(bound.most, bound.engines[ENGINE_FLOW] + ROUND_CYCLES - RAMP_CYCLES) + others / 1000;
+}
+
+typedef struct {
+    uint32_t steps; // of relief
+    Demand work;
+    Sample sample; // at the greatest relief that any group has
+    double cycles;
+} Balance;
+
+// Takes steps of relief for as long as they lower the bound, or as many as the plan says.
+static Balance balance_flow(const Planner *planner, const Plan *plan) {
+    const Machine *machine = &planner->target->machine;
+    uint32_t groups = planner->groups;
+    Balance best = {.sample = take_sample(planner, *plan, RELIEF_NONE)};
+    best.work = demand_plus(best.sample.first, groups - 1.0, &best.sample.further);
+    best.cycles = busy_cycles(best.work, machine);
+    Balance now = best;
+    bool is_given = plan->flow_relief != OPEN;
+    for (Relief relief = RELIEF_NONE + 1; relief <= RELIEF_MOST; relief++) {
+        double flow = demand_cycles(&now.work, machine).engines[ENGINE_FLOW];
+        if (is_given ? now.steps >= plan->flow_relief
+                     : 1.01 * flow + 2 * ROUND_CYCLES < best.cycles)
+            break;
+        Demand before = now.work;
+        now.sample = take_sample(planner, *plan, relief);
+        Demand after = demand_plus(now.sample.first, groups - 1.0, &now.sample.further);
+        Demand change = demand_plus(after, -1, &before);
+        for (uint32_t group = 1; group <= groups; group++) {
+            now.steps++;
+            now.work = demand_plus(before, (double)group / groups, &change);
+            now.cycles = busy_cycles(now.work, machine);
+            if (is_given ? now.steps <= plan->flow_relief : now.cycles < best.cycles)
+                best = now;
+        }
+    }
+    return best;
+}
+
+// The words of scratch that hold what records displace, beyond what the groups hold anyway.
+static uint32_t displaced_words(const Planner *planner, const Plan *plan, bool is_one_wave) {
+    Contract contract = planner->target->contract;
+    uint32_t words = 0;
+    for (uint32_t level = 0; level < plan->record_levels; level++) {
+        Room room =
+            level + 1 < plan->record_levels ? plan->other_records_in : plan->deepest_records_in;
+        bool is_held = room == ROOM_TREE
+                           ? contract == CONTRACT_EXACT
+                           : !is_one_wave && (room == ROOM_VALUES || contract != CONTRACT_VALUES);
+        uint32_t records = 1U << (plan->select_depths + 2 * level);
+        // Records written over the tree soon overtake the nodes that are still to go into them.
+        words += is_held ? RECORD_WORDS * records : room == ROOM_TREE ? records / 2 : 0;
+    }
+    return words;
+}
+
+static uint32_t groups_that_fit(const Planner *planner, const Plan *plan, const Sample *sample) {
+    int64_t room = (int64_t)planner->target->machine.scratch_words - sample->shared_words;
+    if (room - displaced_words(planner, plan, true) >= (int64_t)GROUP_WORDS * planner->groups)
+        return planner->groups;
+    return (uint32_t)MAX(0, (room - displaced_words(planner, plan, false)) / GROUP_WORDS);
+}
+
+// A wave's groups start evenly over one descent of the tree, or over most of a shorter walk.
+static uint32_t even_stagger(const Planner *planner, uint32_t in_flight) {
+    Shape shape = planner->target->shape;
+    return MIN(90 * shape.rounds, 130 * (shape.height + 1)) / MAX(1, in_flight);
+}
+
+// No walker loads a node until the first has passed the selects, and the last load has its round to
+// finish. In a small kernel that is a large share.
+static double gathering_cycles(const Planner *planner, const Plan *plan, const Sample *sample) {
+    const uint32_t *slots = planner->target->machine.slots;
+    if (plan->select_depths >= shape_depths(planner->target->shape))
+        return 0;
+    return ROUND_CYCLES * (plan->select_depths + 1) +
+           work_cycles(1U << plan->select_depths, MAX(1, slots[ENGINE_FLOW])) +
+           work_cycles(sample->further.units[UNIT_LOAD] * planner->target->shape.batch /
+                           (double)VLEN,
+                       slots[ENGINE_LOAD]);
+}
+
+static void add_candidate(const Planner *planner, Plan plan, const Balance *balance) {
+    const Machine *machine = &planner->target->machine;
+    uint32_t vectors = machine->slots[ENGINE_VALU] + CEIL_DIV(machine->slots[ENGINE_ALU], VLEN);
+    uint32_t fitting =
+        MIN(groups_that_fit(planner, &plan, &balance->sample), GROUPS_PER_VECTOR * vectors);
+    Plan derived = plan;
+    derived.flow_relief = balance->steps;
+    derived.groups_in_flight = MAX(1, fitting);
+    plan = plan_merge(plan, &derived);
+    derived.stagger = even_stagger(planner, MIN(plan.groups_in_flight, planner->groups));
+    plan = plan_merge(plan, &derived);
+    spend_idle_slots(&plan, planner->target, &balance->work);
+
+    // Groups wait for slots as well as for results, so latency starts to tell before it binds.
+    double waves = MAX(1.0, (double)planner->groups / MAX(fitting, 0.25));
+    double waiting = waves * balance->sample.latency;
+    double busy = MAX(balance->cycles, gathering_cycles(planner, &plan, &balance->sample));
+    double cycles = pow(pow(busy, 4) + pow(waiting, 4), 0.25);
+    ARRAY_PUSH(*planner->candidates, (Candidate){plan, balance->cycles, cycles});
+}
+
+static bool allows(uint32_t given, uint32_t value) {
+    return given == OPEN || given == value;
+}
+
+static bool has_room_for_tray(const Target *target, Plan plan) {
+    Rooms rooms;
+    Error ignored;
+    plan.scattered_records = 1;
+    return rooms_find(&rooms, target, &plan, &ignored) && rooms.tray != IR_NONE;
+}
+
+// Where records lie changes the work only through which address shortcuts it allows.
+enum { PLACEMENT_KINDS = 8 };
+static unsigned placement_kind(const Plan *plan, const Rooms *rooms) {
+    return (rooms->levels[1].order == ORDER_SHIFTED) | level_is_below_moduli(rooms->levels) << 1 |
+           (plan->other_records_in == ROOM_TREE) << 2;
+}
+
+static void add_placement(const Planner *planner, Plan plan, Balance *balances, double preference) {
+    Plan paired = plan_open();
+    paired.paired_broadcasts = plan.address_shortcuts && plan.record_levels >= 3;
+    plan = plan_merge(plan, &paired);
+    // Choices that are still open must not ask for room.
+    Plan least = plan_merge(plan, &(Plan){0});
+    Rooms rooms;
+    Error reason;
+    if (!rooms_find(&rooms, planner->target, &least, &reason)) {
+        refuse(planner, &reason);
+        return;
+    }
+    Balance *balance = &balances[placement_kind(&plan, &rooms)];
+    if (!balance->cycles)
+        *balance = balance_flow(planner, &plan);
+    uint32_t scratch = planner->target->machine.scratch_words;
+    uint32_t constants = balance->sample.shared_words;
+    if (constants && constants + FEWEST_WORDS > scratch) {
+        error_set(&reason, "scratch is too small: the constants take %u of its %u words", constants,
+                  scratch);
+        refuse(planner, &reason);
+        return;
+    }
+    if (rooms.buffer == IR_NONE)
+        plan.memory_broadcasts = 0;
+    if (!has_room_for_tray(planner->target, least))
+        plan.scattered_records = plan.early_records = 0;
+    add_candidate(planner, plan, balance);
+    ARRAY_LAST(*planner->candidates).cycles -= preference;
+}
+
+static void add_each_room(const Planner *planner, Plan plan) {
+    // Where the deepest records and the others go, the best first. Without positions to store, the
+    // indices have no pointers to share, and the first two change places.
+    static const Room placements[][2] = {
+        {ROOM_VALUES, ROOM_TREE},  {ROOM_TREE, ROOM_VALUES},    {ROOM_TREE, ROOM_INDICES},
+        {ROOM_INDICES, ROOM_TREE}, {ROOM_VALUES, ROOM_VALUES},  {ROOM_INDICES, ROOM_INDICES},
+        {ROOM_TREE, ROOM_TREE},    {ROOM_INDICES, ROOM_VALUES}, {ROOM_VALUES, ROOM_INDICES}};
+    bool has_positions = planner->target->contract != CONTRACT_VALUES;
+    Balance balances[PLACEMENT_KINDS] = {0};
+    size_t before = planner->candidates->count;
+    size_t count = COUNT_OF(placements);
+    for (size_t i = 0; i < count; i++) {
+        const Room *rooms = placements[i < 2 && !has_positions ? 1 - i : i];
+        plan.deepest_records_in = rooms[0];
+        plan.other_records_in = rooms[1];
+        bool is_wanted = plan.record_levels || planner->candidates->count == before;
+        if (is_wanted && allows(planner->given->deepest_records_in, rooms[0]) &&
+            allows(planner->given->other_records_in, rooms[1]))
+            add_placement(planner, plan, balances, (double)(count - i) / 4);
+    }
+}
+
+// A table is not worth costing if it has many more nodes than there are walkers to visit them.
+static bool is_worth_tables(const Planner *planner, uint32_t depths) {
+    Shape shape = planner->target->shape;
+    uint64_t visits = (uint64_t)shape.batch * CEIL_DIV(shape.rounds, shape.height + 1);
+    return depths <= shape_depths(shape) && (UINT64_C(1) << depths) <= 16 * visits + 16;
+}
+
+static int by_cycles(const void *left, const void *right) {
+    const Candidate *a = left;
+    const Candidate *b = right;
+    if (a->cycles != b->cycles)
+        return a->cycles < b->cycles ? -1 : 1;
+    return memcmp(&a->plan, &b->plan, sizeof a->plan);
+}
+
+void candidates_sort(Candidates *candidates) {
+    if (candidates->count)
+        qsort(candidates->items, candidates->count, sizeof(Candidate), by_cycles);
+}
+
+static void add_each_lookup(const Planner *planner, Plan plan) {
+    const Plan *given = planner->given;
+    for (uint32_t selects = 0; selects <= MAX_SELECT_DEPTHS; selects++) {
+        for (uint32_t levels = 0; levels <= MAX_RECORD_LEVELS; levels++) {
+            uint32_t open_depths = (given->select_depths == OPEN || levels ? selects : 0) +
+                                   (given->record_levels == OPEN ? 2 * levels : 0);
+            bool is_forced = given->record_levels != OPEN && given->select_depths != OPEN;
+            plan.select_depths = selects;
+            plan.record_levels = levels;
+            if (allows(given->select_depths, selects) && allows(given->record_levels, levels) &&
+                (is_forced || is_worth_tables(planner, open_depths)))
+                add_each_room(planner, plan);
+        }
+    }
+}
+
+bool planner_rank(Candidates *candidates, const Target *target, const Plan *given, Error *error) {
+    Planner planner = {target, given, shape_groups(target->shape), candidates, error};
+    error->message[0] = 0;
+    const uint32_t *slots = target->machine.slots;
+    bool valu_is_scarce = slots[ENGINE_ALU] > SCARCE_VALU * slots[ENGINE_VALU];
+    Plan best = plan_open();
+    best.deferred_constant = best.scalar_offload = true;
+    Plan plan = plan_merge(*given, &best);
+    for (plan.hash = HASH_STAGES; plan.hash <= HASH_FUSED; plan.hash++) {
+        if (given->hash == OPEN ? plan.hash != HASH_FUSED && !valu_is_scarce
+                                : plan.hash != given->hash)
+            continue;
+        for (plan.address_shortcuts = false; plan.address_shortcuts <= true;
+             plan.address_shortcuts++)
+            if (allows(given->address_shortcuts, plan.address_shortcuts))
+                add_each_lookup(&planner, plan);
+    }
+    candidates_sort(candidates);
+    return candidates->count || error_prefix(error, "no plan suits this shape and machine: ");
+}

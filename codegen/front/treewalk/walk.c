@@ -1,0 +1,226 @@
+#include "codegen/front/treewalk/walk.h"
+
+#include "codegen/front/treewalk/builder.h"
+
+enum {
+    TICKS_PER_ROUND = 100, // the unit of hints and of a plan's stagger
+    TRIAL_GROUPS = 12,     // enough to meet every kind of ending
+    LAST_GROUPS = 6,       // that finish in the last few cycles
+};
+
+// One round of one group.
+typedef struct {
+    int32_t tick;
+    uint32_t group, round;
+} Step;
+
+typedef ARRAY(Result) Results;
+
+static int by_tick(const void *left, const void *right) {
+    const Step *a = left;
+    const Step *b = right;
+    if (a->tick != b->tick)
+        return a->tick < b->tick ? -1 : 1;
+    return a->group < b->group ? -1 : 1;
+}
+
+// Groups run in waves. Within one, each starts `stagger` after the last, so that loads, selects and
+// arithmetic are all in demand at once; and each takes the place of a group of the wave before.
+static Step *list_steps(const Builder *builder) {
+    uint32_t rounds = builder->target->shape.rounds;
+    uint32_t groups = builder->group_count;
+    uint32_t wave_size = CEIL_DIV(groups, CEIL_DIV(groups, builder->plan->groups_in_flight));
+    uint32_t stagger = MIN(builder->plan->stagger, rounds * TICKS_PER_ROUND);
+    Step *steps = NEW(Step, (size_t)groups * rounds);
+    for (uint32_t group = 0; group < groups; group++) {
+        uint32_t start = group / wave_size * rounds * TICKS_PER_ROUND + group % wave_size * stagger;
+        for (uint32_t round = 0; round < rounds; round++)
+            steps[(size_t)group * rounds + round] =
+                (Step){(int32_t)(start + round * TICKS_PER_ROUND), group, round};
+    }
+    qsort(steps, (size_t)groups * rounds, sizeof *steps, by_tick);
+    return steps;
+}
+
+// The depth at which the walkers end.
+static uint32_t final_depth(Shape shape) {
+    return shape.rounds % (shape.height + 1);
+}
+
+static bool needs_positions(const Builder *builder) {
+    return builder->target->contract != CONTRACT_VALUES;
+}
+
+// The last round keeps its encoding only so that the last path bit is as inverted as the others.
+static bool round_ends_encoded(const Builder *builder, uint32_t round) {
+    Shape shape = builder->target->shape;
+    uint32_t depth = round % (shape.height + 1);
+    if (round + 1 < shape.rounds)
+        return depth_is_encoded(builder, depth == shape.height ? 0 : depth + 1);
+    return needs_positions(builder) && final_depth(shape) && depth_is_encoded(builder, depth);
+}
+
+// The bits that only ever choose between shared values or between children: the root's, and the
+// last record's if a gather follows. Any other would need its plain flag as well.
+static bool bit_may_alternate(const Builder *builder, const Group *group, uint32_t round) {
+    const Plan *plan = builder->plan;
+    Shape shape = builder->target->shape;
+    uint32_t depth = round % (shape.height + 1);
+    if (!plan->paired_broadcasts || group->relief >= RELIEF_ADDRESSES)
+        return false;
+    if (depth == 0)
+        return plan->select_depths > 1;
+    return plan_lookup(plan, depth) == LOOKUP_RECORD &&
+           plan_lookup(plan, depth + 2) == LOOKUP_GATHER && depth + 2 <= shape.height &&
+           round + 2 < shape.rounds;
+}
+
+static void walk_round(Builder *builder, Group *group, uint32_t round) {
+    uint32_t depth = round % (builder->target->shape.height + 1);
+    if (depth == 0)
+        group->anchors[0].vector = group->anchors[1].vector = IR_NONE;
+    load_value(builder, group);
+    Word mixed = mix_node(builder, group, round);
+    ir_set_purpose(builder->ir, "hash");
+    bool is_encoded = round_ends_encoded(builder, round);
+    group->value = hash(builder, group, mixed, is_encoded);
+    group->bits[depth] = (PathBit){.hashed = group->value,
+                                   .flag = IR_NONE,
+                                   .is_inverted = is_encoded && LAST_CONSTANT % 2,
+                                   .alternates = bit_may_alternate(builder, group, round),
+                                   .alternating_flag = IR_NONE};
+}
+
+static void finish_group(Builder *builder, Group *group, Results *results) {
+    Shape shape = builder->target->shape;
+    uint32_t offset = group->index * VLEN;
+    Word value = group->value;
+    if (round_ends_encoded(builder, shape.rounds - 1))
+        value = group_op(builder, group, OP_VXOR, value, splat(builder, LAST_CONSTANT), 0);
+    ARRAY_PUSH(*results,
+               result_prepare(builder, builder->layout.values + offset, value, group->lanes));
+
+    uint32_t depth = final_depth(shape);
+    uint32_t indices = builder->layout.indices + offset;
+    // Walkers that end at the root have their positions in memory already, unless those were lent.
+    bool is_lent =
+        rooms_overlap(&builder->rooms, (MemoryRange){indices, indices + lane_count(group->lanes)});
+    if (needs_positions(builder) && (depth || is_lent)) {
+        ir_set_purpose(builder->ir, "position");
+        // At the very end, arithmetic idles and a chain of selects would take longer.
+        if (group->index + LAST_GROUPS >= shape_groups(shape))
+            group->relief = MAX(group->relief, RELIEF_ADDRESSES);
+        Word index = depth ? position_address(builder, group, depth, (1U << depth) - 1, 1)
+                           : splat(builder, 0);
+        ARRAY_PUSH(*results, result_prepare(builder, indices, index, group->lanes));
+    }
+}
+
+static void walk_all(Builder *builder) {
+    Ir *ir = builder->ir;
+    uint32_t rounds = builder->target->shape.rounds;
+    Results results = {0};
+    Step *steps = list_steps(builder);
+    for (const Step *step = steps; step < steps + (size_t)builder->group_count * rounds; step++) {
+        ir->hint = step->tick;
+        ir->origin = (Origin){.group = (int32_t)step->group, .round = (int32_t)step->round};
+        walk_round(builder, &builder->groups[step->group], step->round);
+        if (step->round + 1 == rounds)
+            finish_group(builder, &builder->groups[step->group], &results);
+    }
+    ARRAY_EACH (const Result, result, results)
+        result_store(builder, result);
+    return_borrowed_tree(builder);
+    memory_free(steps);
+    ARRAY_FREE(results);
+}
+
+// How many of `count` things fall to the nth of `places`, when they are spread evenly. The last
+// place is the first to get one.
+static uint32_t share(uint64_t count, uint64_t nth, uint64_t places) {
+    return (uint32_t)(count * (nth + 1) / places - count * nth / places);
+}
+
+// Endings take turns at the tray and are slow, so the last groups keep to the plain one.
+static void choose_endings(Builder *builder) {
+    const Plan *plan = builder->plan;
+    uint32_t places = groups_that_may_scatter(builder->target->shape);
+    uint32_t count = MIN(places, plan->scattered_records + plan->early_records);
+    uint32_t chosen = 0;
+    for (uint32_t index = 0; index < MIN(places, builder->group_count); index++)
+        if (share(count, index, places))
+            builder->groups[index].ending =
+                share(plan->early_records, chosen++, plan->scattered_records + plan->early_records)
+                    ? ENDING_EARLY
+                    : ENDING_SCATTERED;
+}
+
+static void start_groups(Builder *builder) {
+    builder->groups = ARENA_NEW(&builder->arena, Group, builder->group_count);
+    for (uint32_t index = 0; index < builder->group_count; index++)
+        builder->groups[index] = (Group){
+            .index = index,
+            .lanes = first_lanes(builder->target->shape.batch - index * VLEN),
+            .relief =
+                MIN(share(builder->plan->flow_relief, index, shape_groups(builder->target->shape)),
+                    RELIEF_MOST),
+            .value = IR_NONE};
+    if (builder->rooms.tray != IR_NONE)
+        choose_endings(builder);
+}
+
+static void start_chunks(Builder *builder) {
+    // No chunk is read or lent beyond twice the words of the depths that are not gathered.
+    uint32_t depths = plan_first_gather(builder->plan);
+    builder->chunk_count = MIN(CEIL_DIV(builder->layout.nodes, VLEN), (2U << depths) / VLEN + 2);
+    builder->chunks = ARENA_NEW(&builder->arena, Chunk, builder->chunk_count);
+    for (uint32_t index = 0; index < builder->chunk_count; index++)
+        builder->chunks[index].words = IR_NONE;
+}
+
+static void build(Builder *builder) {
+    if (!builder->target->shape.rounds || !builder->group_count)
+        return;
+    builder->ir->vectors_stay_whole = !builder->plan->scalar_offload;
+    start_groups(builder);
+    start_chunks(builder);
+    shared_start(builder);
+    walk_all(builder);
+    shared_finish(builder);
+    arena_free(&builder->arena);
+}
+
+static bool prepare(Builder *builder, Ir *ir, const Target *target, const Plan *plan,
+                    uint32_t groups, Error *error) {
+    *builder = (Builder){.ir = ir,
+                         .target = target,
+                         .plan = plan,
+                         .layout = shape_layout(target->shape),
+                         .group_count = groups,
+                         .tray_slots = IR_NONE,
+                         .direct_broadcasts = UINT32_MAX};
+    return rooms_find(&builder->rooms, target, plan, error);
+}
+
+uint32_t walk_broadcasts(const Target *target, const Plan *plan) {
+    Builder builder;
+    Ir ir = {0};
+    Error ignored;
+    if (prepare(&builder, &ir, target, plan, MIN(shape_groups(target->shape), TRIAL_GROUPS),
+                &ignored))
+        build(&builder);
+    ir_free(&ir);
+    return builder.broadcasts;
+}
+
+bool walk_build(Ir *ir, const Target *target, const Plan *plan, uint32_t groups, Error *error) {
+    Builder builder;
+    if (!prepare(&builder, ir, target, plan, groups, error))
+        return false;
+    if (plan->memory_broadcasts) {
+        uint32_t total = walk_broadcasts(target, plan);
+        builder.direct_broadcasts = total - MIN(total, plan->memory_broadcasts);
+    }
+    build(&builder);
+    return true;
+}

@@ -1,0 +1,142 @@
+#include "codegen/ir/builder.h"
+
+#include <string.h>
+
+Builder builder_start(Setting setting, PassSet done) {
+    Builder builder = {.dag = {.setting = setting, .done = done}, .origin = NO_ORIGIN};
+    ARRAY_PUSH(builder.dag.nodes, (DagNode){.op = OP_NOTE, .range = ANY_VALUE});
+    return builder;
+}
+
+Dag builder_finish(Builder *builder) {
+    memory_free(builder->table);
+    stamps_free(&builder->stores);
+    dag_sweep(&builder->dag);
+    return builder->dag;
+}
+
+void builder_touch(Builder *builder, DagId id) {
+    DagNode *nodes = builder->dag.nodes.items;
+    nodes[id].last_use = (DagId)builder->dag.nodes.count;
+    EACH_ARG (arg, &nodes[id])
+        nodes[arg].last_use = nodes[id].last_use;
+}
+
+DagId build_verbatim(Builder *builder, DagNode node) {
+    DagId id = (DagId)builder->dag.nodes.count;
+    node.origin = builder->origin;
+    ARRAY_PUSH(builder->dag.nodes, node);
+    builder_touch(builder, id);
+    if (node.op == OP_STORE)
+        stamps_raise(&builder->stores, node.memory, id);
+    return id;
+}
+
+DagId build(Builder *builder, DagNode node) {
+    const Dag *dag = &builder->dag;
+    DagId id = fold_moves(builder, &node);
+    if (!id && dag_has_had(dag, PASS_FOLD))
+        id = fold_arithmetic(builder, &node);
+    if (!id)
+        id = narrow_ranges(builder, &node);
+    if (!id && node.op == OP_LOAD) {
+        // Two loads are the same only if the same store came last before them.
+        node.number = stamps_highest(&builder->stores, node.memory);
+        id = forward_store(builder, &node);
+    }
+    if (!id && dag_has_had(dag, PASS_SHARE) && !node_has_effect(&node))
+        id = share_or_add(builder, &node);
+    return id ? id : build_verbatim(builder, node);
+}
+
+DagId build_constant(Builder *builder, uint32_t value, bool is_vector) {
+    DagId scalar = build(builder, (DagNode){.op = OP_CONST, .number = value});
+    return is_vector ? build_broadcast(builder, scalar) : scalar;
+}
+
+DagId build_broadcast(Builder *builder, DagId scalar) {
+    return build(
+        builder,
+        (DagNode){.op = OP_VBROADCAST, .is_vector = true, .arg_count = 1, .args = {scalar}});
+}
+
+DagId build_lane(Builder *builder, DagId vector, unsigned lane) {
+    return build(builder,
+                 (DagNode){.op = NODE_LANE, .arg_count = 1, .args = {vector}, .number = lane});
+}
+
+DagId build_pack(Builder *builder, const DagId lanes[VLEN]) {
+    DagNode pack = {.op = NODE_PACK, .is_vector = true, .arg_count = VLEN};
+    memcpy(pack.args, lanes, sizeof pack.args);
+    return build(builder, pack);
+}
+
+static DagId build_lanewise(Builder *builder, Op op, DagId a, DagId b, DagId c) {
+    return build(builder, (DagNode){.op = op,
+                                    .is_vector = node_at(&builder->dag, a)->is_vector,
+                                    .arg_count = c ? 3 : 2,
+                                    .args = {a, b, c}});
+}
+
+DagId build_binary(Builder *builder, Op op, DagId a, DagId b) {
+    return build_lanewise(builder, op, a, b, 0);
+}
+
+DagId build_with_constant(Builder *builder, Op op, DagId a, uint32_t b) {
+    bool is_vector = node_at(&builder->dag, a)->is_vector;
+    return build_binary(builder, op, a, build_constant(builder, b, is_vector));
+}
+
+DagId build_multiply_add(Builder *builder, DagId a, DagId b, DagId c) {
+    if (node_at(&builder->dag, a)->is_vector && builder->dag.setting.machine->slots[ENGINE_VALU])
+        return build_lanewise(builder, OP_MULTIPLY_ADD, a, b, c);
+    return build_binary(builder, OP_ADD, build_binary(builder, OP_MUL, a, b), c);
+}
+
+DagId build_select(Builder *builder, DagId condition, DagId a, DagId b) {
+    return build_lanewise(builder, OP_SELECT, condition, a, b);
+}
+
+Rewrite rewrite_start(const Dag *old) {
+    Rewrite rewrite = {.old = old,
+                       .builder = builder_start(old->setting, old->done),
+                       .new_ids = NEW(DagId, old->nodes.count)};
+    ARRAY_RESERVE(rewrite.builder.dag.nodes, old->nodes.count);
+    return rewrite;
+}
+
+DagId rewritten(Rewrite *rewrite, DagId old_id) {
+    DagId id = rewrite->new_ids[old_id];
+    const DagNode *node = node_at(&rewrite->builder.dag, id);
+    if (!builder_reaches(&rewrite->builder, id) && node->range.span == 0)
+        return build_constant(&rewrite->builder, node->range.low, node->is_vector);
+    return id;
+}
+
+DagNode rewrite_args(Rewrite *rewrite, DagId old_id) {
+    DagNode node = *node_at(rewrite->old, old_id);
+    rewrite->builder.origin = node.origin;
+    for (unsigned i = 0; i < node.arg_count; i++)
+        node.args[i] = rewritten(rewrite, node.args[i]);
+    return node;
+}
+
+DagId rewrite_copy(Rewrite *rewrite, DagId old_id) {
+    return build(&rewrite->builder, rewrite_args(rewrite, old_id));
+}
+
+void rewrite_finish(Rewrite *rewrite, Dag *dag) {
+    memory_free(rewrite->new_ids);
+    dag_free(dag);
+    *dag = builder_finish(&rewrite->builder);
+}
+
+void dag_rewrite(Dag *dag, Visit *visit, void *context) {
+    Rewrite rewrite = rewrite_start(dag);
+    EACH_NODE (id, dag) {
+        rewrite.builder.origin = node_at(dag, id)->origin;
+        DagId replacement = visit ? visit(&rewrite, id, context) : 0;
+        rewrite.new_ids[id] = replacement ? replacement : rewrite_copy(&rewrite, id);
+    }
+    rewrite_finish(&rewrite, dag);
+}

@@ -1,0 +1,71 @@
+// Building a graph node by node. A pass builds a new graph from the old, and each node is
+// simplified as it is added, so one rewrite exposes the next without any search for a fixed point.
+#ifndef VLIW_CODEGEN_IR_BUILDER_H
+#define VLIW_CODEGEN_IR_BUILDER_H
+
+#include "codegen/ir/dag.h"
+#include "codegen/ir/stamps.h"
+
+typedef struct {
+    Dag dag;
+    Origin origin; // given to the nodes that are added
+    Stamps stores; // the last store that may have changed each word
+    DagId *table;  // of nodes by content, open-addressed
+    size_t table_size;
+} Builder;
+
+Builder builder_start(Setting setting, PassSet done);
+// Returns the graph, swept.
+Dag builder_finish(Builder *builder);
+
+// These return a node of the same value, which need not be new.
+DagId build(Builder *builder, DagNode node);
+DagId build_constant(Builder *builder, uint32_t value, bool is_vector);
+DagId build_broadcast(Builder *builder, DagId scalar);
+DagId build_lane(Builder *builder, DagId vector, unsigned lane);
+DagId build_pack(Builder *builder, const DagId lanes[VLEN]);
+DagId build_binary(Builder *builder, Op op, DagId a, DagId b);
+DagId build_with_constant(Builder *builder, Op op, DagId a, uint32_t b);
+DagId build_multiply_add(Builder *builder, DagId a, DagId b, DagId c); // two, unless on valu
+DagId build_select(Builder *builder, DagId condition, DagId a, DagId b);
+// Adds the node as it is.
+DagId build_verbatim(Builder *builder, DagNode node);
+
+// Notes a use of the node, and so of its arguments.
+void builder_touch(Builder *builder, DagId id);
+
+// Whether a node may be used again. When frugal, only if it has been used of late.
+static inline bool builder_reaches(const Builder *builder, DagId id) {
+    const Dag *dag = &builder->dag;
+    return !dag->setting.is_frugal ||
+           dag->nodes.count - node_at(dag, id)->last_use <= dag->setting.machine->scratch_words / 4;
+}
+
+// The steps of build(). Each may change the node, or return one to use in its place.
+DagId fold_moves(Builder *builder, DagNode *node);
+DagId fold_arithmetic(Builder *builder, DagNode *node);
+DagId narrow_ranges(Builder *builder, DagNode *node);
+DagId forward_store(Builder *builder, const DagNode *load);
+DagId share_or_add(Builder *builder, const DagNode *node);
+
+typedef struct {
+    const Dag *old;
+    Builder builder;
+    DagId *new_ids; // by old node
+} Rewrite;
+
+// A pass visits old nodes, arguments before their users, and sets `new_ids` of those still needed.
+Rewrite rewrite_start(const Dag *old);
+// The new node that stands for an old one.
+DagId rewritten(Rewrite *rewrite, DagId old_id);
+// The old node on new arguments; and the same, built.
+DagNode rewrite_args(Rewrite *rewrite, DagId old_id);
+DagId rewrite_copy(Rewrite *rewrite, DagId old_id);
+// Replaces the old graph.
+void rewrite_finish(Rewrite *rewrite, Dag *dag);
+
+// All of that, in the old order. `visit` returns the new node, or 0 to have the old one copied.
+typedef DagId Visit(Rewrite *rewrite, DagId old_id, void *context);
+void dag_rewrite(Dag *dag, Visit *visit, void *context);
+
+#endif

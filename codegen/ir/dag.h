@@ -1,0 +1,132 @@
+// What the passes work on: one straight-line region as a graph of values. Unlike the IR it has no
+// scratch, so that moving a value is free until lowering decides where each one lies.
+#ifndef VLIW_CODEGEN_IR_DAG_H
+#define VLIW_CODEGEN_IR_DAG_H
+
+#include "codegen/passes/passes.h"
+
+typedef uint32_t DagId;    // from 1; 0 is none
+typedef uint32_t Variable; // a word that lives across regions
+
+// A node's `op` is one of these, or else the scalar form of a binary operation, multiply_add,
+// vbroadcast, const, load, store, select, trace_write or cond_jump.
+enum {
+    NODE_LANE = OP_COUNT, // lane `number` of a vector
+    NODE_PACK,            // a vector of VLEN scalars
+    NODE_INPUT,           // variable `number`, as the region finds it
+    NODE_OUTPUT,          // leaves its argument in the variables from `number` on
+};
+
+// The values from `low` to `low + span`, which may wrap past zero.
+typedef struct {
+    uint32_t low, span;
+} Range;
+#define ANY_VALUE ((Range){0, UINT32_MAX})
+
+typedef struct {
+    uint8_t op, arg_count;
+    bool is_vector;   // its result is, or what it stores
+    DagId args[VLEN]; // earlier nodes
+    uint32_t number;  // also a constant's value
+    Range range;      // of every lane
+    MemoryRange memory;
+    DagId last_use; // while the graph is being built: how many nodes it had then
+    int32_t hint;
+    Origin origin;
+} DagNode;
+
+// What is known around a region.
+typedef struct {
+    const Machine *machine;
+    MemoryFacts memory;  // borrowed; at the region's own start and end
+    const Range *inputs; // by Variable
+    bool is_frugal;      // scratch is short, so a value is made again rather than kept for long
+    bool has_tables;     // lookups have become selects, whose broadcasts take much of scratch
+} Setting;
+
+// Memory operations whose ranges overlap take effect in the order of the nodes. Outputs take effect
+// together, after all else.
+typedef struct {
+    ARRAY(DagNode) nodes;
+    Setting setting;
+    PassSet done; // fold, share, ranges and forward go on acting on each node that is added
+} Dag;
+
+#define EACH_NODE(id, dag) for (DagId id = 1; id < (dag)->nodes.count; id++)
+#define EACH_NODE_BACKWARD(id, dag) for (DagId id = (DagId)(dag)->nodes.count; id-- > 1;)
+#define EACH_ARG(arg, node)                                                                        \
+    for (DagId arg##_at = 0, arg = 0;                                                              \
+         arg##_at < (node)->arg_count && (arg = (node)->args[arg##_at], true); arg##_at++)
+
+// The pointer lasts until the next node is added.
+static inline const DagNode *node_at(const Dag *dag, DagId id) {
+    return &dag->nodes.items[id];
+}
+
+static inline bool dag_has_had(const Dag *dag, Pass pass) {
+    return dag->done >> pass & 1;
+}
+
+static inline uint32_t node_width(const DagNode *node) {
+    return node->is_vector ? VLEN : 1;
+}
+
+static inline bool node_has_effect(const DagNode *node) {
+    return node->op == OP_STORE || node->op == OP_TRACE_WRITE || node->op == OP_COND_JUMP ||
+           node->op == NODE_OUTPUT;
+}
+
+// Whether each lane follows from the same lane of the arguments.
+static inline bool node_is_lanewise(const DagNode *node) {
+    return op_is_scalar_binary(node->op) || node->op == OP_MULTIPLY_ADD || node->op == OP_SELECT;
+}
+
+// Whether it only names words that other nodes have made.
+static inline bool node_is_view(const DagNode *node) {
+    return node->op == NODE_LANE || node->op == NODE_PACK || node->op == NODE_INPUT;
+}
+
+static inline bool op_commutes(unsigned op) {
+    return op == OP_ADD || op == OP_MUL || op == OP_XOR || op == OP_AND || op == OP_OR ||
+           op == OP_EQ;
+}
+
+// Whether every lane holds one known value.
+static inline bool node_constant(const Dag *dag, DagId id, uint32_t *value) {
+    *value = node_at(dag, id)->range.low;
+    return node_at(dag, id)->range.span == 0;
+}
+
+static inline bool node_equals(const Dag *dag, DagId id, uint32_t value) {
+    uint32_t actual;
+    return node_constant(dag, id, &actual) && actual == value;
+}
+
+static inline bool node_is_boolean(const Dag *dag, DagId id) {
+    Range range = node_at(dag, id)->range;
+    return range.low == 0 && range.span == 1;
+}
+
+static inline uint32_t range_min(Range range) {
+    return range.span > UINT32_MAX - range.low ? 0 : range.low;
+}
+
+static inline uint32_t range_max(Range range) {
+    return range.span > UINT32_MAX - range.low ? UINT32_MAX : range.low + range.span;
+}
+
+Range range_union(Range a, Range b);
+
+// Whether a pack is of VLEN consecutive variables, and so needs no words of its own.
+bool node_is_input_window(const Dag *dag, const DagNode *node);
+
+// By node: how often it is an argument. The caller frees the result.
+uint32_t *dag_count_uses(const Dag *dag);
+// Drops all but the marked nodes, whose arguments must be marked too.
+void dag_keep(Dag *dag, const bool *is_kept);
+// Drops the nodes that no effect needs, and the effects whose `op` was set to OP_NOTE.
+void dag_sweep(Dag *dag);
+void dag_format(Text *text, const Dag *dag);
+void dag_free(Dag *dag);
+
+#endif

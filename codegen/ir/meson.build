@@ -1,0 +1,6 @@
+library_sources += files(
+  'builder.c',
+  'dag.c',
+  'ir.c',
+  'stamps.c',
+)

@@ -1,0 +1,137 @@
+// A constant costs a load slot and a cycle or two of waiting each time its region runs. The most
+// used are made once, by the entry, and kept in a share of scratch.
+#include "codegen/ir/builder.h"
+#include "codegen/passes/flow/loops.h"
+#include "codegen/passes/flow/stages.h"
+
+typedef struct {
+    uint32_t width, lanes[VLEN];
+    double weight;
+    Variable variable;
+} Constant;
+typedef ARRAY(Constant) Constants;
+
+static bool as_constant(const Dag *dag, DagId id, Constant *constant) {
+    const DagNode *node = node_at(dag, id);
+    *constant = (Constant){.width = node_width(node)};
+    for (unsigned lane = 0; lane < constant->width; lane++)
+        if (!node_constant(dag, node->op == NODE_PACK ? node->args[lane] : id,
+                           &constant->lanes[lane]))
+            return false;
+    return true;
+}
+
+static int compare_values(const void *first, const void *second) {
+    const Constant *a = first, *b = second;
+    if (a->width != b->width)
+        return a->width < b->width ? -1 : 1;
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        if (a->lanes[lane] != b->lanes[lane])
+            return a->lanes[lane] < b->lanes[lane] ? -1 : 1;
+    return 0;
+}
+
+static int compare_weights(const void *first, const void *second) {
+    const Constant *a = first, *b = second;
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    return compare_values(a, b);
+}
+
+// Those that an operation reads; one that is only copied may as well be made in place.
+static void collect(const CodeRegion *region, Constants *constants) {
+    const Dag *dag = &region->dag;
+    bool *is_read = NEW(bool, dag->nodes.count);
+    EACH_NODE_BACKWARD (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        Constant constant;
+        if (as_constant(dag, id, &constant)) {
+            constant.weight = region_weight(region);
+            if (is_read[id])
+                ARRAY_PUSH(*constants, constant);
+        } else if (node->op != NODE_PACK && (node->op != NODE_OUTPUT || node->is_vector)) {
+            EACH_ARG (arg, node)
+                is_read[arg] = true;
+        }
+    }
+    memory_free(is_read);
+}
+
+static void merge_equal(Constants *constants) {
+    qsort(constants->items, constants->count, sizeof(Constant), compare_values);
+    size_t count = 0;
+    ARRAY_EACH (const Constant, constant, *constants) {
+        if (count && compare_values(&constants->items[count - 1], constant) == 0)
+            constants->items[count - 1].weight += constant->weight;
+        else
+            constants->items[count++] = *constant;
+    }
+    constants->count = count;
+}
+
+// Keeps those that get a variable, in the order of their values.
+static void choose(Compilation *compilation, Constants *constants) {
+    qsort(constants->items, constants->count, sizeof(Constant), compare_weights);
+    uint32_t room = compilation->machine->scratch_words / 4;
+    size_t count = 0;
+    ARRAY_EACH (Constant, constant, *constants) {
+        if (constant->weight <= 1 || constant->width > room)
+            continue;
+        room -= constant->width;
+        // With its true range it would turn back into a constant.
+        constant->variable = add_variables(compilation, constant->width);
+        constants->items[count++] = *constant;
+    }
+    constants->count = count;
+    qsort(constants->items, constants->count, sizeof(Constant), compare_values);
+}
+
+static DagId read_hoisted(Rewrite *rewrite, DagId id, void *context) {
+    const Constants *constants = context;
+    Constant wanted;
+    if (!as_constant(rewrite->old, id, &wanted))
+        return 0;
+    const Constant *found =
+        bsearch(&wanted, constants->items, constants->count, sizeof wanted, compare_values);
+    if (!found)
+        return 0;
+    DagId lanes[VLEN] = {0};
+    for (unsigned lane = 0; lane < found->width; lane++)
+        lanes[lane] =
+            build(&rewrite->builder, (DagNode){.op = NODE_INPUT, .number = found->variable + lane});
+    return found->width == VLEN ? build_pack(&rewrite->builder, lanes) : lanes[0];
+}
+
+static void write_hoisted(Dag *entry, const Constants *constants) {
+    Rewrite rewrite = rewrite_start(entry);
+    Builder *builder = &rewrite.builder;
+    EACH_NODE (id, entry)
+        rewrite.new_ids[id] = rewrite_copy(&rewrite, id);
+    builder->origin = NO_ORIGIN;
+    ARRAY_EACH (const Constant, constant, *constants) {
+        DagId lanes[VLEN] = {0};
+        for (unsigned lane = 0; lane < constant->width; lane++)
+            lanes[lane] = build_constant(builder, constant->lanes[lane], false);
+        DagNode output = {.op = NODE_OUTPUT, .arg_count = 1, .number = constant->variable};
+        output.is_vector = constant->width == VLEN;
+        output.args[0] = output.is_vector ? build_pack(builder, lanes) : lanes[0];
+        build(builder, output);
+    }
+    rewrite_finish(&rewrite, entry);
+}
+
+void hoist_constants(Compilation *compilation) {
+    Cfg *regions = &compilation->regions;
+    Constants constants = {0};
+    for (CfgId id = 1; id < regions->count; id++)
+        if (!regions->items[id].is_unreachable)
+            collect(&regions->items[id], &constants);
+    if (!constants.count)
+        return;
+    merge_equal(&constants);
+    choose(compilation, &constants);
+    for (CfgId id = 1; id < regions->count; id++)
+        dag_rewrite(&regions->items[id].dag, read_hoisted, &constants);
+    write_hoisted(&regions->items[0].dag, &constants);
+    ARRAY_FREE(constants);
+}

@@ -1,0 +1,24 @@
+// Loops, as the layout shows them: a loop runs from its head to the last region that jumps back.
+#ifndef VLIW_CODEGEN_PASSES_FLOW_LOOPS_H
+#define VLIW_CODEGEN_PASSES_FLOW_LOOPS_H
+
+#include "codegen/passes/flow/cfg.h"
+
+// With no profile to go by, a loop is taken to go round this often.
+enum { ASSUMED_TRIPS = 8 };
+
+typedef struct {
+    CfgId head, last;
+} Loop;
+typedef ARRAY(Loop) Loops;
+
+// The loops that hold no other, in order.
+Loops innermost_loops(const Cfg *regions);
+void set_loop_depths(Cfg *regions);
+// Moves the regions that can only leave an innermost loop from its middle to just after it.
+void keep_loops_together(Cfg *regions);
+
+// How often a region is taken to run.
+double region_weight(const CodeRegion *region);
+
+#endif

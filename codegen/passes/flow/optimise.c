@@ -1,0 +1,178 @@
+// Regions are optimised in order, so that what is learnt of a variable from all its writers is
+// known to the readers after them: a constant made before a loop is still one inside it.
+#include "codegen/passes/flow/liveness.h"
+#include "codegen/passes/flow/stages.h"
+#include "codegen/passes/import.h"
+#include "codegen/passes/list.h"
+
+typedef struct {
+    Variable *variable_of; // by Word
+    ARRAY(Word) word_of;   // by Variable
+} Variables;
+
+// What a variable's writers have left in it so far.
+typedef struct {
+    uint32_t writers_left;
+    bool has_value;
+    Range range;
+} Written;
+
+// Until the variables are numbered, mentions name words.
+typedef struct {
+    Mentions mentions;
+    CfgId *read_in, *written_in; // by Word: the last region that did, from 1
+} Scan;
+
+static void scan_read(Scan *scan, CfgId id, Word word) {
+    if (scan->written_in[word] != id + 1 && scan->read_in[word] != id + 1 && id != 0)
+        ARRAY_PUSH(scan->mentions, (Mention){word, id, false});
+    scan->read_in[word] = id + 1;
+}
+
+static void scan_op(Scan *scan, CfgId id, IrOp op) {
+    Word words[IR_MAX_READS];
+    op.lanes = ALL_LANES; // as the importer reads them
+    for (unsigned i = ir_reads(&op, words); i--;)
+        scan_read(scan, id, words[i]);
+    for (Word word = op.operands[0]; word < op.operands[0] + ir_write_width(&op); word++) {
+        if (scan->written_in[word] != id + 1)
+            ARRAY_PUSH(scan->mentions, (Mention){word, id, true});
+        scan->written_in[word] = id + 1;
+    }
+}
+
+static Mentions scan_words(const Ir *ir, const Cfg *regions) {
+    Scan scan = {.read_in = NEW(CfgId, ir->block_of.count),
+                 .written_in = NEW(CfgId, ir->block_of.count)};
+    for (CfgId id = 0; id < regions->count && regions->count > 1; id++) {
+        const CodeRegion *region = &regions->items[id];
+        ARRAY_EACH (const OpId, op, region->ops)
+            scan_op(&scan, id, ir->ops.items[*op]);
+        if (region->branches)
+            scan_read(&scan, id, region->condition);
+    }
+    memory_free(scan.read_in);
+    memory_free(scan.written_in);
+    return scan.mentions;
+}
+
+// A variable is a word that some region after the entry reads before it writes it.
+static Variables find_variables(const Ir *ir, Cfg *regions) {
+    Mentions mentions = scan_words(ir, regions);
+    Variables variables = {.variable_of = NEW(Variable, ir->block_of.count)};
+    ARRAY_EACH (const Mention, mention, mentions)
+        variables.variable_of[mention->variable] |= !mention->is_write;
+    for (Word word = 0; word < ir->block_of.count; word++) {
+        bool is_variable = variables.variable_of[word];
+        variables.variable_of[word] = is_variable ? (Variable)variables.word_of.count : IR_NONE;
+        if (is_variable)
+            ARRAY_PUSH(variables.word_of, word);
+    }
+    size_t kept = 0;
+    ARRAY_EACH (Mention, mention, mentions) {
+        mention->variable = variables.variable_of[mention->variable];
+        if (mention->variable != IR_NONE)
+            mentions.items[kept++] = *mention;
+    }
+    mentions.count = kept;
+    find_liveness(regions, &mentions, 0);
+    ARRAY_FREE(mentions);
+    return variables;
+}
+
+static Setting setting_of(const Compilation *compilation, CfgId id) {
+    const CodeRegion *region = &compilation->regions.items[id];
+    Setting setting = {.machine = compilation->machine,
+                       .memory = compilation->flow->memory,
+                       .inputs = compilation->ranges.items,
+                       .is_frugal = compilation->is_frugal};
+    if (id != 0)
+        setting.memory.known.count = 0;
+    if (region->branches || region->next != PROGRAM_END)
+        setting.memory.discarded.count = 0;
+    return setting;
+}
+
+static void import_ops(Importer *importer, const CodeRegion *region, const IrOp *ops) {
+    size_t next = 0;
+    ARRAY_EACH (const Choice, choice, region->choices) {
+        for (; next < choice->bounds[0]; next++)
+            import_op(importer, &ops[region->ops.items[next]]);
+        import_choice(importer, choice, ops, region->ops.items);
+        next = choice->bounds[2];
+    }
+    for (; next < region->ops.count; next++)
+        import_op(importer, &ops[region->ops.items[next]]);
+}
+
+static Dag import_region(const Compilation *compilation, const Variables *variables,
+                         Importer *importer, CfgId id) {
+    const CodeRegion *region = &compilation->regions.items[id];
+    import_start(importer, setting_of(compilation, id), id == 0);
+    import_ops(importer, region, compilation->flow->ir.ops.items);
+    if (region->branches)
+        import_branch(importer, region->condition, region->is_inverted, region->jump_origin);
+    Word *outputs = NEW(Word, region->outputs.count);
+    for (size_t i = 0; i < region->outputs.count; i++)
+        outputs[i] = variables->word_of.items[region->outputs.items[i]];
+    Dag dag = import_finish(importer, outputs, region->outputs.count);
+    memory_free(outputs);
+    return dag;
+}
+
+static void learn_outputs(Compilation *compilation, const Dag *dag, Written *written) {
+    EACH_NODE (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        for (unsigned lane = 0; node->op == NODE_OUTPUT && lane < node_width(node); lane++) {
+            Written *so_far = &written[node->number + lane];
+            Range range = node_at(dag, node->args[0])->range;
+            so_far->range = so_far->has_value ? range_union(so_far->range, range) : range;
+            so_far->has_value = true;
+            if (--so_far->writers_left == 0)
+                compilation->ranges.items[node->number + lane] = so_far->range;
+        }
+    }
+}
+
+static Written *start_ranges(Compilation *compilation) {
+    Written *written = NEW(Written, compilation->ranges.count);
+    const CodeRegion *entry = compilation->regions.items;
+    for (CfgId id = 0; id < compilation->regions.count; id++)
+        ARRAY_EACH (const Variable, variable, compilation->regions.items[id].outputs)
+            written[*variable].writers_left++;
+    // What the entry holds but does not write may be read as the zero that it starts with.
+    ARRAY_EACH (const Variable, variable, entry->held)
+        written[*variable].has_value = true;
+    ARRAY_EACH (const Variable, variable, entry->outputs)
+        written[*variable].has_value = false;
+    for (Variable variable = 0; variable < compilation->ranges.count; variable++)
+        if (!written[variable].writers_left)
+            compilation->ranges.items[variable] = (Range){0, 0};
+    return written;
+}
+
+void optimise_regions(Compilation *compilation) {
+    const PassOptions *options = &compilation->options->passes;
+    Variables variables = find_variables(&compilation->flow->ir, &compilation->regions);
+    if (can_afford(compilation, PASS_BRANCHES))
+        branches_to_selects(compilation);
+    add_variables(compilation, (uint32_t)variables.word_of.count);
+    Written *written = start_ranges(compilation);
+    Importer importer = importer_new(&compilation->flow->ir, variables.variable_of);
+    for (CfgId id = 0; id < compilation->regions.count; id++) {
+        CodeRegion *region = &compilation->regions.items[id];
+        dump_region_heading(compilation, id);
+        region->dag = import_region(compilation, &variables, &importer, id);
+        pass_dump_dag(options, PASS_INPUT, &region->dag);
+        pass_dump_dag(options, PASS_BRANCHES, &region->dag);
+        passes_run(&region->dag, options);
+        compilation->is_lavish |= region->dag.setting.has_tables;
+        region_decide_branch(region);
+        learn_outputs(compilation, &region->dag, written);
+    }
+    cfg_mark_unreachable(&compilation->regions);
+    importer_free(&importer);
+    memory_free(written);
+    memory_free(variables.variable_of);
+    ARRAY_FREE(variables.word_of);
+}

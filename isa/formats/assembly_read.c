@@ -1,0 +1,423 @@
+// Reads assembly. Each parser function is named for its rule, and stops after the blanks that
+// follow what it took. Commas count as blanks; `#` and `;` start comments.
+//
+//   file      = { directive | NAME ":" | bundle }
+//   bundle    = slot | "{" { slot } "}"
+//   slot      = ENGINE [ (MNEMONIC { operand } | JSON) [ "@" { tag } ] ]    up to the end of a line
+//   operand   = NUMBER | "s" NUMBER | NAME [ "[" NUMBER "]" ]
+//
+// A file that uses a label before defining it is read twice.
+#include "isa/formats/assembly.h"
+#include "isa/formats/formats.h"
+#include "isa/formats/reader.h"
+#include "support/json.h"
+#include "support/suggest.h"
+
+enum { MAX_COMMENT_LINES = 1000, MAX_ADDRESS = 1 << 30 };
+
+typedef struct {
+    Strings names;
+    ARRAY(Span) values; // by StringId - 1
+} Symbols;
+
+typedef struct {
+    Reader reader;
+    const char *next;
+    Text word;         // the last name or string that was taken
+    const char *start; // and where it began
+    Symbols scratch, labels;
+    ARRAY(ScratchName) declared;
+    bool second_pass, needs_second_pass;
+} Parser;
+
+static size_t offset_of(const Parser *parser, const char *place) {
+    return (size_t)(place - parser->reader.source->text);
+}
+
+#define fail_at(parser, place, ...)                                                                \
+    error_at((parser)->reader.error, (parser)->reader.source, offset_of(parser, place), __VA_ARGS__)
+
+static void advance(Parser *parser, size_t count) {
+    const char *next = parser->next + count;
+    while (*next == ' ' || *next == '\t' || *next == ',')
+        next++;
+    parser->next = *next == '#' || *next == ';' ? next + strcspn(next, "\r\n") : next;
+}
+
+static bool take(Parser *parser, char c) {
+    if (*parser->next != c)
+        return false;
+    advance(parser, 1);
+    return true;
+}
+
+static bool at_line_end(const Parser *parser) {
+    return strchr("\r\n}", *parser->next); // the final zero too
+}
+
+static bool end_line(Parser *parser) {
+    return at_line_end(parser) || fail_at(parser, parser->next, "expected the end of the line");
+}
+
+static void skip_blank_lines(Parser *parser) {
+    while (take(parser, '\n') || take(parser, '\r'))
+        continue;
+}
+
+static const char *take_bytes(Parser *parser, size_t length) {
+    parser->start = parser->next;
+    text_truncate(&parser->word, 0);
+    text_add_bytes(&parser->word, parser->next, length);
+    advance(parser, length);
+    return text_string(&parser->word);
+}
+
+// Null if no name stands here.
+static const char *take_name(Parser *parser) {
+    size_t length = name_length(parser->next);
+    return length ? take_bytes(parser, length) : NULL;
+}
+
+static bool keep_string(void *word, const JsonToken *token, Error *error) {
+    (void)error;
+    text_add_bytes(word, token->chars, token->length);
+    return true;
+}
+
+static bool take_string(Parser *parser, StringId *string) {
+    size_t start = offset_of(parser, parser->next), end = start;
+    text_truncate(&parser->word, 0);
+    if (!json_read_embedded(parser->reader.source, &end, keep_string, &parser->word,
+                            parser->reader.error))
+        return false;
+    advance(parser, end - start);
+    *string = strings_intern(&parser->reader.program->strings, text_string(&parser->word));
+    return true;
+}
+
+// A number that follows `prefix` bytes.
+static bool take_integer(Parser *parser, size_t prefix, Integer *integer) {
+    const char *digits = parser->next + prefix;
+    size_t length = scan_integer(digits, SIZE_MAX, integer);
+    if (!length || !strchr(" \t\r\n,#;@]}", digits[length]))
+        return fail_at(parser, digits, "expected a whole number");
+    advance(parser, prefix + length);
+    return true;
+}
+
+static bool take_number(Parser *parser, size_t prefix, uint32_t min, uint32_t max,
+                        uint32_t *value) {
+    const char *place = parser->next;
+    Integer integer;
+    if (!take_integer(parser, prefix, &integer))
+        return false;
+    *value = integer.word;
+    return (integer.clamped >= min && integer.clamped <= max) ||
+           fail_at(parser, place, "expected a number from %u to %u", min, max);
+}
+
+// The index in `names` of the word that was just taken, or -1.
+static int choose_word(Parser *parser, const char *const *names, const char *kind) {
+    Error *error = parser->reader.error;
+    int index = choose(text_string(&parser->word), names, kind, error);
+    if (index < 0)
+        fail_at(parser, parser->start, "%s", error->message);
+    return index;
+}
+
+static int take_choice(Parser *parser, const char *const *names, const char *kind) {
+    take_bytes(parser, name_length(parser->next));
+    return choose_word(parser, names, kind);
+}
+
+// Defines the word that was just taken.
+static bool define(Parser *parser, Symbols *symbols, Span value) {
+    const char *name = text_string(&parser->word);
+    if (strings_find(&symbols->names, name))
+        return fail_at(parser, parser->start, "'%.80s' is already defined", name);
+    if (!reader_check_limit(&parser->reader, offset_of(parser, parser->start),
+                            symbols->values.count, MAX_STRINGS, "names"))
+        return false;
+    strings_intern(&symbols->names, name);
+    ARRAY_PUSH(symbols->values, value);
+    return true;
+}
+
+static const Span *look_up(const Parser *parser, const Symbols *symbols) {
+    StringId id = strings_find(&symbols->names, text_string(&parser->word));
+    return id ? &symbols->values.items[id - 1] : NULL;
+}
+
+static void free_symbols(Symbols *symbols) {
+    strings_free(&symbols->names);
+    ARRAY_FREE(symbols->values);
+}
+
+static Integer integer_of(int64_t value) {
+    return (Integer){value, (uint32_t)value};
+}
+
+static bool scratch_operand(Parser *parser, Integer *address) {
+    const char *start = parser->next, *name = take_name(parser);
+    if (!name)
+        return take_integer(parser, 0, address);
+    if (name_is_numbered(name, 's') || (tolower(*name & 0x7F) == 's' && start[1] == '-')) {
+        parser->next = start;
+        return take_integer(parser, 1, address);
+    }
+    const Span *span = look_up(parser, &parser->scratch);
+    if (!span)
+        return fail_at(parser, start, "'%.80s' has not been declared with .scratch", name);
+    uint32_t lane = 0;
+    if (take(parser, '[') &&
+        !(take_number(parser, 0, 0, MAX(span->length, 1) - 1, &lane) &&
+          (take(parser, ']') || fail_at(parser, parser->next, "expected ']'"))))
+        return false;
+    *address = integer_of((int64_t)span->address + lane);
+    return true;
+}
+
+static bool number_operand(Parser *parser, Role role, Integer *number) {
+    const char *name = take_name(parser);
+    if (!name)
+        return take_integer(parser, 0, number);
+    const Span *label = look_up(parser, &parser->labels);
+    if (!label && parser->second_pass)
+        return fail_at(parser, parser->start, "'%.80s' is not a number or a label", name);
+    parser->needs_second_pass |= !label;
+    int64_t base = role == ROLE_RELATIVE ? (int64_t)parser->reader.program->bundles.count : 0;
+    *number = integer_of(label ? label->address - base : 0);
+    return true;
+}
+
+static Op mnemonic(Parser *parser, Engine engine) {
+    const char *names[OP_COUNT] = {0};
+    Op ops[OP_COUNT];
+    size_t count = 0;
+    for (Op op = 0; op < OP_NOTE; op++) {
+        if (op_table[op].engine == engine) {
+            names[count] = op_table[op].name;
+            ops[count++] = op;
+        }
+    }
+    take_bytes(parser, strcspn(parser->next, " \t\r\n,#;@}"));
+    int index = choose_word(parser, names, "operation");
+    return index < 0 ? OP_INVALID : ops[index];
+}
+
+static bool operation(Parser *parser, Engine engine, Slot *slot) {
+    Op op = mnemonic(parser, engine);
+    if (op == OP_INVALID)
+        return false;
+    const OpInfo *info = &op_table[op];
+    *slot = SLOT(op, 0);
+    unsigned count = 0;
+    for (; count < info->operand_count && !at_line_end(parser); count++) {
+        const char *place = parser->next;
+        Role role = info->roles[count];
+        Integer number = {0};
+        if (role_words(role) ? !scratch_operand(parser, &number)
+                             : !number_operand(parser, role, &number))
+            return false;
+        if (!slot_set_operand(slot, count, number))
+            return fail_at(parser, place, "this is far outside scratch");
+    }
+    return (count == info->operand_count && (at_line_end(parser) || *parser->next == '@')) ||
+           fail_at(parser, parser->next, "'%s' takes %u operand%s", info->name, info->operand_count,
+                   info->operand_count == 1 ? "" : "s");
+}
+
+static bool json_operation(Parser *parser, Engine engine, Slot *slot) {
+    size_t start = offset_of(parser, parser->next), end = start;
+    if (*parser->next != '[')
+        return fail_at(parser, parser->next, "write a debug slot as JSON: [\"comment\", ...]");
+    if (!reader_json_slot(&parser->reader, engine, &end, slot))
+        return false;
+    advance(parser, end - start);
+    return true;
+}
+
+static bool tag(Parser *parser, Origin *origin) {
+    switch (tolower((unsigned char)*parser->next)) {
+    case 'g':
+        return take_number(parser, 1, 0, INT32_MAX, (uint32_t *)&origin->group);
+    case 'r':
+        return take_number(parser, 1, 0, INT32_MAX, (uint32_t *)&origin->round);
+    case 'l':
+        return take_number(parser, 1, 1, UINT32_MAX, &origin->line);
+    case '"':
+        return take_string(parser, &origin->purpose);
+    default:
+        return fail_at(parser, parser->next, "expected a tag: g3, r2, l40 or \"purpose\"");
+    }
+}
+
+static bool slot(Parser *parser) {
+    size_t offset = offset_of(parser, parser->next);
+    int engine = take_choice(parser, engine_names, "engine");
+    if (engine < 0)
+        return false;
+    program_add_key(parser->reader.program, engine);
+    if (at_line_end(parser))
+        return true;
+    Slot result = {0};
+    bool ok = *parser->next == '[' || engine == ENGINE_DEBUG
+                  ? json_operation(parser, engine, &result)
+                  : operation(parser, engine, &result);
+    Origin origin = NO_ORIGIN;
+    if (ok && take(parser, '@'))
+        while (ok && !at_line_end(parser))
+            ok = tag(parser, &origin);
+    return ok && end_line(parser) && reader_add_slot(&parser->reader, result, origin, offset);
+}
+
+static bool bundle(Parser *parser) {
+    const char *start = parser->next;
+    if (!reader_open_bundle(&parser->reader, offset_of(parser, start)))
+        return false;
+    bool ok = true;
+    if (!take(parser, '{'))
+        ok = slot(parser);
+    else
+        while (ok && (skip_blank_lines(parser), !take(parser, '}')))
+            ok = *parser->next && *parser->next != '{'
+                     ? slot(parser)
+                     : fail_at(parser, start, "this bundle has no closing '}'");
+    reader_close_bundle(&parser->reader);
+    return ok;
+}
+
+// .shape { ("height" | "rounds" | "batch") "=" NUMBER }
+static bool shape_directive(Parser *parser) {
+    Program *program = parser->reader.program;
+    program->has_shape = true;
+    program->shape = SCORED_SHAPE;
+    uint32_t *parts[] = {&program->shape.height, &program->shape.rounds, &program->shape.batch};
+    while (!at_line_end(parser)) {
+        const char *place = parser->next;
+        int part = take_choice(parser, YAML_NAMES("height", "rounds", "batch"), "part of a shape");
+        take(parser, '=');
+        if (part < 0 || !take_number(parser, 0, 0, UINT32_MAX, parts[part]))
+            return false;
+        if (!shape_check(program->shape, parser->reader.error))
+            return fail_at(parser, place, "%s", parser->reader.error->message);
+    }
+    return true;
+}
+
+// .contract NAME
+static bool contract_directive(Parser *parser) {
+    int contract = take_choice(parser, contract_names, "contract");
+    parser->reader.program->has_contract = contract >= 0;
+    parser->reader.program->contract = MAX(contract, 0);
+    return contract >= 0;
+}
+
+// .scratch (NAME | STRING) ADDRESS [ LENGTH ]. A quoted name is for reports, not for operands.
+static bool scratch_directive(Parser *parser) {
+    ScratchName declared = {.length = 1};
+    const char *name = take_name(parser);
+    if (name ? name_is_numbered(name, 's') : *parser->next != '"')
+        return fail_at(parser, name ? parser->start : parser->next,
+                       "expected a name that does not look like an address");
+    if (name)
+        declared.name = strings_intern(&parser->reader.program->strings, name);
+    bool ok =
+        reader_check_limit(&parser->reader, offset_of(parser, parser->next), parser->declared.count,
+                           MAX_STRINGS, "names") &&
+        (name || take_string(parser, &declared.name)) &&
+        take_number(parser, 0, 0, MAX_ADDRESS, &declared.address) &&
+        (at_line_end(parser) || take_number(parser, 0, 0, MAX_ADDRESS, &declared.length)) &&
+        (!name || define(parser, &parser->scratch, (Span){declared.address, declared.length}));
+    ARRAY_PUSH(parser->declared, declared);
+    return ok;
+}
+
+// .skip COUNT
+static bool skip_directive(Parser *parser) {
+    size_t offset = offset_of(parser, parser->next);
+    uint32_t count = 0;
+    bool ok = take_number(parser, 0, 0, MAX_BUNDLES, &count);
+    while (ok && count--)
+        ok = reader_open_bundle(&parser->reader, offset);
+    return ok;
+}
+
+static bool directive(Parser *parser) {
+    static bool (*const rules[])(Parser *) = {shape_directive, contract_directive,
+                                              scratch_directive, skip_directive};
+    int index =
+        take_choice(parser, YAML_NAMES("shape", "contract", "scratch", "skip"), "directive");
+    return index >= 0 && rules[index](parser) && end_line(parser);
+}
+
+static bool label(Parser *parser) {
+    take_name(parser);
+    take(parser, ':');
+    uint32_t pc = (uint32_t)parser->reader.program->bundles.count;
+    return parser->second_pass || define(parser, &parser->labels, (Span){.address = pc});
+}
+
+// The comment lines that open the file belong to the program.
+static void header(Parser *parser) {
+    const char *line = parser->next + strspn(parser->next, " \t\r\n");
+    for (int count = 0; *line == '#' && count < MAX_COMMENT_LINES; count++) {
+        line += line[1] == ' ' ? 2 : 1;
+        size_t length = strcspn(line, "\r\n");
+        program_add_comment(parser->reader.program, "%.*s", (int)length, line);
+        line += length + strspn(line + length, " \t\r\n");
+    }
+    advance(parser, 0);
+}
+
+// Of two names for one address, the later was interned later, and wins.
+static int compare_names(const void *first, const void *second) {
+    const ScratchName *a = first, *b = second;
+    if (a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    return (a->name > b->name) - (a->name < b->name);
+}
+
+static void add_names(Parser *parser) {
+    Program *program = parser->reader.program;
+    if (parser->declared.count)
+        qsort(parser->declared.items, parser->declared.count, sizeof(ScratchName), compare_names);
+    ARRAY_EACH (const ScratchName, name, parser->declared)
+        program_add_name(program, program_string(program, name->name), name->address, name->length);
+}
+
+static bool file(Parser *parser) {
+    parser->next = parser->reader.source->text;
+    header(parser);
+    bool ok = true;
+    while (ok && (skip_blank_lines(parser), *parser->next)) {
+        size_t length = name_length(parser->next);
+        if (length && parser->next[length] == ':')
+            ok = label(parser);
+        else if (take(parser, '.'))
+            ok = directive(parser);
+        else if (length || *parser->next == '{')
+            ok = bundle(parser);
+        else
+            ok = fail_at(parser, parser->next, "expected a slot, a bundle, a label or a directive");
+    }
+    add_names(parser);
+    ARRAY_FREE(parser->declared);
+    free_symbols(&parser->scratch);
+    return ok;
+}
+
+bool program_parse_assembly(Program *program, const Source *source, const Machine *machine,
+                            Error *error) {
+    Parser parser = {
+        .reader = {.program = program, .source = source, .machine = machine, .error = error}};
+    bool ok = file(&parser);
+    if (ok && parser.needs_second_pass) {
+        program_free(program);
+        parser.second_pass = true;
+        ok = file(&parser);
+    }
+    free_symbols(&parser.labels);
+    text_free(&parser.word);
+    return ok;
+}

@@ -1,0 +1,63 @@
+#include "isa/formats/formats.h"
+
+#include <sys/stat.h>
+
+static const struct {
+    const char *extension;
+    void (*print)(Text *text, const Program *program);
+} formats[] = {
+    [FORMAT_JSON] = {".json", program_print_json},
+    [FORMAT_ASSEMBLY] = {".vasm", program_print_assembly},
+    [FORMAT_PYTHON] = {".py", program_print_python},
+    [FORMAT_SOURCE] = {".vk", NULL},
+};
+
+bool format_of_path(const char *path, Format *format, Error *error) {
+    for (*format = 0; *format < COUNT_OF(formats); ++*format)
+        if (path_has_extension(path, formats[*format].extension))
+            return true;
+    return error_set(error, "%s: the name must end in .json, .vasm, .py or .vk", path);
+}
+
+bool image_read(Image *image, const char *path, Error *error) {
+    Source source;
+    bool ok =
+        source_read(&source, path, MAX_PROGRAM_BYTES, error) && image_parse(image, &source, error);
+    source_free(&source);
+    return ok;
+}
+
+static bool can_replace_python(const char *path, Error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0 || status.st_size == 0)
+        return true;
+    Source old;
+    bool ours = source_read(&old, path, MAX_PROGRAM_BYTES, error) && python_is_ours(old.text);
+    source_free(&old);
+    return ours || error_set(error,
+                             "%s was not written by vliw, or has been edited since; "
+                             "choose another name, or replace it with --force",
+                             path);
+}
+
+static bool check_destination(const char *path, bool force, Format *format, Error *error) {
+    if (!format_of_path(path, format, error) || !formats[*format].print)
+        return error_set(error, "cannot write %s: the name must end in .json, .vasm or .py", path);
+    return *format != FORMAT_PYTHON || force || can_replace_python(path, error);
+}
+
+bool program_can_write(const char *path, bool force, Error *error) {
+    Format format;
+    return check_destination(path, force, &format, error) && file_can_write(path, error);
+}
+
+bool program_write(const Program *program, const char *path, bool force, Error *error) {
+    Format format;
+    if (!check_destination(path, force, &format, error))
+        return false;
+    Text text = {0};
+    formats[format].print(&text, program);
+    bool ok = file_write(path, text.chars, text.length, error);
+    text_free(&text);
+    return ok;
+}

@@ -1,0 +1,38 @@
+// Programs as files. A reader fills an empty program, which the caller frees even after a failure.
+// It needs the machine only to know where negative scratch addresses wrap to.
+#ifndef VLIW_ISA_FORMATS_FORMATS_H
+#define VLIW_ISA_FORMATS_FORMATS_H
+
+#include "isa/program.h"
+#include "support/file.h"
+
+#define MAX_PROGRAM_BYTES MEGABYTES(256)
+
+typedef enum { FORMAT_JSON, FORMAT_ASSEMBLY, FORMAT_PYTHON, FORMAT_SOURCE } Format;
+
+bool format_of_path(const char *path, Format *format, Error *error);
+
+bool program_parse_json(Program *program, const Source *source, const Machine *machine,
+                        Error *error);
+bool program_parse_assembly(Program *program, const Source *source, const Machine *machine,
+                            Error *error);
+
+void slot_print_json(Text *text, const Program *program, const Slot *slot);
+void program_print_json(Text *text, const Program *program);
+void program_print_assembly(Text *text, const Program *program);
+void program_print_python(Text *text, const Program *program);
+// Whether the text came from program_print_python and has not been edited since.
+bool python_is_ours(const char *text);
+
+// A memory image: a JSON array of words.
+typedef ARRAY(uint32_t) Image;
+bool image_parse(Image *image, const Source *source, Error *error);
+bool image_read(Image *image, const char *path, Error *error);
+
+// Whether program_write would accept the path, so that a command can refuse before its work.
+// Without `force` it refuses to replace a Python file that it did not write, or that was edited.
+bool program_can_write(const char *path, bool force, Error *error);
+// Writes the format that the extension names, whole or not at all.
+bool program_write(const Program *program, const char *path, bool force, Error *error);
+
+#endif

@@ -1,6 +1,0 @@
-library_sources += custom_target(
-  input: 'runner.py',
-  output: 'runner_text.c',
-  command: [embed, 'python_runner_files', '@OUTPUT@', '@INPUT@'],
-)
-library_sources += files('builder.c')

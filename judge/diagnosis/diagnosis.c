@@ -1,0 +1,138 @@
+#include "judge/diagnosis/diagnosis.h"
+
+#include "judge/diagnosis/suspects.h"
+
+// How much of a run that is too long to record is kept, leading up to its fault.
+enum { CYCLES_BEFORE_FAULT = 20000 };
+
+static void record(Recording *recording, const Trial *trial) {
+    recording_make(recording, trial, 0);
+    Fault fault = recording->run.fault;
+    if (recording->truncated && fault.kind != FAULT_NONE && fault.kind != FAULT_LIMIT) {
+        recording_free(recording);
+        recording_make(recording, trial, fault.cycle - MIN(fault.cycle, CYCLES_BEFORE_FAULT));
+    }
+}
+
+void diagnosis_make_unchecked(Diagnosis *diagnosis, const Trial *trial) {
+    *diagnosis = (Diagnosis){0};
+    record(&diagnosis->recording, trial);
+    if (diagnosis->recording.run.fault.kind != FAULT_NONE) {
+        diagnosis->verdict = VERDICT_FAULT;
+        suspects_find(diagnosis);
+    }
+}
+
+static void find_wrong_words(Diagnosis *diagnosis, Contract contract) {
+    const Workload *workload = diagnosis->workload;
+    const uint32_t *got = diagnosis->recording.run.memory;
+    for (uint32_t i = 0; i < workload->region_count; i++) {
+        const Region *region = &workload->regions[i];
+        if (region->required_by > contract)
+            continue;
+        for (uint32_t address = region->start; address < region->start + region->length; address++)
+            if (got[address] != diagnosis->expected[address])
+                ARRAY_PUSH(diagnosis->wrong, address);
+    }
+}
+
+Mark *diagnosis_mark(const Diagnosis *diagnosis) {
+    const Workload *workload = diagnosis->workload;
+    if (!workload || !workload->is_tree_walk || diagnosis->recording.first_cycle)
+        return NULL;
+    return progress_mark(&diagnosis->recording, workload->shape, diagnosis->start);
+}
+
+// Of the values at a walker's furthest step, the first that is not masked, or else the first.
+static void follow_walkers(Diagnosis *diagnosis, Shape shape) {
+    const Recording *recording = &diagnosis->recording;
+    const Mark *marks = diagnosis->marks = diagnosis_mark(diagnosis);
+    if (!marks || recording->truncated)
+        return;
+    ValueId *reached = diagnosis->reached = NEW(ValueId, shape.batch);
+    for (uint32_t walker = 0; walker < shape.batch; walker++)
+        reached[walker] = NO_VALUE;
+    for (ValueId value = 0; value < recording->values.count; value++) {
+        Mark mark = marks[value];
+        if (mark.match < MATCH_MASKED || recording->values.items[value].producer == NO_EVENT)
+            continue;
+        ValueId *best = &reached[mark.walker];
+        if (*best == NO_VALUE || mark.step > marks[*best].step ||
+            (mark.step == marks[*best].step && mark.match > marks[*best].match))
+            *best = value;
+    }
+}
+
+bool diagnosis_make(Diagnosis *diagnosis, const Kernel *kernel, Contract contract, Input input,
+                    uint64_t max_cycles, Error *error) {
+    const Workload *workload = kernel->workload;
+    *diagnosis = (Diagnosis){.workload = workload, .start = NEW(uint32_t, workload->memory_words)};
+    workload->draw(workload, input, diagnosis->start);
+    diagnosis->expected = memory_copy(diagnosis->start, workload->memory_words, sizeof(uint32_t));
+    if (!workload->reference(workload, diagnosis->expected, error)) {
+        memory_free(diagnosis->start);
+        memory_free(diagnosis->expected);
+        return false;
+    }
+    Trial trial = {&kernel->program, kernel->machine, diagnosis->start, workload->memory_words,
+                   max_cycles};
+    record(&diagnosis->recording, &trial);
+    if (diagnosis->recording.run.fault.kind != FAULT_NONE) {
+        diagnosis->verdict = VERDICT_FAULT;
+    } else {
+        find_wrong_words(diagnosis, contract);
+        diagnosis->verdict = diagnosis->wrong.count ? VERDICT_WRONG : VERDICT_CORRECT;
+    }
+    if (diagnosis->verdict != VERDICT_CORRECT) {
+        follow_walkers(diagnosis, workload->shape);
+        suspects_find(diagnosis);
+    }
+    return true;
+}
+
+void diagnosis_free(Diagnosis *diagnosis) {
+    recording_free(&diagnosis->recording);
+    memory_free(diagnosis->start);
+    memory_free(diagnosis->expected);
+    memory_free(diagnosis->marks);
+    memory_free(diagnosis->reached);
+    ARRAY_FREE(diagnosis->wrong);
+    ARRAY_FREE(diagnosis->suspects);
+}
+
+EventId diagnosis_trouble(const Diagnosis *diagnosis) {
+    return diagnosis->suspects.count ? diagnosis->suspects.items[0].event : NO_EVENT;
+}
+
+uint32_t diagnosis_walker_at(const Diagnosis *diagnosis, uint32_t address) {
+    if (!diagnosis->workload || !diagnosis->workload->is_tree_walk)
+        return NO_WALKER;
+    Shape shape = diagnosis->workload->shape;
+    uint32_t indices = shape_layout(shape).indices;
+    return address < indices ? NO_WALKER : (address - indices) % shape.batch;
+}
+
+ValueId diagnosis_offender(const Diagnosis *diagnosis) {
+    const Recording *recording = &diagnosis->recording;
+    int32_t scratch = recording->run.fault.scratch;
+    if (diagnosis->verdict != VERDICT_FAULT || scratch == NOWHERE || recording->truncated)
+        return NO_VALUE;
+    return recording_holds(recording, false, (uint32_t)scratch);
+}
+
+bool diagnosis_walker_failed(const Diagnosis *diagnosis, uint32_t walker) {
+    if (walker == NO_WALKER)
+        return false;
+    uint32_t address =
+        diagnosis->workload->memory_words - diagnosis->workload->shape.batch + walker;
+    return diagnosis->recording.run.memory[address] != diagnosis->expected[address];
+}
+
+bool diagnosis_is_last_right(const Diagnosis *diagnosis, ValueId value) {
+    if (!diagnosis->reached || diagnosis->marks[value].match == MATCH_NONE)
+        return false;
+    Mark mark = diagnosis->marks[value];
+    ValueId reached = diagnosis->reached[mark.walker];
+    return reached != NO_VALUE && mark.step >= diagnosis->marks[reached].step &&
+           diagnosis_walker_failed(diagnosis, mark.walker);
+}

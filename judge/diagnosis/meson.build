@@ -1,0 +1,9 @@
+library_sources += files(
+  'diagnosis.c',
+  'evidence.c',
+  'harness.c',
+  'origins.c',
+  'progress.c',
+  'report.c',
+  'suspects.c',
+)

@@ -1,0 +1,6 @@
+library_sources += files(
+  'score.c',
+)
+
+subdir('diagnosis')
+subdir('workloads')

@@ -1,0 +1,4 @@
+library_sources += files(
+  'twister.c',
+  'walk.c',
+)

@@ -1,0 +1,10 @@
+library_sources += files(
+  'check.c',
+  'escape.c',
+  'interpret.c',
+  'lexer.c',
+  'parse_expression.c',
+  'parse_module.c',
+  'parse_statement.c',
+  'scope.c',
+)

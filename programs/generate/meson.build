@@ -1,1 +1,0 @@
-library_sources += files('generate.c', 'tune.c', 'tune_state.c')

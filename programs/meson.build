@@ -1,1 +1,0 @@
-library_sources += files('load.c', 'score.c', 'twister.c', 'walk.c')

@@ -1,1 +1,0 @@
-library_sources += files('check.c', 'list.c')

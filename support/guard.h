@@ -1,0 +1,42 @@
+// Surviving a lack of memory. Work runs under a guard, which notes every block that it allocates.
+// When an allocation fails, control leaves the work at once, and the guard frees those blocks.
+//
+// So work must hold no lock while it allocates, must name any other resource with guard_defer, and
+// must not attach new blocks to an object that is older than the guard, unless it is GUARD_KEEPS.
+// With no guard, a failed allocation aborts.
+#ifndef VLIW_SUPPORT_GUARD_H
+#define VLIW_SUPPORT_GUARD_H
+
+#include "support/error.h"
+
+typedef enum {
+    GUARD_FREES, // after a failure, the blocks that the work allocated are freed
+    GUARD_KEEPS, // they stay, for work that adds to an object which its owner will free
+} GuardMode;
+
+typedef bool GuardedWork(void *context, Error *error);
+
+// What the work returns, or false with ERROR_MEMORY. Guards nest.
+bool guard_run(GuardMode mode, GuardedWork *work, void *context, Error *error);
+
+// A resource to release if memory runs out between guard_defer and guard_cancel. It lives on the
+// caller's stack, and the newest is cancelled first.
+typedef struct Deferred Deferred;
+struct Deferred {
+    void (*release)(void *resource);
+    void *resource;
+    Deferred *older;
+};
+void guard_defer(Deferred *deferred, void (*release)(void *resource), void *resource);
+void guard_cancel(const Deferred *deferred);
+
+// Leaves as a failed allocation does, for a library that reports one of its own.
+_Noreturn void guard_escape(void);
+
+// For threads that share their starter's guard. guard_share returns false if memory ran out, and
+// the starter must then call guard_escape once they have all ended.
+typedef struct Guard Guard;
+Guard *guard_current(void);
+bool guard_share(Guard *guard, void (*work)(void *context), void *context);
+
+#endif

@@ -1,0 +1,1 @@
+test('builders', python, args: files('test_builders.py'), kwargs: cli_test)

@@ -1,0 +1,117 @@
+"""Reading take-home files."""
+
+import fcntl
+import os
+import subprocess
+import time
+import unittest
+
+from cli import ROOT, VLIW, CliTest
+
+SCALAR = ROOT / "tests/builders/scalar.py"
+SMALL = ["--height", 2, "--rounds", 4, "--batch", 8]
+
+
+def builder(*body, top=""):
+    lines = "".join(f"        {line}\n" for line in body)
+    return (
+        f"{top}\nclass KernelBuilder:\n"
+        f"    def build_kernel(self, height, nodes, batch, rounds):\n{lines}"
+    )
+
+
+class Python(CliTest):
+    def converted(self, source, *flags, name="k.py"):
+        self.vliw("convert", self.write(name, source), "-o", "out.json", *flags)
+        return "".join(self.read("out.json").split())
+
+    def failure(self, source, *flags):
+        return self.vliw("score", self.write("k.py", source), *flags, status=2).stderr
+
+    def test_scores_from_another_folder_and_keeps_names(self):
+        self.assertTrue(self.vliw_json("score", SCALAR, *SMALL, "--contract", "exact")["correct"])
+        self.vliw("convert", SCALAR, *SMALL, "-o", "k.vasm")
+        self.assertIn("value, value, node", self.read("k.vasm"))
+
+    def test_shape_reaches_the_builder_in_order(self):
+        source = builder(
+            "sizes = height, nodes, batch, rounds",
+            "self.instrs = [{'load': [('const', 0, n)]} for n in sizes]",
+        )
+        bundles = ",".join(f'{{"load":[["const",0,{n}]]}}' for n in (2, 7, 8, 4))
+        self.assertEqual(self.converted(source, *SMALL), f"[{bundles}]")
+
+    def test_printing_stays_out_of_the_results(self):
+        source = builder("print('x' * 100000)", "os.write(1, b'raw')", "self.instrs = []",
+                         top="import os")
+        result = self.vliw("score", self.write("k.py", source), "--rounds", 0, "--json")
+        self.assertTrue(result.stdout.startswith("{"))
+        self.assertIn("raw", result.stderr)
+
+    def test_values_that_json_does_not_know(self):
+        source = builder(
+            "self.instrs = [{'load': (s for s in [('const', True, Seven())])}]",
+            top="class Seven:\n    def __index__(self):\n        return 7",
+        )
+        self.assertEqual(self.converted(source), '[{"load":[["const",1,7]]}]')
+
+    def test_files_as_people_save_them(self):
+        source = builder("self.instrs = [{}]  # é", top="if __name__ == '__main__':\n    1 / 0")
+        saved = b"\xef\xbb\xbf" + source.replace("\n", "\r\n").encode()
+        self.write("json.py", "raise SystemExit('the current folder is not on the path')")
+        self.assertEqual(self.converted(saved, name="my é/-K.PY"), "[{}]")
+        self.assertEqual(os.listdir(self.folder / "my é"), ["-K.PY"])
+
+    def test_traceback_is_the_builders_own(self):
+        errors = self.failure(builder("assert batch < 0, 'Out of scratch'"))
+        self.assertRegex(errors, r'Traceback.*\n  File ".*k.py", line 4, in build_kernel')
+        self.assertIn("k.py: the builder failed: AssertionError: Out of scratch", errors)
+
+    def test_each_failure_names_its_cause(self):
+        for source, cause in [
+            ("x = 1", "defines no KernelBuilder"),
+            ("import problem", "problem.py, which must be in the same folder"),
+            ("def f(:", "SyntaxError"),
+            (builder("pass"), "no list called instrs"),
+            (builder("raise SystemExit(0)"), "SystemExit"),
+            (builder("os._exit(0)", top="import os"), "before the builder had finished"),
+            (builder("os.kill(os.getpid(), 9)", top="import os"), "was killed"),
+            (builder("self.instrs = [3]"), "instrs as JSON"),
+        ]:
+            with self.subTest(cause):
+                self.assertIn(cause, self.failure(source))
+        self.assertIn("No such file", self.vliw("score", "absent.py", status=2).stderr)
+        without = {**os.environ, "VLIW_PYTHON": "absent-python"}
+        self.assertIn("cannot start", self.vliw("score", SCALAR, status=2, env=without).stderr)
+
+    def test_time_limit_shows_where_it_was(self):
+        errors = self.failure(builder("time.sleep(60)", top="import time"), "--timeout", 1)
+        self.assertIn("line 4 in build_kernel", errors)
+        self.assertIn("did not finish in 1 s", errors)
+
+    HOLD_LOCK = "lock = open('lock', 'w'); fcntl.flock(lock, fcntl.LOCK_EX)"
+
+    def assert_lock_comes_free(self):
+        start = time.monotonic()
+        with open(self.folder / "lock") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        self.assertLess(time.monotonic() - start, 30)
+
+    def test_a_builders_children_end_with_it(self):
+        source = builder(self.HOLD_LOCK, "os.fork() or time.sleep(60)", "self.instrs = []",
+                         top="import fcntl, os, time")
+        self.assertEqual(self.converted(source, "--timeout", 30), "[]")
+        self.assert_lock_comes_free()
+
+    def test_the_builder_ends_with_vliw(self):
+        source = builder(self.HOLD_LOCK, "print(flush=True)", "time.sleep(60)",
+                         top="import fcntl, time")
+        command = [VLIW, "score", self.write("k.py", source)]
+        with subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE) as process:
+            process.stderr.readline()
+            process.kill()
+        self.assert_lock_comes_free()
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,1 @@
+test('files', python, args: files('test_files.py'), kwargs: cli_test)

@@ -1,0 +1,6 @@
+test(
+  'mutation',
+  executable('mutation', 'mutation.c', dependencies: test_dep),
+  kwargs: c_test,
+)
+test('diagnosis', python, args: files('test_diagnosis.py'), kwargs: cli_test)

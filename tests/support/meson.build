@@ -1,0 +1,5 @@
+test(
+  'output',
+  executable('test_output', 'test_output.c', dependencies: test_dep),
+  kwargs: c_test,
+)

@@ -1,8 +1,0 @@
-test('trace', python, args: files('test_trace.py'), suite: 'viewer', kwargs: cli_test)
-test('view', python, args: files('test_view.py'), suite: 'viewer', kwargs: cli_test)
-
-# The browser tests need `npm ci`, which tools/test runs.
-node = find_program('node', required: false)
-if node.found() and fs.exists(meson.project_source_root() / 'node_modules')
-  test('page', node, args: files('test_page.js'), suite: 'viewer', kwargs: cli_test)
-endif
