@@ -5,8 +5,8 @@
 
 #include "codegen/passes/passes.h"
 
-typedef uint32_t DagId;    // from 1; 0 is none
-typedef uint32_t Variable; // a word that lives across regions
+typedef uint32_t DagId;      // from 1; 0 is none
+typedef uint32_t VariableId; // a word that lives across regions
 
 // A node's `op` is one of these, or else the scalar form of a binary operation, multiply_add,
 // vbroadcast, const, load, store, select, trace_write or cond_jump.
@@ -38,17 +38,17 @@ typedef struct {
 // What is known around a region.
 typedef struct {
     const Machine *machine;
-    MemoryFacts memory;  // borrowed; at the region's own start and end
-    const Range *inputs; // by Variable
-    bool is_frugal;      // scratch is short, so a value is made again rather than kept for long
-    bool has_tables;     // lookups have become selects, whose broadcasts take much of scratch
-} Setting;
+    MemoryFacts memory;       // borrowed; at the region's own start and end
+    const Range *inputs;      // by VariableId
+    bool is_short_of_scratch; // so a value is made again rather than kept for long
+    bool has_tables;          // lookups have become selects, whose broadcasts take much of scratch
+} RegionFacts;
 
 // Memory operations whose ranges overlap take effect in the order of the nodes. Outputs take effect
 // together, after all else.
 typedef struct {
     ARRAY(DagNode) nodes;
-    Setting setting;
+    RegionFacts facts;
     PassSet done; // fold, share, ranges and forward go on acting on each node that is added
 } Dag;
 

@@ -1,6 +1,6 @@
 library_sources += files(
-  'builder.c',
   'dag.c',
+  'dag_builder.c',
   'ir.c',
   'stamps.c',
 )

@@ -4,20 +4,20 @@
 // whatever steps they shared, and the constants of an index chain gather in the final address.
 #include "codegen/passes/affine.h"
 
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 #include "codegen/passes/list.h"
 
-static bool add_term(const Dag *dag, Sum *sum, DagId id, uint32_t factor) {
+static bool add_term(const Dag *dag, AffineSum *sum, DagId id, uint32_t factor) {
     uint32_t value;
     if (node_constant(dag, id, &value))
         sum->offset += factor * value;
     else
-        sum->terms[sum->term_count++] = (Term){id, factor};
+        sum->terms[sum->term_count++] = (AffineTerm){id, factor};
     return true;
 }
 
 // A choice between constants by one bit. A scalar multiplication would only add a step.
-static bool select_as_sum(const Dag *dag, const DagNode *node, Sum *sum) {
+static bool select_as_sum(const Dag *dag, const DagNode *node, AffineSum *sum) {
     uint32_t one, zero;
     if (!node_is_boolean(dag, node->args[0]) || !node_constant(dag, node->args[1], &one) ||
         !node_constant(dag, node->args[2], &zero) ||
@@ -27,12 +27,12 @@ static bool select_as_sum(const Dag *dag, const DagNode *node, Sum *sum) {
     return add_term(dag, sum, node->args[0], one - zero);
 }
 
-bool node_as_sum(const Dag *dag, DagId id, Sum *sum) {
+bool node_as_sum(const Dag *dag, DagId id, AffineSum *sum) {
     const DagNode *node = node_at(dag, id);
     DagId a = node->args[0], b = node->args[1];
     uint32_t k;
     bool has_constant = node_constant(dag, b, &k);
-    *sum = (Sum){0};
+    *sum = (AffineSum){0};
     switch (node->op) {
     case OP_ADD:
     case OP_SUB:
@@ -61,14 +61,14 @@ typedef struct {
 typedef struct {
     Carried *carried; // by old node; only for those that are not computed
     bool *is_computed;
-} Chains;
+} AffineChains;
 
 // A value is computed if other work needs it, or if several sums would each repeat the effort.
 static bool *find_computed(const Dag *dag) {
     bool *is_computed = NEW(bool, dag->nodes.count);
     bool *is_summed = NEW(bool, dag->nodes.count);
     EACH_NODE (id, dag) {
-        Sum sum;
+        AffineSum sum;
         if (!node_as_sum(dag, id, &sum)) {
             is_computed[id] = true;
             EACH_ARG (arg, node_at(dag, id))
@@ -84,7 +84,7 @@ static bool *find_computed(const Dag *dag) {
     return is_computed;
 }
 
-static DagId scale_and_add(Builder *builder, DagId a, uint32_t factor, DagId b) {
+static DagId scale_and_add(DagBuilder *builder, DagId a, uint32_t factor, DagId b) {
     if (factor == 1)
         return build_binary(builder, OP_ADD, a, b);
     if (factor == -1U)
@@ -93,7 +93,7 @@ static DagId scale_and_add(Builder *builder, DagId a, uint32_t factor, DagId b) 
     return build_multiply_add(builder, a, build_constant(builder, factor, is_vector), b);
 }
 
-static DagId compute(Builder *builder, Carried value, bool is_vector) {
+static DagId compute(DagBuilder *builder, Carried value, bool is_vector) {
     if (value.factor && !value.offset)
         return value.factor == 1 ? value.base
                                  : build_with_constant(builder, OP_MUL, value.base, value.factor);
@@ -102,7 +102,7 @@ static DagId compute(Builder *builder, Carried value, bool is_vector) {
 }
 
 // Two different bases become one by a single operation wherever one factor divides out.
-static Carried add_carried(Builder *builder, Carried a, Carried b) {
+static Carried add_carried(DagBuilder *builder, Carried a, Carried b) {
     uint32_t offset = a.offset + b.offset;
     if (!a.factor || !b.factor || a.base == b.base)
         return (Carried){a.factor ? a.base : b.base, a.factor + b.factor, offset};
@@ -118,13 +118,13 @@ static Carried add_carried(Builder *builder, Carried a, Carried b) {
 }
 
 static DagId carry(Rewrite *rewrite, DagId id, void *context) {
-    Chains *chains = context;
-    Sum sum;
+    AffineChains *chains = context;
+    AffineSum sum;
     if (!node_as_sum(rewrite->old, id, &sum))
         return 0;
     Carried total = {.offset = sum.offset};
     for (unsigned i = 0; i < sum.term_count; i++) {
-        Term term = sum.terms[i];
+        AffineTerm term = sum.terms[i];
         Carried part = chains->is_computed[term.node]
                            ? (Carried){rewritten(rewrite, term.node), 1, 0}
                            : chains->carried[term.node];
@@ -154,7 +154,7 @@ static DagId fuse_product(Rewrite *rewrite, DagId id, void *context) {
 }
 
 void combine_affine(Dag *dag) {
-    Chains chains = {NEW(Carried, dag->nodes.count), find_computed(dag)};
+    AffineChains chains = {NEW(Carried, dag->nodes.count), find_computed(dag)};
     dag_rewrite(dag, carry, &chains);
     memory_free(chains.carried);
     memory_free(chains.is_computed);

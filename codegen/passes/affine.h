@@ -7,15 +7,15 @@
 typedef struct {
     DagId node;
     uint32_t factor;
-} Term;
+} AffineTerm;
 
 typedef struct {
-    Term terms[2]; // none is constant
+    AffineTerm terms[2]; // none is constant
     unsigned term_count;
     uint32_t offset;
-} Sum;
+} AffineSum;
 
 // False if it is not such a function.
-bool node_as_sum(const Dag *dag, DagId id, Sum *sum);
+bool node_as_sum(const Dag *dag, DagId id, AffineSum *sum);
 
 #endif

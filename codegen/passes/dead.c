@@ -20,7 +20,7 @@ static bool is_discarded(const MemoryFacts *facts, MemoryRange range) {
 static bool store_is_dead(const Dag *dag, const DagNode *store, Future *future, uint32_t now) {
     uint32_t address;
     if (!node_constant(dag, store->args[0], &address) || address >= MAX_MEMORY_WORDS)
-        return is_discarded(&dag->setting.memory, store->memory) &&
+        return is_discarded(&dag->facts.memory, store->memory) &&
                !stamps_highest(&future->read, store->memory);
     bool is_dead = true;
     for (unsigned lane = 0; lane < node_width(store); lane++) {
@@ -33,7 +33,7 @@ static bool store_is_dead(const Dag *dag, const DagNode *store, Future *future, 
 
 void remove_dead_code(Dag *dag) {
     Future future = {0};
-    ARRAY_EACH (const MemoryRange, discarded, dag->setting.memory.discarded)
+    ARRAY_EACH (const MemoryRange, discarded, dag->facts.memory.discarded)
         stamps_raise(&future.overwritten, *discarded, AT_THE_END);
     bool *is_needed = NEW(bool, dag->nodes.count);
     uint32_t now = AT_THE_END;

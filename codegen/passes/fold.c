@@ -1,9 +1,9 @@
 // Constant folding and algebraic identities, on one node whose arguments are already folded.
 // Guarantees: a constant stands second where the order is free; no lane is taken from a pack or a
 // broadcast; no select tests a negation. A division that would fault is left to do so.
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 
-static DagId fold_pack(Builder *builder, const DagNode *pack) {
+static DagId fold_pack(DagBuilder *builder, const DagNode *pack) {
     const Dag *dag = &builder->dag;
     DagId whole = node_at(dag, pack->args[0])->args[0];
     bool is_whole = true, is_uniform = true;
@@ -17,7 +17,7 @@ static DagId fold_pack(Builder *builder, const DagNode *pack) {
     return is_uniform ? build_broadcast(builder, pack->args[0]) : 0;
 }
 
-DagId fold_moves(Builder *builder, DagNode *node) {
+DagId fold_moves(DagBuilder *builder, DagNode *node) {
     if (node->op == NODE_PACK)
         return fold_pack(builder, node);
     if (node->op != NODE_LANE)
@@ -34,7 +34,7 @@ static void swap_args(DagNode *node, unsigned first) {
     node->args[first + 1] = held;
 }
 
-static DagId fold_constants(Builder *builder, const DagNode *node) {
+static DagId fold_constants(DagBuilder *builder, const DagNode *node) {
     uint32_t values[3] = {0};
     for (unsigned i = 0; i < node->arg_count; i++)
         if (!node_constant(&builder->dag, node->args[i], &values[i]))
@@ -46,7 +46,7 @@ static DagId fold_constants(Builder *builder, const DagNode *node) {
 }
 
 // Work on broadcasts is done once, before the broadcast.
-static DagId fold_broadcasts(Builder *builder, const DagNode *node) {
+static DagId fold_broadcasts(DagBuilder *builder, const DagNode *node) {
     DagNode scalar = *node;
     scalar.is_vector = false;
     for (unsigned i = 0; i < node->arg_count; i++) {
@@ -61,7 +61,7 @@ static DagId fold_broadcasts(Builder *builder, const DagNode *node) {
     return build_broadcast(builder, id);
 }
 
-static DagId fold_equal_args(Builder *builder, const DagNode *node) {
+static DagId fold_equal_args(DagBuilder *builder, const DagNode *node) {
     if (node->op == OP_AND || node->op == OP_OR)
         return node->args[0];
     if (node->op == OP_SUB || node->op == OP_XOR || node->op == OP_LT || node->op == OP_EQ)
@@ -90,7 +90,7 @@ static bool is_identity(Op op, uint32_t max, uint32_t k) {
 }
 
 // The opposite of a comparison with a constant is another one.
-static DagId fold_negated_less(Builder *builder, const DagNode *less) {
+static DagId fold_negated_less(DagBuilder *builder, const DagNode *less) {
     uint32_t k;
     if (node_constant(&builder->dag, less->args[0], &k) && k != UINT32_MAX)
         return build_with_constant(builder, OP_LT, less->args[1], k + 1);
@@ -100,7 +100,7 @@ static DagId fold_negated_less(Builder *builder, const DagNode *less) {
                         less->args[0]);
 }
 
-static DagId fold_with_constant(Builder *builder, Op op, DagId x, uint32_t k) {
+static DagId fold_with_constant(DagBuilder *builder, Op op, DagId x, uint32_t k) {
     DagNode inner = *node_at(&builder->dag, x);
     bool is_power_of_two = k && !(k & (k - 1));
     uint32_t inner_k;
@@ -135,7 +135,7 @@ static DagId fold_both_above(const Dag *dag, const DagNode *both) {
     return 0;
 }
 
-static DagId fold_binary(Builder *builder, const DagNode *node) {
+static DagId fold_binary(DagBuilder *builder, const DagNode *node) {
     const Dag *dag = &builder->dag;
     uint32_t k;
     if (node->args[0] == node->args[1])
@@ -148,7 +148,7 @@ static DagId fold_binary(Builder *builder, const DagNode *node) {
     return node->op == OP_AND ? fold_both_above(dag, node) : 0;
 }
 
-static DagId fold_multiply_add(Builder *builder, const DagNode *node) {
+static DagId fold_multiply_add(DagBuilder *builder, const DagNode *node) {
     const Dag *dag = &builder->dag;
     if (node_equals(dag, node->args[1], 0))
         return node->args[2];
@@ -178,7 +178,7 @@ static DagId strip_test(const Dag *dag, DagId test, bool *is_negated) {
 
 // `c ? t + y : t` is `t + (c ? y : 0)`, so that a running total waits for one operation and not
 // two. `changed` is the side with the operation.
-static DagId fold_accumulation(Builder *builder, const DagNode *select, unsigned changed) {
+static DagId fold_accumulation(DagBuilder *builder, const DagNode *select, unsigned changed) {
     DagId total = select->args[3 - changed];
     DagNode step = *node_at(&builder->dag, select->args[changed]);
     bool ignores_zero =
@@ -193,7 +193,7 @@ static DagId fold_accumulation(Builder *builder, const DagNode *select, unsigned
     return build_binary(builder, step.op, total, build(builder, term));
 }
 
-static DagId fold_select(Builder *builder, DagNode *node) {
+static DagId fold_select(DagBuilder *builder, DagNode *node) {
     const Dag *dag = &builder->dag;
     bool is_negated;
     node->args[0] = strip_test(dag, node->args[0], &is_negated);
@@ -212,7 +212,7 @@ static DagId fold_select(Builder *builder, DagNode *node) {
 }
 
 // A jump cannot swap its targets here, but it tests `a != b` as well by an xor.
-static void fold_branch(Builder *builder, DagNode *node) {
+static void fold_branch(DagBuilder *builder, DagNode *node) {
     bool is_negated;
     DagId test = strip_test(&builder->dag, node->args[0], &is_negated);
     const DagNode *inner = node_at(&builder->dag, test);
@@ -222,7 +222,7 @@ static void fold_branch(Builder *builder, DagNode *node) {
         node->args[0] = build_binary(builder, OP_XOR, inner->args[0], inner->args[1]);
 }
 
-DagId fold_arithmetic(Builder *builder, DagNode *node) {
+DagId fold_arithmetic(DagBuilder *builder, DagNode *node) {
     if (node->op == OP_COND_JUMP)
         fold_branch(builder, node);
     if (!node_is_lanewise(node))

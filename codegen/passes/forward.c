@@ -1,12 +1,12 @@
 // Store forwarding: a load of what was certainly stored earlier is the stored value.
 // Needs: the load's `number` is the last store that may have changed what it reads.
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 
-static DagId stored_lane(Builder *builder, const DagNode *store, unsigned lane) {
+static DagId stored_lane(DagBuilder *builder, const DagNode *store, unsigned lane) {
     return store->is_vector ? build_lane(builder, store->args[1], lane) : store->args[1];
 }
 
-static DagId stored_at(Builder *builder, uint32_t address) {
+static DagId stored_at(DagBuilder *builder, uint32_t address) {
     DagId id = stamps_highest(&builder->stores, one_word(address));
     const DagNode *store = node_at(&builder->dag, id);
     uint32_t start;
@@ -17,7 +17,7 @@ static DagId stored_at(Builder *builder, uint32_t address) {
     return stored_lane(builder, store, address - start);
 }
 
-DagId forward_store(Builder *builder, const DagNode *load) {
+DagId forward_store(DagBuilder *builder, const DagNode *load) {
     const Dag *dag = &builder->dag;
     if (!load->number || !dag_has_had(dag, PASS_FORWARD) || !builder_reaches(builder, load->number))
         return 0;

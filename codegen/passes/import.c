@@ -1,7 +1,7 @@
 #include "codegen/passes/import.h"
 
-Importer importer_new(const Ir *ir, const Variable *variable_of) {
-    return (Importer){.variable_of = variable_of, .held = NEW(Held, ir->block_of.count)};
+Importer importer_new(const Ir *ir, const VariableId *variable_of) {
+    return (Importer){.variable_of = variable_of, .held = NEW(WordValue, ir->block_of.count)};
 }
 
 void importer_free(Importer *importer) {
@@ -9,12 +9,12 @@ void importer_free(Importer *importer) {
     ARRAY_FREE(importer->touched);
 }
 
-void import_start(Importer *importer, Setting setting, bool is_entry) {
+void import_start(Importer *importer, RegionFacts facts, bool is_entry) {
     importer->is_entry = is_entry;
-    importer->builder = builder_start(setting, 1U << PASS_INPUT);
+    importer->builder = builder_start(facts, 1U << PASS_INPUT);
 }
 
-static void hold(Importer *importer, Word word, Held held) {
+static void hold(Importer *importer, Word word, WordValue held) {
     if (!importer->held[word].node)
         ARRAY_PUSH(importer->touched, word);
     importer->held[word] = held;
@@ -24,26 +24,26 @@ static bool holds_lane(const Importer *importer, Word word) {
     return node_at(&importer->builder.dag, importer->held[word].node)->is_vector;
 }
 
-static Held held_in(Importer *importer, Word word) {
+static WordValue held_in(Importer *importer, Word word) {
     if (!importer->held[word].node) {
-        Variable variable = importer->variable_of[word];
+        VariableId variable = importer->variable_of[word];
         DagNode first = {.op = NODE_INPUT, .number = variable};
         if (variable == IR_NONE || importer->is_entry)
             first = (DagNode){.op = OP_CONST};
-        hold(importer, word, (Held){.node = build(&importer->builder, first)});
+        hold(importer, word, (WordValue){.node = build(&importer->builder, first)});
     }
     return importer->held[word];
 }
 
 static DagId read_scalar(Importer *importer, Word word) {
-    Held held = held_in(importer, word);
+    WordValue held = held_in(importer, word);
     return holds_lane(importer, word) ? build_lane(&importer->builder, held.node, held.lane)
                                       : held.node;
 }
 
 static bool holds_whole_vector(const Importer *importer, Word first) {
     for (unsigned lane = 0; lane < VLEN; lane++) {
-        Held held = importer->held[first + lane];
+        WordValue held = importer->held[first + lane];
         if (held.node != importer->held[first].node || held.lane != lane)
             return false;
     }
@@ -60,7 +60,7 @@ static DagId read_vector(Importer *importer, Word first) {
 }
 
 // Dead lanes are computed like the rest, since any junk will do, except that they must not fault.
-static DagId divide_live_lanes(Builder *builder, const DagNode *node, LaneMask live) {
+static DagId divide_live_lanes(DagBuilder *builder, const DagNode *node, LaneMask live) {
     DagId lanes[VLEN];
     for (unsigned lane = 0; lane < VLEN; lane++) {
         lanes[lane] = build_lane(builder, node->args[0], lane);
@@ -89,7 +89,7 @@ static Op dag_form(Op op) {
 }
 
 static DagId build_op(Importer *importer, const IrOp *op) {
-    Builder *builder = &importer->builder;
+    DagBuilder *builder = &importer->builder;
     const OpInfo *info = &op_table[op->op];
     DagNode node = {.op = dag_form(op->op), .memory = op->memory};
     for (unsigned i = 0; i < info->operand_count; i++) {
@@ -117,40 +117,41 @@ void import_op(Importer *importer, const IrOp *op) {
     importer->builder.origin = op->origin;
     DagId id = build_op(importer, op);
     for (unsigned lane = 0; lane < ir_write_width(op); lane++)
-        hold(importer, op->operands[0] + lane, (Held){id, lane});
+        hold(importer, op->operands[0] + lane, (WordValue){id, lane});
 }
 
-// A word that either side of a choice writes.
+// A word that either side of a branch writes.
 typedef struct {
     Word word;
     DagId before, sides[2];
 } Change;
 
-void import_choice(Importer *importer, const Choice *choice, const IrOp *ops, const OpId *ids) {
-    DagId test = read_scalar(importer, choice->condition);
+void import_short_branch(Importer *importer, const ShortBranch *branch, const IrOp *ops,
+                         const OpId *ids) {
+    DagId test = read_scalar(importer, branch->condition);
     ARRAY(Change) changes = {0};
-    for (size_t i = choice->bounds[0]; i < choice->bounds[2]; i++) {
+    for (size_t i = branch->bounds[0]; i < branch->bounds[2]; i++) {
         Word word = ops[ids[i]].operands[0];
         ARRAY_PUSH(changes, (Change){.word = word, .before = read_scalar(importer, word)});
     }
     for (unsigned side = 0; side < 2; side++) {
-        for (size_t i = choice->bounds[side]; i < choice->bounds[side + 1]; i++)
+        for (size_t i = branch->bounds[side]; i < branch->bounds[side + 1]; i++)
             import_op(importer, &ops[ids[i]]);
         ARRAY_EACH (Change, change, changes)
             change->sides[side] = read_scalar(importer, change->word);
         ARRAY_EACH (const Change, change, changes)
-            hold(importer, change->word, (Held){.node = change->before});
+            hold(importer, change->word, (WordValue){.node = change->before});
     }
-    importer->builder.origin = choice->origin;
+    importer->builder.origin = branch->origin;
     ARRAY_EACH (const Change, change, changes) {
         DagId chosen = build_select(&importer->builder, test, change->sides[0], change->sides[1]);
-        hold(importer, change->word, (Held){.node = chosen});
+        hold(importer, change->word, (WordValue){.node = chosen});
     }
     ARRAY_FREE(changes);
 }
 
 void import_branch(Importer *importer, Word condition, bool if_zero, Origin origin) {
-    Builder *builder = &importer->builder;
+    DagBuilder *builder = &importer->builder;
     builder->origin = origin;
     DagId test = read_scalar(importer, condition);
     if (if_zero)
@@ -159,7 +160,7 @@ void import_branch(Importer *importer, Word condition, bool if_zero, Origin orig
 }
 
 Dag import_finish(Importer *importer, const Word *outputs, size_t count) {
-    Builder *builder = &importer->builder;
+    DagBuilder *builder = &importer->builder;
     for (size_t i = 0; i < count;) {
         Word word = outputs[i];
         DagNode output = {.op = NODE_OUTPUT, .arg_count = 1, .number = importer->variable_of[word]};
@@ -171,7 +172,7 @@ Dag import_finish(Importer *importer, const Word *outputs, size_t count) {
         i += node_width(&output);
     }
     ARRAY_EACH (const Word, word, importer->touched)
-        importer->held[*word] = (Held){0};
+        importer->held[*word] = (WordValue){0};
     importer->touched.count = 0;
     return builder_finish(builder);
 }

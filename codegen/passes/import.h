@@ -2,7 +2,7 @@
 #ifndef VLIW_CODEGEN_PASSES_IMPORT_H
 #define VLIW_CODEGEN_PASSES_IMPORT_H
 
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 
 // Two runs of pure scalar operations that cannot fault: from bounds[0] to bounds[1] in a list if
 // the condition is not zero, and from there to bounds[2] if it is.
@@ -10,32 +10,33 @@ typedef struct {
     Word condition;
     size_t bounds[3];
     Origin origin;
-} Choice;
+} ShortBranch;
 
 // What a word holds: a scalar, or one lane of a vector.
 typedef struct {
     DagId node;
     uint32_t lane;
-} Held;
+} WordValue;
 
 // One importer serves all of an IR's regions, in any order.
 typedef struct {
-    const Variable *variable_of; // by Word; IR_NONE where no region reads an earlier one's value
-    Held *held;                  // by Word
+    const VariableId *variable_of; // by Word; IR_NONE where no region reads an earlier one's value
+    WordValue *held;               // by Word
     ARRAY(Word) touched;
-    Builder builder;
+    DagBuilder builder;
     bool is_entry;
 } Importer;
 
-Importer importer_new(const Ir *ir, const Variable *variable_of);
+Importer importer_new(const Ir *ir, const VariableId *variable_of);
 void importer_free(Importer *importer);
 
 // In the entry, a word that has not been written is zero even if it is a variable.
-void import_start(Importer *importer, Setting setting, bool is_entry);
+void import_start(Importer *importer, RegionFacts facts, bool is_entry);
 // Any operation but a jump or halt.
 void import_op(Importer *importer, const IrOp *op);
-// `ops` are the IR's, and `ids` the list that the choice's bounds count in.
-void import_choice(Importer *importer, const Choice *choice, const IrOp *ops, const OpId *ids);
+// `ops` are the IR's, and `ids` the list that the branch's bounds count in.
+void import_short_branch(Importer *importer, const ShortBranch *branch, const IrOp *ops,
+                         const OpId *ids);
 // A jump that is taken if the word is not zero, or if it is.
 void import_branch(Importer *importer, Word condition, bool if_zero, Origin origin);
 // Leaves these words, given in rising order, for later regions.

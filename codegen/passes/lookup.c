@@ -1,8 +1,8 @@
-// Lookups into select trees. A gather whose address depends on a few bits can instead choose among
-// broadcasts of the few words that it might read. That trades eight loads for 2^bits - 1 selects,
-// so it is done to the smallest tables first, and only for as long as the loads bind.
+// Lookups into select trees. A gather whose address depends on a few bits can instead choose
+// among broadcasts of the few words that it might read. That trades eight loads for 2^bits - 1
+// selects, so it is done to the smallest tables first, and only for as long as the loads bind.
 // Needs: ranges, and the size of memory, since the whole table is read whether used or not.
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 #include "codegen/passes/affine.h"
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/list.h"
@@ -26,12 +26,12 @@ typedef struct {
     MemoryRange table;
     Reach reach;
     bool is_chosen;
-} Lookup;
+} TableLookup;
 
 typedef struct {
-    ARRAY(Lookup) all;
-    const Lookup **chosen; // by gather
-} Lookups;
+    ARRAY(TableLookup) all;
+    const TableLookup **chosen; // by gather
+} TableLookups;
 
 // How many of its lowest bits tell a value's possibilities apart.
 static unsigned bits_of(Range range) {
@@ -39,14 +39,15 @@ static unsigned bits_of(Range range) {
 }
 
 // Follows sums down to the bits that they were made of, so that the selects need no index.
-static bool add_digits(const Dag *dag, Lookup *lookup, Digit digit, unsigned *steps) {
+static bool add_digits(const Dag *dag, TableLookup *lookup, Digit digit, unsigned *steps) {
     unsigned bits = bits_of(digit.range);
-    Sum sum;
+    AffineSum sum;
     if (++*steps < MAX_STEPS && node_as_sum(dag, digit.node, &sum)) {
-        Lookup deeper = *lookup;
+        TableLookup deeper = *lookup;
         deeper.offset += digit.factor * sum.offset;
         bool fits = true;
-        for (const Term *term = sum.terms; term < sum.terms + sum.term_count && fits; term++) {
+        for (const AffineTerm *term = sum.terms; term < sum.terms + sum.term_count && fits;
+             term++) {
             Range range = node_at(dag, term->node)->range;
             if (sum.term_count == 1 && term->factor == 1 && digit.range.span < range.span)
                 range = (Range){digit.range.low - sum.offset, digit.range.span};
@@ -78,11 +79,11 @@ static DagId address_vector(const Dag *dag, const DagNode *load, unsigned lane, 
     return address->op == NODE_LANE && address->number == lane ? address->args[0] : 0;
 }
 
-static bool match_lookup(const Dag *dag, DagId id, Lookup *lookup) {
+static bool match_lookup(const Dag *dag, DagId id, TableLookup *lookup) {
     const DagNode *pack = node_at(dag, id);
     if (pack->op != NODE_PACK)
         return false;
-    *lookup = (Lookup){.gather = id, .table = node_at(dag, pack->args[0])->memory};
+    *lookup = (TableLookup){.gather = id, .table = node_at(dag, pack->args[0])->memory};
     DagId addresses = 0;
     for (unsigned lane = 0; lane < VLEN; lane++) {
         const DagNode *load = node_at(dag, pack->args[lane]);
@@ -101,17 +102,17 @@ static bool match_lookup(const Dag *dag, DagId id, Lookup *lookup) {
     if (span < whole.range.span)
         whole.range = (Range){lookup->table.start - lookup->offset, span};
     unsigned steps = 0;
-    return lookup->table.end <= dag->setting.memory.words && add_digits(dag, lookup, whole, &steps);
+    return lookup->table.end <= dag->facts.memory.words && add_digits(dag, lookup, whole, &steps);
 }
 
 // The tree stands where the pack did, so the table must not change between the loads and there.
-static void find_lookups(const Dag *dag, Lookups *lookups) {
+static void find_lookups(const Dag *dag, TableLookups *lookups) {
     Stamps stores = {0};
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
         if (node->op == OP_STORE)
             stamps_raise(&stores, node->memory, id);
-        Lookup lookup;
+        TableLookup lookup;
         if (!match_lookup(dag, id, &lookup))
             continue;
         DagId last_store = stamps_highest(&stores, lookup.table);
@@ -124,14 +125,14 @@ static void find_lookups(const Dag *dag, Lookups *lookups) {
     stamps_free(&stores);
 }
 
-static int compare_tables(const Lookup *a, const Lookup *b) {
+static int compare_tables(const TableLookup *a, const TableLookup *b) {
     if (a->bits != b->bits)
         return a->bits < b->bits ? -1 : 1;
     return (a->table.start > b->table.start) - (a->table.start < b->table.start);
 }
 
 static int compare_lookups(const void *first, const void *second) {
-    const Lookup *a = first, *b = second;
+    const TableLookup *a = first, *b = second;
     int order = compare_tables(a, b);
     if (!order && a->reach.depth != b->reach.depth)
         order = a->reach.depth < b->reach.depth ? -1 : 1;
@@ -141,9 +142,9 @@ static int compare_lookups(const void *first, const void *second) {
 typedef struct {
     Estimate work;
     double leaves; // selects between two broadcasts, each of which could be a multiply-add
-} Plan;
+} LookupChoice;
 
-static Plan plan_with(Plan plan, unsigned bits, size_t count) {
+static LookupChoice plan_with(LookupChoice plan, unsigned bits, size_t count) {
     double entries = 1 << bits, lookups = (double)count;
     plan.work.loads += ceil(entries / VLEN) + 1 - VLEN * lookups;
     plan.work.lanes += entries * (VLEN + 1) - VLEN * lookups; // the address is no longer needed
@@ -153,7 +154,7 @@ static Plan plan_with(Plan plan, unsigned bits, size_t count) {
 }
 
 // With as many leaves moved to valu as evens the two out.
-static double plan_cycles(Plan plan, const Machine *machine) {
+static double plan_cycles(LookupChoice plan, const Machine *machine) {
     double lane_rate = machine_lanes(machine);
     double flow_rate = machine->slots[ENGINE_FLOW];
     double flow = plan.work.flow + plan.work.flow_idle * flow_rate;
@@ -167,11 +168,12 @@ static double plan_cycles(Plan plan, const Machine *machine) {
 }
 
 // Takes the best number of the lookups in one table.
-static size_t choose_in_table(Lookup *first, size_t count, Plan *plan, const Machine *machine) {
+static size_t choose_in_table(TableLookup *first, size_t count, LookupChoice *plan,
+                              const Machine *machine) {
     size_t chosen = 0;
-    Plan best = *plan;
+    LookupChoice best = *plan;
     for (size_t tried = 1; tried <= count; tried++) {
-        Plan candidate = plan_with(*plan, first->bits, tried);
+        LookupChoice candidate = plan_with(*plan, first->bits, tried);
         if (plan_cycles(candidate, machine) < plan_cycles(best, machine)) {
             best = candidate;
             chosen = tried;
@@ -185,14 +187,14 @@ static size_t choose_in_table(Lookup *first, size_t count, Plan *plan, const Mac
 
 // Sorts the lookups by table and then by depth. Returns for each the least reach of it, of those
 // after it, and of the gathers that are no lookups.
-static Reach *sort_by_reach(const Dag *dag, Lookups *lookups) {
+static Reach *sort_by_reach(const Dag *dag, TableLookups *lookups) {
     Reach *reaches = dag_reaches(dag), *onward = NEW(Reach, lookups->all.count);
-    ARRAY_EACH (Lookup, lookup, lookups->all) {
+    ARRAY_EACH (TableLookup, lookup, lookups->all) {
         lookup->reach = reaches[lookup->gather];
         EACH_ARG (load, node_at(dag, lookup->gather))
             reaches[load] = NO_REACH;
     }
-    qsort(lookups->all.items, lookups->all.count, sizeof(Lookup), compare_lookups);
+    qsort(lookups->all.items, lookups->all.count, sizeof(TableLookup), compare_lookups);
     Reach least = NO_REACH;
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
@@ -207,14 +209,14 @@ static Reach *sort_by_reach(const Dag *dag, Lookups *lookups) {
 
 // Where loads bind even so, the sooner they start the better. The first chains gather all the way
 // down, in slots that would be idle, and are not held up by the others' selects.
-static void keep_first_gathers(Lookups *lookups, Plan plan, Reach remaining,
+static void keep_first_gathers(TableLookups *lookups, LookupChoice plan, Reach remaining,
                                const Machine *machine) {
     enum { GATHERS_IN_FLIGHT = 3 }; // that fill the load engine
-    Plan without_loads = plan;
+    LookupChoice without_loads = plan;
     without_loads.work.loads = 0;
     if (plan_cycles(plan, machine) < 1.15 * plan_cycles(without_loads, machine))
         return;
-    Lookup *all = lookups->all.items;
+    TableLookup *all = lookups->all.items;
     for (size_t i = 0, rank = 0; i < lookups->all.count; i++) {
         rank = i && compare_tables(&all[i - 1], &all[i]) == 0 ? rank + 1 : 0;
         if (rank < GATHERS_IN_FLIGHT && all[i].reach.depth < remaining.depth)
@@ -222,11 +224,11 @@ static void keep_first_gathers(Lookups *lookups, Plan plan, Reach remaining,
     }
 }
 
-static void choose_lookups(const Dag *dag, Lookups *lookups) {
-    const Machine *machine = dag->setting.machine;
-    Lookup *all = lookups->all.items;
+static void choose_lookups(const Dag *dag, TableLookups *lookups) {
+    const Machine *machine = dag->facts.machine;
+    TableLookup *all = lookups->all.items;
     Reach *onward = sort_by_reach(dag, lookups), passed_over = NO_REACH;
-    Plan plan = {.work = estimate_work(dag)};
+    LookupChoice plan = {.work = estimate_work(dag)};
     plan.work.flow_idle = reach_idle_cycles(onward[0]);
     uint32_t room = machine->scratch_words / 3; // for broadcasts
     for (size_t first = 0, end = 0; first < lookups->all.count; first = end) {
@@ -244,15 +246,15 @@ static void choose_lookups(const Dag *dag, Lookups *lookups) {
     }
     memory_free(onward);
     keep_first_gathers(lookups, plan, passed_over, machine);
-    ARRAY_EACH (const Lookup, lookup, lookups->all)
+    ARRAY_EACH (const TableLookup, lookup, lookups->all)
         if (lookup->is_chosen)
             lookups->chosen[lookup->gather] = lookup;
 }
 
 // Neighbouring entries come from one vload, where memory is long enough for that.
-static DagId build_entry(Builder *builder, uint32_t address) {
+static DagId build_entry(DagBuilder *builder, uint32_t address) {
     uint32_t start = address - address % VLEN;
-    bool is_vector = start + VLEN <= builder->dag.setting.memory.words;
+    bool is_vector = start + VLEN <= builder->dag.facts.memory.words;
     DagNode load = {.op = OP_LOAD, .is_vector = is_vector, .arg_count = 1, .memory = ANY_MEMORY};
     load.args[0] = build_constant(builder, is_vector ? start : address, false);
     DagId loaded = build(builder, load);
@@ -269,8 +271,8 @@ typedef struct {
 
 // The newest digit steers the root, so that the rest need not wait for it. Returns 0 for a branch
 // that no lane can take.
-static DagId build_tree(Rewrite *rewrite, const Lookup *lookup, Branch at) {
-    Builder *builder = &rewrite->builder;
+static DagId build_tree(Rewrite *rewrite, const TableLookup *lookup, Branch at) {
+    DagBuilder *builder = &rewrite->builder;
     if (at.digits == 0)
         return at.address >= lookup->table.start && at.address < lookup->table.end
                    ? build_entry(builder, at.address)
@@ -293,7 +295,7 @@ static DagId build_tree(Rewrite *rewrite, const Lookup *lookup, Branch at) {
 }
 
 static DagId replace_lookup(Rewrite *rewrite, DagId id, void *context) {
-    const Lookup *lookup = ((const Lookups *)context)->chosen[id];
+    const TableLookup *lookup = ((const TableLookups *)context)->chosen[id];
     if (!lookup)
         return 0;
     rewrite->builder.origin = node_at(rewrite->old, node_at(rewrite->old, id)->args[0])->origin;
@@ -303,12 +305,12 @@ static DagId replace_lookup(Rewrite *rewrite, DagId id, void *context) {
 void lookups_to_selects(Dag *dag) {
     if (!dag_has_had(dag, PASS_SHARE))
         return;
-    Lookups lookups = {.chosen = NEW(const Lookup *, dag->nodes.count)};
+    TableLookups lookups = {.chosen = NEW(const TableLookup *, dag->nodes.count)};
     find_lookups(dag, &lookups);
     if (lookups.all.count) {
         choose_lookups(dag, &lookups);
-        ARRAY_EACH (const Lookup, lookup, lookups.all)
-            dag->setting.has_tables |= lookup->is_chosen;
+        ARRAY_EACH (const TableLookup, lookup, lookups.all)
+            dag->facts.has_tables |= lookup->is_chosen;
         dag_rewrite(dag, replace_lookup, &lookups);
     }
     ARRAY_FREE(lookups.all);

@@ -10,9 +10,9 @@ typedef struct {
     const Dag *dag;
     const Pins *pins;
     Ir *ir;
-    Place *places;
+    NodePlace *places;
     Word *block_at; // by root: its block's first word, or IR_NONE
-} Lowering;
+} DagLowering;
 
 // The pinned blocks come first in the IR, so a variable's word is its index among the held.
 static void pin_variables(const Pins *pins, Ir *ir) {
@@ -24,7 +24,7 @@ static void pin_variables(const Pins *pins, Ir *ir) {
     }
 }
 
-static Word variable_word(const Pins *pins, Variable variable) {
+static Word variable_word(const Pins *pins, VariableId variable) {
     size_t low = 0, high = pins->held_count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
@@ -37,18 +37,18 @@ static Word variable_word(const Pins *pins, Variable variable) {
 }
 
 // The first word of a value that lies in variables from the start, or IR_NONE.
-static Word input_word(const Lowering *lowering, DagId id) {
+static Word input_word(const DagLowering *lowering, DagId id) {
     const DagNode *node = node_at(lowering->dag, id);
     if (node_is_input_window(lowering->dag, node))
         node = node_at(lowering->dag, node->args[0]);
     return node->op == NODE_INPUT ? variable_word(lowering->pins, node->number) : IR_NONE;
 }
 
-static Word word_of(Lowering *lowering, DagId id) {
+static Word word_of(DagLowering *lowering, DagId id) {
     Word input = input_word(lowering, id);
     if (input != IR_NONE)
         return input;
-    Position at = position_of(lowering->places, id);
+    BlockPosition at = position_of(lowering->places, id);
     if (lowering->block_at[at.root] == IR_NONE)
         lowering->block_at[at.root] = ir_block(lowering->ir, lowering->places[at.root].width);
     return lowering->block_at[at.root] + at.offset;
@@ -56,7 +56,7 @@ static Word word_of(Lowering *lowering, DagId id) {
 
 // By held variable: the first node that may overwrite it. An operation reads before it writes, but
 // a pack's copies come one by one.
-static DagId *find_free_times(const Lowering *lowering) {
+static DagId *find_free_times(const DagLowering *lowering) {
     const Dag *dag = lowering->dag;
     DagId *free_from = NEW(DagId, lowering->pins->held_count);
     EACH_NODE (id, dag) {
@@ -74,7 +74,7 @@ static DagId *find_free_times(const Lowering *lowering) {
     return free_from;
 }
 
-static void place_outputs(Lowering *lowering) {
+static void place_outputs(DagLowering *lowering) {
     const Dag *dag = lowering->dag;
     DagId *free_from = find_free_times(lowering);
     DagId *first_write = NEW(DagId, dag->nodes.count); // by root
@@ -102,7 +102,7 @@ static void emit_move(Ir *ir, bool is_vector, Word to, Word from) {
         ir_add(ir, is_vector ? OP_VOR : OP_OR, to, from, from, 0);
 }
 
-static void emit_copy(Lowering *lowering, Word to, DagId id) {
+static void emit_copy(DagLowering *lowering, Word to, DagId id) {
     const DagNode *node = node_at(lowering->dag, id);
     if (node->op == OP_CONST)
         ir_add(lowering->ir, OP_CONST, to, node->number, 0, 0);
@@ -125,7 +125,7 @@ static Op machine_form(const DagNode *node) {
     }
 }
 
-static void emit_op(Lowering *lowering, DagId id) {
+static void emit_op(DagLowering *lowering, DagId id) {
     const DagNode *node = node_at(lowering->dag, id);
     uint32_t operands[MAX_OPERANDS] = {0};
     unsigned count = 0;
@@ -143,7 +143,7 @@ static void emit_op(Lowering *lowering, DagId id) {
 
 // By node: whether a constant must be made where it lies. It need not if it is only made again in
 // other places, or if it is a zero in scratch that nothing has used yet.
-static bool *find_made_constants(const Lowering *lowering) {
+static bool *find_made_constants(const DagLowering *lowering) {
     const Dag *dag = lowering->dag;
     bool *is_made = NEW(bool, dag->nodes.count);
     EACH_NODE (id, dag) {
@@ -156,7 +156,7 @@ static bool *find_made_constants(const Lowering *lowering) {
     return is_made;
 }
 
-static void emit_body(Lowering *lowering) {
+static void emit_body(DagLowering *lowering) {
     bool *is_made = find_made_constants(lowering);
     EACH_NODE (id, lowering->dag) {
         const DagNode *node = node_at(lowering->dag, id);
@@ -180,7 +180,7 @@ static bool is_marked(const bool *marks, Word first, uint32_t width) {
 
 // By node, for outputs and the jump: where its argument can still be read when its turn comes.
 // A variable that an earlier output overwrites is saved first.
-static Word *save_inputs(Lowering *lowering, const DagId *order, size_t count) {
+static Word *save_inputs(DagLowering *lowering, const DagId *order, size_t count) {
     Word *sources = NEW(Word, count);
     bool *is_overwritten = NEW(bool, lowering->pins->held_count);
     for (size_t i = 0; i < count; i++) {
@@ -201,13 +201,13 @@ static Word *save_inputs(Lowering *lowering, const DagId *order, size_t count) {
 // Copies of variables go first, while most of those are intact.
 typedef enum { TURN_VARIABLES, TURN_RESULTS, TURN_JUMP, TURN_NEVER } Turn;
 
-static Turn turn_of(const Lowering *lowering, const DagNode *node) {
+static Turn turn_of(const DagLowering *lowering, const DagNode *node) {
     if (node->op != NODE_OUTPUT)
         return node->op == OP_COND_JUMP ? TURN_JUMP : TURN_NEVER;
     return input_word(lowering, node->args[0]) == IR_NONE ? TURN_RESULTS : TURN_VARIABLES;
 }
 
-static size_t order_ending(const Lowering *lowering, DagId *order) {
+static size_t order_ending(const DagLowering *lowering, DagId *order) {
     size_t count = 0;
     for (Turn turn = 0; turn < TURN_NEVER; turn++)
         EACH_NODE (id, lowering->dag)
@@ -216,7 +216,7 @@ static size_t order_ending(const Lowering *lowering, DagId *order) {
     return count;
 }
 
-static void emit_ending(Lowering *lowering) {
+static void emit_ending(DagLowering *lowering) {
     Ir *ir = lowering->ir;
     ir->hint = AT_THE_END;
     DagId *order = NEW(DagId, lowering->dag->nodes.count);
@@ -240,7 +240,7 @@ static void emit_ending(Lowering *lowering) {
 }
 
 void dag_lower(const Dag *dag, const Pins *pins, Ir *ir) {
-    Lowering lowering = {dag, pins, ir, dag_place(dag), NEW(Word, dag->nodes.count)};
+    DagLowering lowering = {dag, pins, ir, dag_place(dag), NEW(Word, dag->nodes.count)};
     EACH_NODE (id, dag)
         lowering.block_at[id] = IR_NONE;
     pin_variables(pins, ir);

@@ -6,8 +6,8 @@
 
 // The variables that a region must keep. Those of a vector input or output must be adjacent.
 typedef struct {
-    const uint32_t *addresses; // by Variable
-    const Variable *held;      // by rising address
+    const uint32_t *addresses; // by VariableId
+    const VariableId *held;    // by rising address
     size_t held_count;
 } Pins;
 

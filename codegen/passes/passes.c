@@ -1,4 +1,4 @@
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 #include "codegen/passes/list.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 
 enum { MAX_BLOCK_WIDTH = 64 };
 
-static void find_needed_lanes(const Dag *dag, Place *places) {
+static void find_needed_lanes(const Dag *dag, NodePlace *places) {
     EACH_NODE_BACKWARD (id, dag) {
         const DagNode *node = node_at(dag, id);
         // A junk divisor could fault, so a division is done in all its lanes or in none.
@@ -22,22 +22,22 @@ static void find_needed_lanes(const Dag *dag, Place *places) {
     }
 }
 
-Position position_of(const Place *places, DagId id) {
+BlockPosition position_of(const NodePlace *places, DagId id) {
     uint32_t offset = 0;
     for (; places[id].parent; id = places[id].parent)
         offset += places[id].offset;
-    return (Position){id, offset};
+    return (BlockPosition){id, offset};
 }
 
 // Whether the block that holds one lane's value has nothing but the right values under the others.
-static bool suits_pack(const Dag *dag, const Place *places, DagId pack, unsigned lane) {
+static bool suits_pack(const Dag *dag, const NodePlace *places, DagId pack, unsigned lane) {
     const DagId *args = node_at(dag, pack)->args;
-    Position source = position_of(places, args[lane]);
+    BlockPosition source = position_of(places, args[lane]);
     EACH_LANE (other, places[pack].needed) {
         uint32_t offset = source.offset + other - lane;
         if (offset >= MAX_BLOCK_WIDTH || !(places[source.root].written >> offset & 1))
             continue;
-        Position wanted = position_of(places, args[other]);
+        BlockPosition wanted = position_of(places, args[other]);
         if (wanted.root != source.root || wanted.offset != offset)
             return false;
     }
@@ -45,10 +45,10 @@ static bool suits_pack(const Dag *dag, const Place *places, DagId pack, unsigned
 }
 
 // Makes one block of two, so that the positions coincide. False if values would collide.
-static bool join(Place *places, Position a, Position b) {
+static bool join(NodePlace *places, BlockPosition a, BlockPosition b) {
     if (a.offset < b.offset)
         return join(places, b, a);
-    Place *lower = &places[a.root], *upper = &places[b.root];
+    NodePlace *lower = &places[a.root], *upper = &places[b.root];
     uint32_t shift = a.offset - b.offset;
     if (shift + upper->width > MAX_BLOCK_WIDTH || (lower->written & upper->written << shift))
         return false;
@@ -59,30 +59,30 @@ static bool join(Place *places, Position a, Position b) {
     return true;
 }
 
-static bool place_lane(const Dag *dag, Place *places, DagId pack, unsigned lane) {
+static bool place_lane(const Dag *dag, NodePlace *places, DagId pack, unsigned lane) {
     DagId value = node_at(dag, pack)->args[lane];
     // A constant is better made again than tied, with its long life, to this block.
     if (node_at(dag, value)->op == NODE_INPUT || node_at(dag, value)->op == OP_CONST)
         return false;
-    Position source = position_of(places, value), target = position_of(places, pack);
+    BlockPosition source = position_of(places, value), target = position_of(places, pack);
     target.offset += lane;
     if (source.root == target.root)
         return source.offset == target.offset;
     return suits_pack(dag, places, pack, lane) && join(places, source, target);
 }
 
-static void place_pack(const Dag *dag, Place *places, DagId pack) {
+static void place_pack(const Dag *dag, NodePlace *places, DagId pack) {
     EACH_LANE (lane, places[pack].needed) {
         if (place_lane(dag, places, pack, lane))
             continue;
-        Position at = position_of(places, pack);
+        BlockPosition at = position_of(places, pack);
         places[at.root].written |= (uint64_t)1 << (at.offset + lane);
         places[pack].copied |= 1U << lane;
     }
 }
 
-Place *dag_place(const Dag *dag) {
-    Place *places = NEW(Place, dag->nodes.count);
+NodePlace *dag_place(const Dag *dag) {
+    NodePlace *places = NEW(NodePlace, dag->nodes.count);
     find_needed_lanes(dag, places);
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);

@@ -14,15 +14,15 @@ typedef struct {
     uint32_t width;   // of a root: the block's
     LaneMask needed;  // the lanes that anything reads
     LaneMask copied;  // of a pack: the lanes that it must fill itself
-} Place;
+} NodePlace;
 
 typedef struct {
     DagId root;
     uint32_t offset;
-} Position;
+} BlockPosition;
 
 // By node. Inputs and their windows are left alone, as they lie in variables. The caller frees it.
-Place *dag_place(const Dag *dag);
-Position position_of(const Place *places, DagId id);
+NodePlace *dag_place(const Dag *dag);
+BlockPosition position_of(const NodePlace *places, DagId id);
 
 #endif

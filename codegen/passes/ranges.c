@@ -1,7 +1,7 @@
 // Range analysis, on one node whose arguments have their ranges.
 // Guarantees: a value with one possibility is a constant, which decides comparisons and so selects;
 // a load or store claims no memory that its address cannot reach.
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 
 static Range between(uint32_t min, uint32_t max) {
     return (Range){min, max - min};
@@ -87,14 +87,14 @@ static Range range_of_load(const MemoryFacts *facts, MemoryRange read) {
     return known && read.end <= known->range.end ? (Range){known->value, 0} : ANY_VALUE;
 }
 
-static Range range_of(const Builder *builder, const DagNode *node) {
+static Range range_of(const DagBuilder *builder, const DagNode *node) {
     const Dag *dag = &builder->dag;
     Range a = node_at(dag, node->args[0])->range;
     Range b = node_at(dag, node->args[1])->range;
     Range c = node_at(dag, node->args[2])->range;
     switch (node->op) {
     case NODE_INPUT:
-        return dag->setting.inputs[node->number];
+        return dag->facts.inputs[node->number];
     case NODE_LANE:
         return a;
     case NODE_PACK:
@@ -108,7 +108,7 @@ static Range range_of(const Builder *builder, const DagNode *node) {
     case OP_LOAD:
         if (stamps_highest(&builder->stores, node->memory))
             return ANY_VALUE;
-        return range_of_load(&dag->setting.memory, node->memory);
+        return range_of_load(&dag->facts.memory, node->memory);
     default:
         return op_is_scalar_binary(node->op) ? range_of_binary(node->op, a, b) : ANY_VALUE;
     }
@@ -118,13 +118,13 @@ static void narrow_memory(const Dag *dag, DagNode *node) {
     Range address = node_at(dag, node->args[0])->range;
     uint32_t start = MAX(node->memory.start, range_min(address));
     uint64_t end = MIN(node->memory.end, (uint64_t)range_max(address) + node_width(node));
-    if (dag->setting.memory.words)
-        end = MIN(end, dag->setting.memory.words);
+    if (dag->facts.memory.words)
+        end = MIN(end, dag->facts.memory.words);
     if (start < end) // or else it can only fault
         node->memory = (MemoryRange){start, (uint32_t)end};
 }
 
-DagId narrow_ranges(Builder *builder, DagNode *node) {
+DagId narrow_ranges(DagBuilder *builder, DagNode *node) {
     const Dag *dag = &builder->dag;
     // Ranges are how any pass knows a constant, so these two always have theirs.
     if (node->op == OP_CONST || node->op == OP_VBROADCAST) {

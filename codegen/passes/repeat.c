@@ -1,19 +1,20 @@
 #include "codegen/passes/repeat.h"
 
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 #include "codegen/passes/list.h"
 
-// Each pass is a rewrite of the loop's graph into the same builder.
+// Each iteration is a rewrite of the loop's graph into the same builder.
 typedef struct {
     Rewrite rewrite;
     DagId *writers; // by input of the loop: the output that writes its variable, or 0
-    DagId *starts;  // by input: the new node that the coming pass reads, or 0 for the variable
-    ARRAY(DagNode) stores; // held back, so that the loads of later passes need not wait for them
+    DagId *starts;  // by input: the new node that the coming iteration reads, or 0 for the variable
+    // Held back, so that the loads of later iterations need not wait for them.
+    ARRAY(DagNode) stores;
 } Repeater;
 
 static int compare_variables(const void *first, const void *second, void *dag) {
-    Variable a = node_at(dag, *(const DagId *)first)->number;
-    Variable b = node_at(dag, *(const DagId *)second)->number;
+    VariableId a = node_at(dag, *(const DagId *)first)->number;
+    VariableId b = node_at(dag, *(const DagId *)second)->number;
     return (a > b) - (a < b);
 }
 
@@ -35,7 +36,7 @@ static DagId *find_writers(const Dag *loop, const Dag *before) {
     DagId *outputs = list_by_variable(before, NODE_OUTPUT);
     for (const DagId *input = inputs, *output = outputs; *input && *output;) {
         const DagNode *writer = node_at(before, *output);
-        Variable variable = node_at(loop, *input)->number;
+        VariableId variable = node_at(loop, *input)->number;
         if (variable >= writer->number + node_width(writer))
             output++;
         else
@@ -81,7 +82,7 @@ static Repeater repeater_start(const Dag *loop) {
                       .starts = NEW(DagId, loop->nodes.count)};
 }
 
-// What the pass that was just added leaves in an input's variable.
+// What the iteration that was just added leaves in an input's variable.
 static DagId value_left(Repeater *repeater, DagId input) {
     Rewrite *rewrite = &repeater->rewrite;
     const DagNode *output = node_at(rewrite->old, repeater->writers[input]);
@@ -95,8 +96,8 @@ static bool adds_constant(const Dag *dag, DagId id, uint32_t *step) {
     return node->op == OP_ADD && !node->is_vector && node_constant(dag, node->args[1], step);
 }
 
-// `(x + j) + k` as one step, so that no pass's counters and addresses wait for the last one's.
-static DagId join_steps(Builder *builder, DagId id) {
+// `(x + j) + k` as one step, so that no iteration's counters and addresses wait for the last one's.
+static DagId join_steps(DagBuilder *builder, DagId id) {
     DagId inner = node_at(&builder->dag, id)->args[0];
     uint32_t j, k;
     if (!adds_constant(&builder->dag, id, &k) || !adds_constant(&builder->dag, inner, &j))
@@ -122,7 +123,7 @@ static bool may_overlap(const Dag *dag, const DagNode *a, const DagNode *b) {
 }
 
 static void release_stores(Repeater *repeater) {
-    Builder *builder = &repeater->rewrite.builder;
+    DagBuilder *builder = &repeater->rewrite.builder;
     Origin origin = builder->origin;
     ARRAY_EACH (const DagNode, store, repeater->stores) {
         builder->origin = store->origin;
@@ -134,7 +135,7 @@ static void release_stores(Repeater *repeater) {
 
 // Returns 0 for an effect.
 static DagId add_node(Repeater *repeater, DagId id, bool takes_effect) {
-    Builder *builder = &repeater->rewrite.builder;
+    DagBuilder *builder = &repeater->rewrite.builder;
     DagNode node = rewrite_args(&repeater->rewrite, id);
     if (node_has_effect(&node)) {
         if (takes_effect && node.op != NODE_OUTPUT && node.op != OP_COND_JUMP)
@@ -147,8 +148,9 @@ static DagId add_node(Repeater *repeater, DagId id, bool takes_effect) {
     return join_steps(builder, build(builder, node));
 }
 
-// Returns the pass's test. If it is only looked ahead to, all that the test does not need is swept.
-static DagId add_pass(Repeater *repeater, bool takes_effect) {
+// Returns the iteration's test. If it is only looked ahead to, all that the test does not need is
+// swept.
+static DagId add_iteration(Repeater *repeater, bool takes_effect) {
     Rewrite *rewrite = &repeater->rewrite;
     const Dag *loop = rewrite->old;
     EACH_NODE (id, loop)
@@ -162,12 +164,12 @@ static DagId add_pass(Repeater *repeater, bool takes_effect) {
     return rewrite->new_ids[jump->args[0]];
 }
 
-static DagId is_zero(Builder *builder, DagId test) {
+static DagId is_zero(DagBuilder *builder, DagId test) {
     return build_with_constant(builder, OP_EQ, test, 0);
 }
 
 // Whether none of the tests is zero, by a balanced tree.
-static DagId all_hold(Builder *builder, const DagId *tests, unsigned count) {
+static DagId all_hold(DagBuilder *builder, const DagId *tests, unsigned count) {
     if (count == 1)
         return build_binary(builder, OP_LT, build_constant(builder, 0, false), *tests);
     DagId first = all_hold(builder, tests, count / 2);
@@ -175,7 +177,7 @@ static DagId all_hold(Builder *builder, const DagId *tests, unsigned count) {
                         all_hold(builder, tests + count / 2, count - count / 2));
 }
 
-static void add_jump(Builder *builder, DagId test) {
+static void add_jump(DagBuilder *builder, DagId test) {
     build(builder, (DagNode){.op = OP_COND_JUMP, .arg_count = 1, .args = {test}});
 }
 
@@ -199,24 +201,24 @@ static void start_from_constants(Repeater *repeater, const Dag *entry) {
     memory_free(writers);
 }
 
-Dag loop_guard(const Dag *loop, unsigned passes, const Dag *entry) {
+Dag loop_guard(const Dag *loop, unsigned iterations, const Dag *entry) {
     Repeater repeater = repeater_start(loop);
-    Builder *builder = &repeater.rewrite.builder;
+    DagBuilder *builder = &repeater.rewrite.builder;
     if (entry)
         start_from_constants(&repeater, entry);
     DagId tests[MAX_REPEATS] = {0};
-    for (unsigned pass = 0; pass < passes - 1; pass++)
-        tests[pass] = add_pass(&repeater, false);
-    add_jump(builder, is_zero(builder, all_hold(builder, tests, passes - 1)));
+    for (unsigned iteration = 0; iteration < iterations - 1; iteration++)
+        tests[iteration] = add_iteration(&repeater, false);
+    add_jump(builder, is_zero(builder, all_hold(builder, tests, iterations - 1)));
     return repeater_finish(&repeater);
 }
 
-Dag loop_repeated(const Dag *loop, unsigned passes, Variable is_done) {
+Dag loop_repeated(const Dag *loop, unsigned iterations, VariableId is_done) {
     Repeater repeater = repeater_start(loop);
-    Builder *builder = &repeater.rewrite.builder;
+    DagBuilder *builder = &repeater.rewrite.builder;
     DagId tests[MAX_REPEATS] = {0};
-    for (unsigned pass = 0; pass < passes; pass++)
-        tests[0] = add_pass(&repeater, true);
+    for (unsigned iteration = 0; iteration < iterations; iteration++)
+        tests[0] = add_iteration(&repeater, true);
     release_stores(&repeater);
     DagId ended = is_zero(builder, tests[0]);
     build(builder,
@@ -224,14 +226,14 @@ Dag loop_repeated(const Dag *loop, unsigned passes, Variable is_done) {
     EACH_NODE (id, loop)
         if (node_at(loop, id)->op == NODE_OUTPUT)
             rewrite_copy(&repeater.rewrite, id);
-    for (unsigned pass = 1; pass < passes; pass++)
-        tests[pass] = add_pass(&repeater, false);
-    add_jump(builder, all_hold(builder, tests, passes));
+    for (unsigned iteration = 1; iteration < iterations; iteration++)
+        tests[iteration] = add_iteration(&repeater, false);
+    add_jump(builder, all_hold(builder, tests, iterations));
     return repeater_finish(&repeater);
 }
 
-Dag loop_exit(const Dag *loop, Variable is_done) {
-    Builder builder = builder_start(loop->setting, loop->done);
+Dag loop_exit(const Dag *loop, VariableId is_done) {
+    DagBuilder builder = builder_start(loop->facts, loop->done);
     builder.origin = node_at(loop, find_jump(loop))->origin;
     add_jump(&builder, build(&builder, (DagNode){.op = NODE_INPUT, .number = is_done}));
     return builder_finish(&builder);

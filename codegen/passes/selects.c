@@ -1,6 +1,6 @@
 // Moves work between flow and arithmetic. Where c is 0 or 1, `c ? a : b` is `c * (a - b) + b`, so
 // whichever of the two binds hands such choices to the other, the cheapest first.
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/list.h"
 
@@ -10,7 +10,7 @@ typedef struct {
     DagId id;
     uint32_t lanes; // of its arithmetic form
     DagId operand;  // moves that share it also share the broadcast that they need
-} Move;
+} SelectMove;
 
 static bool is_uniform(const Dag *dag, DagId id) {
     return node_at(dag, id)->op == OP_VBROADCAST || node_at(dag, id)->op == OP_CONST;
@@ -38,7 +38,7 @@ static uint32_t lanes_saved_by_select(const Dag *dag, const DagNode *node) {
 }
 
 static int compare_moves(const void *first, const void *second) {
-    const Move *a = first, *b = second;
+    const SelectMove *a = first, *b = second;
     if (a->lanes != b->lanes)
         return a->lanes < b->lanes ? -1 : 1;
     if (a->operand != b->operand)
@@ -57,23 +57,23 @@ static Estimate work_after(Estimate work, const DagNode *node, uint32_t lanes) {
 
 // Returns whether there are any.
 static bool choose_moves(const Dag *dag, bool *is_moved) {
-    const Machine *machine = dag->setting.machine;
+    const Machine *machine = dag->facts.machine;
     Estimate work = estimate_work(dag);
     bool flow_binds = work.flow > (estimate_arithmetic_cycles(&work, machine) - work.flow_idle) *
                                       machine->slots[ENGINE_FLOW];
     // Arithmetic takes more steps, which costs more than it saves where flow mostly waits.
     if (flow_binds && work.flow < work.flow_idle * machine->slots[ENGINE_FLOW])
         return false;
-    Move *moves = NEW(Move, dag->nodes.count);
+    SelectMove *moves = NEW(SelectMove, dag->nodes.count);
     size_t count = 0, taken = 0;
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
         uint32_t lanes =
             flow_binds ? lanes_as_arithmetic(dag, node) : lanes_saved_by_select(dag, node);
         if (lanes)
-            moves[count++] = (Move){id, lanes, node->args[1]};
+            moves[count++] = (SelectMove){id, lanes, node->args[1]};
     }
-    qsort(moves, count, sizeof(Move), compare_moves);
+    qsort(moves, count, sizeof(SelectMove), compare_moves);
     for (; taken < count; taken++) {
         Estimate after = work_after(work, node_at(dag, moves[taken].id), moves[taken].lanes);
         if (estimate_cycles(&after, machine) >= estimate_cycles(&work, machine))
@@ -88,7 +88,7 @@ static bool choose_moves(const Dag *dag, bool *is_moved) {
 static DagId move(Rewrite *rewrite, DagId id, void *context) {
     if (!((const bool *)context)[id])
         return 0;
-    Builder *builder = &rewrite->builder;
+    DagBuilder *builder = &rewrite->builder;
     const DagNode *node = node_at(rewrite->old, id);
     DagId bit = rewritten(rewrite, node->args[0]);
     DagId a = rewritten(rewrite, node->args[1]);

@@ -1,6 +1,6 @@
 // Common subexpressions: a node that equals an earlier one is that one.
 // Needs: a load's `number` is the last store that may have changed what it reads.
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ static bool nodes_equal(const DagNode *a, const DagNode *b) {
 }
 
 // The entry that holds an equal node, or else the empty one where it belongs.
-static DagId *find_entry(const Builder *builder, const DagNode *node) {
+static DagId *find_entry(const DagBuilder *builder, const DagNode *node) {
     for (size_t at = hash_node(node);; at++) {
         DagId *entry = &builder->table[at & (builder->table_size - 1)];
         if (!*entry || nodes_equal(node_at(&builder->dag, *entry), node))
@@ -34,7 +34,7 @@ static DagId *find_entry(const Builder *builder, const DagNode *node) {
     }
 }
 
-static void grow_table(Builder *builder) {
+static void grow_table(DagBuilder *builder) {
     DagId *old = builder->table;
     size_t old_size = builder->table_size;
     for (builder->table_size = 16; builder->table_size <= 2 * builder->dag.nodes.capacity;)
@@ -46,7 +46,7 @@ static void grow_table(Builder *builder) {
     memory_free(old);
 }
 
-DagId share_or_add(Builder *builder, const DagNode *node) {
+DagId share_or_add(DagBuilder *builder, const DagNode *node) {
     if (builder->table_size <= 2 * builder->dag.nodes.count)
         grow_table(builder);
     DagId *entry = find_entry(builder, node);

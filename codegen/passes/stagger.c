@@ -86,7 +86,7 @@ Chains chains_find(Dag *dag) {
     }
     // The other half is for set-up, and for the scheduler's freedom.
     chains.most_at_once =
-        dag->setting.machine->scratch_words / 2.0 / mean_words_held(dag, leaders, &chains, total);
+        dag->facts.machine->scratch_words / 2.0 / mean_words_held(dag, leaders, &chains, total);
     if (chains.count > 1)
         group_by_chain(dag, leaders);
     memory_free(lengths);

@@ -1,7 +1,7 @@
 // Long chains of one associative operation become trees, so that a sum of n terms does not take n
 // cycles. Terms keep their order, and each waits on a stack only until a partner is about as early,
 // so few are live at once and a late term still passes through few operations.
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/list.h"
 
@@ -60,7 +60,7 @@ static bool find_links(const Dag *dag, Link *links) {
 }
 
 // Combines all on the stack that could be ready by `depth`, and returns what is left.
-static uint32_t collapse(Balancer *balancer, Builder *builder, Op op, uint32_t stack,
+static uint32_t collapse(Balancer *balancer, DagBuilder *builder, Op op, uint32_t stack,
                          uint32_t depth) {
     Partial *partials = balancer->partials.items;
     while (partials[stack].below) {
@@ -99,7 +99,7 @@ static DagId visit_link(Rewrite *rewrite, DagId id, void *context) {
 
 void chains_to_trees(Dag *dag) {
     Balancer balancer = {.links = NEW(Link, dag->nodes.count)};
-    if (!dag->setting.is_frugal && find_links(dag, balancer.links)) {
+    if (!dag->facts.is_short_of_scratch && find_links(dag, balancer.links)) {
         balancer.reaches = dag_reaches(dag);
         ARRAY_PUSH(balancer.partials, (Partial){0});
         dag_rewrite(dag, visit_link, &balancer);

@@ -4,21 +4,21 @@
 // Only nodes of one level are grouped. They cannot depend on each other, so building the graph
 // again level by level is always in order. That loses the order of the source, and with it some
 // thrift in scratch, so it is done only if most of the scalar work becomes vector work.
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 #include "codegen/passes/list.h"
 
 #include <string.h>
 
 typedef struct {
     DagId lanes[VLEN];
-} Group;
+} LaneGroup;
 
 typedef struct {
     const Dag *dag;
     uint32_t *levels;
     uint32_t *group_of; // by node, from 1
-    ARRAY(Group) groups;
-    ARRAY(Group) pending;
+    ARRAY(LaneGroup) groups;
+    ARRAY(LaneGroup) pending;
     size_t copies; // that it will take to put scattered arguments side by side
 } Vectoriser;
 
@@ -56,14 +56,14 @@ static uint32_t *find_levels(const Dag *dag) {
     return levels;
 }
 
-static Group args_of(const Dag *dag, const Group *group, unsigned at) {
-    Group args;
+static LaneGroup args_of(const Dag *dag, const LaneGroup *group, unsigned at) {
+    LaneGroup args;
     for (unsigned lane = 0; lane < VLEN; lane++)
         args.lanes[lane] = node_at(dag, group->lanes[lane])->args[at];
     return args;
 }
 
-static bool is_isomorphic(const Vectoriser *vectoriser, const Group *group) {
+static bool is_isomorphic(const Vectoriser *vectoriser, const LaneGroup *group) {
     DagId first = group->lanes[0];
     for (unsigned lane = 0; lane < VLEN; lane++) {
         DagId id = group->lanes[lane];
@@ -77,8 +77,8 @@ static bool is_isomorphic(const Vectoriser *vectoriser, const Group *group) {
     return true;
 }
 
-static bool has_adjacent_addresses(const Dag *dag, const Group *group) {
-    Group addresses = args_of(dag, group, 0);
+static bool has_adjacent_addresses(const Dag *dag, const LaneGroup *group) {
+    LaneGroup addresses = args_of(dag, group, 0);
     uint32_t first = node_at(dag, addresses.lanes[0])->range.low;
     for (unsigned lane = 0; lane < VLEN; lane++)
         if (!node_equals(dag, addresses.lanes[lane], first + lane))
@@ -86,7 +86,7 @@ static bool has_adjacent_addresses(const Dag *dag, const Group *group) {
     return true;
 }
 
-static size_t copies_for(const Vectoriser *vectoriser, const Group *group) {
+static size_t copies_for(const Vectoriser *vectoriser, const LaneGroup *group) {
     uint32_t known = vectoriser->group_of[group->lanes[0]];
     if (known && memcmp(&vectoriser->groups.items[known - 1], group, sizeof *group) == 0)
         return 0;
@@ -100,7 +100,7 @@ static size_t copies_for(const Vectoriser *vectoriser, const Group *group) {
     return copies;
 }
 
-static void try_group(Vectoriser *vectoriser, Group group) {
+static void try_group(Vectoriser *vectoriser, LaneGroup group) {
     const Dag *dag = vectoriser->dag;
     const DagNode *first = node_at(dag, group.lanes[0]);
     bool is_memory = first->op == OP_LOAD || first->op == OP_STORE;
@@ -110,7 +110,7 @@ static void try_group(Vectoriser *vectoriser, Group group) {
     }
     if (is_memory && !has_adjacent_addresses(dag, &group)) {
         // A gather stays eight loads, but its addresses may be a vector.
-        Group addresses = args_of(dag, &group, 0);
+        LaneGroup addresses = args_of(dag, &group, 0);
         if (first->op == OP_LOAD && is_isomorphic(vectoriser, &addresses))
             ARRAY_PUSH(vectoriser->pending, addresses);
         return;
@@ -122,7 +122,7 @@ static void try_group(Vectoriser *vectoriser, Group group) {
         ARRAY_PUSH(vectoriser->pending, args_of(dag, &group, i));
 }
 
-static void grow_from(Vectoriser *vectoriser, Group seed) {
+static void grow_from(Vectoriser *vectoriser, LaneGroup seed) {
     try_group(vectoriser, seed);
     while (vectoriser->pending.count)
         try_group(vectoriser, vectoriser->pending.items[--vectoriser->pending.count]);
@@ -138,7 +138,7 @@ static void find_groups(Vectoriser *vectoriser, Keyed *stores) {
             stores[count++] = (Keyed){(uint64_t)vectoriser->levels[id] << 32 | address, id};
     }
     qsort(stores, count, sizeof(Keyed), compare_keyed);
-    Group seed;
+    LaneGroup seed;
     for (size_t i = 0, run = 0; i < count; i++) {
         run = run && stores[i].key == stores[i - 1].key + 1 ? run : 0;
         seed.lanes[run] = stores[i].id;
@@ -163,8 +163,8 @@ static bool is_worth_it(const Vectoriser *vectoriser) {
     return VLEN * vectoriser->groups.count > vectoriser->copies + scalars / 2;
 }
 
-static void build_group(Rewrite *rewrite, const Group *group) {
-    Builder *builder = &rewrite->builder;
+static void build_group(Rewrite *rewrite, const LaneGroup *group) {
+    DagBuilder *builder = &rewrite->builder;
     DagNode node = *node_at(rewrite->old, group->lanes[0]);
     bool is_memory = !node_is_lanewise(&node);
     builder->origin = node.origin;
@@ -174,7 +174,7 @@ static void build_group(Rewrite *rewrite, const Group *group) {
         node.memory = ANY_MEMORY; // its address narrows this again
     }
     for (unsigned i = is_memory; i < node.arg_count; i++) {
-        Group args = args_of(rewrite->old, group, i);
+        LaneGroup args = args_of(rewrite->old, group, i);
         for (unsigned lane = 0; lane < VLEN; lane++)
             args.lanes[lane] = rewritten(rewrite, args.lanes[lane]);
         node.args[i] = build_pack(builder, args.lanes);
@@ -202,7 +202,7 @@ static void build_by_level(Dag *dag, const Vectoriser *vectoriser, Keyed *order)
 }
 
 void vectorise(Dag *dag) {
-    if (dag->setting.is_frugal)
+    if (dag->facts.is_short_of_scratch)
         return;
     Vectoriser vectoriser = {
         .dag = dag, .levels = find_levels(dag), .group_of = NEW(uint32_t, dag->nodes.count)};

@@ -1,7 +1,7 @@
 // Xor-constant reassociation. In `(x ^ k) ^ y`, the xor with k is left out if every user of the
 // result can take k for nothing: an xor with a choice among broadcasts, which get k once for all
 // their users, or a test of the lowest bit, whose own users swap sides or change sign.
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 #include "codegen/passes/list.h"
 
 // What may be left out of a value.
@@ -9,11 +9,11 @@ typedef struct {
     DagId inner; // the xor with the constant: the value itself, or an argument; 0 for none
     uint32_t mask;
     DagId without; // the new node that lacks the mask
-} Deferred;
+} DeferredXor;
 
 typedef struct {
-    Deferred *deferred; // by old node
-    bool *absorbs;      // it can be made with any mask at no cost for each use
+    DeferredXor *deferred; // by old node
+    bool *absorbs;         // it can be made with any mask at no cost for each use
 } Masks;
 
 static bool is_xor_with_constant(const Dag *dag, DagId id, uint32_t *mask) {
@@ -21,17 +21,17 @@ static bool is_xor_with_constant(const Dag *dag, DagId id, uint32_t *mask) {
     return node->op == OP_XOR && node_constant(dag, node->args[1], mask);
 }
 
-static Deferred find_mask(const Dag *dag, const uint32_t *uses, DagId id) {
+static DeferredXor find_mask(const Dag *dag, const uint32_t *uses, DagId id) {
     const DagNode *node = node_at(dag, id);
     uint32_t mask;
     if (node->op != OP_XOR || !node->is_vector)
-        return (Deferred){0};
+        return (DeferredXor){0};
     if (is_xor_with_constant(dag, id, &mask))
-        return (Deferred){.inner = id, .mask = mask};
+        return (DeferredXor){.inner = id, .mask = mask};
     EACH_ARG (arg, node)
         if (uses[arg] == 1 && is_xor_with_constant(dag, arg, &mask))
-            return (Deferred){.inner = arg, .mask = mask};
-    return (Deferred){0};
+            return (DeferredXor){.inner = arg, .mask = mask};
+    return (DeferredXor){0};
 }
 
 static bool takes_mask(const Dag *dag, const Masks *masks, const DagNode *user, unsigned at) {
@@ -84,8 +84,8 @@ static DagId build_without_mask(Rewrite *rewrite, DagId id, DagId inner) {
     return build_binary(&rewrite->builder, OP_XOR, x, y);
 }
 
-static DagId take_mask(Rewrite *rewrite, const DagNode *user, unsigned at, Deferred deferred) {
-    Builder *builder = &rewrite->builder;
+static DagId take_mask(Rewrite *rewrite, const DagNode *user, unsigned at, DeferredXor deferred) {
+    DagBuilder *builder = &rewrite->builder;
     if (user->op == OP_AND) {
         DagId bit = build_with_constant(builder, OP_AND, deferred.without, 1);
         return build_with_constant(builder, OP_XOR, bit, deferred.mask & 1);
@@ -96,7 +96,7 @@ static DagId take_mask(Rewrite *rewrite, const DagNode *user, unsigned at, Defer
 }
 
 static DagId defer(Rewrite *rewrite, DagId id, void *context) {
-    Deferred *deferred = ((Masks *)context)->deferred;
+    DeferredXor *deferred = ((Masks *)context)->deferred;
     const DagNode *node = node_at(rewrite->old, id);
     if (deferred[id].inner)
         deferred[id].without = build_without_mask(rewrite, id, deferred[id].inner);
@@ -107,10 +107,10 @@ static DagId defer(Rewrite *rewrite, DagId id, void *context) {
 }
 
 void defer_xor_constants(Dag *dag) {
-    Masks masks = {NEW(Deferred, dag->nodes.count), NEW(bool, dag->nodes.count)};
+    Masks masks = {NEW(DeferredXor, dag->nodes.count), NEW(bool, dag->nodes.count)};
     // Only folding and sharing make the masked broadcasts free.
-    if (dag_has_had(dag, PASS_FOLD) && dag_has_had(dag, PASS_SHARE) && !dag->setting.is_frugal &&
-        find_deferred(dag, &masks)) {
+    if (dag_has_had(dag, PASS_FOLD) && dag_has_had(dag, PASS_SHARE) &&
+        !dag->facts.is_short_of_scratch && find_deferred(dag, &masks)) {
         dag_rewrite(dag, defer, &masks);
         if (dag_has_had(dag, PASS_AFFINE))
             combine_affine(dag);

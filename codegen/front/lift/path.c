@@ -9,13 +9,13 @@ typedef struct {
 typedef struct {
     uint32_t address;
     Guess guess;
-} Write;
+} PathWrite;
 
 typedef struct {
     const MemoryFacts *memory;
     uint32_t lowest_stored; // known memory is trusted only below this
     Guess *scratch;
-    ARRAY(Write) writes; // of the present bundle
+    ARRAY(PathWrite) writes; // of the present bundle
     bool has_branched;
 } Follower;
 
@@ -57,7 +57,8 @@ static bool follow_bundle(Follower *follower, const Program *program, uint32_t *
         Guess first =
             access.read_count ? follower->scratch[access.reads[0].address] : (Guess){.value = 1};
         for (unsigned lane = 0; lane < access.write.length; lane++) {
-            Write write = {access.write.address + lane, guess_lane(follower, slot, &access, lane)};
+            PathWrite write = {access.write.address + lane,
+                               guess_lane(follower, slot, &access, lane)};
             ARRAY_PUSH(follower->writes, write);
         }
         if (op_writes_memory(slot->op))
@@ -70,7 +71,7 @@ static bool follow_bundle(Follower *follower, const Program *program, uint32_t *
         follower->has_branched |= access.read_count > 0;
         next = first.value ? target : next;
     }
-    ARRAY_EACH (const Write, write, follower->writes)
+    ARRAY_EACH (const PathWrite, write, follower->writes)
         follower->scratch[write->address] = write->guess;
     follower->lowest_stored = lowest_stored;
     *pc = halts ? UINT32_MAX : next;

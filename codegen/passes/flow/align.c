@@ -12,11 +12,11 @@ typedef struct {
 } CodeRun;
 typedef ARRAY(CodeRun) CodeRuns;
 
-static bool is_inside(Loop loop, CfgId id) {
+static bool is_inside(CfgLoop loop, CfgId id) {
     return id >= loop.head && id <= loop.last;
 }
 
-static double chance_of_jump(const CodeRegion *region, Extent extent, Loop loop) {
+static double chance_of_jump(const CodeRegion *region, CodeExtent extent, CfgLoop loop) {
     if (!region->branches)
         return extent.jumps;
     if (!is_inside(loop, region->taken))
@@ -25,8 +25,8 @@ static double chance_of_jump(const CodeRegion *region, Extent extent, Loop loop)
 }
 
 // `landings` is by region from the head: how often a jump lands there.
-static void add_runs_from(CodeRuns *runs, const Cfg *regions, const Extent *extents, Loop loop,
-                          CfgId first, uint64_t start, double *landings) {
+static void add_runs_from(CodeRuns *runs, const Cfg *regions, const CodeExtent *extents,
+                          CfgLoop loop, CfgId first, uint64_t start, double *landings) {
     CodeRun run = {.start = start, .end = start};
     double going = landings[first - loop.head];
     for (CfgId id = first; id <= loop.last && going > NEGLIGIBLE; id++) {
@@ -53,8 +53,8 @@ static double cycles_at(const Fetch *fetch, const CodeRuns *runs, uint64_t head)
     return cycles;
 }
 
-uint32_t loop_padding(const Fetch *fetch, const Cfg *regions, const Extent *extents, Loop loop,
-                      uint64_t start, uint32_t free_padding) {
+uint32_t loop_padding(const Fetch *fetch, const Cfg *regions, const CodeExtent *extents,
+                      CfgLoop loop, uint64_t start, uint32_t free_padding) {
     CodeRuns runs = {0};
     double *landings = NEW(double, loop.last - loop.head + 1);
     landings[0] = 1;

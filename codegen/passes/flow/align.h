@@ -8,11 +8,11 @@
 typedef struct {
     uint32_t bundles, slots;
     bool jumps; // always, at its end
-} Extent;
+} CodeExtent;
 
 // The slots of padding to put before a loop that would otherwise start at slot `start`.
 // `extents` is by region. More padding than `free_padding` costs a cycle on entering the loop.
-uint32_t loop_padding(const Fetch *fetch, const Cfg *regions, const Extent *extents, Loop loop,
-                      uint64_t start, uint32_t free_padding);
+uint32_t loop_padding(const Fetch *fetch, const Cfg *regions, const CodeExtent *extents,
+                      CfgLoop loop, uint64_t start, uint32_t free_padding);
 
 #endif

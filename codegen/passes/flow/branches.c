@@ -21,7 +21,7 @@ static bool is_side(const Compilation *compilation, const uint32_t *entries, Cfg
     if (id == PROGRAM_END || entries[id] != 1)
         return false;
     const CodeRegion *side = &compilation->regions.items[id];
-    return !side->branches && !side->choices.count && side->ops.count <= MAX_SIDE_OPS &&
+    return !side->branches && !side->short_branches.count && side->ops.count <= MAX_SIDE_OPS &&
            side->outputs.count <= MAX_SIDE_OUTPUTS &&
            is_cheap_and_safe(&compilation->flow->ir, side);
 }
@@ -39,16 +39,16 @@ static bool convert(Compilation *compilation, CodeRegion *region, uint32_t *entr
         joins[i] = is_side(compilation, entries, sides[i]) ? all[sides[i]].next : sides[i];
     if (joins[0] != joins[1])
         return false;
-    Choice choice = {.condition = region->condition, .origin = region->jump_origin};
+    ShortBranch branch = {.condition = region->condition, .origin = region->jump_origin};
     for (unsigned i = 0; i < 2; i++) {
-        choice.bounds[i] = region->ops.count;
+        branch.bounds[i] = region->ops.count;
         if (sides[i] != joins[i]) {
             region_take_work(region, &all[sides[i]]);
             entries[sides[i]] = 0;
         }
     }
-    choice.bounds[2] = region->ops.count;
-    ARRAY_PUSH(region->choices, choice);
+    branch.bounds[2] = region->ops.count;
+    ARRAY_PUSH(region->short_branches, branch);
     region->branches = false;
     region->next = joins[0];
     if (region->next != PROGRAM_END)
@@ -57,7 +57,7 @@ static bool convert(Compilation *compilation, CodeRegion *region, uint32_t *entr
 }
 
 static int compare_variables(const void *first, const void *second) {
-    Variable a = *(const Variable *)first, b = *(const Variable *)second;
+    VariableId a = *(const VariableId *)first, b = *(const VariableId *)second;
     return (a > b) - (a < b);
 }
 
@@ -65,9 +65,9 @@ static int compare_variables(const void *first, const void *second) {
 static void tidy_outputs(VariableList *outputs) {
     if (!outputs->count)
         return;
-    qsort(outputs->items, outputs->count, sizeof(Variable), compare_variables);
+    qsort(outputs->items, outputs->count, sizeof(VariableId), compare_variables);
     size_t count = 1;
-    ARRAY_EACH (const Variable, variable, *outputs)
+    ARRAY_EACH (const VariableId, variable, *outputs)
         if (*variable != outputs->items[count - 1])
             outputs->items[count++] = *variable;
     outputs->count = count;

@@ -128,14 +128,14 @@ void region_decide_branch(CodeRegion *region) {
 }
 
 void region_take_work(CodeRegion *region, const CodeRegion *other) {
-    ARRAY_EACH (const Choice, choice, other->choices) {
-        ARRAY_PUSH(region->choices, *choice);
-        for (unsigned i = 0; i < COUNT_OF(choice->bounds); i++)
-            ARRAY_LAST(region->choices).bounds[i] += region->ops.count;
+    ARRAY_EACH (const ShortBranch, branch, other->short_branches) {
+        ARRAY_PUSH(region->short_branches, *branch);
+        for (unsigned i = 0; i < COUNT_OF(branch->bounds); i++)
+            ARRAY_LAST(region->short_branches).bounds[i] += region->ops.count;
     }
     ARRAY_EACH (const OpId, op, other->ops)
         ARRAY_PUSH(region->ops, *op);
-    ARRAY_EACH (const Variable, variable, other->outputs)
+    ARRAY_EACH (const VariableId, variable, other->outputs)
         ARRAY_PUSH(region->outputs, *variable);
 }
 
@@ -212,7 +212,7 @@ void cfg_arrange(Cfg *regions, const CfgId *order, size_t count) {
 void cfg_free(Cfg *regions) {
     ARRAY_EACH (CodeRegion, region, *regions) {
         ARRAY_FREE(region->ops);
-        ARRAY_FREE(region->choices);
+        ARRAY_FREE(region->short_branches);
         ARRAY_FREE(region->outputs);
         ARRAY_FREE(region->held);
         dag_free(&region->dag);

@@ -9,13 +9,13 @@
 typedef uint32_t CfgId;
 #define PROGRAM_END IR_NONE
 
-typedef ARRAY(Variable) VariableList;
+typedef ARRAY(VariableId) VariableList;
 
 typedef struct {
-    ARRAY(OpId) ops;       // without its jump
-    ARRAY(Choice) choices; // among them, in order
-    bool branches;         // to `taken`, if the condition is not zero
-    bool is_inverted;      // or if it is
+    ARRAY(OpId) ops;                   // without its jump
+    ARRAY(ShortBranch) short_branches; // among them, in order
+    bool branches;                     // to `taken`, if the condition is not zero
+    bool is_inverted;                  // or if it is
     Word condition;
     CfgId taken, next;
     Origin jump_origin;
@@ -43,7 +43,7 @@ void cfg_keep_entered(Cfg *regions, const uint32_t *entries);
 void cfg_mark_unreachable(Cfg *regions);
 void cfg_free(Cfg *regions);
 
-// Appends another region's operations, choices and outputs.
+// Appends another region's operations, short branches and outputs.
 void region_take_work(CodeRegion *region, const CodeRegion *other);
 // Removes the branch if the region's graph shows which way it goes.
 void region_decide_branch(CodeRegion *region);

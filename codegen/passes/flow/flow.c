@@ -23,13 +23,13 @@ void dump_region_heading(const Compilation *compilation, CfgId id) {
         text_printf(options->dump_text, "# region %u\n", id);
 }
 
-Variable add_variables(Compilation *compilation, uint32_t count) {
-    Variable first = (Variable)compilation->ranges.count;
+VariableId add_variables(Compilation *compilation, uint32_t count) {
+    VariableId first = (VariableId)compilation->ranges.count;
     const Range *before = compilation->ranges.items;
     while (count--)
         ARRAY_PUSH(compilation->ranges, ANY_VALUE);
     for (CfgId id = 0; compilation->ranges.items != before && id < compilation->regions.count; id++)
-        compilation->regions.items[id].dag.setting.inputs = compilation->ranges.items;
+        compilation->regions.items[id].dag.facts.inputs = compilation->ranges.items;
     return first;
 }
 
@@ -50,7 +50,7 @@ static bool run_stages(Compilation *compilation, Program *program, Error *error)
 }
 
 // The back end never spills, so if scratch is short the way out is to keep fewer values: first
-// without the passes that spend the most, and then frugally.
+// without the passes that spend the most, and then keeping few values.
 static bool compile(Compilation compilation, Program *program, Error *error) {
     const Compilation fresh = compilation;
     Text *dump = fresh.options->passes.dump ? fresh.options->passes.dump_text : NULL;
@@ -59,17 +59,17 @@ static bool compile(Compilation compilation, Program *program, Error *error) {
     cfg_free(&compilation.regions);
     ARRAY_FREE(compilation.ranges);
     memory_free(compilation.addresses);
-    if (ok || fresh.is_frugal || error->kind != ERROR_NO_FIT)
+    if (ok || fresh.is_short_of_scratch || error->kind != ERROR_NO_FIT)
         return ok;
 
     if (dump)
         text_truncate(dump, dump_length);
     FlowOptions options = *fresh.options;
     options.passes.skip |= 1U << PASS_LOOKUP | 1U << PASS_UNROLL;
-    Compilation thriftier = fresh;
-    thriftier.options = &options;
-    thriftier.is_frugal = !compilation.is_lavish;
-    return compile(thriftier, program, error);
+    Compilation smaller = fresh;
+    smaller.options = &options;
+    smaller.is_short_of_scratch = !compilation.has_spent_scratch;
+    return compile(smaller, program, error);
 }
 
 bool flow_compile(const Flow *flow, const Machine *machine, const FlowOptions *options,

@@ -1,13 +1,13 @@
 // A constant costs a load slot and a cycle or two of waiting each time its region runs. The most
 // used are made once, by the entry, and kept in a share of scratch.
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 #include "codegen/passes/flow/loops.h"
 #include "codegen/passes/flow/stages.h"
 
 typedef struct {
     uint32_t width, lanes[VLEN];
     double weight;
-    Variable variable;
+    VariableId variable;
 } Constant;
 typedef ARRAY(Constant) Constants;
 
@@ -104,7 +104,7 @@ static DagId read_hoisted(Rewrite *rewrite, DagId id, void *context) {
 
 static void write_hoisted(Dag *entry, const Constants *constants) {
     Rewrite rewrite = rewrite_start(entry);
-    Builder *builder = &rewrite.builder;
+    DagBuilder *builder = &rewrite.builder;
     EACH_NODE (id, entry)
         rewrite.new_ids[id] = rewrite_copy(&rewrite, id);
     builder->origin = NO_ORIGIN;

@@ -5,9 +5,9 @@
 typedef struct {
     const Compilation *compilation;
     Program *program;
-    Extent *extents;    // by region
-    uint32_t *pcs;      // by region
-    bool falls_through; // from the last bundle so far
+    CodeExtent *extents; // by region
+    uint32_t *pcs;       // by region
+    bool falls_through;  // from the last bundle so far
 } Linker;
 
 // Whether the last bundle has room for a jump.
@@ -23,9 +23,9 @@ static bool can_end_with_jump(const Program *code, const Machine *machine) {
     return used < machine->slots[ENGINE_FLOW];
 }
 
-static Extent *measure(const Compilation *compilation) {
+static CodeExtent *measure(const Compilation *compilation) {
     const Cfg *regions = &compilation->regions;
-    Extent *extents = NEW(Extent, regions->count);
+    CodeExtent *extents = NEW(CodeExtent, regions->count);
     CfgId following = PROGRAM_END;
     for (CfgId id = (CfgId)regions->count; id--;) {
         const CodeRegion *region = &regions->items[id];
@@ -33,8 +33,8 @@ static Extent *measure(const Compilation *compilation) {
             continue;
         bool jumps = !region->branches && region->next != following;
         bool needs_bundle = jumps && !can_end_with_jump(&region->code, compilation->machine);
-        extents[id] = (Extent){(uint32_t)region->code.bundles.count + needs_bundle,
-                               (uint32_t)region->code.slots.count + jumps, jumps};
+        extents[id] = (CodeExtent){(uint32_t)region->code.bundles.count + needs_bundle,
+                                   (uint32_t)region->code.slots.count + jumps, jumps};
         following = id;
     }
     return extents;
@@ -95,7 +95,7 @@ static void add_region(Linker *linker, CfgId id, uint32_t fillers) {
 
 // Adds the region before a loop, and the padding that moves the loop. The padding is jumped over,
 // by its own first slot; where that jump would cost a cycle, it fills idle slots instead.
-static void add_region_before(Linker *linker, Loop loop) {
+static void add_region_before(Linker *linker, CfgLoop loop) {
     const Machine *machine = linker->compilation->machine;
     const Cfg *regions = &linker->compilation->regions;
     CfgId id = loop.head - 1;
@@ -129,7 +129,8 @@ void link_regions(const Compilation *compilation, Program *program) {
     const Cfg *regions = &compilation->regions;
     Linker linker = {compilation, program, measure(compilation), NEW(uint32_t, regions->count),
                      true};
-    Loops loops = compilation->machine->fetch.block_bytes ? innermost_loops(regions) : (Loops){0};
+    CfgLoops loops =
+        compilation->machine->fetch.block_bytes ? innermost_loops(regions) : (CfgLoops){0};
     for (CfgId id = 0, loop = 0; id < regions->count; id++) {
         if (loop < loops.count && loops.items[loop].head == id + 1)
             add_region_before(&linker, loops.items[loop++]);

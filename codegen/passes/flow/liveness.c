@@ -20,20 +20,20 @@ static int compare_mentions(const void *first, const void *second) {
     return b->is_write - a->is_write;
 }
 
-static bool mark(uint32_t *marked, Variable variable) {
+static bool mark(uint32_t *marked, VariableId variable) {
     bool is_new = *marked != variable + 1;
     *marked = variable + 1;
     return is_new;
 }
 
-static void hold(Liveness *liveness, CfgId id, Variable variable) {
+static void hold(Liveness *liveness, CfgId id, VariableId variable) {
     VariableList *held = &liveness->regions->items[id].held;
     if (mark(&liveness->marks[id].is_held, variable) &&
         (id == 0 || held->count <= liveness->most_held))
         ARRAY_PUSH(*held, variable);
 }
 
-static void follow_back(Liveness *liveness, CfgId reader, Variable variable) {
+static void follow_back(Liveness *liveness, CfgId reader, VariableId variable) {
     size_t height = 0;
     if (mark(&liveness->marks[reader].is_live_in, variable))
         liveness->stack[height++] = reader;

@@ -7,7 +7,7 @@
 
 // A read of the value that a region starts with, or a write.
 typedef struct {
-    Variable variable;
+    VariableId variable;
     CfgId region;
     bool is_write;
 } Mention;

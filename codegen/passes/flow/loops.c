@@ -15,15 +15,15 @@ static CfgId *find_loop_ends(const Cfg *regions) {
     return ends;
 }
 
-Loops innermost_loops(const Cfg *regions) {
-    Loops loops = {0};
+CfgLoops innermost_loops(const Cfg *regions) {
+    CfgLoops loops = {0};
     CfgId *ends = find_loop_ends(regions);
     for (CfgId id = 0; id < regions->count; id++) {
         if (!ends[id])
             continue;
         if (loops.count && ARRAY_LAST(loops).last >= id)
             loops.count--;
-        ARRAY_PUSH(loops, (Loop){id, ends[id]});
+        ARRAY_PUSH(loops, (CfgLoop){id, ends[id]});
     }
     memory_free(ends);
     return loops;
@@ -45,7 +45,7 @@ void set_loop_depths(Cfg *regions) {
     memory_free(ends);
 }
 
-static void mark_exits(const Cfg *regions, Loop loop, bool *is_exit) {
+static void mark_exits(const Cfg *regions, CfgLoop loop, bool *is_exit) {
     for (CfgId id = loop.last; id > loop.head; id--) {
         CfgId successors[2];
         unsigned count = region_successors(&regions->items[id], successors);
@@ -57,7 +57,7 @@ static void mark_exits(const Cfg *regions, Loop loop, bool *is_exit) {
 }
 
 // Lists the loop's own regions, then its exits.
-static void order_loop(const Cfg *regions, Loop loop, bool *is_exit, CfgId *order) {
+static void order_loop(const Cfg *regions, CfgLoop loop, bool *is_exit, CfgId *order) {
     mark_exits(regions, loop, is_exit);
     for (unsigned exits = 0; exits < 2; exits++)
         for (CfgId id = loop.head; id <= loop.last; id++)
@@ -70,8 +70,8 @@ void keep_loops_together(Cfg *regions) {
     for (CfgId id = 0; id < regions->count; id++)
         order[id] = id;
     bool *is_exit = NEW(bool, regions->count);
-    Loops loops = innermost_loops(regions);
-    ARRAY_EACH (const Loop, loop, loops)
+    CfgLoops loops = innermost_loops(regions);
+    ARRAY_EACH (const CfgLoop, loop, loops)
         order_loop(regions, *loop, is_exit, order + loop->head);
     cfg_arrange(regions, order, regions->count);
     memory_free(order);

@@ -9,11 +9,11 @@ enum { ASSUMED_TRIPS = 8 };
 
 typedef struct {
     CfgId head, last;
-} Loop;
-typedef ARRAY(Loop) Loops;
+} CfgLoop;
+typedef ARRAY(CfgLoop) CfgLoops;
 
 // The loops that hold no other, in order.
-Loops innermost_loops(const Cfg *regions);
+CfgLoops innermost_loops(const Cfg *regions);
 void set_loop_depths(Cfg *regions);
 // Moves the regions that can only leave an innermost loop from its middle to just after it.
 void keep_loops_together(Cfg *regions);

@@ -6,8 +6,8 @@
 #include "codegen/passes/list.h"
 
 typedef struct {
-    Variable *variable_of; // by Word
-    ARRAY(Word) word_of;   // by Variable
+    VariableId *variable_of; // by Word
+    ARRAY(Word) word_of;     // by VariableId
 } Variables;
 
 // What a variable's writers have left in it so far.
@@ -59,12 +59,12 @@ static Mentions scan_words(const Ir *ir, const Cfg *regions) {
 // A variable is a word that some region after the entry reads before it writes it.
 static Variables find_variables(const Ir *ir, Cfg *regions) {
     Mentions mentions = scan_words(ir, regions);
-    Variables variables = {.variable_of = NEW(Variable, ir->block_of.count)};
+    Variables variables = {.variable_of = NEW(VariableId, ir->block_of.count)};
     ARRAY_EACH (const Mention, mention, mentions)
         variables.variable_of[mention->variable] |= !mention->is_write;
     for (Word word = 0; word < ir->block_of.count; word++) {
         bool is_variable = variables.variable_of[word];
-        variables.variable_of[word] = is_variable ? (Variable)variables.word_of.count : IR_NONE;
+        variables.variable_of[word] = is_variable ? (VariableId)variables.word_of.count : IR_NONE;
         if (is_variable)
             ARRAY_PUSH(variables.word_of, word);
     }
@@ -80,26 +80,26 @@ static Variables find_variables(const Ir *ir, Cfg *regions) {
     return variables;
 }
 
-static Setting setting_of(const Compilation *compilation, CfgId id) {
+static RegionFacts setting_of(const Compilation *compilation, CfgId id) {
     const CodeRegion *region = &compilation->regions.items[id];
-    Setting setting = {.machine = compilation->machine,
-                       .memory = compilation->flow->memory,
-                       .inputs = compilation->ranges.items,
-                       .is_frugal = compilation->is_frugal};
+    RegionFacts facts = {.machine = compilation->machine,
+                         .memory = compilation->flow->memory,
+                         .inputs = compilation->ranges.items,
+                         .is_short_of_scratch = compilation->is_short_of_scratch};
     if (id != 0)
-        setting.memory.known.count = 0;
+        facts.memory.known.count = 0;
     if (region->branches || region->next != PROGRAM_END)
-        setting.memory.discarded.count = 0;
-    return setting;
+        facts.memory.discarded.count = 0;
+    return facts;
 }
 
 static void import_ops(Importer *importer, const CodeRegion *region, const IrOp *ops) {
     size_t next = 0;
-    ARRAY_EACH (const Choice, choice, region->choices) {
-        for (; next < choice->bounds[0]; next++)
+    ARRAY_EACH (const ShortBranch, branch, region->short_branches) {
+        for (; next < branch->bounds[0]; next++)
             import_op(importer, &ops[region->ops.items[next]]);
-        import_choice(importer, choice, ops, region->ops.items);
-        next = choice->bounds[2];
+        import_short_branch(importer, branch, ops, region->ops.items);
+        next = branch->bounds[2];
     }
     for (; next < region->ops.count; next++)
         import_op(importer, &ops[region->ops.items[next]]);
@@ -138,14 +138,14 @@ static Written *start_ranges(Compilation *compilation) {
     Written *written = NEW(Written, compilation->ranges.count);
     const CodeRegion *entry = compilation->regions.items;
     for (CfgId id = 0; id < compilation->regions.count; id++)
-        ARRAY_EACH (const Variable, variable, compilation->regions.items[id].outputs)
+        ARRAY_EACH (const VariableId, variable, compilation->regions.items[id].outputs)
             written[*variable].writers_left++;
     // What the entry holds but does not write may be read as the zero that it starts with.
-    ARRAY_EACH (const Variable, variable, entry->held)
+    ARRAY_EACH (const VariableId, variable, entry->held)
         written[*variable].has_value = true;
-    ARRAY_EACH (const Variable, variable, entry->outputs)
+    ARRAY_EACH (const VariableId, variable, entry->outputs)
         written[*variable].has_value = false;
-    for (Variable variable = 0; variable < compilation->ranges.count; variable++)
+    for (VariableId variable = 0; variable < compilation->ranges.count; variable++)
         if (!written[variable].writers_left)
             compilation->ranges.items[variable] = (Range){0, 0};
     return written;
@@ -166,7 +166,7 @@ void optimise_regions(Compilation *compilation) {
         pass_dump_dag(options, PASS_INPUT, &region->dag);
         pass_dump_dag(options, PASS_BRANCHES, &region->dag);
         passes_run(&region->dag, options);
-        compilation->is_lavish |= region->dag.setting.has_tables;
+        compilation->has_spent_scratch |= region->dag.facts.has_tables;
         region_decide_branch(region);
         learn_outputs(compilation, &region->dag, written);
     }

@@ -19,10 +19,10 @@ typedef struct {
     bool is_hopeless; // it failed for some other reason than a lack of scratch
     double best_at_once;
     Error *error;
-} Search;
+} RegionSearch;
 
 // The IR borrows the flow's strings.
-static Ir lower(const Search *search, double at_once) {
+static Ir lower(const RegionSearch *search, double at_once) {
     const Compilation *compilation = search->compilation;
     Ir ir = {.strings = compilation->flow->ir.strings,
              .scratch_is_dirty = search->region != compilation->regions.items};
@@ -31,7 +31,7 @@ static Ir lower(const Search *search, double at_once) {
     return ir;
 }
 
-static void derive_constants(const Search *search, Ir *ir) {
+static void derive_constants(const RegionSearch *search, Ir *ir) {
     const Compilation *compilation = search->compilation;
     if (pass_is_skipped(&compilation->options->passes, PASS_CONSTANTS))
         return;
@@ -58,7 +58,7 @@ static bool is_better(const Program *code, const Program *other) {
 }
 
 // Keeps the code if it is the best yet. Returns its cycles, or SIZE_MAX if it failed.
-static size_t try_stagger(Search *search, double at_once, uint64_t effort) {
+static size_t try_stagger(RegionSearch *search, double at_once, uint64_t effort) {
     if (search->is_hopeless)
         return SIZE_MAX;
     SearchOptions options = search->compilation->options->search;
@@ -81,10 +81,10 @@ static size_t try_stagger(Search *search, double at_once, uint64_t effort) {
     return cycles;
 }
 
-// About what the back end's fewest passes cost for each node, in units of its effort.
+// About what the back end's fewest attempts cost for each node, in units of its effort.
 enum { BRIEF_EFFORT = 30 };
 
-static void try_staggers(Search *search, uint64_t all_effort) {
+static void try_staggers(RegionSearch *search, uint64_t all_effort) {
     static const double factors[] = {1, 2, 0.5, 0, 1.4, 0.7, 4, 1.2, 0.85, 1.7, 0.6, 2.8};
     double likely = fmax(1, fmin(search->chains.count, search->chains.most_at_once));
     uint64_t effort = all_effort / 2;
@@ -105,7 +105,7 @@ static void try_staggers(Search *search, uint64_t all_effort) {
 
 // A vector operation that is split over alu takes eight times the room. Under a fetch model, a loop
 // is tried with less and less of alu, for as long as that makes it hardly longer.
-static void try_thinner(Search *search) {
+static void try_thinner(RegionSearch *search) {
     while (search->has_code && search->machine.slots[ENGINE_ALU] > 1) {
         search->machine.slots[ENGINE_ALU] = search->machine.slots[ENGINE_ALU] * 7 / 8;
         if (try_stagger(search, search->best_at_once, 0) > search->region->code.bundles.count + 1)
@@ -113,7 +113,7 @@ static void try_thinner(Search *search) {
     }
 }
 
-static void dump_choice(const Search *search) {
+static void dump_choice(const RegionSearch *search) {
     const PassOptions *options = &search->compilation->options->passes;
     if (!options->dump)
         return;
@@ -133,8 +133,8 @@ static void share_purposes(Program *code, const Strings *shared) {
 }
 
 static int compare_addresses(const void *first, const void *second, void *addresses) {
-    uint32_t a = ((const uint32_t *)addresses)[*(const Variable *)first];
-    uint32_t b = ((const uint32_t *)addresses)[*(const Variable *)second];
+    uint32_t a = ((const uint32_t *)addresses)[*(const VariableId *)first];
+    uint32_t b = ((const uint32_t *)addresses)[*(const VariableId *)second];
     return (a > b) - (a < b);
 }
 
@@ -143,15 +143,15 @@ static bool schedule_region(const Compilation *compilation, CodeRegion *region, 
     const PassOptions *options = &compilation->options->passes;
     VariableList held = region->held;
     if (held.count)
-        qsort_r(held.items, held.count, sizeof(Variable), compare_addresses,
+        qsort_r(held.items, held.count, sizeof(VariableId), compare_addresses,
                 compilation->addresses);
     pass_dump_dag(options, PASS_HOIST, &region->dag);
-    Search search = {.compilation = compilation,
-                     .region = region,
-                     .pins = {compilation->addresses, held.items, held.count},
-                     .machine = *compilation->machine,
-                     .chains = chains_find(&region->dag),
-                     .error = error};
+    RegionSearch search = {.compilation = compilation,
+                           .region = region,
+                           .pins = {compilation->addresses, held.items, held.count},
+                           .machine = *compilation->machine,
+                           .chains = chains_find(&region->dag),
+                           .error = error};
     if (search.chains.count > 1 && !pass_is_skipped(options, PASS_STAGGER))
         try_staggers(&search, effort);
     else

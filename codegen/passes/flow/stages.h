@@ -9,16 +9,17 @@ typedef struct {
     const Flow *flow;
     const Machine *machine;
     const FlowOptions *options;
-    bool is_frugal;
-    bool is_lavish; // lookup or unroll has spent scratch
+    bool is_short_of_scratch;
+    bool has_spent_scratch; // lookup or unroll has spent scratch
     Cfg regions;
-    ARRAY(Range) ranges; // by Variable, wherever it is read
-    uint32_t *addresses; // by Variable
+    ARRAY(Range) ranges; // by VariableId, wherever it is read
+    uint32_t *addresses; // by VariableId
 } Compilation;
 
 // Whether a pass that spends scratch to save cycles is to run.
 static inline bool can_afford(const Compilation *compilation, Pass pass) {
-    return !compilation->is_frugal && !pass_is_skipped(&compilation->options->passes, pass);
+    return !compilation->is_short_of_scratch &&
+           !pass_is_skipped(&compilation->options->passes, pass);
 }
 
 // Makes each region's graph and runs the passes that need no other region.
@@ -36,7 +37,7 @@ bool schedule_regions(Compilation *compilation, Error *error);
 void link_regions(const Compilation *compilation, Program *program);
 
 // Adds adjacent variables that may hold anything, and returns the first.
-Variable add_variables(Compilation *compilation, uint32_t count);
+VariableId add_variables(Compilation *compilation, uint32_t count);
 // Heads a region's part of the dump, if there is one.
 void dump_region_heading(const Compilation *compilation, CfgId id);
 

@@ -1,10 +1,11 @@
-// Work does not move across a jump, so one pass of a loop cannot overlap the next. Where a loop is
-// one region and its tests can be worked out ahead, a copy that does several passes goes before it:
+// Work does not move across a jump, so one iteration of a loop cannot overlap the next. Where a
+// loop is one region and its tests can be worked out ahead, a copy that does several iterations
+// goes before it:
 //
-//     guard:  unless n passes are certain, go to loop
-//     copy:   n passes; if n more are certain, go to copy
+//     guard:  unless n iterations are certain, go to loop
+//     copy:   n iterations; if n more are certain, go to copy
 //     exit:   if that was the last, go past the loop
-//     loop:   as it was, for the passes that are left
+//     loop:   as it was, for the iterations that are left
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/flow/stages.h"
 #include "codegen/passes/list.h"
@@ -12,9 +13,9 @@
 
 enum { GUARD, COPY, EXIT, ADDED_REGIONS };
 
-// A longer copy leaves more passes over, so only short loops get the longest.
+// A longer copy leaves more iterations over, so only short loops get the longest.
 enum { SHORT_LOOP_CYCLES = 12, MAX_COPY_NODES = 4096 };
-// Of the cycles of the passes one by one, what the copy may take and still be worth its guard.
+// Of the cycles of the iterations one by one, what the copy may take and still be worth its guard.
 #define WORTHWHILE 0.85
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef ARRAY(Unrolling) Unrollings;
 
 static double cycles_of(const Dag *dag) {
     Estimate work = estimate_work(dag);
-    return estimate_cycles(&work, dag->setting.machine);
+    return estimate_cycles(&work, dag->facts.machine);
 }
 
 static bool is_candidate(const CodeRegion *region, CfgId id) {
@@ -33,11 +34,11 @@ static bool is_candidate(const CodeRegion *region, CfgId id) {
            2 * region->dag.nodes.count <= MAX_COPY_NODES && loop_is_foreseeable(&region->dag);
 }
 
-static unsigned choose_passes(const Dag *loop) {
-    unsigned passes = cycles_of(loop) <= SHORT_LOOP_CYCLES ? MAX_REPEATS : MAX_REPEATS / 2;
-    while (passes * loop->nodes.count > MAX_COPY_NODES)
-        passes /= 2;
-    return passes;
+static unsigned choose_iterations(const Dag *loop) {
+    unsigned iterations = cycles_of(loop) <= SHORT_LOOP_CYCLES ? MAX_REPEATS : MAX_REPEATS / 2;
+    while (iterations * loop->nodes.count > MAX_COPY_NODES)
+        iterations /= 2;
+    return iterations;
 }
 
 // Its targets are as if the added regions were numbered from 0, with the loop after them.
@@ -56,13 +57,13 @@ static CodeRegion region_of(Dag dag, const CodeRegion *loop, CfgId id, CfgId tak
 static bool plan_unrolling(Compilation *compilation, const Dag *entry, Unrolling *unrolling) {
     const CodeRegion *loop = &compilation->regions.items[unrolling->loop];
     CodeRegion *added = unrolling->added;
-    Variable is_done = add_variables(compilation, 1);
-    unsigned passes = choose_passes(&loop->dag);
-    added[GUARD] = region_of(loop_guard(&loop->dag, passes, entry), loop, GUARD, ADDED_REGIONS);
-    added[COPY] = region_of(loop_repeated(&loop->dag, passes, is_done), loop, COPY, COPY);
+    VariableId is_done = add_variables(compilation, 1);
+    unsigned iterations = choose_iterations(&loop->dag);
+    added[GUARD] = region_of(loop_guard(&loop->dag, iterations, entry), loop, GUARD, ADDED_REGIONS);
+    added[COPY] = region_of(loop_repeated(&loop->dag, iterations, is_done), loop, COPY, COPY);
     added[EXIT] = region_of(loop_exit(&loop->dag, is_done), loop, EXIT, PROGRAM_END);
     if (added[GUARD].next == COPY &&
-        cycles_of(&added[COPY].dag) <= WORTHWHILE * passes * cycles_of(&loop->dag))
+        cycles_of(&added[COPY].dag) <= WORTHWHILE * iterations * cycles_of(&loop->dag))
         return true;
     for (unsigned i = 0; i < ADDED_REGIONS; i++)
         dag_free(&added[i].dag);
@@ -97,7 +98,7 @@ static void add_unrolled(Cfg *regions, const Unrolling *unrolling, CodeRegion *l
         CodeRegion region = unrolling->added[i];
         region.taken = i == EXIT ? loop->next : first + region.taken;
         region.next += first;
-        region.dag.setting = loop->dag.setting; // later variables may have moved the ranges
+        region.dag.facts = loop->dag.facts; // later variables may have moved the ranges
         ARRAY_PUSH(*regions, region);
     }
     loop->taken = first + ADDED_REGIONS;
@@ -127,7 +128,7 @@ static void insert_unrollings(Cfg *regions, const Unrollings *unrollings) {
 void unroll_loops(Compilation *compilation) {
     Unrollings unrollings = plan_unrollings(compilation);
     insert_unrollings(&compilation->regions, &unrollings);
-    compilation->is_lavish |= unrollings.count > 0;
+    compilation->has_spent_scratch |= unrollings.count > 0;
     ARRAY_FREE(unrollings);
     const PassOptions *options = &compilation->options->passes;
     for (CfgId id = 0; options->dump >> PASS_UNROLL & 1 && id < compilation->regions.count; id++) {

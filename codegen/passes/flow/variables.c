@@ -25,7 +25,7 @@ static void update_liveness(Compilation *compilation) {
 }
 
 static bool drop_unread_outputs(CodeRegion *region, bool *is_read) {
-    ARRAY_EACH (const Variable, variable, region->outputs)
+    ARRAY_EACH (const VariableId, variable, region->outputs)
         is_read[*variable] = true;
     bool dropped = false;
     ARRAY_EACH (DagNode, node, region->dag.nodes) {
@@ -35,7 +35,7 @@ static bool drop_unread_outputs(CodeRegion *region, bool *is_read) {
         node->op = is_needed ? node->op : OP_NOTE;
         dropped |= !is_needed;
     }
-    ARRAY_EACH (const Variable, variable, region->outputs)
+    ARRAY_EACH (const VariableId, variable, region->outputs)
         is_read[*variable] = false;
     if (dropped)
         dag_sweep(&region->dag);
@@ -64,7 +64,7 @@ static bool *find_ties(const Compilation *compilation) {
             bool is_window = node_is_input_window(&region->dag, node);
             if (!is_window && !(node->op == NODE_OUTPUT && node->is_vector))
                 continue;
-            Variable first = (is_window ? node_at(&region->dag, node->args[0]) : node)->number;
+            VariableId first = (is_window ? node_at(&region->dag, node->args[0]) : node)->number;
             for (unsigned lane = 1; lane < VLEN; lane++)
                 is_tied[first + lane] = true;
         }
@@ -74,7 +74,7 @@ static bool *find_ties(const Compilation *compilation) {
 
 // Variables that are tied together.
 typedef struct {
-    Variable first;
+    VariableId first;
     uint32_t width;
     CfgId held_until; // the region after the last that holds it
     bool is_placed;
@@ -84,14 +84,14 @@ typedef struct {
 static uint32_t *find_clusters(const Compilation *compilation, Cluster *clusters) {
     uint32_t *cluster_of = NEW(uint32_t, compilation->ranges.count);
     bool *is_tied = find_ties(compilation);
-    for (Variable variable = 0, count = 0; variable < compilation->ranges.count; variable++) {
+    for (VariableId variable = 0, count = 0; variable < compilation->ranges.count; variable++) {
         if (!is_tied[variable])
             clusters[count++].first = variable;
         clusters[count - 1].width++;
         cluster_of[variable] = count - 1;
     }
     for (CfgId id = 0; id < compilation->regions.count; id++)
-        ARRAY_EACH (const Variable, variable, compilation->regions.items[id].held)
+        ARRAY_EACH (const VariableId, variable, compilation->regions.items[id].held)
             clusters[cluster_of[*variable]].held_until = id + 1;
     memory_free(is_tied);
     return cluster_of;
@@ -121,7 +121,7 @@ bool allocate_variables(Compilation *compilation, Error *error) {
     CfgId *taken_until = NEW(CfgId, compilation->machine->scratch_words);
     bool fits = true;
     for (CfgId id = 0; id < compilation->regions.count; id++) {
-        ARRAY_EACH (const Variable, variable, compilation->regions.items[id].held) {
+        ARRAY_EACH (const VariableId, variable, compilation->regions.items[id].held) {
             Cluster *cluster = &clusters[cluster_of[*variable]];
             fits = fits && (cluster->is_placed || place(compilation, cluster, id, taken_until));
         }

@@ -1,28 +1,28 @@
-#include "codegen/ir/builder.h"
+#include "codegen/ir/dag_builder.h"
 
 #include <string.h>
 
-Builder builder_start(Setting setting, PassSet done) {
-    Builder builder = {.dag = {.setting = setting, .done = done}, .origin = NO_ORIGIN};
+DagBuilder builder_start(RegionFacts facts, PassSet done) {
+    DagBuilder builder = {.dag = {.facts = facts, .done = done}, .origin = NO_ORIGIN};
     ARRAY_PUSH(builder.dag.nodes, (DagNode){.op = OP_NOTE, .range = ANY_VALUE});
     return builder;
 }
 
-Dag builder_finish(Builder *builder) {
+Dag builder_finish(DagBuilder *builder) {
     memory_free(builder->table);
     stamps_free(&builder->stores);
     dag_sweep(&builder->dag);
     return builder->dag;
 }
 
-void builder_touch(Builder *builder, DagId id) {
+void builder_touch(DagBuilder *builder, DagId id) {
     DagNode *nodes = builder->dag.nodes.items;
     nodes[id].last_use = (DagId)builder->dag.nodes.count;
     EACH_ARG (arg, &nodes[id])
         nodes[arg].last_use = nodes[id].last_use;
 }
 
-DagId build_verbatim(Builder *builder, DagNode node) {
+DagId build_verbatim(DagBuilder *builder, DagNode node) {
     DagId id = (DagId)builder->dag.nodes.count;
     node.origin = builder->origin;
     ARRAY_PUSH(builder->dag.nodes, node);
@@ -32,7 +32,7 @@ DagId build_verbatim(Builder *builder, DagNode node) {
     return id;
 }
 
-DagId build(Builder *builder, DagNode node) {
+DagId build(DagBuilder *builder, DagNode node) {
     const Dag *dag = &builder->dag;
     DagId id = fold_moves(builder, &node);
     if (!id && dag_has_had(dag, PASS_FOLD))
@@ -49,57 +49,57 @@ DagId build(Builder *builder, DagNode node) {
     return id ? id : build_verbatim(builder, node);
 }
 
-DagId build_constant(Builder *builder, uint32_t value, bool is_vector) {
+DagId build_constant(DagBuilder *builder, uint32_t value, bool is_vector) {
     DagId scalar = build(builder, (DagNode){.op = OP_CONST, .number = value});
     return is_vector ? build_broadcast(builder, scalar) : scalar;
 }
 
-DagId build_broadcast(Builder *builder, DagId scalar) {
+DagId build_broadcast(DagBuilder *builder, DagId scalar) {
     return build(
         builder,
         (DagNode){.op = OP_VBROADCAST, .is_vector = true, .arg_count = 1, .args = {scalar}});
 }
 
-DagId build_lane(Builder *builder, DagId vector, unsigned lane) {
+DagId build_lane(DagBuilder *builder, DagId vector, unsigned lane) {
     return build(builder,
                  (DagNode){.op = NODE_LANE, .arg_count = 1, .args = {vector}, .number = lane});
 }
 
-DagId build_pack(Builder *builder, const DagId lanes[VLEN]) {
+DagId build_pack(DagBuilder *builder, const DagId lanes[VLEN]) {
     DagNode pack = {.op = NODE_PACK, .is_vector = true, .arg_count = VLEN};
     memcpy(pack.args, lanes, sizeof pack.args);
     return build(builder, pack);
 }
 
-static DagId build_lanewise(Builder *builder, Op op, DagId a, DagId b, DagId c) {
+static DagId build_lanewise(DagBuilder *builder, Op op, DagId a, DagId b, DagId c) {
     return build(builder, (DagNode){.op = op,
                                     .is_vector = node_at(&builder->dag, a)->is_vector,
                                     .arg_count = c ? 3 : 2,
                                     .args = {a, b, c}});
 }
 
-DagId build_binary(Builder *builder, Op op, DagId a, DagId b) {
+DagId build_binary(DagBuilder *builder, Op op, DagId a, DagId b) {
     return build_lanewise(builder, op, a, b, 0);
 }
 
-DagId build_with_constant(Builder *builder, Op op, DagId a, uint32_t b) {
+DagId build_with_constant(DagBuilder *builder, Op op, DagId a, uint32_t b) {
     bool is_vector = node_at(&builder->dag, a)->is_vector;
     return build_binary(builder, op, a, build_constant(builder, b, is_vector));
 }
 
-DagId build_multiply_add(Builder *builder, DagId a, DagId b, DagId c) {
-    if (node_at(&builder->dag, a)->is_vector && builder->dag.setting.machine->slots[ENGINE_VALU])
+DagId build_multiply_add(DagBuilder *builder, DagId a, DagId b, DagId c) {
+    if (node_at(&builder->dag, a)->is_vector && builder->dag.facts.machine->slots[ENGINE_VALU])
         return build_lanewise(builder, OP_MULTIPLY_ADD, a, b, c);
     return build_binary(builder, OP_ADD, build_binary(builder, OP_MUL, a, b), c);
 }
 
-DagId build_select(Builder *builder, DagId condition, DagId a, DagId b) {
+DagId build_select(DagBuilder *builder, DagId condition, DagId a, DagId b) {
     return build_lanewise(builder, OP_SELECT, condition, a, b);
 }
 
 Rewrite rewrite_start(const Dag *old) {
     Rewrite rewrite = {.old = old,
-                       .builder = builder_start(old->setting, old->done),
+                       .builder = builder_start(old->facts, old->done),
                        .new_ids = NEW(DagId, old->nodes.count)};
     ARRAY_RESERVE(rewrite.builder.dag.nodes, old->nodes.count);
     return rewrite;

@@ -1,7 +1,7 @@
 // Building a graph node by node. A pass builds a new graph from the old, and each node is
 // simplified as it is added, so one rewrite exposes the next without any search for a fixed point.
-#ifndef VLIW_CODEGEN_IR_BUILDER_H
-#define VLIW_CODEGEN_IR_BUILDER_H
+#ifndef VLIW_CODEGEN_IR_DAG_BUILDER_H
+#define VLIW_CODEGEN_IR_DAG_BUILDER_H
 
 #include "codegen/ir/dag.h"
 #include "codegen/ir/stamps.h"
@@ -12,45 +12,45 @@ typedef struct {
     Stamps stores; // the last store that may have changed each word
     DagId *table;  // of nodes by content, open-addressed
     size_t table_size;
-} Builder;
+} DagBuilder;
 
-Builder builder_start(Setting setting, PassSet done);
+DagBuilder builder_start(RegionFacts facts, PassSet done);
 // Returns the graph, swept.
-Dag builder_finish(Builder *builder);
+Dag builder_finish(DagBuilder *builder);
 
 // These return a node of the same value, which need not be new.
-DagId build(Builder *builder, DagNode node);
-DagId build_constant(Builder *builder, uint32_t value, bool is_vector);
-DagId build_broadcast(Builder *builder, DagId scalar);
-DagId build_lane(Builder *builder, DagId vector, unsigned lane);
-DagId build_pack(Builder *builder, const DagId lanes[VLEN]);
-DagId build_binary(Builder *builder, Op op, DagId a, DagId b);
-DagId build_with_constant(Builder *builder, Op op, DagId a, uint32_t b);
-DagId build_multiply_add(Builder *builder, DagId a, DagId b, DagId c); // two, unless on valu
-DagId build_select(Builder *builder, DagId condition, DagId a, DagId b);
+DagId build(DagBuilder *builder, DagNode node);
+DagId build_constant(DagBuilder *builder, uint32_t value, bool is_vector);
+DagId build_broadcast(DagBuilder *builder, DagId scalar);
+DagId build_lane(DagBuilder *builder, DagId vector, unsigned lane);
+DagId build_pack(DagBuilder *builder, const DagId lanes[VLEN]);
+DagId build_binary(DagBuilder *builder, Op op, DagId a, DagId b);
+DagId build_with_constant(DagBuilder *builder, Op op, DagId a, uint32_t b);
+DagId build_multiply_add(DagBuilder *builder, DagId a, DagId b, DagId c); // two, unless on valu
+DagId build_select(DagBuilder *builder, DagId condition, DagId a, DagId b);
 // Adds the node as it is.
-DagId build_verbatim(Builder *builder, DagNode node);
+DagId build_verbatim(DagBuilder *builder, DagNode node);
 
 // Notes a use of the node, and so of its arguments.
-void builder_touch(Builder *builder, DagId id);
+void builder_touch(DagBuilder *builder, DagId id);
 
-// Whether a node may be used again. When frugal, only if it has been used of late.
-static inline bool builder_reaches(const Builder *builder, DagId id) {
+// Whether a node may be used again. When scratch is short, only if it has been used of late.
+static inline bool builder_reaches(const DagBuilder *builder, DagId id) {
     const Dag *dag = &builder->dag;
-    return !dag->setting.is_frugal ||
-           dag->nodes.count - node_at(dag, id)->last_use <= dag->setting.machine->scratch_words / 4;
+    return !dag->facts.is_short_of_scratch ||
+           dag->nodes.count - node_at(dag, id)->last_use <= dag->facts.machine->scratch_words / 4;
 }
 
 // The steps of build(). Each may change the node, or return one to use in its place.
-DagId fold_moves(Builder *builder, DagNode *node);
-DagId fold_arithmetic(Builder *builder, DagNode *node);
-DagId narrow_ranges(Builder *builder, DagNode *node);
-DagId forward_store(Builder *builder, const DagNode *load);
-DagId share_or_add(Builder *builder, const DagNode *node);
+DagId fold_moves(DagBuilder *builder, DagNode *node);
+DagId fold_arithmetic(DagBuilder *builder, DagNode *node);
+DagId narrow_ranges(DagBuilder *builder, DagNode *node);
+DagId forward_store(DagBuilder *builder, const DagNode *load);
+DagId share_or_add(DagBuilder *builder, const DagNode *node);
 
 typedef struct {
     const Dag *old;
-    Builder builder;
+    DagBuilder builder;
     DagId *new_ids; // by old node
 } Rewrite;
 
