@@ -60,8 +60,9 @@ typedef struct {
     Strings strings;
     StringId source; // the text whose lines the origins count, if known
     bool has_shape, has_contract;
-    Shape shape;       // what it was made for
-    Contract contract; // what it claims to meet
+    bool assumes_start; // it is right only on its shape's header, and on indices of zero
+    Shape shape;        // what it was made for
+    Contract contract;  // what it claims to meet
 } Program;
 
 // Starts a bundle, free until it gets a key, and returns its pc.

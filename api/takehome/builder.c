@@ -158,3 +158,16 @@ bool program_build_python(Program *program, const char *path, Shape shape, const
     text_free(&reply);
     return ok || error_prefix(error, "%s: ", path);
 }
+
+bool builder_read(Program *program, BuilderReport *report, const char *path, const Machine *machine,
+                  const BuilderOptions *options, Error *error) {
+    ARRAY_PUSH(report->files, arena_string(&report->arena, path, strlen(path)));
+    return program_build_python(program, path, options->shape, machine, options->seconds, error);
+}
+
+void builder_report_free(BuilderReport *report) {
+    ARRAY_FREE(report->other_classes);
+    ARRAY_FREE(report->files);
+    arena_free(&report->arena);
+    *report = (BuilderReport){0};
+}

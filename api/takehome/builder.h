@@ -6,8 +6,38 @@
 #define VLIW_API_TAKEHOME_BUILDER_H
 
 #include "isa/program.h"
+#include "support/monitor.h"
 
 enum { DEFAULT_BUILDER_SECONDS = 120 };
+
+typedef struct {
+    Shape shape;            // what build_kernel is asked for
+    unsigned seconds;       // 0 for the default
+    const char *class_name; // null for KernelBuilder, or else the file's only builder
+    bool wants_lines;       // the Python line behind each slot, which slows the builder
+    Monitor monitor;
+} BuilderOptions;
+
+typedef ARRAY(const char *) NameList;
+
+// What was learnt in reading a file. All zeros says nothing.
+typedef struct {
+    const char *class_name; // the one that was used; null if Python was not run
+    NameList other_classes; // the file's other builders
+    bool drew_random;       // from the `random` module, whose state is fixed
+    // Why upstream's tests would fail whatever the program computes, or null. It is a clause:
+    // "its KernelBuilder has no debug_info".
+    const char *upstream_failure;
+    NameList files; // absolute paths of what the build imported or read, but for Python's own
+    Arena arena;
+} BuilderReport;
+
+// Reads a .py file. One that holds only a literal, or that we wrote, is not run, and the latter
+// keeps its own shape whatever the options say. Fills an empty program and an empty report, which
+// the caller frees even after a failure. The user's code fails with ERROR_BUILDER or ERROR_TIMEOUT.
+bool builder_read(Program *program, BuilderReport *report, const char *path, const Machine *machine,
+                  const BuilderOptions *options, Error *error);
+void builder_report_free(BuilderReport *report);
 
 // $VLIW_PYTHON, or python3.
 const char *python_interpreter(void);

@@ -287,16 +287,24 @@ static bool bundle(Parser *parser) {
     return ok;
 }
 
-// .shape { ("height" | "rounds" | "batch") "=" NUMBER }
+// .shape { ("height" | "rounds" | "batch") "=" NUMBER | "start" "=" ("fixed" | "any") }
 static bool shape_directive(Parser *parser) {
     Program *program = parser->reader.program;
-    program->has_shape = true;
+    program->has_shape = program->assumes_start = true;
     program->shape = SCORED_SHAPE;
     uint32_t *parts[] = {&program->shape.height, &program->shape.rounds, &program->shape.batch};
     while (!at_line_end(parser)) {
         const char *place = parser->next;
-        int part = take_choice(parser, YAML_NAMES("height", "rounds", "batch"), "part of a shape");
+        int part = take_choice(parser, YAML_NAMES("height", "rounds", "batch", "start"),
+                               "part of a shape");
         take(parser, '=');
+        if (part == COUNT_OF(parts)) {
+            int start = take_choice(parser, YAML_NAMES("fixed", "any"), "start");
+            program->assumes_start = start == 0;
+            if (start < 0)
+                return false;
+            continue;
+        }
         if (part < 0 || !take_number(parser, 0, 0, UINT32_MAX, parts[part]))
             return false;
         if (!shape_check(program->shape, parser->reader.error))

@@ -33,8 +33,9 @@ static void print_header(const Writer *writer) {
     ARRAY_EACH (const StringId, comment, program->comments)
         text_printf(text, "#%s%s\n", *comment ? " " : "", program_string(program, *comment));
     if (program->has_shape)
-        text_printf(text, ".shape height=%u rounds=%u batch=%u\n", program->shape.height,
-                    program->shape.rounds, program->shape.batch);
+        text_printf(text, ".shape height=%u rounds=%u batch=%u%s\n", program->shape.height,
+                    program->shape.rounds, program->shape.batch,
+                    program->assumes_start ? "" : " start=any");
     if (program->has_contract)
         text_printf(text, ".contract %s\n", contract_names[program->contract]);
     print_names(writer);

@@ -16,7 +16,26 @@ bool format_of_path(const char *path, Format *format, Error *error) {
     for (*format = 0; *format < COUNT_OF(formats); ++*format)
         if (path_has_extension(path, formats[*format].extension))
             return true;
-    return error_set(error, "%s: the name must end in .json, .vasm, .py or .vk", path);
+    *format = FORMAT_JSON;
+    return path_has_extension(path, ".txt") ||
+           error_set(error, "%s: the name must end in .json, .vasm, .py, .vk or .txt", path);
+}
+
+bool format_of_output(const char *path, Format *format, Error *error) {
+    for (*format = 0; *format < COUNT_OF(formats); ++*format)
+        if (formats[*format].print && path_has_extension(path, formats[*format].extension))
+            return true;
+    return error_set(error, "cannot write %s: the name must end in .json, .vasm or .py", path);
+}
+
+bool program_parse(Program *program, const Source *source, Format format, const Machine *machine,
+                   Error *error) {
+    return format == FORMAT_ASSEMBLY ? program_parse_assembly(program, source, machine, error)
+                                     : program_parse_json(program, source, machine, error);
+}
+
+void program_print(Text *text, const Program *program, Format format) {
+    formats[format].print(text, program);
 }
 
 bool image_read(Image *image, const char *path, Error *error) {
@@ -41,8 +60,8 @@ static bool can_replace_python(const char *path, Error *error) {
 }
 
 static bool check_destination(const char *path, bool force, Format *format, Error *error) {
-    if (!format_of_path(path, format, error) || !formats[*format].print)
-        return error_set(error, "cannot write %s: the name must end in .json, .vasm or .py", path);
+    if (!format_of_output(path, format, error))
+        return false;
     return *format != FORMAT_PYTHON || force || can_replace_python(path, error);
 }
 

@@ -10,7 +10,15 @@
 
 typedef enum { FORMAT_JSON, FORMAT_ASSEMBLY, FORMAT_PYTHON, FORMAT_SOURCE } Format;
 
+// By the extension. A .txt file is read as a .json file is.
 bool format_of_path(const char *path, Format *format, Error *error);
+// The same, for the formats that program_print takes.
+bool format_of_output(const char *path, Format *format, Error *error);
+
+// FORMAT_JSON, which takes a Python literal too, or FORMAT_ASSEMBLY.
+bool program_parse(Program *program, const Source *source, Format format, const Machine *machine,
+                   Error *error);
+void program_print(Text *text, const Program *program, Format format);
 
 bool program_parse_json(Program *program, const Source *source, const Machine *machine,
                         Error *error);

@@ -112,7 +112,7 @@ class Formats(CliTest):
             ("a.json", '[{"vlau": []}]', "did you mean 'valu'"),
             ("a.json", '[{"debug": ' + "[" * 10000, "nested deeper"),
             ("a.json", [{"debug": [[]] * 5000}], "slots in a bundle"),
-            ("a.txt", "[]", "must end in .json"),
+            ("a.dat", "[]", "must end in .json"),
         ]:
             with self.subTest(message):
                 self.assertIn(message, self.vliw("run", self.write(name, content), status=2).stderr)
