@@ -36,7 +36,7 @@ typedef struct {
 
 static Input input_of_run(const ScoreOptions *options, uint64_t run) {
     bool wide = options->inputs == INPUTS_MIXED ? run % 2 : options->inputs == INPUTS_WIDE;
-    return (Input){options->seed + run, wide};
+    return (Input){.seed = options->seed + run, .wide = wide};
 }
 
 static void count_wrong_words(const Region *region, const uint32_t *memory,
@@ -219,5 +219,5 @@ bool score_verify(const Program *program, const Machine *machine, const Workload
 void run_init_input(Run *run, const Machine *machine, const Workload *workload, Input input,
                     uint64_t max_cycles) {
     run_init(run, machine, workload->memory_words, max_cycles);
-    workload->draw(workload, input, run->memory);
+    workload_draw(workload, input, run->memory);
 }

@@ -68,6 +68,14 @@ bool source_had_mark(const Source *source) {
     return source->text != file_bytes(source);
 }
 
+Source source_copy(const Source *source) {
+    Text text = {0};
+    size_t start = strlen(source->path) + 1;
+    text_add_bytes(&text, source->path, start);
+    text_add_bytes(&text, source->text, source->size);
+    return (Source){text.chars, text.chars + start, source->size};
+}
+
 void source_free(Source *source) {
     memory_free((char *)source->path);
     *source = (Source){0};

@@ -13,6 +13,8 @@
 bool source_read(Source *source, const char *path, size_t max_bytes, Error *error);
 // Whether the file that source_read read began with a byte-order mark.
 bool source_had_mark(const Source *source);
+// One that owns its path and text, as source_read gives.
+Source source_copy(const Source *source);
 void source_free(Source *source);
 
 // Whether the path ends in `extension` (".json"), in any letter case.

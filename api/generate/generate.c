@@ -42,7 +42,7 @@ bool generate_accepts(Shape shape, Error *error) {
 // Heads the program with what it is for, and the command that makes it again.
 static void describe(Generated *generated, const Target *target, const SearchOptions *search) {
     Program *program = &generated->program;
-    program->has_shape = program->has_contract = true;
+    program->has_shape = program->assumes_start = program->has_contract = true;
     program->shape = target->shape;
     program->contract = target->contract;
     Text plan = {0};

@@ -21,8 +21,8 @@ static void start_run(Run *run, const Packing *packing, const Machine *machine, 
         run_init(run, machine, options->image_words, options->max_cycles);
         run_start(run, options->image);
     } else {
-        run_init_input(run, machine, packing->kernel->workload, (Input){input + 1, input % 2},
-                       options->max_cycles);
+        run_init_input(run, machine, packing->kernel->workload,
+                       (Input){.seed = input + 1, .wide = input % 2}, options->max_cycles);
     }
 }
 
@@ -171,6 +171,7 @@ static void describe(Packed *packed, const Kernel *kernel, Contract contract) {
         program->source =
             strings_intern(&program->strings, program_string(original, original->source));
     program->has_shape = original->has_shape || packed->knows_header;
+    program->assumes_start = original->assumes_start || packed->knows_header;
     program->shape = kernel->workload->shape;
     program->has_contract = original->has_contract;
     program->contract = MIN(original->contract, contract);

@@ -62,7 +62,8 @@ size_t vliw_memory_words(const VliwKernel *kernel) {
 void vliw_draw(const VliwContext *context, const VliwKernel *kernel, uint64_t seed,
                uint32_t *memory) {
     const Workload *workload = kernel->inner.workload;
-    workload->draw(workload, (Input){seed, context->score.inputs == INPUTS_WIDE}, memory);
+    workload->draw(workload, (Input){.seed = seed, .wide = context->score.inputs == INPUTS_WIDE},
+                   memory);
 }
 
 // Frees the reason.

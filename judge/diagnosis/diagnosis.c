@@ -67,7 +67,7 @@ bool diagnosis_make(Diagnosis *diagnosis, const Kernel *kernel, Contract contrac
                     uint64_t max_cycles, Error *error) {
     const Workload *workload = kernel->workload;
     *diagnosis = (Diagnosis){.workload = workload, .start = NEW(uint32_t, workload->memory_words)};
-    workload->draw(workload, input, diagnosis->start);
+    workload_draw(workload, input, diagnosis->start);
     diagnosis->expected = memory_copy(diagnosis->start, workload->memory_words, sizeof(uint32_t));
     if (!workload->reference(workload, diagnosis->expected, error)) {
         memory_free(diagnosis->start);

@@ -1,6 +1,5 @@
 #include "judge/diagnosis/harness.h"
 
-#include "judge/score.h"
 #include "judge/workloads/walk.h"
 #include "sim/analysis/recording.h"
 #include "sim/step.h"
@@ -145,14 +144,14 @@ static bool check_run(Harness *harness, Run *run) {
     return ok;
 }
 
-bool harness_run(const Kernel *kernel, Input input, uint64_t max_cycles, Text *report) {
+bool harness_run(const Kernel *kernel, const Score *score, uint64_t max_cycles, Text *report) {
     const Workload *workload = kernel->workload;
     if (!workload->is_tree_walk) {
         text_add(report, "Nothing to check: debug keys name values of the tree walk.\n");
-        return true;
+        return score->correct;
     }
     Run run;
-    run_init_input(&run, &kernel->machine, workload, input, max_cycles);
+    run_init_input(&run, &kernel->machine, workload, score->worst, max_cycles);
     uint32_t *start = memory_copy(run.memory, run.memory_words, sizeof *start);
     Harness harness = {
         .trial = {&kernel->program, kernel->machine, start, run.memory_words, max_cycles},
@@ -162,14 +161,17 @@ bool harness_run(const Kernel *kernel, Input input, uint64_t max_cycles, Text *r
     };
     bool ok = check_run(&harness, &run);
     if (ok)
-        text_printf(report, "Debug checks passed: %s compared words, %" PRIu64 " of 2 pauses.\n",
+        text_printf(report, "%s: %s compared words, %" PRIu64 " of 2 pauses.\n",
+                    score->correct      ? "Debug checks passed"
+                    : score->fault.kind ? "No debug check came in time to catch the fault"
+                                        : "No debug check caught the wrong result",
                     grouped(harness.compared).chars, harness.pauses);
-    if (ok && !harness.pauses && run.fault.kind == FAULT_NONE)
+    if (ok && !harness.pauses && !score->fault.kind)
         text_add(report, "The take-home's do_kernel_test needs a pause before the first store.\n");
     for (uint32_t walker = 0; walker < workload->shape.batch; walker++)
         memory_free(harness.walks[walker]);
     memory_free((void *)harness.walks);
     memory_free(start);
     run_free(&run);
-    return ok;
+    return ok && score->correct;
 }

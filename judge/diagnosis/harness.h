@@ -5,9 +5,10 @@
 #define VLIW_JUDGE_DIAGNOSIS_HARNESS_H
 
 #include "judge/kernel.h"
+#include "judge/score.h"
 
-// False at the first check that fails. `report` gets whole lines either way. A fault, or a wrong
-// result at the program's end, is left to scoring.
-bool harness_run(const Kernel *kernel, Input input, uint64_t max_cycles, Text *report);
+// False at the first check that fails, or if the run, whose score on one input is given, went
+// wrong in a way that no check saw. `report` gets whole lines either way.
+bool harness_run(const Kernel *kernel, const Score *score, uint64_t max_cycles, Text *report);
 
 #endif

@@ -1,4 +1,5 @@
 library_sources += files(
+  'source.c',
   'twister.c',
   'walk.c',
 )

@@ -5,6 +5,8 @@
 
 #include "isa/shape.h"
 
+#include <string.h>
+
 enum { MAX_REGIONS = 64 };
 
 typedef struct {
@@ -17,6 +19,7 @@ typedef struct {
 typedef struct {
     uint64_t seed;
     bool wide;
+    const uint32_t *image; // if not null, the start image itself, which no seed need draw
 } Input;
 
 typedef struct Workload Workload;
@@ -34,6 +37,13 @@ struct Workload {
     bool (*reference)(const Workload *workload, uint32_t *memory, Error *error);
     void (*destroy)(Workload *workload);
 };
+
+static inline void workload_draw(const Workload *workload, Input input, uint32_t *memory) {
+    if (input.image)
+        memcpy(memory, input.image, workload->memory_words * sizeof *memory);
+    else
+        workload->draw(workload, input, memory);
+}
 
 static inline void workload_free(Workload *workload) {
     if (workload)

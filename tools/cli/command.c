@@ -24,7 +24,7 @@ bool flag_integer(const Invocation *invocation, const char *name, int64_t min, i
 }
 
 Input invocation_input(const Invocation *invocation) {
-    return (Input){invocation->score.seed, invocation->score.inputs == INPUTS_WIDE};
+    return (Input){.seed = invocation->score.seed, .wide = invocation->score.inputs == INPUTS_WIDE};
 }
 
 bool invocation_image(const Invocation *invocation, const Workload *workload, Image *image,

@@ -51,8 +51,7 @@ static Status score_kernel(const Invocation *invocation, const Kernel *kernel) {
                                             score->worst, options->max_cycles, &error)))
         return fail(&error);
     findings.debug_passed =
-        !findings.debug ||
-        harness_run(kernel, score->worst, options->max_cycles, &findings.debug_report);
+        !findings.debug || harness_run(kernel, score, options->max_cycles, &findings.debug_report);
     (invocation->json ? print_json : print_text)(invocation, kernel, &findings);
     if (!score->correct)
         diagnosis_free(&findings.diagnosis);

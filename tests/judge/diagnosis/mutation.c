@@ -101,7 +101,7 @@ static Verdict try_mutant(Kernel *kernel, uint32_t used_words, uint64_t seed, Ta
         change_operand(slot, used_words, &random);
     Diagnosis diagnosis;
     Error error;
-    ASSERT_OK(diagnosis_make(&diagnosis, kernel, CONTRACT_VALUES, (Input){seed, false}, 0, &error),
+    ASSERT_OK(diagnosis_make(&diagnosis, kernel, CONTRACT_VALUES, (Input){.seed = seed}, 0, &error),
               error);
     Verdict verdict = diagnosis.verdict;
     if (verdict != VERDICT_CORRECT)
