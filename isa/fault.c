@@ -1,5 +1,7 @@
 #include "isa/fault.h"
 
+#include "isa/origin.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -81,5 +83,6 @@ void fault_format(Text *text, const Program *program, const Fault *fault) {
     if (slot) {
         text_printf(text, "\n    %s ", engine_names[slot->engine]);
         slot_format(text, program, slot);
+        origin_format_block(text, program, program_origin(program, (uint32_t)fault->slot), "    ");
     }
 }

@@ -35,7 +35,8 @@ bool bundle_check(const Program *program, uint32_t pc, const Machine *machine, F
 bool fault_set(Fault *fault, FaultKind kind, uint32_t pc, int32_t slot, const char *format, ...)
     PRINTF_LIKE(5);
 
-// "cycle 3, pc 4, valu slot 1, lane 2: division by zero", then the slot on a line of its own.
+// "cycle 3, pc 4, valu slot 1, lane 2: division by zero", then the slot and its origin on
+// lines of their own.
 void fault_format(Text *text, const Program *program, const Fault *fault);
 
 // A slot's number among those of its engine in the bundle at `pc`.

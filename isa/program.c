@@ -114,6 +114,8 @@ void program_free(Program *program) {
     ARRAY_FREE(program->keys);
     ARRAY_FREE(program->names);
     ARRAY_FREE(program->comments);
+    ARRAY_FREE(program->files);
+    ARRAY_FREE(program->line_starts);
     strings_free(&program->strings);
     *program = (Program){0};
 }

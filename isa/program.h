@@ -33,11 +33,12 @@ typedef struct {
     uint8_t keys[ENGINE_KEY_COUNT]; // Engine
 } Bundle;
 
-// Where a slot came from.
+// Where a slot came from. isa/origin.h puts it into words.
 typedef struct {
     int32_t group, round; // -1 for none
     StringId purpose;     // in the program's strings; 0 for none
     uint32_t line;        // of the program's source; 0 for none
+    uint32_t caller;      // the line that called that line's function; 0 for none
 } Origin;
 #define NO_ORIGIN ((Origin){.group = -1, .round = -1})
 
@@ -51,6 +52,11 @@ typedef struct {
 } ScratchName;
 
 typedef struct {
+    StringId path;
+    uint32_t lines_before; // in the program's source
+} SourceFile;
+
+typedef struct {
     ARRAY(Bundle) bundles; // by pc
     ARRAY(Slot) slots;
     ARRAY(Origin) origins; // read with program_origin
@@ -58,7 +64,10 @@ typedef struct {
     ARRAY(ScratchName) names; // by rising address
     ARRAY(StringId) comments; // lines that head the file
     Strings strings;
-    StringId source; // the text whose lines the origins count, if known
+    StringId source;             // the text whose lines the origins count, if known
+    ARRAY(SourceFile) files;     // that make up that text
+    ARRAY(uint32_t) line_starts; // in that text
+    bool is_compiled;            // from a .vk source
     bool has_shape, has_contract;
     bool assumes_start; // it is right only on its shape's header, and on indices of zero
     Shape shape;        // what it was made for
