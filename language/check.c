@@ -7,7 +7,7 @@
 #define LIST_OF(parser, ...)                                                                       \
     make_list(parser, (Expr *[]){__VA_ARGS__}, sizeof((Expr *[]){__VA_ARGS__}) / sizeof(Expr *))
 
-void check_nesting(Parser *parser, Place place, uint32_t depth) {
+void check_nesting(SourceParser *parser, Place place, uint32_t depth) {
     depth += parser->nesting;
     if (depth > MAX_NESTING)
         FAIL_AT(parser, place, "this nests more than %d deep, counting operators and calls",
@@ -15,7 +15,7 @@ void check_nesting(Parser *parser, Place place, uint32_t depth) {
     parser->function->depth = MAX(parser->function->depth, depth);
 }
 
-Expr *check_type(Parser *parser, Expr *expr, Type type, const char *what) {
+Expr *check_type(SourceParser *parser, Expr *expr, Type type, const char *what) {
     if (expr->type <= type)
         return expr;
     if (expr->type == TYPE_VOID)
@@ -31,18 +31,18 @@ Expr *check_type(Parser *parser, Expr *expr, Type type, const char *what) {
             what);
 }
 
-static void note_preparation(Parser *parser, Place place, const char *name, const char *why) {
+static void note_preparation(SourceParser *parser, Place place, const char *name, const char *why) {
     if (parser->function->name && !strcmp(parser->function->name, "main"))
         FAIL_AT(parser, place, "'%s' %s", name, why);
     parser->function->prepares_input = true;
 }
 
-static void note_global(Parser *parser, const Variable *global) {
+static void note_global(SourceParser *parser, const Variable *global) {
     if (global)
         parser->function->global = global;
 }
 
-void check_target(Parser *parser, const Expr *target) {
+void check_target(SourceParser *parser, const Expr *target) {
     if (target->type == TYPE_CONST)
         FAIL_AT(parser, target->place, "a const cannot be assigned to");
     if (target->kind != EXPR_ACCESS)
@@ -53,7 +53,7 @@ void check_target(Parser *parser, const Expr *target) {
     target->variable->is_assigned = true;
 }
 
-ExprList make_list(Parser *parser, Expr *const *items, size_t count) {
+ExprList make_list(SourceParser *parser, Expr *const *items, size_t count) {
     ExprList list = {ARENA_NEW(&parser->module->arena, Expr *, count), (uint32_t)count};
     for (size_t i = 0; i < count; i++)
         list.items[i] = items[i];
@@ -61,7 +61,7 @@ ExprList make_list(Parser *parser, Expr *const *items, size_t count) {
 }
 
 // As wide as its widest operand, and harmless if they all are.
-Expr *make_expr(Parser *parser, ExprKind kind, Place place, ExprList operands) {
+Expr *make_expr(SourceParser *parser, ExprKind kind, Place place, ExprList operands) {
     Expr *expr = PARSER_NEW(parser, Expr);
     *expr = (Expr){.kind = kind, .place = place, .operands = operands, .is_harmless = true};
     for (uint32_t i = 0; i < operands.count; i++) {
@@ -76,14 +76,14 @@ Expr *make_expr(Parser *parser, ExprKind kind, Place place, ExprList operands) {
     return expr;
 }
 
-Expr *make_number(Parser *parser, Place place, uint32_t value) {
+Expr *make_number(SourceParser *parser, Place place, uint32_t value) {
     Expr *expr = make_expr(parser, EXPR_NUMBER, place, (ExprList){0});
     expr->value = value;
     expr->is_boolean = value <= 1;
     return expr;
 }
 
-Expr *make_binary(Parser *parser, Place place, Op op, Expr *left, Expr *right) {
+Expr *make_binary(SourceParser *parser, Place place, Op op, Expr *left, Expr *right) {
     Expr *expr = make_expr(parser, EXPR_BINARY, place, LIST_OF(parser, left, right));
     expr->op = op;
     if (op == OP_AND)
@@ -97,24 +97,24 @@ Expr *make_binary(Parser *parser, Place place, Op op, Expr *left, Expr *right) {
     return expr;
 }
 
-Expr *make_not(Parser *parser, Place place, Expr *operand) {
+Expr *make_not(SourceParser *parser, Place place, Expr *operand) {
     return make_binary(parser, place, OP_EQ, operand, make_number(parser, place, 0));
 }
 
-static Expr *make_truth(Parser *parser, Expr *operand) {
+static Expr *make_truth(SourceParser *parser, Expr *operand) {
     if (operand->is_boolean)
         return operand;
     Place place = operand->place;
     return make_binary(parser, place, OP_LT, make_number(parser, place, 0), operand);
 }
 
-Expr *make_select(Parser *parser, Place place, Expr *condition, Expr *then, Expr *otherwise) {
+Expr *make_select(SourceParser *parser, Place place, Expr *condition, Expr *then, Expr *otherwise) {
     Expr *expr = make_expr(parser, EXPR_SELECT, place, LIST_OF(parser, condition, then, otherwise));
     expr->is_boolean = then->is_boolean && otherwise->is_boolean;
     return expr;
 }
 
-Expr *make_logical(Parser *parser, Place place, Op op, Expr *left, Expr *right) {
+Expr *make_logical(SourceParser *parser, Place place, Op op, Expr *left, Expr *right) {
     right = make_truth(parser, right);
     if (left->type == TYPE_VEC || (left->type == TYPE_WORD && right->is_harmless))
         return make_binary(parser, place, op, make_truth(parser, left), right);
@@ -123,7 +123,7 @@ Expr *make_logical(Parser *parser, Place place, Op op, Expr *left, Expr *right) 
     return make_select(parser, place, left, make_number(parser, place, 1), right);
 }
 
-Expr *make_vector(Parser *parser, Place place, ExprList lanes) {
+Expr *make_vector(SourceParser *parser, Place place, ExprList lanes) {
     if (lanes.count != VLEN)
         FAIL_AT(parser, place, "a vec has %d lanes, not %u", VLEN, lanes.count);
     for (uint32_t i = 0; i < VLEN; i++)
@@ -137,7 +137,7 @@ static uint32_t rank_of(const Variable *variable) {
     return variable->sizes.count + (variable->type == TYPE_VEC);
 }
 
-static Type access_type(Parser *parser, const Expr *access) {
+static Type access_type(SourceParser *parser, const Expr *access) {
     const Variable *variable = access->variable;
     ExprList indices = access->operands;
     if (indices.count > rank_of(variable))
@@ -153,7 +153,8 @@ static Type access_type(Parser *parser, const Expr *access) {
     return access->length ? TYPE_VEC : TYPE_ARRAY;
 }
 
-Expr *make_access(Parser *parser, Place place, Variable *variable, ExprList indices, Expr *length) {
+Expr *make_access(SourceParser *parser, Place place, Variable *variable, ExprList indices,
+                  Expr *length) {
     note_global(parser, variable_in_memory(variable) ? variable : variable->parameter);
     if (variable->storage == STORAGE_NUMBER && !indices.count)
         return make_number(parser, place, variable->value);
@@ -176,7 +177,7 @@ Expr *make_access(Parser *parser, Place place, Variable *variable, ExprList indi
     return expr;
 }
 
-static void check_argument(Parser *parser, const Variable *parameter, Expr *argument) {
+static void check_argument(SourceParser *parser, const Variable *parameter, Expr *argument) {
     if (parameter->storage != STORAGE_REFERENCE) {
         check_type(parser, argument, parameter->type, "this argument");
         return;
@@ -189,7 +190,7 @@ static void check_argument(Parser *parser, const Variable *parameter, Expr *argu
         check_target(parser, argument);
 }
 
-static void check_count(Parser *parser, Place place, const char *name, ExprList arguments,
+static void check_count(SourceParser *parser, Place place, const char *name, ExprList arguments,
                         uint32_t fewest, uint32_t most) {
     if (arguments.count < fewest || arguments.count > most)
         FAIL_AT(parser, place, "too %s arguments: '%s' takes %u",
@@ -197,7 +198,7 @@ static void check_count(Parser *parser, Place place, const char *name, ExprList 
                 arguments.count < fewest ? fewest : most);
 }
 
-Expr *make_call(Parser *parser, Place place, const Function *function, ExprList arguments) {
+Expr *make_call(SourceParser *parser, Place place, const Function *function, ExprList arguments) {
     uint32_t count = function->parameter_count;
     check_count(parser, place, function->name, arguments, count, count);
     for (uint32_t i = 0; i < count; i++)
@@ -215,21 +216,21 @@ Expr *make_call(Parser *parser, Place place, const Function *function, ExprList 
     return expr;
 }
 
-static Expr *make_min(Parser *parser, Place place, ExprList arguments) {
+static Expr *make_min(SourceParser *parser, Place place, ExprList arguments) {
     return make_expr(parser, EXPR_MIN, place, arguments);
 }
 
-static Expr *make_max(Parser *parser, Place place, ExprList arguments) {
+static Expr *make_max(SourceParser *parser, Place place, ExprList arguments) {
     Expr *expr = make_min(parser, place, arguments);
     expr->swapped = true;
     return expr;
 }
 
-static Expr *make_cdiv(Parser *parser, Place place, ExprList arguments) {
+static Expr *make_cdiv(SourceParser *parser, Place place, ExprList arguments) {
     return make_binary(parser, place, OP_CDIV, arguments.items[0], arguments.items[1]);
 }
 
-static Expr *make_shift(Parser *parser, Place place, ExprList arguments) {
+static Expr *make_shift(SourceParser *parser, Place place, ExprList arguments) {
     Expr *next = arguments.count == 3 ? arguments.items[1] : make_number(parser, place, 0);
     Expr *count = check_type(parser, arguments.items[arguments.count - 1], TYPE_CONST, "a shift");
     Expr *expr =
@@ -238,7 +239,7 @@ static Expr *make_shift(Parser *parser, Place place, ExprList arguments) {
     return expr;
 }
 
-static Expr *make_length(Parser *parser, Place place, ExprList arguments) {
+static Expr *make_length(SourceParser *parser, Place place, ExprList arguments) {
     const Expr *array = arguments.items[0];
     if (array->type != TYPE_ARRAY)
         FAIL_AT(parser, array->place, "len() takes an array");
@@ -248,7 +249,7 @@ static Expr *make_length(Parser *parser, Place place, ExprList arguments) {
     return expr;
 }
 
-static Expr *make_random(Parser *parser, Place place, ExprList arguments) {
+static Expr *make_random(SourceParser *parser, Place place, ExprList arguments) {
     if (arguments.count)
         check_type(parser, arguments.items[0], TYPE_WORD, "the limit");
     note_preparation(parser, place, "random", "is for drawing inputs: the machine has none");
@@ -261,13 +262,13 @@ static Expr *make_random(Parser *parser, Place place, ExprList arguments) {
 static const struct {
     const char *name;
     uint32_t fewest, most;
-    Expr *(*make)(Parser *parser, Place place, ExprList arguments);
+    Expr *(*make)(SourceParser *parser, Place place, ExprList arguments);
 } builtins[] = {
     {"min", 2, 2, make_min},     {"max", 2, 2, make_max},    {"cdiv", 2, 2, make_cdiv},
     {"shift", 2, 3, make_shift}, {"len", 1, 1, make_length}, {"random", 0, 1, make_random},
 };
 
-Expr *make_builtin(Parser *parser, const Token *name, ExprList arguments) {
+Expr *make_builtin(SourceParser *parser, const Token *name, ExprList arguments) {
     for (size_t i = 0; i < COUNT_OF(builtins); i++) {
         if (!token_is(name, builtins[i].name))
             continue;

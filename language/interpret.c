@@ -22,7 +22,7 @@ typedef struct {
     uint32_t count;
 } Cells;
 
-typedef enum { GO_ON, GO_BREAK, GO_CONTINUE, GO_RETURN } Control;
+typedef enum { GO_ON, GO_BREAK, GO_CONTINUE, GO_RETURN } Outcome;
 
 typedef struct {
     Escape *escape;
@@ -36,7 +36,7 @@ typedef struct {
 } Interpreter;
 
 static Vector evaluate(Interpreter *self, const Expr *expr);
-static Control execute(Interpreter *self, const Stmt *stmt);
+static Outcome execute(Interpreter *self, const Stmt *stmt);
 
 static Vector splat(uint32_t value) {
     Vector vector;
@@ -166,7 +166,7 @@ static void initialise(Interpreter *self, const Variable *variable, Binding bind
                     evaluate(self, is_list ? initial->operands.items[i] : initial));
 }
 
-static Binding pass(Interpreter *self, const Variable *parameter, const Expr *argument) {
+static Binding bind_argument(Interpreter *self, const Variable *parameter, const Expr *argument) {
     if (parameter->storage == STORAGE_REFERENCE) {
         Extent whole = self->bindings[argument->variable->id].extent;
         return (Binding){locate(self, argument).words[0],
@@ -183,7 +183,7 @@ static Vector call(Interpreter *self, const Expr *expr) {
     // Bound only once all are known, since an argument may call the same function.
     Binding arguments[MAX_ARGUMENTS];
     for (uint32_t i = 0; i < function->parameter_count; i++)
-        arguments[i] = pass(self, function->parameters[i], expr->operands.items[i]);
+        arguments[i] = bind_argument(self, function->parameters[i], expr->operands.items[i]);
     for (uint32_t i = 0; i < function->parameter_count; i++)
         self->bindings[function->parameters[i]->id] = arguments[i];
     execute(self, function->body);
@@ -233,18 +233,18 @@ static void assign(Interpreter *self, const Stmt *stmt) {
         *cells.words[i] = value.lanes[i];
 }
 
-static Control execute_block(Interpreter *self, const Stmt *block) {
+static Outcome execute_block(Interpreter *self, const Stmt *block) {
     uint32_t locals_used = self->locals_used;
-    Control control = GO_ON;
+    Outcome control = GO_ON;
     for (const Stmt *stmt = block->body; stmt && control == GO_ON; stmt = stmt->next)
         control = execute(self, stmt);
     self->locals_used = locals_used;
     return control;
 }
 
-static Control execute_loop(Interpreter *self, const Stmt *loop) {
+static Outcome execute_loop(Interpreter *self, const Stmt *loop) {
     while (word_of(self, loop->value)) {
-        Control control = execute(self, loop->body);
+        Outcome control = execute(self, loop->body);
         if (control == GO_BREAK)
             break;
         if (control == GO_RETURN)
@@ -255,7 +255,7 @@ static Control execute_loop(Interpreter *self, const Stmt *loop) {
     return GO_ON;
 }
 
-static Control execute(Interpreter *self, const Stmt *stmt) {
+static Outcome execute(Interpreter *self, const Stmt *stmt) {
     self->steps++;
     switch (stmt->kind) {
     case STMT_BLOCK:

@@ -48,19 +48,19 @@ Op assignment_op(const Token *token) {
     return found ? found->op : OP_INVALID;
 }
 
-static void push_pending(Parser *parser) {
+static void push_pending(SourceParser *parser) {
     Expr *expr = parse_expression(parser);
     ARRAY_PUSH(parser->pending, expr);
 }
 
-static ExprList take_pending(Parser *parser, size_t first) {
+static ExprList take_pending(SourceParser *parser, size_t first) {
     size_t count = parser->pending.count - first;
     parser->pending.count = first;
     return count ? make_list(parser, parser->pending.items + first, count) : (ExprList){0};
 }
 
 // list = (expression ("," expression)* ","?)?
-ExprList parse_list(Parser *parser, const char *closer) {
+ExprList parse_list(SourceParser *parser, const char *closer) {
     size_t first = parser->pending.count;
     while (!lexer_sees(&parser->lexer, closer)) {
         push_pending(parser);
@@ -72,7 +72,7 @@ ExprList parse_list(Parser *parser, const char *closer) {
 }
 
 // call = name "(" list ")"
-static Expr *parse_call(Parser *parser, const Token *name) {
+static Expr *parse_call(SourceParser *parser, const Token *name) {
     ExprList arguments = parse_list(parser, ")");
     const Symbol *symbol = scope_find(parser, token_text(parser, name));
     Expr *builtin = symbol && symbol->function ? NULL : make_builtin(parser, name, arguments);
@@ -85,7 +85,7 @@ static Expr *parse_call(Parser *parser, const Token *name) {
 }
 
 // access = name ("[" expression "]")* ("[" expression ":" expression "]")?
-static Expr *parse_access(Parser *parser, const Token *name) {
+static Expr *parse_access(SourceParser *parser, const Token *name) {
     Variable *variable = scope_resolve(parser, name).variable;
     if (!variable)
         FAIL_AT(parser, name->place, "'%s' is a function: call it", token_text(parser, name));
@@ -100,7 +100,7 @@ static Expr *parse_access(Parser *parser, const Token *name) {
     return make_access(parser, name->place, variable, take_pending(parser, first), length);
 }
 
-static Expr *make_lane_numbers(Parser *parser, Place place) {
+static Expr *make_lane_numbers(SourceParser *parser, Place place) {
     Expr *lanes[VLEN];
     for (uint32_t i = 0; i < VLEN; i++)
         lanes[i] = make_number(parser, place, i);
@@ -108,7 +108,7 @@ static Expr *make_lane_numbers(Parser *parser, Place place) {
 }
 
 // primary = number | "lane" | call | access | "(" expression ")" | "{" list "}"
-static Expr *parse_primary(Parser *parser) {
+static Expr *parse_primary(SourceParser *parser) {
     Lexer *lexer = &parser->lexer;
     Place place = lexer->token.place;
     if (lexer->token.kind == TOKEN_NUMBER)
@@ -129,7 +129,7 @@ static Expr *parse_primary(Parser *parser) {
 }
 
 // postfix = primary ("[" expression "]")?
-static Expr *parse_postfix(Parser *parser) {
+static Expr *parse_postfix(SourceParser *parser) {
     Expr *vector = parse_primary(parser);
     Place place = parser->lexer.token.place;
     if (!lexer_accept(&parser->lexer, "["))
@@ -144,7 +144,7 @@ static Expr *parse_postfix(Parser *parser) {
 }
 
 // unary = ("+" | "-" | "~" | "!") unary | postfix
-static Expr *parse_unary(Parser *parser) {
+static Expr *parse_unary(SourceParser *parser) {
     const Token *next = &parser->lexer.token;
     if (next->length != 1 || !strchr("+-~!", next->chars[0]))
         return parse_postfix(parser);
@@ -163,7 +163,7 @@ static Expr *parse_unary(Parser *parser) {
 }
 
 // binary = unary (operator unary)*
-static Expr *parse_binary(Parser *parser, unsigned above) {
+static Expr *parse_binary(SourceParser *parser, unsigned above) {
     Expr *left = parse_unary(parser);
     for (;;) {
         const Operator *found = find_operator(&parser->lexer.token);
@@ -183,7 +183,7 @@ static Expr *parse_binary(Parser *parser, unsigned above) {
 }
 
 // expression = binary ("?" expression ":" expression)?
-Expr *parse_expression(Parser *parser) {
+Expr *parse_expression(SourceParser *parser) {
     parser->nesting++;
     check_nesting(parser, parser->lexer.token.place, 0);
     Expr *expr = parse_binary(parser, 0);

@@ -22,13 +22,13 @@ static const char prelude_text[] = "word sum(vec v) {\n"
                                    "}\n";
 static const Source prelude = {"(built in)", prelude_text, sizeof prelude_text - 1};
 
-static void parse_file(Parser *parser, const Source *source);
+static void parse_file(SourceParser *parser, const Source *source);
 
-static uint32_t constant_value(Parser *parser, const Expr *expr) {
+static uint32_t constant_value(SourceParser *parser, const Expr *expr) {
     return interpret_constant(&parser->escape, expr);
 }
 
-static void apply_settings(Parser *parser, Variable *parameter) {
+static void apply_settings(SourceParser *parser, Variable *parameter) {
     for (size_t i = 0; i < parser->setting_count; i++) {
         const Setting *setting = &parser->settings[i];
         if (strcmp(setting->name, parameter->name) != 0)
@@ -42,7 +42,7 @@ static void apply_settings(Parser *parser, Variable *parameter) {
 }
 
 // numbers = ("param" | "const") declarator ("," declarator)* ";"
-static void parse_numbers(Parser *parser, bool are_parameters) {
+static void parse_numbers(SourceParser *parser, bool are_parameters) {
     do {
         Token name = lexer_expect_kind(&parser->lexer, TOKEN_NAME, "a name with no type");
         Variable *number = parse_declarator(parser, &name, STORAGE_NUMBER, TYPE_CONST);
@@ -54,7 +54,7 @@ static void parse_numbers(Parser *parser, bool are_parameters) {
     lexer_expect(&parser->lexer, ";");
 }
 
-static void lay_out(Parser *parser, Variable *array) {
+static void lay_out(SourceParser *parser, Variable *array) {
     Module *module = parser->module;
     uint32_t sizes[MAX_RANK] = {0};
     for (uint32_t i = 0; i < array->sizes.count; i++)
@@ -71,7 +71,7 @@ static void lay_out(Parser *parser, Variable *array) {
 }
 
 // arrays = ("input" | "memory" | output) "word" declarator ("," declarator)* ";"
-static void parse_arrays(Parser *parser, Storage storage, Contract required_by) {
+static void parse_arrays(SourceParser *parser, Storage storage, Contract required_by) {
     if (!lexer_accept(&parser->lexer, "word"))
         lexer_expected(&parser->lexer, "'word', which is what memory holds");
     do {
@@ -84,7 +84,7 @@ static void parse_arrays(Parser *parser, Storage storage, Contract required_by) 
 }
 
 // output = "output" ("(" contract ")")?
-static Contract parse_output(Parser *parser) {
+static Contract parse_output(SourceParser *parser) {
     if (!lexer_accept(&parser->lexer, "("))
         return CONTRACT_VALUES;
     for (Contract contract = CONTRACT_VALUES; contract <= CONTRACT_EXACT; contract++) {
@@ -97,7 +97,7 @@ static Contract parse_output(Parser *parser) {
 }
 
 // parameters = "(" ("void" | type declarator ("," type declarator)*)? ")"
-static void parse_parameters(Parser *parser, Function *function) {
+static void parse_parameters(SourceParser *parser, Function *function) {
     Lexer *lexer = &parser->lexer;
     if (!lexer_accept(lexer, "("))
         FAIL_AT(parser, function->place,
@@ -117,7 +117,7 @@ static void parse_parameters(Parser *parser, Function *function) {
     lexer_expect(lexer, ")");
 }
 
-static void note_entry(Parser *parser, const Function *function, const char *name,
+static void note_entry(SourceParser *parser, const Function *function, const char *name,
                        const Function **entry) {
     if (parser->in_import || strcmp(function->name, name) != 0)
         return;
@@ -127,7 +127,7 @@ static void note_entry(Parser *parser, const Function *function, const char *nam
 }
 
 // function = ("void" | "word" | "vec") name parameters block
-static void parse_function(Parser *parser, Type result) {
+static void parse_function(SourceParser *parser, Type result) {
     Token name = lexer_expect_kind(&parser->lexer, TOKEN_NAME, "a name");
     Function *function = parser->function;
     *function =
@@ -145,7 +145,7 @@ static void parse_function(Parser *parser, Type result) {
     note_entry(parser, function, "setup", &parser->module->setup);
 }
 
-static const Source *read_import(Parser *parser, const Token *file) {
+static const Source *read_import(SourceParser *parser, const Token *file) {
     const char *name = token_text(parser, file);
     if (!path_has_extension(name, ".vk"))
         FAIL_AT(parser, file->place, "only a .vk file can be imported");
@@ -162,7 +162,7 @@ static const Source *read_import(Parser *parser, const Token *file) {
     return source;
 }
 
-static const Function *find_export(Parser *parser, const Token *name, const Source *source) {
+static const Function *find_export(SourceParser *parser, const Token *name, const Source *source) {
     const char *text = token_text(parser, name);
     const Symbol *symbol = scope_find(parser, text);
     if (!symbol || !symbol->function)
@@ -174,7 +174,7 @@ static const Function *find_export(Parser *parser, const Token *name, const Sour
 }
 
 // import = "import" name ("," name)* "from" string ";"
-static void parse_import(Parser *parser) {
+static void parse_import(SourceParser *parser) {
     Token names[MAX_ARGUMENTS];
     size_t count = 0;
     do {
@@ -203,7 +203,7 @@ static void parse_import(Parser *parser) {
         scope_add(parser, &names[i], NULL, functions[i]);
 }
 
-static void parse_static_assert(Parser *parser, Place place) {
+static void parse_static_assert(SourceParser *parser, Place place) {
     const Stmt *stmt = parse_assert(parser, place);
     lexer_expect(&parser->lexer, ";");
     if (!constant_value(parser, check_type(parser, stmt->value, TYPE_CONST, "this condition")))
@@ -211,7 +211,7 @@ static void parse_static_assert(Parser *parser, Place place) {
 }
 
 // pragma = "pragma" "skip" string ";"
-static void parse_pragma(Parser *parser) {
+static void parse_pragma(SourceParser *parser) {
     lexer_expect(&parser->lexer, "skip");
     Token list = lexer_expect_kind(&parser->lexer, TOKEN_STRING, "names of passes in quotes");
     lexer_expect(&parser->lexer, ";");
@@ -220,7 +220,7 @@ static void parse_pragma(Parser *parser) {
 }
 
 // item = numbers | arrays | function | import | pragma | assert ";"
-static void parse_item(Parser *parser) {
+static void parse_item(SourceParser *parser) {
     Lexer *lexer = &parser->lexer;
     Place place = lexer->token.place;
     Type type;
@@ -250,7 +250,7 @@ static void parse_item(Parser *parser) {
 }
 
 // file = item*
-static void parse_file(Parser *parser, const Source *source) {
+static void parse_file(SourceParser *parser, const Source *source) {
     parser->file_scope = parser->scope;
     lexer_start(&parser->lexer, source, &parser->escape);
     while (parser->lexer.token.kind != TOKEN_END)
@@ -258,7 +258,7 @@ static void parse_file(Parser *parser, const Source *source) {
 }
 
 static void parse_kernel(void *context) {
-    Parser *parser = context;
+    SourceParser *parser = context;
     parse_file(parser, &prelude);
     parser->prelude_symbols = parser->symbols.count;
     scope_open(parser);
@@ -287,7 +287,7 @@ static bool check_setting(const Module *module, const Setting *setting, Error *e
 bool module_parse(Module *module, const Source *source, const Setting *settings,
                   size_t setting_count, Error *error) {
     *module = (Module){.source = source};
-    Parser parser = {.module = module, .settings = settings, .setting_count = setting_count};
+    SourceParser parser = {.module = module, .settings = settings, .setting_count = setting_count};
     bool ok = escape_try(&parser.escape, error, parse_kernel, &parser);
     for (size_t i = 0; ok && i < setting_count; i++)
         ok = check_setting(module, &settings[i], error);

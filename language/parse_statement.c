@@ -1,16 +1,16 @@
 // Statements and the declarations of variables.
 #include "language/parser.h"
 
-static Stmt *parse_statement(Parser *parser);
+static Stmt *parse_statement(SourceParser *parser);
 
-static Stmt *make_stmt(Parser *parser, StmtKind kind, Place place) {
+static Stmt *make_stmt(SourceParser *parser, StmtKind kind, Place place) {
     Stmt *stmt = PARSER_NEW(parser, Stmt);
     *stmt = (Stmt){.kind = kind, .place = place, .op = OP_INVALID};
     return stmt;
 }
 
 // type = "const" | "word" | "vec"
-bool accept_type(Parser *parser, Type *type) {
+bool accept_type(SourceParser *parser, Type *type) {
     static const char *const names[] = {"const", "word", "vec"};
     for (*type = TYPE_CONST; *type <= TYPE_VEC; (*type)++)
         if (lexer_accept(&parser->lexer, names[*type]))
@@ -19,7 +19,7 @@ bool accept_type(Parser *parser, Type *type) {
 }
 
 // sizes = ("[" expression "]")*, with nothing between the brackets of a reference
-static ExprList parse_sizes(Parser *parser, const Variable *variable) {
+static ExprList parse_sizes(SourceParser *parser, const Variable *variable) {
     Lexer *lexer = &parser->lexer;
     Expr *sizes[MAX_RANK] = {0};
     size_t count = 0;
@@ -38,7 +38,7 @@ static ExprList parse_sizes(Parser *parser, const Variable *variable) {
 }
 
 // initial = expression | "{" list "}"
-static Expr *parse_initial(Parser *parser, const Variable *variable) {
+static Expr *parse_initial(SourceParser *parser, const Variable *variable) {
     Place place = parser->lexer.token.place;
     if (!variable->sizes.count || !lexer_accept(&parser->lexer, "{"))
         return check_type(parser, parse_expression(parser), variable->type, "this value");
@@ -50,7 +50,7 @@ static Expr *parse_initial(Parser *parser, const Variable *variable) {
 }
 
 // declarator = name sizes ("=" initial)?
-Variable *parse_declarator(Parser *parser, const Token *name, Storage storage, Type type) {
+Variable *parse_declarator(SourceParser *parser, const Token *name, Storage storage, Type type) {
     Variable *variable = PARSER_NEW(parser, Variable);
     *variable = (Variable){.name = token_text(parser, name),
                            .place = name->place,
@@ -72,7 +72,7 @@ Variable *parse_declarator(Parser *parser, const Token *name, Storage storage, T
 }
 
 // declaration = type declarator ("," declarator)*
-static Stmt *parse_declaration(Parser *parser, Type type) {
+static Stmt *parse_declaration(SourceParser *parser, Type type) {
     Stmt *first = NULL;
     Stmt **link = &first;
     do {
@@ -86,7 +86,7 @@ static Stmt *parse_declaration(Parser *parser, Type type) {
 
 // simple = call | access ("=" | "+=" | ...) expression | access ("++" | "--") | ("++" | "--")
 // access Only the step of an unrolled loop assigns to a const, which is its `counter`.
-static Stmt *parse_simple(Parser *parser, const Variable *counter) {
+static Stmt *parse_simple(SourceParser *parser, const Variable *counter) {
     Lexer *lexer = &parser->lexer;
     Stmt *stmt = make_stmt(parser, STMT_ASSIGN, lexer->token.place);
     bool is_prefix = lexer_sees(lexer, "++") || lexer_sees(lexer, "--");
@@ -114,12 +114,12 @@ static Stmt *parse_simple(Parser *parser, const Variable *counter) {
     return stmt;
 }
 
-static Expr *parse_condition(Parser *parser) {
+static Expr *parse_condition(SourceParser *parser) {
     return check_type(parser, parse_expression(parser), TYPE_WORD, "a condition");
 }
 
 // A branch or the body of a loop, as a block with a scope of its own.
-static Stmt *parse_body(Parser *parser) {
+static Stmt *parse_body(SourceParser *parser) {
     Stmt *block = make_stmt(parser, STMT_BLOCK, parser->lexer.token.place);
     size_t outer = scope_open(parser);
     block->body = parse_statement(parser);
@@ -127,7 +127,7 @@ static Stmt *parse_body(Parser *parser) {
     return block;
 }
 
-static Stmt *parse_loop_body(Parser *parser) {
+static Stmt *parse_loop_body(SourceParser *parser) {
     lexer_expect(&parser->lexer, ")");
     parser->loops++;
     Stmt *body = parse_body(parser);
@@ -136,7 +136,7 @@ static Stmt *parse_loop_body(Parser *parser) {
 }
 
 // if = "if" "(" expression ")" statement ("else" statement)?
-static Stmt *parse_if(Parser *parser, Place place) {
+static Stmt *parse_if(SourceParser *parser, Place place) {
     Stmt *stmt = make_stmt(parser, STMT_IF, place);
     lexer_expect(&parser->lexer, "(");
     stmt->value = parse_condition(parser);
@@ -148,7 +148,7 @@ static Stmt *parse_if(Parser *parser, Place place) {
 }
 
 // while = "while" "(" expression ")" statement
-static Stmt *parse_while(Parser *parser, Place place) {
+static Stmt *parse_while(SourceParser *parser, Place place) {
     Stmt *loop = make_stmt(parser, STMT_LOOP, place);
     lexer_expect(&parser->lexer, "(");
     loop->value = parse_condition(parser);
@@ -157,7 +157,7 @@ static Stmt *parse_while(Parser *parser, Place place) {
 }
 
 // A block of the statements from `start` on, and then the loop.
-static Stmt *make_started_loop(Parser *parser, Stmt *start, Stmt *loop) {
+static Stmt *make_started_loop(SourceParser *parser, Stmt *start, Stmt *loop) {
     Stmt *block = make_stmt(parser, STMT_BLOCK, loop->place);
     block->body = start;
     Stmt **link = &block->body;
@@ -168,7 +168,7 @@ static Stmt *make_started_loop(Parser *parser, Stmt *start, Stmt *loop) {
 }
 
 // for = "for" "(" (declaration | simple)? ";" expression? ";" simple? ")" statement
-static Stmt *parse_for(Parser *parser, Place place) {
+static Stmt *parse_for(SourceParser *parser, Place place) {
     Lexer *lexer = &parser->lexer;
     Stmt *loop = make_stmt(parser, STMT_LOOP, place);
     Stmt *start = NULL;
@@ -190,7 +190,7 @@ static Stmt *parse_for(Parser *parser, Place place) {
 }
 
 // unroll = "unroll" "(" name "=" expression ";" expression ";" simple ")" statement
-static Stmt *parse_unroll(Parser *parser, Place place) {
+static Stmt *parse_unroll(SourceParser *parser, Place place) {
     Lexer *lexer = &parser->lexer;
     Stmt *loop = make_stmt(parser, STMT_UNROLL, place);
     size_t outer = scope_open(parser);
@@ -208,7 +208,7 @@ static Stmt *parse_unroll(Parser *parser, Place place) {
 }
 
 // block = "{" statement* "}"
-Stmt *parse_block(Parser *parser, Place place) {
+Stmt *parse_block(SourceParser *parser, Place place) {
     Stmt *block = make_stmt(parser, STMT_BLOCK, place);
     Stmt **link = &block->body;
     while (!lexer_accept(&parser->lexer, "}")) {
@@ -221,29 +221,29 @@ Stmt *parse_block(Parser *parser, Place place) {
     return block;
 }
 
-static Stmt *parse_inner_block(Parser *parser, Place place) {
+static Stmt *parse_inner_block(SourceParser *parser, Place place) {
     size_t outer = scope_open(parser);
     Stmt *block = parse_block(parser, place);
     scope_close(parser, outer);
     return block;
 }
 
-static Stmt *parse_leave(Parser *parser, StmtKind kind, Place place) {
+static Stmt *parse_leave(SourceParser *parser, StmtKind kind, Place place) {
     if (!parser->loops)
         FAIL_AT(parser, place, "there is no loop around this");
     return make_stmt(parser, kind, place);
 }
 
-static Stmt *parse_break(Parser *parser, Place place) {
+static Stmt *parse_break(SourceParser *parser, Place place) {
     return parse_leave(parser, STMT_BREAK, place);
 }
 
-static Stmt *parse_continue(Parser *parser, Place place) {
+static Stmt *parse_continue(SourceParser *parser, Place place) {
     return parse_leave(parser, STMT_CONTINUE, place);
 }
 
 // return = "return" expression?
-static Stmt *parse_return(Parser *parser, Place place) {
+static Stmt *parse_return(SourceParser *parser, Place place) {
     Stmt *stmt = make_stmt(parser, STMT_RETURN, place);
     const Function *function = parser->function;
     if (function->result != TYPE_VOID)
@@ -254,7 +254,7 @@ static Stmt *parse_return(Parser *parser, Place place) {
 }
 
 // stage = "stage" name
-static Stmt *parse_stage(Parser *parser, Place place) {
+static Stmt *parse_stage(SourceParser *parser, Place place) {
     Stmt *stmt = make_stmt(parser, STMT_STAGE, place);
     Token name = lexer_expect_kind(&parser->lexer, TOKEN_NAME, "the stage's name");
     stmt->text = token_text(parser, &name);
@@ -262,7 +262,7 @@ static Stmt *parse_stage(Parser *parser, Place place) {
 }
 
 // assert = "assert" "(" expression ("," string)? ")"
-Stmt *parse_assert(Parser *parser, Place place) {
+Stmt *parse_assert(SourceParser *parser, Place place) {
     Stmt *stmt = make_stmt(parser, STMT_ASSERT, place);
     lexer_expect(&parser->lexer, "(");
     stmt->value = parse_condition(parser);
@@ -277,7 +277,7 @@ Stmt *parse_assert(Parser *parser, Place place) {
 
 static const struct {
     const char *start;
-    Stmt *(*parse)(Parser *parser, Place place);
+    Stmt *(*parse)(SourceParser *parser, Place place);
     bool needs_semicolon;
 } statement_rules[] = {
     {"{", parse_inner_block, false},    {"if", parse_if, false},
@@ -287,7 +287,7 @@ static const struct {
     {"stage", parse_stage, true},       {"assert", parse_assert, true},
 };
 
-static Stmt *parse_by_rule(Parser *parser, Place place, bool *needs_semicolon) {
+static Stmt *parse_by_rule(SourceParser *parser, Place place, bool *needs_semicolon) {
     for (size_t i = 0; i < COUNT_OF(statement_rules); i++) {
         if (lexer_accept(&parser->lexer, statement_rules[i].start)) {
             *needs_semicolon = statement_rules[i].needs_semicolon;
@@ -303,7 +303,7 @@ static Stmt *parse_by_rule(Parser *parser, Place place, bool *needs_semicolon) {
 // statement = block | if | while | for | unroll
 //           | (declaration | simple | "break" | "continue" | return | stage | assert)? ";"
 // The result is a chain, since a declaration may name several variables.
-static Stmt *parse_statement(Parser *parser) {
+static Stmt *parse_statement(SourceParser *parser) {
     Place place = parser->lexer.token.place;
     parser->nesting++;
     check_nesting(parser, place, 0);

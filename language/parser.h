@@ -32,55 +32,57 @@ typedef struct {
     Function *function; // being read; outside one, a stand-in that notes what is used
     uint32_t nesting, loops;
     ARRAY(Expr *) pending; // the items of lists that are still being read
-} Parser;
+} SourceParser;
 
 #define PARSER_NEW(parser, type) ARENA_NEW(&(parser)->module->arena, type, 1)
 #define FAIL_AT(parser, place, ...) escape_at(&(parser)->escape, place, __VA_ARGS__)
 
 // scope.c
 // A name's text, or a string's without its quotes.
-const char *token_text(Parser *parser, const Token *token);
-size_t scope_open(Parser *parser);
-void scope_close(Parser *parser, size_t outer);
-void scope_add(Parser *parser, const Token *name, Variable *variable, const Function *function);
+const char *token_text(SourceParser *parser, const Token *token);
+size_t scope_open(SourceParser *parser);
+void scope_close(SourceParser *parser, size_t outer);
+void scope_add(SourceParser *parser, const Token *name, Variable *variable,
+               const Function *function);
 // Null if there is none.
-const Symbol *scope_find(Parser *parser, const char *name);
+const Symbol *scope_find(SourceParser *parser, const char *name);
 // Fails, with a suggestion, if there is none.
-Symbol scope_resolve(Parser *parser, const Token *name);
+Symbol scope_resolve(SourceParser *parser, const Token *name);
 
 // check.c: these build expressions, and fail if the operands do not suit.
-void check_nesting(Parser *parser, Place place, uint32_t depth);
+void check_nesting(SourceParser *parser, Place place, uint32_t depth);
 // Fails unless the expression converts to `type`. `what` is what it is for.
-Expr *check_type(Parser *parser, Expr *expr, Type type, const char *what);
+Expr *check_type(SourceParser *parser, Expr *expr, Type type, const char *what);
 // Notes that an access is written to, and fails if it cannot be.
-void check_target(Parser *parser, const Expr *target);
-ExprList make_list(Parser *parser, Expr *const *items, size_t count);
-Expr *make_expr(Parser *parser, ExprKind kind, Place place, ExprList operands);
-Expr *make_number(Parser *parser, Place place, uint32_t value);
-Expr *make_binary(Parser *parser, Place place, Op op, Expr *left, Expr *right);
-Expr *make_not(Parser *parser, Place place, Expr *operand);
-Expr *make_logical(Parser *parser, Place place, Op op, Expr *left, Expr *right);
-Expr *make_select(Parser *parser, Place place, Expr *condition, Expr *then, Expr *otherwise);
-Expr *make_vector(Parser *parser, Place place, ExprList lanes);
-Expr *make_access(Parser *parser, Place place, Variable *variable, ExprList indices, Expr *length);
-Expr *make_call(Parser *parser, Place place, const Function *function, ExprList arguments);
+void check_target(SourceParser *parser, const Expr *target);
+ExprList make_list(SourceParser *parser, Expr *const *items, size_t count);
+Expr *make_expr(SourceParser *parser, ExprKind kind, Place place, ExprList operands);
+Expr *make_number(SourceParser *parser, Place place, uint32_t value);
+Expr *make_binary(SourceParser *parser, Place place, Op op, Expr *left, Expr *right);
+Expr *make_not(SourceParser *parser, Place place, Expr *operand);
+Expr *make_logical(SourceParser *parser, Place place, Op op, Expr *left, Expr *right);
+Expr *make_select(SourceParser *parser, Place place, Expr *condition, Expr *then, Expr *otherwise);
+Expr *make_vector(SourceParser *parser, Place place, ExprList lanes);
+Expr *make_access(SourceParser *parser, Place place, Variable *variable, ExprList indices,
+                  Expr *length);
+Expr *make_call(SourceParser *parser, Place place, const Function *function, ExprList arguments);
 // Null if the name is not that of a built-in function.
-Expr *make_builtin(Parser *parser, const Token *name, ExprList arguments);
+Expr *make_builtin(SourceParser *parser, const Token *name, ExprList arguments);
 
 // parse_expression.c
-Expr *parse_expression(Parser *parser);
+Expr *parse_expression(SourceParser *parser);
 // Expressions between commas, up to and including `closer`.
-ExprList parse_list(Parser *parser, const char *closer);
+ExprList parse_list(SourceParser *parser, const char *closer);
 // The operation of an assignment such as `+=`, or OP_INVALID.
 Op assignment_op(const Token *token);
 
 // parse_statement.c
-bool accept_type(Parser *parser, Type *type);
+bool accept_type(SourceParser *parser, Type *type);
 // What follows a variable's name: its sizes and its initial value. Brings it into scope.
-Variable *parse_declarator(Parser *parser, const Token *name, Storage storage, Type type);
-Stmt *parse_assert(Parser *parser, Place place);
+Variable *parse_declarator(SourceParser *parser, const Token *name, Storage storage, Type type);
+Stmt *parse_assert(SourceParser *parser, Place place);
 // The statements after `{`, and the `}`, in the current scope.
-Stmt *parse_block(Parser *parser, Place place);
+Stmt *parse_block(SourceParser *parser, Place place);
 // Whether running the statement can lead to the one after it.
 bool stmt_can_complete(const Stmt *stmt);
 

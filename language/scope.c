@@ -4,18 +4,18 @@
 
 #include <string.h>
 
-const char *token_text(Parser *parser, const Token *token) {
+const char *token_text(SourceParser *parser, const Token *token) {
     size_t quote = token->kind == TOKEN_STRING;
     return arena_string(&parser->module->arena, token->chars + quote, token->length - 2 * quote);
 }
 
-size_t scope_open(Parser *parser) {
+size_t scope_open(SourceParser *parser) {
     size_t outer = parser->scope;
     parser->scope = parser->symbols.count;
     return outer;
 }
 
-void scope_close(Parser *parser, size_t outer) {
+void scope_close(SourceParser *parser, size_t outer) {
     for (; parser->symbols.count > parser->scope; parser->symbols.count--) {
         const Symbol *symbol = &ARRAY_LAST(parser->symbols);
         parser->symbol_by_name.items[symbol->name] = symbol->hidden;
@@ -23,7 +23,8 @@ void scope_close(Parser *parser, size_t outer) {
     parser->scope = outer;
 }
 
-void scope_add(Parser *parser, const Token *name, Variable *variable, const Function *function) {
+void scope_add(SourceParser *parser, const Token *name, Variable *variable,
+               const Function *function) {
     const char *text = token_text(parser, name);
     StringId id = strings_intern(&parser->names, text);
     while (parser->symbol_by_name.count <= id)
@@ -35,11 +36,11 @@ void scope_add(Parser *parser, const Token *name, Variable *variable, const Func
     parser->symbol_by_name.items[id] = (uint32_t)parser->symbols.count;
 }
 
-static bool is_in_sight(const Parser *parser, size_t index) {
+static bool is_in_sight(const SourceParser *parser, size_t index) {
     return index >= parser->file_scope || index < parser->prelude_symbols;
 }
 
-const Symbol *scope_find(Parser *parser, const char *name) {
+const Symbol *scope_find(SourceParser *parser, const char *name) {
     StringId id = strings_find(&parser->names, name);
     uint32_t found = id ? parser->symbol_by_name.items[id] : 0;
     while (found && !is_in_sight(parser, found - 1))
@@ -47,7 +48,7 @@ const Symbol *scope_find(Parser *parser, const char *name) {
     return found ? &parser->symbols.items[found - 1] : NULL;
 }
 
-static const char *likely_name(Parser *parser, const char *typed) {
+static const char *likely_name(SourceParser *parser, const char *typed) {
     const char **names = ARENA_NEW(&parser->module->arena, const char *, parser->symbols.count + 1);
     size_t count = 0;
     for (size_t i = 0; i < parser->symbols.count; i++)
@@ -56,7 +57,7 @@ static const char *likely_name(Parser *parser, const char *typed) {
     return suggest(typed, names);
 }
 
-Symbol scope_resolve(Parser *parser, const Token *name) {
+Symbol scope_resolve(SourceParser *parser, const Token *name) {
     const char *text = token_text(parser, name);
     const Symbol *symbol = scope_find(parser, text);
     if (symbol)

@@ -1,23 +1,42 @@
-// The passes over a whole graph. Each takes a swept graph and leaves one with the same effects.
+// The passes, as the driver and the passes themselves see them. A pass over a graph takes a swept
+// one, and leaves one with the same effects.
 #ifndef VLIW_CODEGEN_PASSES_LIST_H
 #define VLIW_CODEGEN_PASSES_LIST_H
 
 #include "codegen/ir/dag.h"
 
-void remove_dead_code(Dag *dag);
-void vectorise(Dag *dag);
-void combine_affine(Dag *dag);
-void lookups_to_selects(Dag *dag);
-void defer_xor_constants(Dag *dag);
-void chains_to_trees(Dag *dag);
-void balance_selects(Dag *dag);
+typedef struct Compilation Compilation; // flow/stages.h
 
-// Runs the passes from fold to selects, which need no other region, as the options allow.
-void passes_run(Dag *dag, const PassOptions *options);
+#define PASS_PROTOTYPE(upper, name, scope, function, ...) PROTOTYPE_OF_##scope(function)
+#define PROTOTYPE_OF_NODE(function) void function(Compilation *compilation);
+#define PROTOTYPE_OF_GRAPH(function) void function(Dag *dag);
+#define PROTOTYPE_OF_PROGRAM(function) void function(Compilation *compilation);
+#define PROTOTYPE_OF_SCHEDULE(function)
+PASSES(PASS_PROTOTYPE) // NOLINT(readability-redundant-declaration): rows may share a function
 
-static inline bool pass_is_skipped(const PassOptions *options, Pass pass) {
-    return options->skip >> pass & 1;
-}
+#define ALL_PASSES ((PassSet)((UINT64_C(1) << PASS_COUNT) - 1))
+
+typedef enum { SCOPE_NODE, SCOPE_GRAPH, SCOPE_PROGRAM, SCOPE_SCHEDULE } PassScope;
+typedef enum { SPENDS_NOTHING, SPENDS_SOME, SPENDS_MUCH } Spending;
+
+// A rule for nodes has both functions: one for a graph alone, and one for a program.
+typedef struct {
+    const char *name;
+    PassScope scope;
+    PassSet needs;
+    Spending spends;
+    void (*on_graph)(Dag *dag);
+    void (*on_program)(Compilation *compilation);
+} PassInfo;
+extern const PassInfo pass_table[PASS_COUNT];
+
+// Those that are not skipped, spend no more than `most` and have what they need. Each that is left
+// out though it was not skipped gets a remark.
+PassSet passes_to_run(const PassOptions *options, Spending most);
+// Runs one pass on one graph. Fails if it needs a whole program, or a pass that has not run.
+bool pass_run(Dag *dag, Pass pass, Error *error);
+// Builds each node again, under the rules that are in force.
+void rebuild_graph(Dag *dag);
 
 // If the pass is to be dumped, adds a heading and returns the text to go on with.
 Text *pass_dump(const PassOptions *options, Pass pass);

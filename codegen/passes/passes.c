@@ -4,51 +4,88 @@
 #include <string.h>
 #include <strings.h>
 
-#define PASS_NAME(upper, lower) #lower,
-static const char *const pass_names[] = {PASSES(PASS_NAME)};
+#define NEEDS(upper) (1U << PASS_##upper)
+#define PASS_ROW(upper, name, scope, function, needs, spends)                                      \
+    {#name, SCOPE_##scope, needs, SPENDS_##spends, FUNCTION_OF_##scope(function)},
+#define FUNCTION_OF_NODE(function) rebuild_graph, function
+#define FUNCTION_OF_GRAPH(function) function, NULL
+#define FUNCTION_OF_PROGRAM(function) NULL, function
+#define FUNCTION_OF_SCHEDULE(function) NULL, NULL
+const PassInfo pass_table[PASS_COUNT] = {PASSES(PASS_ROW)};
 
-static void run_pass(Dag *dag, Pass pass) {
-    dag->done |= 1U << pass;
-    switch (pass) {
-    case PASS_DEAD:
-        remove_dead_code(dag);
-        break;
-    case PASS_VECTORISE:
-        vectorise(dag);
-        break;
-    case PASS_AFFINE:
-        combine_affine(dag);
-        break;
-    case PASS_LOOKUP:
-        lookups_to_selects(dag);
-        break;
-    case PASS_XOR:
-        defer_xor_constants(dag);
-        break;
-    case PASS_TREES:
-        chains_to_trees(dag);
-        break;
-    case PASS_SELECTS:
-        balance_selects(dag);
-        break;
-    default: // fold, share, ranges and forward act on each node as it is built
-        dag_rewrite(dag, NULL, NULL);
+const char *pass_name(Pass pass) {
+    return pass_table[pass].name;
+}
+
+static bool spells(const char *start, size_t length, const char *name) {
+    return strlen(name) == length && strncasecmp(start, name, length) == 0;
+}
+
+Pass pass_named(const char *name, size_t length) {
+    Pass pass = 0;
+    while (pass < PASS_COUNT && !spells(name, length, pass_name(pass)))
+        pass++;
+    return pass;
+}
+
+bool pass_set_parse(const char *list, PassSet *set, Error *error) {
+    for (const char *name = list;; name++) {
+        name += strspn(name, " ");
+        size_t length = strcspn(name, ", ");
+        Pass pass = pass_named(name, length);
+#define PASS_CHOICE(upper, lower, ...) #lower ", "
+        if (pass == PASS_COUNT && !spells(name, length, "all"))
+            return error_set(error, "unknown pass '%.*s'; choose from " PASSES(PASS_CHOICE) "all",
+                             (int)MIN(length, 64), name);
+        *set |= pass == PASS_COUNT ? ALL_PASSES : 1U << pass;
+        name += length;
+        if (!*name)
+            return true;
     }
 }
 
-void passes_run(Dag *dag, const PassOptions *options) {
-    for (Pass pass = PASS_FOLD; pass <= PASS_SELECTS; pass++) {
-        if (pass_is_skipped(options, pass))
+// The first pass that this one needs and that is not in the set, or PASS_COUNT.
+static Pass missing_need(Pass pass, PassSet present) {
+    PassSet missing = pass_table[pass].needs & ~present;
+    return missing ? (Pass)__builtin_ctz(missing) : PASS_COUNT;
+}
+
+PassSet passes_to_run(const PassOptions *options, Spending most) {
+    PassSet running = 1U << PASS_INPUT | 1U << PASS_LOWER;
+    for (Pass pass = 0; pass < PASS_COUNT; pass++) {
+        Pass missing = missing_need(pass, running);
+        if (options->skip >> pass & 1)
             continue;
-        run_pass(dag, pass);
-        pass_dump_dag(options, pass, dag);
+        if (pass_table[pass].spends > most)
+            remark_add(options->remarks, 0, pass_name(pass), "left out, since scratch is short");
+        else if (missing != PASS_COUNT)
+            remark_add(options->remarks, 0, pass_name(pass), "left out, since it needs %s",
+                       pass_name(missing));
+        else
+            running |= 1U << pass;
     }
+    return running;
+}
+
+void rebuild_graph(Dag *dag) {
+    dag_rewrite(dag, NULL, NULL);
+}
+
+bool pass_run(Dag *dag, Pass pass, Error *error) {
+    Pass missing = missing_need(pass, dag->done);
+    if (missing != PASS_COUNT)
+        return error_set(error, "%s needs %s to have run", pass_name(pass), pass_name(missing));
+    if (!pass_table[pass].on_graph)
+        return error_set(error, "%s works on a whole program, not on one graph", pass_name(pass));
+    dag->done |= 1U << pass;
+    pass_table[pass].on_graph(dag);
+    return true;
 }
 
 Text *pass_dump(const PassOptions *options, Pass pass) {
     if (!(options->dump >> pass & 1))
         return NULL;
-    text_printf(options->dump_text, "# after %s\n", pass_names[pass]);
+    text_printf(options->dump_text, "# after %s\n", pass_name(pass));
     return options->dump_text;
 }
 
@@ -56,29 +93,6 @@ void pass_dump_dag(const PassOptions *options, Pass pass, const Dag *dag) {
     Text *text = pass_dump(options, pass);
     if (text)
         dag_format(text, dag);
-}
-
-static bool spells(const char *start, size_t length, const char *name) {
-    return strlen(name) == length && strncasecmp(start, name, length) == 0;
-}
-
-bool pass_set_parse(const char *list, PassSet *set, Error *error) {
-    for (const char *name = list;; name++) {
-        name += strspn(name, " ");
-        size_t length = strcspn(name, ", ");
-        PassSet named = 0;
-        for (Pass pass = 0; pass < PASS_COUNT; pass++)
-            if (spells(name, length, pass_names[pass]) || spells(name, length, "all"))
-                named |= 1U << pass;
-#define PASS_CHOICE(upper, lower) #lower ", "
-        if (!named)
-            return error_set(error, "unknown pass '%.*s'; choose from " PASSES(PASS_CHOICE) "all",
-                             (int)MIN(length, 64), name);
-        *set |= named;
-        name += length;
-        if (!*name)
-            return true;
-    }
 }
 
 static int compare_to_known(const void *key, const void *item) {

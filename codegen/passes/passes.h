@@ -4,6 +4,8 @@
 #define VLIW_CODEGEN_PASSES_PASSES_H
 
 #include "codegen/ir/ir.h"
+#include "codegen/passes/remarks.h"
+#include "codegen/passes/table.h"
 
 typedef struct {
     MemoryRange range;
@@ -20,32 +22,16 @@ typedef struct {
 const KnownMemory *memory_facts_at(const MemoryFacts *facts, uint32_t address);
 void memory_facts_free(MemoryFacts *facts);
 
-// X(NAME, name), in the order in which they run.
-#define PASSES(X)                                                                                  \
-    X(INPUT, input)                                                                                \
-    X(BRANCHES, branches)                                                                          \
-    X(FOLD, fold)                                                                                  \
-    X(SHARE, share)                                                                                \
-    X(RANGES, ranges)                                                                              \
-    X(FORWARD, forward)                                                                            \
-    X(DEAD, dead)                                                                                  \
-    X(VECTORISE, vectorise)                                                                        \
-    X(AFFINE, affine)                                                                              \
-    X(LOOKUP, lookup)                                                                              \
-    X(XOR, xor)                                                                                    \
-    X(TREES, trees)                                                                                \
-    X(SELECTS, selects)                                                                            \
-    X(UNROLL, unroll)                                                                              \
-    X(HOIST, hoist)                                                                                \
-    X(STAGGER, stagger)                                                                            \
-    X(LOWER, lower)                                                                                \
-    X(CONSTANTS, constants)
-
-#define PASS_ENUM(upper, lower) PASS_##upper,
+#define PASS_ENUM(upper, ...) PASS_##upper,
 typedef enum { PASSES(PASS_ENUM) PASS_COUNT } Pass;
 #undef PASS_ENUM
 
 typedef uint32_t PassSet; // bit p for pass p
+_Static_assert(PASS_COUNT <= 32, "a PassSet has a bit for each pass");
+
+const char *pass_name(Pass pass);
+// PASS_COUNT if there is none of that name, in any letter case.
+Pass pass_named(const char *name, size_t length);
 
 // Adds the passes of a list such as "fold,affine", or "all". The error names the choices.
 bool pass_set_parse(const char *list, PassSet *set, Error *error);
@@ -54,6 +40,7 @@ typedef struct {
     PassSet skip; // input and lower always run
     PassSet dump; // the code after each of these is appended to `dump_text`
     Text *dump_text;
+    Remarks *remarks; // to add to, or null
 } PassOptions;
 
 #endif

@@ -163,7 +163,24 @@ START_TEST(operations_carry_their_origin_and_reach) {
     flow_free(&flow);
 }
 
+// A jump costs the compiler nothing for the variables that have not changed since the last.
+START_TEST(many_branches_beside_a_large_array_compile) {
+    static const char *const branches[] = {"if (x[%d] > 5) { t += x[0] / x[1]; big[%d] = t; }\n",
+                                           "if (x[%d] == 1000 + %d) return;\n"};
+    Text text = {0};
+    text_add(&text, "input word x[500] = 1 + random(9); output word y;\n"
+                    "void main() { word big[60000], t = 0; big[59999] = x[3];\n");
+    for (int i = 0; i < 500; i++)
+        text_printf(&text, branches[_i], i, i);
+    text_add(&text, "y = t + big[7] + big[59999] + big[30000]; }");
+    Machine machine = machine_default();
+    Error error;
+    ASSERT_OK(source_agrees(text.chars, &machine, CONTRACT_EXACT, 2, NULL, 0, &error), error);
+    text_free(&text);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, many_branches_beside_a_large_array_compile, 0, 2);
     tcase_add_loop_test(tests, means_what_it_says, 0, COUNT_OF(cases));
     tcase_add_test(tests, operations_carry_their_origin_and_reach);
 }

@@ -12,57 +12,64 @@
 typedef struct {
     bool is_known;
     uint32_t at; // the number if it is known, or else the Word
-} Lane;
+} LaneValue;
 
 // A word is the same in every lane.
 typedef struct {
-    Lane lanes[VLEN];
-} Value;
+    LaneValue lanes[VLEN];
+} LaneValues;
 
-typedef enum { CELL_FIXED, CELL_CHANGED, CELL_SAVED, CELL_AT_HOME } CellState;
+typedef enum { CELL_FIXED, CELL_CHANGED, CELL_SAVED } CellState;
 
 typedef struct {
-    Lane lane; // unless it is at home
+    LaneValue lane; // unless a jump or a label since `saved_at` has left it at home alone
     CellState state;
-    Word home;     // or IR_NONE until one is needed
-    uint8_t width; // VLEN for the first cell of a vec, 0 for its others, 1 for a word
-} Cell;
+    uint32_t saved_at; // by the emitter's clock
+    Word home;         // or IR_NONE until one is needed
+    uint8_t width;     // VLEN for the first cell of a vec, 0 for its others, 1 for a word
+} VariableCell;
 
 typedef struct {
     Flow *flow;
-    ARRAY(Cell) cells; // a stack: those of the variables in scope
-    uint64_t work;     // cells visited, for the caller's limit
-} Emitter;
+    ARRAY(VariableCell) cells; // a stack: those of the variables in scope
+    // What a jump must save, so that it costs nothing for the cells that have stayed as they were.
+    ARRAY(uint32_t) changed;
+    uint32_t clock, last_label; // the clock ticks at each label and each conditional jump
+    uint64_t work;              // cells visited, for the caller's limit
+} SourceEmitter;
 
 // A place that jumps may lead to. All zeros is one that nothing jumps to yet.
 typedef struct {
     bool is_used;
     Label label;
-} Target;
+} JumpTarget;
 
-Value value_splat(Lane lane);
-Value value_number(uint32_t number);
+LaneValues value_splat(LaneValue lane);
+LaneValues value_number(uint32_t number);
 // Whether every lane is the same known number.
-bool value_is_number(const Value *value, uint32_t *number);
+bool value_is_number(const LaneValues *value, uint32_t *number);
 
-Value emit_binary(Emitter *emitter, Op op, Value a, Value b);
-Value emit_select(Emitter *emitter, Value condition, Value then, Value otherwise);
+LaneValues emit_binary(SourceEmitter *emitter, Op op, LaneValues a, LaneValues b);
+LaneValues emit_select(SourceEmitter *emitter, LaneValues condition, LaneValues then,
+                       LaneValues otherwise);
 // A word that holds the lane, and the first of VLEN adjacent ones that hold the value.
-Word emit_word(Emitter *emitter, Lane lane);
-Word emit_window(Emitter *emitter, const Value *value);
-Value value_of_window(Word first);
+Word emit_word(SourceEmitter *emitter, LaneValue lane);
+Word emit_window(SourceEmitter *emitter, const LaneValues *value);
+LaneValues value_of_window(Word first);
+
+void emitter_free(SourceEmitter *emitter);
 
 // Pushes `count` cells of zeros, in elements of `width`, and returns the index of the first.
-uint32_t cells_push(Emitter *emitter, uint32_t count, uint32_t width, bool can_change);
-Lane cell_read(Emitter *emitter, uint32_t cell);
-void cell_write(Emitter *emitter, uint32_t cell, Lane lane);
+uint32_t cells_push(SourceEmitter *emitter, uint32_t count, uint32_t width, bool can_change);
+LaneValue cell_read(SourceEmitter *emitter, uint32_t cell);
+void cell_write(SourceEmitter *emitter, uint32_t cell, LaneValue lane);
 
-void emit_jump(Emitter *emitter, Target *target);
-void emit_jump_if(Emitter *emitter, Word condition, Target *target);
+void emit_jump(SourceEmitter *emitter, JumpTarget *target);
+void emit_jump_if(SourceEmitter *emitter, Word condition, JumpTarget *target);
 // Places the target, if anything has jumped to it. `falls_in` is whether the code before it can run
 // on; the result is whether the code after it can be reached.
-bool emit_arrival(Emitter *emitter, const Target *target, bool falls_in);
+bool emit_arrival(SourceEmitter *emitter, const JumpTarget *target, bool falls_in);
 // Places a target for the jumps that are still to come.
-Target emit_loop_head(Emitter *emitter);
+JumpTarget emit_loop_head(SourceEmitter *emitter);
 
 #endif

@@ -1,14 +1,15 @@
 #include "codegen/front/source/lower.h"
 
 #include "codegen/front/source/lowering.h"
+#include "isa/origin.h"
 
 static void lower_main(void *context) {
-    Lowering *self = context;
+    SourceLowering *self = context;
     lower_call(self, self->module->main, (ExprList){0});
 }
 
 bool module_lower(const Module *module, Contract contract, Flow *flow, Error *error) {
-    Lowering self = {
+    SourceLowering self = {
         .module = module, .emitter.flow = flow, .locations = NEW(Location, module->variable_count)};
     flow->ir.origin = NO_ORIGIN;
     flow->memory.words = module->memory_words;
@@ -19,7 +20,7 @@ bool module_lower(const Module *module, Contract contract, Flow *flow, Error *er
             ARRAY_PUSH(flow->memory.discarded, location.range);
     }
     bool ok = escape_try(&self.escape, error, lower_main, &self);
-    ARRAY_FREE(self.emitter.cells);
+    emitter_free(&self.emitter);
     memory_free(self.locations);
     return ok;
 }
@@ -46,7 +47,8 @@ bool module_compile(const Module *module, Contract contract, const Machine *mach
     flow_free(&flow);
     if (!ok)
         return false;
-    program->source = strings_intern(&program->strings, module->source->text);
+    program_add_source(program, module->source->path, module->source->text);
+    program->is_compiled = true;
     program->has_contract = true;
     program->contract = contract;
     return true;

@@ -9,7 +9,7 @@ Location location_in_memory(const Variable *array) {
                       .range = {array->address, array->address + extent_words(&array->extent, 0)}};
 }
 
-Location lower_variable(Lowering *self, const Variable *variable) {
+Location lower_variable(SourceLowering *self, const Variable *variable) {
     uint32_t sizes[MAX_RANK] = {0};
     for (uint32_t i = 0; i < variable->sizes.count; i++)
         sizes[i] = lower_constant(self, variable->sizes.items[i]);
@@ -19,8 +19,8 @@ Location lower_variable(Lowering *self, const Variable *variable) {
     return (Location){.extent = extent, .start = start, .offset = value_number(0)};
 }
 
-static void require_scratch_index(Lowering *self, const Expr *access, uint32_t dimension,
-                                  const Value *index, uint32_t count, uint32_t size) {
+static void require_scratch_index(SourceLowering *self, const Expr *access, uint32_t dimension,
+                                  const LaneValues *index, uint32_t count, uint32_t size) {
     for (unsigned i = 0; i < VLEN; i++) {
         if (!index->lanes[i].is_known)
             escape_at(&self->escape, access->operands.items[dimension]->place,
@@ -32,10 +32,10 @@ static void require_scratch_index(Lowering *self, const Expr *access, uint32_t d
 }
 
 // Narrows the location to `count` entries of one dimension.
-static void apply_index(Lowering *self, Location *location, const Expr *access, uint32_t dimension,
-                        uint32_t count) {
+static void apply_index(SourceLowering *self, Location *location, const Expr *access,
+                        uint32_t dimension, uint32_t count) {
     const Expr *operand = access->operands.items[dimension];
-    Value index = lower_value(self, operand);
+    LaneValues index = lower_value(self, operand);
     uint32_t size = location->extent.sizes[dimension];
     uint32_t stride = extent_words(&location->extent, dimension + 1);
     uint32_t number;
@@ -60,7 +60,7 @@ static void apply_index(Lowering *self, Location *location, const Expr *access, 
         is_exact ? index : emit_binary(&self->emitter, OP_ADD, location->offset, index);
 }
 
-Location lower_location(Lowering *self, const Expr *access) {
+Location lower_location(SourceLowering *self, const Expr *access) {
     Location location = self->locations[access->variable->id];
     uint32_t length = 1;
     if (access->length) {
@@ -77,10 +77,10 @@ Location lower_location(Lowering *self, const Expr *access) {
 }
 
 // The address or cell of each lane.
-static Value lane_addresses(Lowering *self, const Location *location) {
+static LaneValues lane_addresses(SourceLowering *self, const Location *location) {
     if (!location->is_slice)
         return emit_binary(&self->emitter, OP_ADD, location->offset, value_number(location->start));
-    Value addresses = value_number(0);
+    LaneValues addresses = value_number(0);
     for (uint32_t i = 0; i < location->lanes; i++)
         addresses.lanes[i] =
             emit_binary(&self->emitter, OP_ADD, location->offset, value_number(location->start + i))
@@ -92,29 +92,29 @@ static bool is_whole_vector(const Location *location) {
     return location->in_memory && location->is_slice && location->lanes == VLEN;
 }
 
-static Word first_address(Lowering *self, const Location *location) {
-    Value address =
+static Word first_address(SourceLowering *self, const Location *location) {
+    LaneValues address =
         emit_binary(&self->emitter, OP_ADD, location->offset, value_number(location->start));
     return emit_word(&self->emitter, address.lanes[0]);
 }
 
-static void add_access(Lowering *self, const Location *location, Op op, Word a, Word b) {
+static void add_access(SourceLowering *self, const Location *location, Op op, Word a, Word b) {
     ir_add(&self->emitter.flow->ir, op, a, b, 0, 0)->memory = location->range;
 }
 
-Value lower_read(Lowering *self, const Location *location) {
-    Emitter *emitter = &self->emitter;
+LaneValues lower_read(SourceLowering *self, const Location *location) {
+    SourceEmitter *emitter = &self->emitter;
     Word words = location->in_memory ? ir_block(&emitter->flow->ir, location->lanes) : 0;
     if (is_whole_vector(location)) {
         add_access(self, location, OP_VLOAD, words, first_address(self, location));
         return value_of_window(words);
     }
-    Value addresses = lane_addresses(self, location);
-    Value value = value_number(0);
+    LaneValues addresses = lane_addresses(self, location);
+    LaneValues value = value_number(0);
     for (uint32_t i = 0; i < location->lanes; i++) {
         if (location->in_memory) {
             add_access(self, location, OP_LOAD, words + i, emit_word(emitter, addresses.lanes[i]));
-            value.lanes[i] = (Lane){.at = words + i};
+            value.lanes[i] = (LaneValue){.at = words + i};
         } else {
             value.lanes[i] = cell_read(emitter, addresses.lanes[i].at);
         }
@@ -122,14 +122,14 @@ Value lower_read(Lowering *self, const Location *location) {
     return location->lanes == 1 && !location->is_slice ? value_splat(value.lanes[0]) : value;
 }
 
-void lower_write(Lowering *self, const Location *location, Value value) {
-    Emitter *emitter = &self->emitter;
+void lower_write(SourceLowering *self, const Location *location, LaneValues value) {
+    SourceEmitter *emitter = &self->emitter;
     if (is_whole_vector(location)) {
         Word window = emit_window(emitter, &value);
         add_access(self, location, OP_VSTORE, first_address(self, location), window);
         return;
     }
-    Value addresses = lane_addresses(self, location);
+    LaneValues addresses = lane_addresses(self, location);
     for (uint32_t i = 0; i < location->lanes; i++) {
         if (location->in_memory) {
             Word address = emit_word(emitter, addresses.lanes[i]);
@@ -140,14 +140,14 @@ void lower_write(Lowering *self, const Location *location, Value value) {
     }
 }
 
-Value read_element(Lowering *self, uint32_t cell, uint32_t width) {
-    Value value;
+LaneValues read_element(SourceLowering *self, uint32_t cell, uint32_t width) {
+    LaneValues value;
     for (uint32_t i = 0; i < VLEN; i++)
         value.lanes[i] = cell_read(&self->emitter, cell + i % width);
     return value;
 }
 
-void write_element(Lowering *self, uint32_t cell, uint32_t width, Value value) {
+void write_element(SourceLowering *self, uint32_t cell, uint32_t width, LaneValues value) {
     for (uint32_t i = 0; i < width; i++)
         cell_write(&self->emitter, cell + i, value.lanes[i]);
 }

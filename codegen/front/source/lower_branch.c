@@ -10,9 +10,9 @@ static bool is_binary(const Expr *expr, Op op) {
 }
 
 // `left || right` if `decisive` is true, and `left && right` if it is false.
-static bool branch_on_either(Lowering *self, const Expr *left, const Expr *right, bool decisive,
-                             bool sense, Target *target) {
-    Target past = {0};
+static bool branch_on_either(SourceLowering *self, const Expr *left, const Expr *right,
+                             bool decisive, bool sense, JumpTarget *target) {
+    JumpTarget past = {0};
     bool is_decided = lower_branch(self, left, decisive, decisive == sense ? target : &past);
     bool is_taken = is_decided ? decisive == sense : lower_branch(self, right, sense, target);
     if (!past.is_used)
@@ -23,7 +23,7 @@ static bool branch_on_either(Lowering *self, const Expr *left, const Expr *right
     return false;
 }
 
-bool lower_branch(Lowering *self, const Expr *condition, bool sense, Target *target) {
+bool lower_branch(SourceLowering *self, const Expr *condition, bool sense, JumpTarget *target) {
     Expr *const *operands = condition->operands.items;
     lower_step(self, condition->place);
     if (is_binary(condition, OP_EQ) && is_number(operands[1], 0))
@@ -35,7 +35,7 @@ bool lower_branch(Lowering *self, const Expr *condition, bool sense, Target *tar
     if (condition->kind == EXPR_SELECT && is_number(operands[1], 1))
         return branch_on_either(self, operands[0], operands[2], true, sense, target);
 
-    Value value = lower_value(self, condition);
+    LaneValues value = lower_value(self, condition);
     if (!sense)
         value = emit_binary(&self->emitter, OP_EQ, value, value_number(0));
     if (value.lanes[0].is_known)

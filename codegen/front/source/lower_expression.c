@@ -2,66 +2,69 @@
 #include "codegen/front/source/lower.h"
 #include "codegen/front/source/lowering.h"
 
-void lower_step(Lowering *self, Place place) {
+void lower_step(SourceLowering *self, Place place) {
     Ir *ir = &self->emitter.flow->ir;
     if (place.source == self->module->source)
         ir->origin.line = place.line;
     if (++self->emitter.work <= MAX_LOWERING_WORK && ir->ops.count <= MAX_UNROLLED_OPS)
         return;
+    bool has_too_many_ops = ir->ops.count > MAX_UNROLLED_OPS;
+    Grouped limit = grouped(has_too_many_ops ? MAX_UNROLLED_OPS : MAX_LOWERING_WORK);
+    const char *unit = has_too_many_ops ? "operations" : "statements, operators and declared words";
     if (self->outermost_unroll)
         escape_at(&self->escape, self->outermost_unroll->place,
-                  "this unrolls too far (the limit is %s operations): make it a `for` loop",
-                  grouped(MAX_UNROLLED_OPS).chars);
-    escape_at(&self->escape, place, "with its calls inlined, the kernel passes %s operations here",
-              grouped(MAX_UNROLLED_OPS).chars);
+                  "this unrolls too far (the limit is %s %s): make it a `for` loop", limit.chars,
+                  unit);
+    escape_at(&self->escape, place, "with its calls inlined, the kernel passes %s %s here",
+              limit.chars, unit);
 }
 
-uint32_t lower_constant(Lowering *self, const Expr *expr) {
+uint32_t lower_constant(SourceLowering *self, const Expr *expr) {
     return lower_value(self, expr).lanes[0].at;
 }
 
-static Value operand(Lowering *self, const Expr *expr, uint32_t index) {
+static LaneValues operand(SourceLowering *self, const Expr *expr, uint32_t index) {
     return lower_value(self, expr->operands.items[index]);
 }
 
-static Value lower_branching_select(Lowering *self, const Expr *expr, Word condition) {
-    Emitter *emitter = &self->emitter;
+static LaneValues lower_branching_select(SourceLowering *self, const Expr *expr, Word condition) {
+    SourceEmitter *emitter = &self->emitter;
     uint32_t width = type_width(expr->type);
     uint32_t result = cells_push(emitter, width, width, true);
-    Target then = {0};
-    Target end = {0};
+    JumpTarget then = {0};
+    JumpTarget end = {0};
     emit_jump_if(emitter, condition, &then);
     write_element(self, result, width, operand(self, expr, 2));
     emit_jump(emitter, &end);
     emit_arrival(emitter, &then, false);
     write_element(self, result, width, operand(self, expr, 1));
     emit_arrival(emitter, &end, true);
-    Value value = read_element(self, result, width);
+    LaneValues value = read_element(self, result, width);
     emitter->cells.count = result;
     return value;
 }
 
-static Value lower_select(Lowering *self, const Expr *expr) {
+static LaneValues lower_select(SourceLowering *self, const Expr *expr) {
     Expr *const *operands = expr->operands.items;
-    Value condition = operand(self, expr, 0);
+    LaneValues condition = operand(self, expr, 0);
     if (operands[0]->type != TYPE_VEC) {
         if (condition.lanes[0].is_known)
             return operand(self, expr, condition.lanes[0].at ? 1 : 2);
         if (!operands[1]->is_harmless || !operands[2]->is_harmless)
             return lower_branching_select(self, expr, condition.lanes[0].at);
     }
-    Value then = operand(self, expr, 1);
-    Value otherwise = operand(self, expr, 2);
+    LaneValues then = operand(self, expr, 1);
+    LaneValues otherwise = operand(self, expr, 2);
     lower_step(self, expr->place);
     return emit_select(&self->emitter, condition, then, otherwise);
 }
 
 // The expressions that need both of their first two operands.
-static Value lower_pair(Lowering *self, const Expr *expr) {
-    Value a = operand(self, expr, 0);
-    Value b = operand(self, expr, 1);
-    Value left = expr->swapped ? b : a;
-    Value right = expr->swapped ? a : b;
+static LaneValues lower_pair(SourceLowering *self, const Expr *expr) {
+    LaneValues a = operand(self, expr, 0);
+    LaneValues b = operand(self, expr, 1);
+    LaneValues left = expr->swapped ? b : a;
+    LaneValues right = expr->swapped ? a : b;
     lower_step(self, expr->place);
     if (expr->kind == EXPR_BINARY) {
         if (op_divides(expr->op) && expr->operands.items[1]->type == TYPE_CONST && !b.lanes[0].at)
@@ -81,7 +84,7 @@ static Value lower_pair(Lowering *self, const Expr *expr) {
     return a;
 }
 
-Value lower_value(Lowering *self, const Expr *expr) {
+LaneValues lower_value(SourceLowering *self, const Expr *expr) {
     lower_step(self, expr->place);
     switch (expr->kind) {
     case EXPR_NUMBER:
@@ -91,7 +94,7 @@ Value lower_value(Lowering *self, const Expr *expr) {
         return lower_read(self, &location);
     }
     case EXPR_LIST: {
-        Value value;
+        LaneValues value;
         for (uint32_t i = 0; i < VLEN; i++)
             value.lanes[i] = operand(self, expr, i).lanes[0];
         return value;

@@ -4,30 +4,30 @@
 #include "codegen/front/source/lowering.h"
 
 // GO_NOWHERE: the code that follows cannot be reached.
-typedef enum { GO_ON, GO_BREAK, GO_CONTINUE, GO_RETURN, GO_NOWHERE } Control;
+typedef enum { GO_ON, GO_BREAK, GO_CONTINUE, GO_RETURN, GO_NOWHERE } Continuation;
 
-static Control lower_statement(Lowering *self, const Stmt *stmt);
+static Continuation lower_statement(SourceLowering *self, const Stmt *stmt);
 
-static Origin *origin_of(Lowering *self) {
+static Origin *origin_of(SourceLowering *self) {
     return &self->emitter.flow->ir.origin;
 }
 
-static Target *exit_for(Lowering *self, Control control) {
+static JumpTarget *exit_for(SourceLowering *self, Continuation control) {
     if (control == GO_RETURN)
         return &self->call->end;
     return control == GO_BREAK ? &self->loop->after_loop : &self->loop->next_iteration;
 }
 
 // Makes the jump that `control` asks for, if any, and returns whether the code runs on instead.
-static bool settle(Lowering *self, Control control) {
+static bool settle(SourceLowering *self, Continuation control) {
     if (control != GO_ON && control != GO_NOWHERE)
         emit_jump(&self->emitter, exit_for(self, control));
     return control == GO_ON;
 }
 
 // Reaches the place that `own` leads to.
-static Control arrive(Lowering *self, Control control, Control own) {
-    const Target *target = exit_for(self, own);
+static Continuation arrive(SourceLowering *self, Continuation control, Continuation own) {
+    const JumpTarget *target = exit_for(self, own);
     if (control == own)
         control = GO_ON;
     if (!target->is_used)
@@ -37,7 +37,7 @@ static Control arrive(Lowering *self, Control control, Control own) {
 }
 
 // What a branch does, if all it does is break, continue or return nothing.
-static Control plain_exit(const Stmt *stmt) {
+static Continuation plain_exit(const Stmt *stmt) {
     while (stmt && stmt->kind == STMT_BLOCK && !stmt->next)
         stmt = stmt->body;
     if (!stmt)
@@ -47,23 +47,23 @@ static Control plain_exit(const Stmt *stmt) {
     return stmt->kind == STMT_BREAK ? GO_BREAK : stmt->kind == STMT_CONTINUE ? GO_CONTINUE : GO_ON;
 }
 
-static Control lower_if(Lowering *self, const Stmt *stmt) {
-    Emitter *emitter = &self->emitter;
-    Control leaves = plain_exit(stmt->body);
+static Continuation lower_if(SourceLowering *self, const Stmt *stmt) {
+    SourceEmitter *emitter = &self->emitter;
+    Continuation leaves = plain_exit(stmt->body);
     if (leaves != GO_ON)
         return lower_branch(self, stmt->value, true, exit_for(self, leaves))
                    ? leaves
                    : lower_statement(self, stmt->other);
 
-    Target otherwise = {0};
+    JumpTarget otherwise = {0};
     if (lower_branch(self, stmt->value, false, &otherwise)) {
         emit_arrival(emitter, &otherwise, true);
         return lower_statement(self, stmt->other);
     }
-    Control control = lower_statement(self, stmt->body);
+    Continuation control = lower_statement(self, stmt->body);
     if (!otherwise.is_used)
         return control;
-    Target end = {0};
+    JumpTarget end = {0};
     bool runs_on = settle(self, control);
     if (runs_on && stmt->other)
         emit_jump(emitter, &end);
@@ -72,12 +72,12 @@ static Control lower_if(Lowering *self, const Stmt *stmt) {
     return emit_arrival(emitter, &end, runs_on) ? GO_ON : GO_NOWHERE;
 }
 
-// The test stands once before the loop and again at its foot, so that a pass takes one jump.
-static Control lower_loop(Lowering *self, const Stmt *loop) {
+// The test stands once before the loop and again at its foot, so that an iteration takes one jump.
+static Continuation lower_loop(SourceLowering *self, const Stmt *loop) {
     if (lower_branch(self, loop->value, false, &self->loop->after_loop))
         return GO_BREAK;
-    Target head = emit_loop_head(&self->emitter);
-    Control control = arrive(self, lower_statement(self, loop->body), GO_CONTINUE);
+    JumpTarget head = emit_loop_head(&self->emitter);
+    Continuation control = arrive(self, lower_statement(self, loop->body), GO_CONTINUE);
     if (control != GO_ON)
         return control;
     lower_statement(self, loop->other);
@@ -88,7 +88,7 @@ static Control lower_loop(Lowering *self, const Stmt *loop) {
 }
 
 // The two outermost unrolled loops number the groups and the rounds that the viewer shows.
-static Control lower_unroll(Lowering *self, const Stmt *loop) {
+static Continuation lower_unroll(SourceLowering *self, const Stmt *loop) {
     Origin *origin = origin_of(self);
     int32_t unseen = 0;
     int32_t *number = self->unrolls == 0   ? &origin->group
@@ -96,9 +96,9 @@ static Control lower_unroll(Lowering *self, const Stmt *loop) {
                                            : &unseen;
     if (!self->unrolls++)
         self->outermost_unroll = loop;
-    Control control = GO_ON;
+    Continuation control = GO_ON;
     for (*number = 0; control == GO_ON && lower_constant(self, loop->value); ++*number) {
-        self->loop->next_iteration = (Target){0};
+        self->loop->next_iteration = (JumpTarget){0};
         control = arrive(self, lower_statement(self, loop->body), GO_CONTINUE);
         if (control == GO_ON)
             lower_statement(self, loop->other);
@@ -109,21 +109,22 @@ static Control lower_unroll(Lowering *self, const Stmt *loop) {
     return control;
 }
 
-static Control lower_either_loop(Lowering *self, const Stmt *loop) {
+static Continuation lower_either_loop(SourceLowering *self, const Stmt *loop) {
     LoopExits exits = {0};
     LoopExits *outer = self->loop;
     self->loop = &exits;
-    Control control = loop->kind == STMT_LOOP ? lower_loop(self, loop) : lower_unroll(self, loop);
+    Continuation control =
+        loop->kind == STMT_LOOP ? lower_loop(self, loop) : lower_unroll(self, loop);
     control = arrive(self, control, GO_BREAK);
     self->loop = outer;
     return control;
 }
 
-static Control lower_block(Lowering *self, const Stmt *block) {
+static Continuation lower_block(SourceLowering *self, const Stmt *block) {
     size_t cells = self->emitter.cells.count;
     StringId purpose = origin_of(self)->purpose;
     bool in_stage = self->in_stage;
-    Control control = GO_ON;
+    Continuation control = GO_ON;
     for (const Stmt *stmt = block->body; stmt && control == GO_ON; stmt = stmt->next)
         control = lower_statement(self, stmt);
     self->emitter.cells.count = cells;
@@ -132,7 +133,7 @@ static Control lower_block(Lowering *self, const Stmt *block) {
     return control;
 }
 
-static void lower_declaration(Lowering *self, const Variable *variable) {
+static void lower_declaration(SourceLowering *self, const Variable *variable) {
     Location location = lower_variable(self, variable);
     const Expr *initial = variable->initial;
     uint32_t width = type_width(variable->type);
@@ -144,9 +145,9 @@ static void lower_declaration(Lowering *self, const Variable *variable) {
     self->locations[variable->id] = location;
 }
 
-static void lower_assignment(Lowering *self, const Stmt *stmt) {
+static void lower_assignment(SourceLowering *self, const Stmt *stmt) {
     Location location = lower_location(self, stmt->target);
-    Value value = lower_value(self, stmt->value);
+    LaneValues value = lower_value(self, stmt->value);
     lower_step(self, stmt->place);
     if (stmt->op != OP_INVALID) {
         if (op_divides(stmt->op) && stmt->value->type == TYPE_CONST && !value.lanes[0].at)
@@ -154,13 +155,13 @@ static void lower_assignment(Lowering *self, const Stmt *stmt) {
         // The lanes past a short slice are not stored, and must not divide by zero.
         for (uint32_t i = location.lanes; location.is_slice && op_divides(stmt->op) && i < VLEN;
              i++)
-            value.lanes[i] = (Lane){.is_known = true, .at = 1};
+            value.lanes[i] = (LaneValue){.is_known = true, .at = 1};
         value = emit_binary(&self->emitter, stmt->op, lower_read(self, &location), value);
     }
     lower_write(self, &location, value);
 }
 
-static Control lower_statement(Lowering *self, const Stmt *stmt) {
+static Continuation lower_statement(SourceLowering *self, const Stmt *stmt) {
     if (!stmt)
         return GO_ON;
     lower_step(self, stmt->place);
@@ -204,7 +205,7 @@ static Control lower_statement(Lowering *self, const Stmt *stmt) {
     return GO_ON;
 }
 
-static void pass_arguments(Lowering *self, const Function *function, ExprList arguments) {
+static void pass_arguments(SourceLowering *self, const Function *function, ExprList arguments) {
     // Bound only once all are known, since an argument may call the same function.
     Location passed[MAX_ARGUMENTS];
     for (uint32_t i = 0; i < arguments.count; i++) {
@@ -212,7 +213,7 @@ static void pass_arguments(Lowering *self, const Function *function, ExprList ar
         if (parameter->storage == STORAGE_REFERENCE) {
             passed[i] = lower_location(self, arguments.items[i]);
         } else {
-            Value value = lower_value(self, arguments.items[i]);
+            LaneValues value = lower_value(self, arguments.items[i]);
             passed[i] = lower_variable(self, parameter);
             write_element(self, passed[i].start, type_width(parameter->type), value);
         }
@@ -222,12 +223,12 @@ static void pass_arguments(Lowering *self, const Function *function, ExprList ar
 }
 
 // Outside any stage, work is named after the function of the kernel's own that main called.
-static void name_work(Lowering *self, const Function *function) {
+static void name_work(SourceLowering *self, const Function *function) {
     if (!self->in_stage && self->calls <= 1 && function->place.source == self->module->source)
         ir_set_purpose(&self->emitter.flow->ir, function->name);
 }
 
-Value lower_call(Lowering *self, const Function *function, ExprList arguments) {
+LaneValues lower_call(SourceLowering *self, const Function *function, ExprList arguments) {
     CallExit exit = {.width = type_width(function->result)};
     exit.result = cells_push(&self->emitter, exit.width, exit.width, function->result != TYPE_VOID);
     pass_arguments(self, function, arguments);
@@ -242,7 +243,7 @@ Value lower_call(Lowering *self, const Function *function, ExprList arguments) {
     self->call = outer;
     *origin_of(self) = origin;
 
-    Value result = read_element(self, exit.result, exit.width);
+    LaneValues result = read_element(self, exit.result, exit.width);
     self->emitter.cells.count = exit.result;
     return result;
 }

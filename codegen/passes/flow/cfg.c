@@ -112,7 +112,9 @@ void cfg_mark_unreachable(Cfg *regions) {
 }
 
 void region_decide_branch(CodeRegion *region) {
-    EACH_NODE (id, &region->dag) {
+    if (!region->branches)
+        return;
+    EACH_NODE_BACKWARD (id, &region->dag) {
         DagNode *node = &region->dag.nodes.items[id];
         if (node->op != OP_COND_JUMP)
             continue;

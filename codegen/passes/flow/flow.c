@@ -33,47 +33,60 @@ VariableId add_variables(Compilation *compilation, uint32_t count) {
     return first;
 }
 
-static bool run_stages(Compilation *compilation, Program *program, Error *error) {
+static void run_pass(Compilation *compilation, Pass pass) {
+    const PassInfo *info = &pass_table[pass];
+    Cfg *regions = &compilation->regions;
+    ARRAY_EACH (CodeRegion, region, *regions) {
+        region->dag.done |= 1U << pass;
+        if (info->on_graph && !info->on_program)
+            info->on_graph(&region->dag);
+    }
+    if (info->on_program)
+        info->on_program(compilation);
+    for (CfgId id = 0; id < regions->count; id++) {
+        region_decide_branch(&regions->items[id]);
+        if (compilation->options->passes.dump >> pass & 1) {
+            dump_region_heading(compilation, id);
+            pass_dump_dag(&compilation->options->passes, pass, &regions->items[id].dag);
+        }
+    }
+    cfg_mark_unreachable(regions);
+    set_loop_depths(regions);
+}
+
+static bool compile(Compilation *compilation, Program *program, Error *error) {
+    compilation->running = passes_to_run(&compilation->options->passes, compilation->most_spending);
     compilation->regions = cfg_find(compilation->flow);
     if (compilation->machine->fetch.block_bytes)
         keep_loops_together(&compilation->regions);
-    optimise_regions(compilation);
-    set_loop_depths(&compilation->regions);
-    if (!pass_is_skipped(&compilation->options->passes, PASS_UNROLL))
-        unroll_loops(compilation);
-    if (can_afford(compilation, PASS_HOIST))
-        hoist_constants(compilation);
-    if (!allocate_variables(compilation, error) || !schedule_regions(compilation, error))
-        return false;
-    link_regions(compilation, program);
-    return true;
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        if (pass_runs(compilation, pass) && pass_table[pass].scope != SCOPE_SCHEDULE)
+            run_pass(compilation, pass);
+    bool ok = allocate_variables(compilation, error) && schedule_regions(compilation, error);
+    if (ok)
+        link_regions(compilation, program);
+    cfg_free(&compilation->regions);
+    ARRAY_FREE(compilation->ranges);
+    memory_free(compilation->addresses);
+    return ok;
 }
 
-// The back end never spills, so if scratch is short the way out is to keep fewer values: first
-// without the passes that spend the most, and then keeping few values.
-static bool compile(Compilation compilation, Program *program, Error *error) {
-    const Compilation fresh = compilation;
-    Text *dump = fresh.options->passes.dump ? fresh.options->passes.dump_text : NULL;
-    size_t dump_length = dump ? dump->length : 0;
-    bool ok = run_stages(&compilation, program, error);
-    cfg_free(&compilation.regions);
-    ARRAY_FREE(compilation.ranges);
-    memory_free(compilation.addresses);
-    if (ok || fresh.is_short_of_scratch || error->kind != ERROR_NO_FIT)
-        return ok;
-
-    if (dump)
-        text_truncate(dump, dump_length);
-    FlowOptions options = *fresh.options;
-    options.passes.skip |= 1U << PASS_LOOKUP | 1U << PASS_UNROLL;
-    Compilation smaller = fresh;
-    smaller.options = &options;
-    smaller.is_short_of_scratch = !compilation.has_spent_scratch;
-    return compile(smaller, program, error);
-}
-
+// If the code does not fit in scratch, it is compiled again without the passes that spend the most.
 bool flow_compile(const Flow *flow, const Machine *machine, const FlowOptions *options,
                   Program *program, Error *error) {
-    return compile((Compilation){.flow = flow, .machine = machine, .options = options}, program,
-                   error);
+    const PassOptions *passes = &options->passes;
+    size_t dump_length = passes->dump ? passes->dump_text->length : 0;
+    size_t remark_count = passes->remarks ? passes->remarks->count : 0;
+    for (Spending most = SPENDS_MUCH;; most--) {
+        Compilation compilation = {
+            .flow = flow, .machine = machine, .options = options, .most_spending = most};
+        if (compile(&compilation, program, error))
+            return true;
+        if (most == SPENDS_NOTHING || error->kind != ERROR_NO_FIT)
+            return false;
+        if (passes->dump)
+            text_truncate(passes->dump_text, dump_length);
+        if (passes->remarks)
+            passes->remarks->count = remark_count;
+    }
 }

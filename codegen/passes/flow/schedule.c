@@ -33,7 +33,7 @@ static Ir lower(const RegionSearch *search, double at_once) {
 
 static void derive_constants(const RegionSearch *search, Ir *ir) {
     const Compilation *compilation = search->compilation;
-    if (pass_is_skipped(&compilation->options->passes, PASS_CONSTANTS))
+    if (!pass_runs(compilation, PASS_CONSTANTS))
         return;
     Estimate work = estimate_work(&search->region->dag);
     constants_derive(ir, NULL, 0, estimate_spare_loads(&work, compilation->machine));
@@ -115,7 +115,7 @@ static void try_thinner(RegionSearch *search) {
 
 static void dump_choice(const RegionSearch *search) {
     const PassOptions *options = &search->compilation->options->passes;
-    if (!options->dump)
+    if (!(options->dump >> PASS_STAGGER))
         return;
     Ir ir = lower(search, search->best_at_once);
     pass_dump_dag(options, PASS_STAGGER, &search->region->dag);
@@ -140,19 +140,17 @@ static int compare_addresses(const void *first, const void *second, void *addres
 
 static bool schedule_region(const Compilation *compilation, CodeRegion *region, uint64_t effort,
                             Error *error) {
-    const PassOptions *options = &compilation->options->passes;
     VariableList held = region->held;
     if (held.count)
         qsort_r(held.items, held.count, sizeof(VariableId), compare_addresses,
                 compilation->addresses);
-    pass_dump_dag(options, PASS_HOIST, &region->dag);
     RegionSearch search = {.compilation = compilation,
                            .region = region,
                            .pins = {compilation->addresses, held.items, held.count},
                            .machine = *compilation->machine,
                            .chains = chains_find(&region->dag),
                            .error = error};
-    if (search.chains.count > 1 && !pass_is_skipped(options, PASS_STAGGER))
+    if (search.chains.count > 1 && pass_runs(compilation, PASS_STAGGER))
         try_staggers(&search, effort);
     else
         try_stagger(&search, 0, effort);
@@ -176,7 +174,8 @@ bool schedule_regions(Compilation *compilation, Error *error) {
         // A small region has few schedules to search.
         double nodes = (double)region->dag.nodes.count;
         uint64_t effort = (uint64_t)(nodes * fmin(effort_per_node, 4 * nodes));
-        dump_region_heading(compilation, id);
+        if (compilation->options->passes.dump >> PASS_STAGGER)
+            dump_region_heading(compilation, id);
         if (!schedule_region(compilation, region, effort, error))
             return false;
         dag_free(&region->dag);

@@ -128,11 +128,5 @@ static void insert_unrollings(Cfg *regions, const Unrollings *unrollings) {
 void unroll_loops(Compilation *compilation) {
     Unrollings unrollings = plan_unrollings(compilation);
     insert_unrollings(&compilation->regions, &unrollings);
-    compilation->has_spent_scratch |= unrollings.count > 0;
     ARRAY_FREE(unrollings);
-    const PassOptions *options = &compilation->options->passes;
-    for (CfgId id = 0; options->dump >> PASS_UNROLL & 1 && id < compilation->regions.count; id++) {
-        dump_region_heading(compilation, id);
-        pass_dump_dag(options, PASS_UNROLL, &compilation->regions.items[id].dag);
-    }
 }

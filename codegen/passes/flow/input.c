@@ -1,5 +1,4 @@
-// Regions are optimised in order, so that what is learnt of a variable from all its writers is
-// known to the readers after them: a constant made before a loop is still one inside it.
+// The input pass: finds the words that live across jumps, and turns each region into a graph.
 #include "codegen/passes/flow/liveness.h"
 #include "codegen/passes/flow/stages.h"
 #include "codegen/passes/import.h"
@@ -9,13 +8,6 @@ typedef struct {
     VariableId *variable_of; // by Word
     ARRAY(Word) word_of;     // by VariableId
 } Variables;
-
-// What a variable's writers have left in it so far.
-typedef struct {
-    uint32_t writers_left;
-    bool has_value;
-    Range range;
-} Written;
 
 // Until the variables are numbered, mentions name words.
 typedef struct {
@@ -85,7 +77,7 @@ static RegionFacts setting_of(const Compilation *compilation, CfgId id) {
     RegionFacts facts = {.machine = compilation->machine,
                          .memory = compilation->flow->memory,
                          .inputs = compilation->ranges.items,
-                         .is_short_of_scratch = compilation->is_short_of_scratch};
+                         .is_short_of_scratch = compilation->most_spending == SPENDS_NOTHING};
     if (id != 0)
         facts.memory.known.count = 0;
     if (region->branches || region->next != PROGRAM_END)
@@ -120,59 +112,15 @@ static Dag import_region(const Compilation *compilation, const Variables *variab
     return dag;
 }
 
-static void learn_outputs(Compilation *compilation, const Dag *dag, Written *written) {
-    EACH_NODE (id, dag) {
-        const DagNode *node = node_at(dag, id);
-        for (unsigned lane = 0; node->op == NODE_OUTPUT && lane < node_width(node); lane++) {
-            Written *so_far = &written[node->number + lane];
-            Range range = node_at(dag, node->args[0])->range;
-            so_far->range = so_far->has_value ? range_union(so_far->range, range) : range;
-            so_far->has_value = true;
-            if (--so_far->writers_left == 0)
-                compilation->ranges.items[node->number + lane] = so_far->range;
-        }
-    }
-}
-
-static Written *start_ranges(Compilation *compilation) {
-    Written *written = NEW(Written, compilation->ranges.count);
-    const CodeRegion *entry = compilation->regions.items;
-    for (CfgId id = 0; id < compilation->regions.count; id++)
-        ARRAY_EACH (const VariableId, variable, compilation->regions.items[id].outputs)
-            written[*variable].writers_left++;
-    // What the entry holds but does not write may be read as the zero that it starts with.
-    ARRAY_EACH (const VariableId, variable, entry->held)
-        written[*variable].has_value = true;
-    ARRAY_EACH (const VariableId, variable, entry->outputs)
-        written[*variable].has_value = false;
-    for (VariableId variable = 0; variable < compilation->ranges.count; variable++)
-        if (!written[variable].writers_left)
-            compilation->ranges.items[variable] = (Range){0, 0};
-    return written;
-}
-
-void optimise_regions(Compilation *compilation) {
-    const PassOptions *options = &compilation->options->passes;
+void import_regions(Compilation *compilation) {
     Variables variables = find_variables(&compilation->flow->ir, &compilation->regions);
-    if (can_afford(compilation, PASS_BRANCHES))
+    if (pass_runs(compilation, PASS_BRANCHES))
         branches_to_selects(compilation);
     add_variables(compilation, (uint32_t)variables.word_of.count);
-    Written *written = start_ranges(compilation);
     Importer importer = importer_new(&compilation->flow->ir, variables.variable_of);
-    for (CfgId id = 0; id < compilation->regions.count; id++) {
-        CodeRegion *region = &compilation->regions.items[id];
-        dump_region_heading(compilation, id);
-        region->dag = import_region(compilation, &variables, &importer, id);
-        pass_dump_dag(options, PASS_INPUT, &region->dag);
-        pass_dump_dag(options, PASS_BRANCHES, &region->dag);
-        passes_run(&region->dag, options);
-        compilation->has_spent_scratch |= region->dag.facts.has_tables;
-        region_decide_branch(region);
-        learn_outputs(compilation, &region->dag, written);
-    }
-    cfg_mark_unreachable(&compilation->regions);
+    for (CfgId id = 0; id < compilation->regions.count; id++)
+        compilation->regions.items[id].dag = import_region(compilation, &variables, &importer, id);
     importer_free(&importer);
-    memory_free(written);
     memory_free(variables.variable_of);
     ARRAY_FREE(variables.word_of);
 }
