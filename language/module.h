@@ -167,11 +167,12 @@ typedef struct {
 typedef struct {
     const char *name;
     int64_t value;
-} Setting;
+} ParameterValue;
+typedef ParameterValue Setting;
 
 // The source must outlive the module. Of two settings with one name the later counts. After a
 // failure there is nothing to free.
-bool module_parse(Module *module, const Source *source, const Setting *settings,
+bool module_parse(Module *module, const Source *source, const ParameterValue *settings,
                   size_t setting_count, Error *error);
 void module_free(Module *module);
 

@@ -30,7 +30,7 @@ static uint32_t constant_value(SourceParser *parser, const Expr *expr) {
 
 static void apply_settings(SourceParser *parser, Variable *parameter) {
     for (size_t i = 0; i < parser->setting_count; i++) {
-        const Setting *setting = &parser->settings[i];
+        const ParameterValue *setting = &parser->settings[i];
         if (strcmp(setting->name, parameter->name) != 0)
             continue;
         if (setting->value < 0 || setting->value > UINT32_MAX)
@@ -270,7 +270,7 @@ static void parse_kernel(void *context) {
         FAIL_AT(parser, end, "there is no memory: declare an output, as in `output word out[8];`");
 }
 
-static bool check_setting(const Module *module, const Setting *setting, Error *error) {
+static bool check_setting(const Module *module, const ParameterValue *setting, Error *error) {
     Text known = {0};
     bool found = false;
     ARRAY_EACH (const Variable *const, parameter, module->parameters) {
@@ -284,7 +284,7 @@ static bool check_setting(const Module *module, const Setting *setting, Error *e
     return found;
 }
 
-bool module_parse(Module *module, const Source *source, const Setting *settings,
+bool module_parse(Module *module, const Source *source, const ParameterValue *settings,
                   size_t setting_count, Error *error) {
     *module = (Module){.source = source};
     SourceParser parser = {.module = module, .settings = settings, .setting_count = setting_count};

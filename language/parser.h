@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Escape escape;
     Module *module;
-    const Setting *settings;
+    const ParameterValue *settings;
     size_t setting_count;
     Lexer lexer;
     bool in_import;
