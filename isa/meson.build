@@ -1,4 +1,5 @@
 library_sources += files(
+  'cost.c',
   'fault.c',
   'machine.c',
   'ops.c',

@@ -186,4 +186,12 @@ static inline __attribute__((always_inline)) uint32_t op_evaluate(Op op, uint32_
     }
 }
 
+// The same, for whoever works out constants ahead of a run. False if the operation would fault.
+static inline bool op_fold(Op op, uint32_t a, uint32_t b, uint32_t c, uint32_t *result) {
+    if (op_divides(op) && b == 0)
+        return false;
+    *result = op_evaluate(op, a, b, c);
+    return true;
+}
+
 #endif
