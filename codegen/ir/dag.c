@@ -51,42 +51,11 @@ void dag_sweep(Dag *dag) {
     memory_free(is_needed);
 }
 
-static const char *node_name(const DagNode *node) {
-    static const char *const names[] = {"lane", "pack", "input", "output"};
-    return node->op < OP_COUNT ? op_table[node->op].name : names[node->op - OP_COUNT];
-}
-
-static void format_reference(Text *text, const Dag *dag, DagId id) {
-    text_printf(text, "%c%u", node_at(dag, id)->is_vector ? 'v' : 's', id);
-}
-
-static void format_node(Text *text, const Dag *dag, DagId id) {
-    const DagNode *node = node_at(dag, id);
-    if (!node_has_effect(node)) {
-        format_reference(text, dag, id);
-        text_add(text, " = ");
-    }
-    text_add(text, node_name(node));
-    EACH_ARG (arg, node) {
-        text_add_char(text, ' ');
-        format_reference(text, dag, arg);
-    }
-    if (node->op == OP_CONST || (node->op >= OP_COUNT && node->op != NODE_PACK))
-        text_printf(text, " %u", node->number);
-    if (node->op != OP_CONST && node->range.span != UINT32_MAX)
-        text_printf(text, " range=%u..%u", node->range.low, node->range.low + node->range.span);
-    if (node->op == OP_LOAD || node->op == OP_STORE)
-        text_printf(text, " memory=%u..%u", node->memory.start, node->memory.end - 1);
-    if (node->hint && node->hint != IR_WHEN_NEEDED)
-        text_printf(text, " hint=%d", node->hint);
-    if (node->origin.line)
-        text_printf(text, "  # line %u", node->origin.line);
-    text_add_char(text, '\n');
-}
-
-void dag_format(Text *text, const Dag *dag) {
-    EACH_NODE (id, dag)
-        format_node(text, dag, id);
+Dag dag_copy(const Dag *dag) {
+    Dag copy = *dag;
+    copy.nodes.items = memory_copy(dag->nodes.items, dag->nodes.count, sizeof(DagNode));
+    copy.nodes.capacity = dag->nodes.count;
+    return copy;
 }
 
 void dag_free(Dag *dag) {

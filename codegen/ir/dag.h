@@ -126,7 +126,11 @@ uint32_t *dag_count_uses(const Dag *dag);
 void dag_keep(Dag *dag, const bool *is_kept);
 // Drops the nodes that no effect needs, and the effects whose `op` was set to OP_NOTE.
 void dag_sweep(Dag *dag);
-void dag_format(Text *text, const Dag *dag);
+Dag dag_copy(const Dag *dag);
 void dag_free(Dag *dag);
+
+void dag_format(Text *text, const Dag *dag);
+// Reads that back, into a graph that has no nodes yet. Free it even after a failure.
+bool dag_parse(Dag *dag, const Source *source, Error *error);
 
 #endif
