@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     uint32_t offset, width;
     Lifetime lifetime;
-} Run;
+} WordRun;
 enum { RUN_TOLERANCE = 2 }; // cycles
 
 typedef struct {
@@ -22,15 +22,22 @@ typedef struct {
     uint32_t width;
     Lifetime lifetime; // of all its words together
     uint32_t *address;
-} Request;
+} ScratchRequest;
+
+// Bitmaps of scratch for spans of 1, 16 and 256 cycles, so that a long lifetime takes few of them.
+enum { SPAN_LEVELS = 3, SPAN_BITS = 4 };
+typedef struct {
+    uint64_t *sometime;   // by span, the words that are taken in any of its cycles
+    uint64_t *throughout; // those that were taken for the whole span, and not noted in shorter ones
+} SpanRows;
 
 typedef struct {
     Lifetime *lifetimes; // by word, and one more for the zero
     uint32_t capacity;   // words of scratch
     uint32_t row_size;
-    uint64_t *rows; // by cycle, the words that are taken
+    SpanRows levels[SPAN_LEVELS];
     uint64_t *busy, *blocked;
-    ARRAY(Run) runs;
+    ARRAY(WordRun) runs;
 } Allocator;
 
 static void extend(Lifetime *lifetime, uint32_t cycle_if_first, uint32_t cycle) {
@@ -84,9 +91,9 @@ static bool near(uint32_t a, uint32_t b) {
     return MAX(a, b) - MIN(a, b) <= RUN_TOLERANCE;
 }
 
-static void find_runs(Allocator *allocator, const Request *request) {
+static void find_runs(Allocator *allocator, const ScratchRequest *request) {
     allocator->runs.count = 0;
-    Run *run = NULL;
+    WordRun *run = NULL;
     for (uint32_t offset = 0; offset < request->width; offset++) {
         Lifetime word = allocator->lifetimes[request->first + offset];
         if (!word.end) {
@@ -97,7 +104,7 @@ static void find_runs(Allocator *allocator, const Request *request) {
             run->lifetime.start = MIN(run->lifetime.start, word.start);
             run->lifetime.end = MAX(run->lifetime.end, word.end);
         } else {
-            ARRAY_PUSH(allocator->runs, (Run){offset, 1, word});
+            ARRAY_PUSH(allocator->runs, (WordRun){offset, 1, word});
             run = &ARRAY_LAST(allocator->runs);
         }
     }
@@ -111,16 +118,44 @@ static void or_shifted(uint64_t *to, const uint64_t *from, uint32_t size, uint32
         to[i] |= from[i + skip] >> bits | from[i + skip + 1] << 1 << (63 - bits);
 }
 
-// Marks the addresses at which the block cannot start because of this run.
-static void block_addresses(Allocator *allocator, const Run *run) {
-    uint32_t size = allocator->row_size;
+// The level of the longest span that starts at `cycle` and ends by `end`.
+static unsigned span_level(uint32_t cycle, uint32_t end) {
+    unsigned level = 0;
+    for (uint32_t span = 1 << SPAN_BITS;
+         level + 1 < SPAN_LEVELS && cycle % span == 0 && span <= end - cycle; span <<= SPAN_BITS)
+        level++;
+    return level;
+}
+
+static uint64_t *row_of(const Allocator *allocator, uint64_t *rows, unsigned level, uint32_t cycle) {
+    return rows + (size_t)(cycle >> level * SPAN_BITS) * allocator->row_size;
+}
+
+static void add_busy(const Allocator *allocator, const uint64_t *restrict row) {
     uint64_t *restrict busy = allocator->busy;
-    memset(busy, 0, size * sizeof *busy);
-    for (uint32_t cycle = run->lifetime.start; cycle < run->lifetime.end; cycle++) {
-        const uint64_t *restrict row = allocator->rows + (size_t)cycle * size;
-        for (uint32_t i = 0; i < size; i++)
-            busy[i] |= row[i];
+    for (uint32_t i = 0, size = allocator->row_size; i < size; i++)
+        busy[i] |= row[i];
+}
+
+static void find_busy(const Allocator *allocator, Lifetime lifetime) {
+    memset(allocator->busy, 0, allocator->row_size * sizeof(uint64_t));
+    for (uint32_t cycle = lifetime.start; cycle < lifetime.end;) {
+        unsigned level = span_level(cycle, lifetime.end);
+        add_busy(allocator, row_of(allocator, allocator->levels[level].sometime, level, cycle));
+        cycle += 1U << level * SPAN_BITS;
     }
+    for (unsigned level = 1; level < SPAN_LEVELS; level++) {
+        uint64_t *rows = allocator->levels[level].throughout;
+        add_busy(allocator, row_of(allocator, rows, level, lifetime.start));
+        add_busy(allocator, row_of(allocator, rows, level, lifetime.end - 1));
+    }
+}
+
+// Marks the addresses at which the block cannot start because of this run.
+static void block_addresses(Allocator *allocator, const WordRun *run) {
+    uint32_t size = allocator->row_size;
+    uint64_t *busy = allocator->busy;
+    find_busy(allocator, run->lifetime);
     for (uint32_t covered = 1; covered < run->width;) {
         uint32_t step = MIN(covered, run->width - covered);
         or_shifted(busy, busy, size, step);
@@ -131,7 +166,7 @@ static void block_addresses(Allocator *allocator, const Run *run) {
 
 static uint32_t first_fit(Allocator *allocator) {
     memset(allocator->blocked, 0, allocator->row_size * sizeof(uint64_t));
-    ARRAY_EACH (const Run, run, allocator->runs)
+    ARRAY_EACH (const WordRun, run, allocator->runs)
         block_addresses(allocator, run);
     uint32_t word = 0;
     while (word < allocator->row_size && allocator->blocked[word] == UINT64_MAX)
@@ -140,29 +175,39 @@ static uint32_t first_fit(Allocator *allocator) {
     return word * 64 + (found ? (uint32_t)__builtin_ctzll(~allocator->blocked[word]) : 0);
 }
 
-static void occupy(Allocator *allocator, const Run *run, uint32_t address) {
-    uint64_t bits = (UINT64_C(1) << run->width) - 1;
-    for (uint32_t cycle = run->lifetime.start; cycle < run->lifetime.end; cycle++) {
-        uint64_t *word = allocator->rows + (size_t)cycle * allocator->row_size + address / 64;
-        word[0] |= bits << address % 64;
-        word[1] |= bits >> 1 >> (63 - address % 64);
+static void set_bits(uint64_t *row, uint32_t address, uint32_t width) {
+    uint64_t bits = (UINT64_C(1) << width) - 1;
+    row[address / 64] |= bits << address % 64;
+    row[address / 64 + 1] |= bits >> 1 >> (63 - address % 64);
+}
+
+static void occupy(Allocator *allocator, const WordRun *run, uint32_t address) {
+    for (uint32_t cycle = run->lifetime.start; cycle < run->lifetime.end;) {
+        unsigned level = span_level(cycle, run->lifetime.end);
+        if (level)
+            set_bits(row_of(allocator, allocator->levels[level].throughout, level, cycle), address,
+                     run->width);
+        for (unsigned above = level; above < SPAN_LEVELS; above++)
+            set_bits(row_of(allocator, allocator->levels[above].sometime, above, cycle), address,
+                     run->width);
+        cycle += 1U << level * SPAN_BITS;
     }
 }
 
-static bool place(Allocator *allocator, const Request *request) {
+static bool place(Allocator *allocator, const ScratchRequest *request) {
     find_runs(allocator, request);
     if (*request->address == IR_NONE)
         *request->address = first_fit(allocator);
     if (*request->address + request->width > allocator->capacity)
         return false;
-    ARRAY_EACH (const Run, run, allocator->runs)
+    ARRAY_EACH (const WordRun, run, allocator->runs)
         occupy(allocator, run, *request->address + run->offset);
     return true;
 }
 
 static int by_turn(const void *left, const void *right) {
-    const Request *a = left;
-    const Request *b = right;
+    const ScratchRequest *a = left;
+    const ScratchRequest *b = right;
     if ((*a->address == IR_NONE) != (*b->address == IR_NONE))
         return *a->address == IR_NONE ? 1 : -1;
     if ((a->width >= VLEN) != (b->width >= VLEN))
@@ -177,9 +222,9 @@ static int by_turn(const void *left, const void *right) {
 }
 
 // One for each block and one for the zero, in the order to place them.
-static Request *list_requests(Allocation *allocation, const Ir *ir, const Lifetime *lifetimes) {
+static ScratchRequest *list_requests(Allocation *allocation, const Ir *ir, const Lifetime *lifetimes) {
     size_t count = ir->blocks.count;
-    Request *requests = NEW(Request, count + 1);
+    ScratchRequest *requests = NEW(ScratchRequest, count + 1);
     for (BlockId id = 0; id < count; id++) {
         const Block *block = &ir->blocks.items[id];
         Lifetime whole = {0};
@@ -190,10 +235,10 @@ static Request *list_requests(Allocation *allocation, const Ir *ir, const Lifeti
             whole.end = MAX(whole.end, part.end);
         }
         allocation->addresses[id] = block->pinned_at;
-        requests[id] = (Request){block->first, block->width, whole, &allocation->addresses[id]};
+        requests[id] = (ScratchRequest){block->first, block->width, whole, &allocation->addresses[id]};
     }
     requests[count] =
-        (Request){ir->block_of.count, 1, lifetimes[ir->block_of.count], &allocation->zero};
+        (ScratchRequest){ir->block_of.count, 1, lifetimes[ir->block_of.count], &allocation->zero};
     qsort(requests, count + 1, sizeof *requests, by_turn);
     return requests;
 }
@@ -218,16 +263,23 @@ bool allocate(Allocation *allocation, const Graph *graph, const Schedule *schedu
     if (fits) {
         allocator.capacity = MIN(scratch_words, ample_scratch(ir, allocation->peak_live));
         allocator.row_size = CEIL_DIV(allocator.capacity, 64);
-        allocator.rows = NEW(uint64_t, ((size_t)schedule->cycles + 1) * allocator.row_size + 1);
+        for (unsigned level = 0; level < SPAN_LEVELS; level++) {
+            size_t size = ((size_t)(schedule->cycles >> level * SPAN_BITS) + 1) * allocator.row_size;
+            allocator.levels[level] =
+                (SpanRows){NEW(uint64_t, size + 1), level ? NEW(uint64_t, size + 1) : NULL};
+        }
         allocator.busy = NEW(uint64_t, allocator.row_size + 1);
         allocator.blocked = NEW(uint64_t, allocator.row_size);
-        Request *requests = list_requests(allocation, ir, allocator.lifetimes);
+        ScratchRequest *requests = list_requests(allocation, ir, allocator.lifetimes);
         for (size_t i = 0; fits && i <= ir->blocks.count; i++)
             fits = place(&allocator, &requests[i]);
         memory_free(requests);
     }
     memory_free(allocator.lifetimes);
-    memory_free(allocator.rows);
+    for (unsigned level = 0; level < SPAN_LEVELS; level++) {
+        memory_free(allocator.levels[level].sometime);
+        memory_free(allocator.levels[level].throughout);
+    }
     memory_free(allocator.busy);
     memory_free(allocator.blocked);
     ARRAY_FREE(allocator.runs);

@@ -8,8 +8,8 @@
 #include "support/monitor.h"
 
 typedef struct {
-    // Roughly how many operations to place while searching, over all passes: a million takes about
-    // 40 ms. A few passes are made whatever it is, and the search stops early at the bound.
+    // Roughly how many operations to place while searching, over all sweeps: a million takes about
+    // 40 ms. A few sweeps are made whatever it is, and the search stops early at the bound.
     uint64_t effort;
     uint64_t seed;
     unsigned jobs;   // never changes the result

@@ -9,12 +9,12 @@ typedef uint32_t Version;
 typedef struct {
     Version holds;
     uint32_t written_in; // the last such cycle, plus one
-} Cell;
+} CheckedWord;
 
 typedef struct {
     uint32_t address;
     Version version;
-} Write;
+} CheckedWrite;
 
 typedef struct {
     const Ir *ir;
@@ -22,15 +22,15 @@ typedef struct {
     Error *error;
     Version *first_version; // by word
     uint32_t *visible_from; // by version: the first operation that sees it
-    Cell *scratch;
-    ARRAY(Write) writes;  // of the cycle
+    CheckedWord *scratch;
+    ARRAY(CheckedWrite) writes;  // of the cycle
     LaneMask *lanes_done; // by operation
     // By operation, when it meets memory: a cycle's loads come first, then the rest in slot order.
     uint32_t *moment_of;
     uint32_t cycle_start, now; // moments
-} Checker;
+} EmitChecker;
 
-static void number_versions(Checker *checker) {
+static void number_versions(EmitChecker *checker) {
     const Ir *ir = checker->ir;
     size_t words = ir->block_of.count;
     Version *first = checker->first_version = NEW(Version, words + 1);
@@ -48,7 +48,7 @@ static void number_versions(Checker *checker) {
 }
 
 // The version of a word after the first `op_count` operations.
-static Version version_after(const Checker *checker, Word word, uint32_t op_count) {
+static Version version_after(const EmitChecker *checker, Word word, uint32_t op_count) {
     Version low = checker->first_version[word];
     Version high = checker->first_version[word + 1];
     while (high - low > 1) {
@@ -58,7 +58,7 @@ static Version version_after(const Checker *checker, Word word, uint32_t op_coun
     return low;
 }
 
-static bool holds(const Checker *checker, uint32_t address, Word word, uint32_t op_count) {
+static bool holds(const EmitChecker *checker, uint32_t address, Word word, uint32_t op_count) {
     Version wanted = version_after(checker, word, op_count);
     bool is_pinned = ir_block_of(checker->ir, word)->pinned_at != IR_NONE;
     if (wanted == checker->first_version[word] && !is_pinned)
@@ -67,7 +67,7 @@ static bool holds(const Checker *checker, uint32_t address, Word word, uint32_t 
 }
 
 // The operation that a slot would have to be, in the IR's words. Its lanes are the slot's own.
-static bool restate(const Checker *checker, const Slot *slot, Claim claim, IrOp *as_slot) {
+static bool restate(const EmitChecker *checker, const Slot *slot, Claim claim, IrOp *as_slot) {
     const IrOp *op = &checker->ir->ops.items[claim.op];
     *as_slot = *op;
     if (slot->op == op->op)
@@ -90,7 +90,7 @@ static bool restate(const Checker *checker, const Slot *slot, Claim claim, IrOp 
     return slot->op == op_scalar_form(op->op) && claim.lane < VLEN;
 }
 
-static bool check_operand(Checker *checker, const Slot *slot, const IrOp *op, OpId id, unsigned i) {
+static bool check_operand(EmitChecker *checker, const Slot *slot, const IrOp *op, OpId id, unsigned i) {
     Role role = op_table[slot->op].roles[i];
     uint32_t address = slot->operands[i];
     Word word = op->operands[i];
@@ -101,7 +101,7 @@ static bool check_operand(Checker *checker, const Slot *slot, const IrOp *op, Op
     for (unsigned lane = 0; lane < role_words(role); lane++) {
         if (role_writes(role)) {
             Version version = version_after(checker, word + lane, id + 1);
-            ARRAY_PUSH(checker->writes, (Write){address + lane, version});
+            ARRAY_PUSH(checker->writes, (CheckedWrite){address + lane, version});
         } else if (role == ROLE_READ || op->lanes >> lane & 1) {
             bool is_right = word == IR_NONE ? checker->scratch[address].holds == STILL_ZERO
                                             : holds(checker, address + lane, word + lane, id);
@@ -112,7 +112,7 @@ static bool check_operand(Checker *checker, const Slot *slot, const IrOp *op, Op
     return true;
 }
 
-static bool check_slot(Checker *checker, const Slot *slot, Claim claim) {
+static bool check_slot(EmitChecker *checker, const Slot *slot, Claim claim) {
     IrOp op;
     if (claim.op >= checker->ir->ops.count || !restate(checker, slot, claim, &op) ||
         slot->engine != op_table[slot->op].engine)
@@ -129,7 +129,7 @@ static bool check_slot(Checker *checker, const Slot *slot, Claim claim) {
     return true;
 }
 
-static bool check_bundle(Checker *checker, const Program *program, const Bundle *bundle,
+static bool check_bundle(EmitChecker *checker, const Program *program, const Bundle *bundle,
                          const Claim *claims, uint32_t cycle) {
     uint32_t used[ENGINE_COUNT] = {0};
     checker->writes.count = 0;
@@ -140,15 +140,15 @@ static bool check_bundle(Checker *checker, const Program *program, const Bundle 
         if (++used[slot->engine] > checker->machine->slots[slot->engine])
             return error_set(checker->error, "too many %s slots", engine_names[slot->engine]);
     }
-    ARRAY_EACH (const Write, write, checker->writes) {
+    ARRAY_EACH (const CheckedWrite, write, checker->writes) {
         if (checker->scratch[write->address].written_in == cycle + 1)
             return error_set(checker->error, "word %u is written twice", write->address);
-        checker->scratch[write->address] = (Cell){write->version, cycle + 1};
+        checker->scratch[write->address] = (CheckedWord){write->version, cycle + 1};
     }
     return true;
 }
 
-static bool check_bundles(Checker *checker, const Program *program, uint32_t first_pc,
+static bool check_bundles(EmitChecker *checker, const Program *program, uint32_t first_pc,
                           const Claims *claims) {
     size_t claimed = 0;
     for (uint32_t pc = first_pc; pc < program->bundles.count; pc++) {
@@ -162,7 +162,7 @@ static bool check_bundles(Checker *checker, const Program *program, uint32_t fir
     return true;
 }
 
-static bool check_complete(const Checker *checker) {
+static bool check_complete(const EmitChecker *checker) {
     const Ir *ir = checker->ir;
     for (OpId id = 0; id < ir->ops.count; id++) {
         const IrOp *op = &ir->ops.items[id];
@@ -214,7 +214,7 @@ static uint32_t note_moment(Segments *tree, uint32_t at, MemoryRange covered, Me
     return latest;
 }
 
-static bool check_memory_order(const Checker *checker) {
+static bool check_memory_order(const EmitChecker *checker) {
     const MemoryRange all = {0, 2 * MAX_MEMORY_WORDS};
     Segments loads = {0};
     Segments stores = {0};
@@ -238,7 +238,7 @@ static bool check_memory_order(const Checker *checker) {
     return is_ordered;
 }
 
-static bool fill_scratch(Checker *checker) {
+static bool fill_scratch(EmitChecker *checker) {
     uint32_t size = checker->machine->scratch_words;
     for (uint32_t address = 0; address < size; address++)
         checker->scratch[address].holds = checker->ir->scratch_is_dirty ? JUNK : STILL_ZERO;
@@ -255,10 +255,10 @@ static bool fill_scratch(Checker *checker) {
 
 bool check_emitted(const Ir *ir, const Machine *machine, const Program *program, uint32_t first_pc,
                    const Claims *claims, Error *error) {
-    Checker checker = {.ir = ir,
+    EmitChecker checker = {.ir = ir,
                        .machine = machine,
                        .error = error,
-                       .scratch = NEW(Cell, machine->scratch_words),
+                       .scratch = NEW(CheckedWord, machine->scratch_words),
                        .lanes_done = NEW(LaneMask, ir->ops.count),
                        .moment_of = NEW(uint32_t, ir->ops.count)};
     number_versions(&checker);

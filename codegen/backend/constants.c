@@ -26,13 +26,13 @@ typedef struct {
 } Derivation;
 
 typedef struct {
-    Known known;
+    KnownWord known;
     uint32_t serial; // from 1
     uint32_t chain;
 } Recent;
 
 typedef struct {
-    Known opening[MOST_GIVEN + OPENING];
+    KnownWord opening[MOST_GIVEN + OPENING];
     Recent recent[1 << RECENT_BITS]; // by a hash of the value; a collision forgets the older
     uint32_t count;                  // of sources so far
     uint32_t kept;                   // immediates so far
@@ -52,13 +52,13 @@ static Recent *recent(Deriver *deriver, uint32_t value) {
     return &deriver->recent[value * 0x9E3779B1U >> (32 - RECENT_BITS)];
 }
 
-static void add_source(Deriver *deriver, Known known, uint32_t chain) {
+static void add_source(Deriver *deriver, KnownWord known, uint32_t chain) {
     if (deriver->count < COUNT_OF(deriver->opening))
         deriver->opening[deriver->count] = known;
     *recent(deriver, known.value) = (Recent){known, ++deriver->count, chain};
 }
 
-static void try_pair(Derivation *best, uint32_t value, const Known *a, const Known *b) {
+static void try_pair(Derivation *best, uint32_t value, const KnownWord *a, const KnownWord *b) {
     uint32_t ready = MAX(a->ready, b->ready) + 1;
     for (Op op = OP_ADD; op_is_scalar_binary(op) && ready < best->ready; op++)
         if ((b->value || !op_divides(op)) && op_evaluate(op, a->value, b->value, 0) == value)
@@ -75,7 +75,7 @@ static void try_source(Derivation *best, const Deriver *deriver, uint32_t value,
 
 // Rewrites the const if it has a derivation and the budget calls for one.
 static void settle(Deriver *deriver, IrOp *op, Derivation derivation) {
-    Known known = {op->operands[1], op->operands[0], derivation.ready};
+    KnownWord known = {op->operands[1], op->operands[0], derivation.ready};
     if (derivation.ready == NEVER || !deriver->excess) {
         deriver->kept++;
         derivation.chain = 0;
@@ -119,7 +119,7 @@ static void settle_in_turn(Deriver *deriver, IrOp *op) {
     Derivation best = {.ready = NEVER};
     uint64_t best_cost = UINT64_MAX;
     for (uint32_t i = 0; i < 2 * opening_count(deriver); i++) {
-        const Known *step = &deriver->opening[i / 2];
+        const KnownWord *step = &deriver->opening[i / 2];
         uint32_t wanted = i % 2 ? op->operands[1] + step->value : op->operands[1] - step->value;
         const Recent *from = recent(deriver, wanted);
         uint32_t age = deriver->count - from->serial;
@@ -175,7 +175,7 @@ void constants_keep_off_load(Ir *ir, Word zero, uint32_t allowed) {
     }
 }
 
-void constants_derive(Ir *ir, const Known *given, size_t given_count, uint32_t immediates) {
+void constants_derive(Ir *ir, const KnownWord *given, size_t given_count, uint32_t immediates) {
     Deriver deriver = {0};
     for (size_t i = 0; i < MIN(given_count, MOST_GIVEN); i++)
         add_source(&deriver, given[i], 0);

@@ -10,14 +10,14 @@ typedef struct {
     uint32_t value;
     Word word;
     uint32_t ready;
-} Known;
+} KnownWord;
 
 // Rewrites const operations as alu operations on other constants and on the `given` words, each by
 // the derivation that is ready soonest, until at most `immediates` are left or no more can be
 // derived. Those that stay by choice are the last, since they can fill any idle slot. It needs the
 // given words to be written before the first const, and nothing else to touch a const's word before
 // it or to write that word again, unless it is pinned.
-void constants_derive(Ir *ir, const Known *given, size_t given_count, uint32_t immediates);
+void constants_derive(Ir *ir, const KnownWord *given, size_t given_count, uint32_t immediates);
 
 // Turns all but the first `allowed` const operations into add_imm on `zero`.
 void constants_keep_off_load(Ir *ir, Word zero, uint32_t allowed);

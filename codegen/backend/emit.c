@@ -6,9 +6,9 @@ typedef struct {
     const Ir *ir;
     const Allocation *allocation;
     StringId *strings; // the program's number for each of the IR's strings
-} Emitter;
+} BundleEmitter;
 
-static Slot whole_slot(const Emitter *emitter, const IrOp *op) {
+static Slot whole_slot(const BundleEmitter *emitter, const IrOp *op) {
     Slot slot = SLOT(op->op, 0);
     const OpInfo *info = &op_table[op->op];
     for (unsigned i = 0; i < info->operand_count; i++)
@@ -27,14 +27,14 @@ static Slot lane_slot(Slot whole, unsigned lane) {
                 operands[2] + lane);
 }
 
-static void add_slot(Emitter *emitter, Slot slot, Claim claim) {
+static void add_slot(BundleEmitter *emitter, Slot slot, Claim claim) {
     Origin origin = emitter->ir->ops.items[claim.op].origin;
     origin.purpose = emitter->strings[origin.purpose];
     program_add_slot_from(emitter->program, slot, origin);
     ARRAY_PUSH(*emitter->claims, claim);
 }
 
-static void add_issue(Emitter *emitter, OpId id, const Issue *issue) {
+static void add_issue(BundleEmitter *emitter, OpId id, const Issue *issue) {
     Slot slot = whole_slot(emitter, &emitter->ir->ops.items[id]);
     if (issue->engine == ENGINE_ALU) {
         EACH_LANE (lane, issue->lanes)
@@ -56,7 +56,7 @@ static StringId *import_strings(Program *program, const Strings *strings) {
 void emit(Program *program, Claims *claims, const Graph *graph, const Schedule *schedule,
           const Allocation *allocation) {
     const Ir *ir = graph->ir;
-    Emitter emitter = {program, claims, ir, allocation, import_strings(program, &ir->strings)};
+    BundleEmitter emitter = {program, claims, ir, allocation, import_strings(program, &ir->strings)};
     size_t end = 0;
     for (uint32_t cycle = 0; cycle < schedule->cycles; cycle++) {
         size_t start = end;

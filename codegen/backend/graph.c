@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     NodeId node;
     uint32_t previous; // the earlier reader of the same value
-} Reader;
+} WordReader;
 
 typedef struct {
     NodeId writer;
@@ -24,16 +24,16 @@ typedef struct {
 
 typedef struct {
     const Ir *ir;
-    ARRAY(Node) nodes;
+    ARRAY(GraphNode) nodes;
     ARRAY(uint32_t) first;
     ARRAY(Edge) edges;      // predecessors
     ARRAY(uint32_t) latest; // by node: where in `edges` it last appeared
     ARRAY(Edge) wanted;     // of the operation at hand
-    ARRAY(Reader) readers;
+    ARRAY(WordReader) readers;
     WordState *words;
-    Regions regions;
+    MemoryRegions regions;
     RegionState *region_states;
-} Builder;
+} GraphBuilder;
 
 static Edge edge_to(NodeId node, uint32_t latency) {
     return node << 1 | latency;
@@ -63,7 +63,7 @@ Unit op_unit(const Ir *ir, const IrOp *op) {
     return (Unit)op_table[op->op].engine;
 }
 
-static NodeId add_node(Builder *builder, Node node) {
+static NodeId add_node(GraphBuilder *builder, GraphNode node) {
     ARRAY_PUSH(builder->first, (uint32_t)builder->edges.count);
     ARRAY_PUSH(builder->latest, IR_NONE);
     ARRAY_PUSH(builder->nodes, node);
@@ -71,7 +71,7 @@ static NodeId add_node(Builder *builder, Node node) {
 }
 
 // Adds a predecessor to the newest node, once.
-static void add_edge(Builder *builder, Edge edge) {
+static void add_edge(GraphBuilder *builder, Edge edge) {
     uint32_t *latest = &builder->latest.items[edge_node(edge)];
     if (*latest != IR_NONE && *latest >= ARRAY_LAST(builder->first)) {
         builder->edges.items[*latest] |= edge_latency(edge);
@@ -81,15 +81,15 @@ static void add_edge(Builder *builder, Edge edge) {
     ARRAY_PUSH(builder->edges, edge);
 }
 
-static void wait_for(Builder *builder, NodeId node, uint32_t latency) {
+static void wait_for(GraphBuilder *builder, NodeId node, uint32_t latency) {
     if (node != IR_NONE)
         ARRAY_PUSH(builder->wanted, edge_to(node, latency));
 }
 
 // Waits for every node of the list, and leaves one node in it that stands for them all.
-static void wait_for_all(Builder *builder, NodeList *list, uint32_t latency) {
+static void wait_for_all(GraphBuilder *builder, NodeList *list, uint32_t latency) {
     if (list->count > 1) {
-        NodeId join = add_node(builder, (Node){.op = IR_NONE, .unit = UNIT_NONE});
+        NodeId join = add_node(builder, (GraphNode){.op = IR_NONE, .unit = UNIT_NONE});
         ARRAY_EACH (const NodeId, node, *list)
             add_edge(builder, edge_to(*node, 0));
         list->items[0] = join;
@@ -100,13 +100,13 @@ static void wait_for_all(Builder *builder, NodeList *list, uint32_t latency) {
 }
 
 // The stores of one cycle land in the order of their slots, which is the order they were issued in.
-static void wait_for_store(Builder *builder, const IrOp *op, NodeId earlier) {
+static void wait_for_store(GraphBuilder *builder, const IrOp *op, NodeId earlier) {
     if (earlier != IR_NONE)
         wait_for(builder, earlier,
                  !op_writes_memory(op->op) || builder->nodes.items[earlier].unit != UNIT_STORE);
 }
 
-static void wait_for_memory(Builder *builder, const IrOp *op, RegionId region) {
+static void wait_for_memory(GraphBuilder *builder, const IrOp *op, RegionId region) {
     if (op_reads_memory(op->op)) {
         wait_for_all(builder, &builder->region_states[region].stores, 1);
         return;
@@ -117,7 +117,7 @@ static void wait_for_memory(Builder *builder, const IrOp *op, RegionId region) {
     }
 }
 
-static void record_memory(Builder *builder, const IrOp *op, RegionId region, NodeId node) {
+static void record_memory(GraphBuilder *builder, const IrOp *op, RegionId region, NodeId node) {
     if (op_reads_memory(op->op)) {
         ARRAY_PUSH(builder->region_states[region].loads, node);
         return;
@@ -135,7 +135,7 @@ static void record_memory(Builder *builder, const IrOp *op, RegionId region, Nod
     builder->region_states[region].last_store = node;
 }
 
-static void wait_for_scratch(Builder *builder, const IrOp *op, const Word *reads, unsigned count) {
+static void wait_for_scratch(GraphBuilder *builder, const IrOp *op, const Word *reads, unsigned count) {
     for (unsigned i = 0; i < count; i++)
         wait_for(builder, builder->words[reads[i]].writer, 1);
     for (unsigned i = 0; i < ir_write_width(op); i++) {
@@ -147,12 +147,12 @@ static void wait_for_scratch(Builder *builder, const IrOp *op, const Word *reads
     }
 }
 
-static void record_scratch(Builder *builder, const IrOp *op, const Word *reads, unsigned count,
+static void record_scratch(GraphBuilder *builder, const IrOp *op, const Word *reads, unsigned count,
                            NodeId node) {
     for (unsigned i = 0; i < count; i++) {
         WordState *word = &builder->words[reads[i]];
         if (word->writes_left) {
-            ARRAY_PUSH(builder->readers, (Reader){node, word->last_reader});
+            ARRAY_PUSH(builder->readers, (WordReader){node, word->last_reader});
             word->last_reader = (uint32_t)builder->readers.count - 1;
         }
     }
@@ -162,7 +162,7 @@ static void record_scratch(Builder *builder, const IrOp *op, const Word *reads, 
     }
 }
 
-static void add_op(Builder *builder, OpId id) {
+static void add_op(GraphBuilder *builder, OpId id) {
     const IrOp *op = &builder->ir->ops.items[id];
     Word reads[IR_MAX_READS];
     unsigned read_count = ir_reads(op, reads);
@@ -176,7 +176,7 @@ static void add_op(Builder *builder, OpId id) {
         for (NodeId earlier = 0; earlier < builder->nodes.count; earlier++)
             wait_for(builder, earlier, 0);
 
-    NodeId node = add_node(builder, (Node){id, op_unit(builder->ir, op), op->lanes});
+    NodeId node = add_node(builder, (GraphNode){id, op_unit(builder->ir, op), op->lanes});
     ARRAY_EACH (const Edge, edge, builder->wanted)
         add_edge(builder, *edge);
     record_scratch(builder, op, reads, read_count, node);
@@ -196,8 +196,8 @@ static Adjacency reversed(Adjacency from, uint32_t count) {
     return to;
 }
 
-static void builder_start(Builder *builder, const Ir *ir) {
-    *builder = (Builder){.ir = ir, .words = NEW(WordState, ir->block_of.count)};
+static void builder_start(GraphBuilder *builder, const Ir *ir) {
+    *builder = (GraphBuilder){.ir = ir, .words = NEW(WordState, ir->block_of.count)};
     for (Word word = 0; word < ir->block_of.count; word++)
         builder->words[word] = (WordState){IR_NONE, IR_NONE, 0};
     ARRAY_EACH (const IrOp, op, ir->ops)
@@ -211,7 +211,7 @@ static void builder_start(Builder *builder, const Ir *ir) {
 }
 
 // Frees all but what the graph takes over.
-static void builder_finish(Builder *builder) {
+static void builder_finish(GraphBuilder *builder) {
     for (RegionId region = 0; region < builder->regions.count; region++) {
         ARRAY_FREE(builder->region_states[region].loads);
         ARRAY_FREE(builder->region_states[region].stores);
@@ -225,7 +225,7 @@ static void builder_finish(Builder *builder) {
 }
 
 void graph_build(Graph *graph, const Ir *ir) {
-    Builder builder;
+    GraphBuilder builder;
     builder_start(&builder, ir);
     for (OpId id = 0; id < ir->ops.count; id++)
         add_op(&builder, id);

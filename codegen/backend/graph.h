@@ -24,7 +24,7 @@ typedef struct {
     OpId op;      // IR_NONE for UNIT_NONE
     uint8_t unit; // Unit
     LaneMask lanes;
-} Node;
+} GraphNode;
 
 // The other node times two, plus one if the two may not share a cycle.
 typedef uint32_t Edge;
@@ -37,7 +37,7 @@ static inline uint32_t edge_latency(Edge edge) {
     return edge & 1;
 }
 
-// Node n has the edges from first[n] up to first[n + 1].
+// GraphNode n has the edges from first[n] up to first[n + 1].
 typedef struct {
     uint32_t *first;
     Edge *edges;
@@ -47,7 +47,7 @@ typedef enum { FORWARD, BACKWARD } Direction;
 
 typedef struct {
     const Ir *ir;
-    Node *nodes;
+    GraphNode *nodes;
     uint32_t count;
     Adjacency after[2]; // by Direction: a node's successors, and its predecessors
 } Graph;

@@ -1,4 +1,4 @@
-// Priorities for a pass, from the times of the pass before it.
+// Priorities for a sweep, from the times of the sweep before it.
 #ifndef VLIW_CODEGEN_BACKEND_PRIORITY_H
 #define VLIW_CODEGEN_BACKEND_PRIORITY_H
 
@@ -28,7 +28,7 @@ void ranker_free(Ranker *ranker);
 
 // Most fall just before a cycle that issues fewer arithmetic lanes than it could.
 Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, uint32_t lanes_per_cycle);
-// The nodes in the order in which a pass from the other end meets them. Valid until the next call.
+// The nodes in the order in which a sweep from the other end meets them. Valid until the next call.
 const NodeId *ranker_reverse(Ranker *ranker, const Schedule *schedule, Nudge nudge);
 
 #endif

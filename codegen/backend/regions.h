@@ -10,13 +10,13 @@ typedef struct {
     MemoryRange range;
     bool is_written;
     ARRAY(RegionId) overlapping; // itself included; listed only for a region that is written
-} Region;
+} MemoryRegion;
 
-typedef ARRAY(Region) Regions;
+typedef ARRAY(MemoryRegion) MemoryRegions;
 
-void regions_build(Regions *regions, const Ir *ir);
-void regions_free(Regions *regions);
+void regions_build(MemoryRegions *regions, const Ir *ir);
+void regions_free(MemoryRegions *regions);
 // IR_NONE for an empty range.
-RegionId regions_find(const Regions *regions, MemoryRange range);
+RegionId regions_find(const MemoryRegions *regions, MemoryRange range);
 
 #endif

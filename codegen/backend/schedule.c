@@ -3,22 +3,22 @@
 #include <string.h>
 
 // A node's place in the priority order, times UNIT_COUNT, plus its unit: the smallest goes first.
-typedef uint32_t Ticket;
-#define NO_TICKET UINT32_MAX
+typedef uint32_t Rank;
+#define NO_RANK UINT32_MAX
 
 // The ready nodes of one unit, as a bit for each place, under a bit for each word that is not zero.
 typedef struct {
     uint64_t *places, *words;
     uint32_t count;
-    Ticket head;
-    Ticket closed;  // NO_TICKET once the unit can take no more in this cycle, or else 0
-    Ticket offered; // the head, unless closed
-} Queue;
+    Rank head;
+    Rank closed;  // NO_RANK once the unit can take no more in this cycle, or else 0
+    Rank offered; // the head, unless closed
+} ReadyQueue;
 
 typedef struct {
     uint32_t waiting_for; // how many nodes
     uint32_t earliest;    // cycle
-    Ticket ticket;
+    Rank rank;
     LaneMask lanes_left;
 } NodeState;
 
@@ -27,11 +27,11 @@ struct Scheduler {
     Machine machine;
     NodeState *initial[2]; // by Direction
     NodeState *states;
-    Queue queues[UNIT_COUNT];
-    Ticket *next_cycle; // nodes that become ready when the cycle ends
+    ReadyQueue queues[UNIT_COUNT];
+    Rank *next_cycle; // nodes that become ready when the cycle ends
     uint32_t next_cycle_count;
 
-    // Of the pass.
+    // Of the sweep.
     Adjacency successors;
     Schedule *schedule;
 
@@ -60,7 +60,7 @@ Scheduler *scheduler_new(const Graph *graph, const Machine *machine) {
     scheduler->graph = graph;
     scheduler->machine = *machine;
     scheduler->states = NEW(NodeState, graph->count);
-    scheduler->next_cycle = NEW(Ticket, graph->count + 1);
+    scheduler->next_cycle = NEW(Rank, graph->count + 1);
     for (Direction direction = FORWARD; direction <= BACKWARD; direction++) {
         const uint32_t *first = graph->after[!direction].first;
         scheduler->initial[direction] = NEW(NodeState, graph->count);
@@ -72,7 +72,7 @@ Scheduler *scheduler_new(const Graph *graph, const Machine *machine) {
     for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
         scheduler->queues[unit].places = NEW(uint64_t, graph->count / 64 + 1);
         scheduler->queues[unit].words = NEW(uint64_t, graph->count / 64 / 64 + 1);
-        scheduler->queues[unit].head = NO_TICKET;
+        scheduler->queues[unit].head = NO_RANK;
     }
     return scheduler;
 }
@@ -91,27 +91,27 @@ void scheduler_free(Scheduler *scheduler) {
     memory_free(scheduler);
 }
 
-static inline void enqueue(Scheduler *scheduler, Ticket ticket) {
-    uint32_t place = ticket / UNIT_COUNT;
-    Unit unit = ticket % UNIT_COUNT;
-    Queue *queue = &scheduler->queues[unit];
+static inline void enqueue(Scheduler *scheduler, Rank rank) {
+    uint32_t place = rank / UNIT_COUNT;
+    Unit unit = rank % UNIT_COUNT;
+    ReadyQueue *queue = &scheduler->queues[unit];
     queue->places[place / 64] |= UINT64_C(1) << place % 64;
     queue->words[place / 64 / 64] |= UINT64_C(1) << place / 64 % 64;
     queue->count++;
-    queue->head = MIN(queue->head, ticket);
+    queue->head = MIN(queue->head, rank);
     queue->offered = queue->head | queue->closed;
 }
 
 // Takes the head off its unit's queue.
-static inline void dequeue(Scheduler *scheduler, Ticket head) {
+static inline void dequeue(Scheduler *scheduler, Rank head) {
     uint32_t word = head / UNIT_COUNT / 64;
     Unit unit = head % UNIT_COUNT;
-    Queue *queue = &scheduler->queues[unit];
+    ReadyQueue *queue = &scheduler->queues[unit];
     queue->places[word] &= queue->places[word] - 1;
     uint32_t upper = word / 64;
     queue->words[upper] &= ~((uint64_t)!queue->places[word] << word % 64);
     if (!--queue->count) {
-        queue->offered = queue->head = NO_TICKET;
+        queue->offered = queue->head = NO_RANK;
         return;
     }
     while (!queue->words[upper])
@@ -122,8 +122,8 @@ static inline void dequeue(Scheduler *scheduler, Ticket head) {
 }
 
 // The most urgent ready node of a unit that is still open.
-static inline Ticket first_ticket(const Scheduler *scheduler) {
-    Ticket first = NO_TICKET;
+static inline Rank first_rank(const Scheduler *scheduler) {
+    Rank first = NO_RANK;
     for (Unit unit = 0; unit < UNIT_COUNT; unit++)
         first = MIN(first, scheduler->queues[unit].offered);
     return first;
@@ -171,10 +171,10 @@ static inline void release_successors(Scheduler *scheduler, NodeId node, uint32_
         state->earliest = MAX(state->earliest, cycle + edge_latency(*edge));
         bool is_ready = !--state->waiting_for;
         // Written whether or not it is kept, which spares an unpredictable branch.
-        scheduler->next_cycle[scheduler->next_cycle_count] = state->ticket;
+        scheduler->next_cycle[scheduler->next_cycle_count] = state->rank;
         scheduler->next_cycle_count += is_ready & (state->earliest > cycle);
         if (is_ready & (state->earliest <= cycle))
-            enqueue(scheduler, state->ticket);
+            enqueue(scheduler, state->rank);
     }
 }
 
@@ -186,15 +186,15 @@ static LaneMask lowest_lanes(LaneMask lanes, uint32_t count) {
 }
 
 // Issues as much of the node as fits in this cycle, or closes its unit.
-static inline void try_issue(Scheduler *scheduler, Ticket ticket, NodeId node, uint32_t cycle) {
-    Unit unit = ticket % UNIT_COUNT;
+static inline void try_issue(Scheduler *scheduler, Rank rank, NodeId node, uint32_t cycle) {
+    Unit unit = rank % UNIT_COUNT;
     Engine engine = choose_engine(scheduler, unit);
     uint32_t *free_slots = &scheduler->free_slots[engine];
     if (!*free_slots && !make_room(scheduler, engine)) {
-        scheduler->queues[unit].offered = scheduler->queues[unit].closed = NO_TICKET;
+        scheduler->queues[unit].offered = scheduler->queues[unit].closed = NO_RANK;
         return;
     }
-    dequeue(scheduler, ticket);
+    dequeue(scheduler, rank);
 
     Schedule *schedule = scheduler->schedule;
     if (unit == UNIT_CONSTANT || (unit == UNIT_LANES && engine == ENGINE_VALU))
@@ -210,7 +210,7 @@ static inline void try_issue(Scheduler *scheduler, Ticket ticket, NodeId node, u
         lanes = lowest_lanes(lanes, *free_slots);
         *free_slots = 0;
         state->lanes_left ^= lanes;
-        scheduler->next_cycle[scheduler->next_cycle_count++] = ticket - unit + UNIT_ALU;
+        scheduler->next_cycle[scheduler->next_cycle_count++] = rank - unit + UNIT_ALU;
     }
     ARRAY_PUSH(schedule->issues, (Issue){node, cycle, lanes, engine, completes});
 }
@@ -219,7 +219,7 @@ static void start_cycle(Scheduler *scheduler) {
     for (uint32_t i = 0; i < scheduler->next_cycle_count; i++)
         enqueue(scheduler, scheduler->next_cycle[i]);
     scheduler->next_cycle_count = 0;
-    for (Queue *queue = scheduler->queues; queue < scheduler->queues + UNIT_COUNT; queue++) {
+    for (ReadyQueue *queue = scheduler->queues; queue < scheduler->queues + UNIT_COUNT; queue++) {
         queue->closed = 0;
         queue->offered = queue->head;
     }
@@ -228,15 +228,15 @@ static void start_cycle(Scheduler *scheduler) {
     scheduler->free_slots[ENGINE_COUNT] = UINT32_MAX;
 }
 
-static void start_pass(Scheduler *scheduler, const NodeId *order, Direction direction) {
+static void start_sweep(Scheduler *scheduler, const NodeId *order, Direction direction) {
     const Graph *graph = scheduler->graph;
     scheduler->successors = graph->after[direction];
     for (uint32_t place = 0; place < graph->count; place++) {
         NodeState state = scheduler->initial[direction][order[place]];
-        state.ticket += place * UNIT_COUNT;
+        state.rank += place * UNIT_COUNT;
         scheduler->states[order[place]] = state;
         if (!state.waiting_for)
-            enqueue(scheduler, state.ticket);
+            enqueue(scheduler, state.rank);
     }
 }
 
@@ -245,16 +245,16 @@ void scheduler_run(Scheduler *scheduler, const NodeId *order, Direction directio
     schedule->issues.count = 0;
     schedule->direction = direction;
     scheduler->schedule = schedule;
-    start_pass(scheduler, order, direction);
+    start_sweep(scheduler, order, direction);
     for (uint32_t cycle = 0;; cycle++) {
         start_cycle(scheduler);
-        Ticket ticket = first_ticket(scheduler);
-        if (ticket == NO_TICKET) {
+        Rank rank = first_rank(scheduler);
+        if (rank == NO_RANK) {
             schedule->cycles = cycle;
             return;
         }
-        uint64_t limit = MIN(ticket + (uint64_t)window * UNIT_COUNT, NO_TICKET);
-        for (; ticket < limit; ticket = first_ticket(scheduler))
-            try_issue(scheduler, ticket, order[ticket / UNIT_COUNT], cycle);
+        uint64_t limit = MIN(rank + (uint64_t)window * UNIT_COUNT, NO_RANK);
+        for (; rank < limit; rank = first_rank(scheduler))
+            try_issue(scheduler, rank, order[rank / UNIT_COUNT], cycle);
     }
 }

@@ -1,4 +1,4 @@
-// One pass of list scheduling, from either end. It needs a priority order of the graph's nodes, and
+// One sweep of list scheduling, from either end. It needs a priority order of the graph's nodes, and
 // guarantees a schedule that keeps every dependence and slot limit. Scratch is not its concern.
 #ifndef VLIW_CODEGEN_BACKEND_SCHEDULE_H
 #define VLIW_CODEGEN_BACKEND_SCHEDULE_H
@@ -11,7 +11,7 @@ typedef struct {
     uint32_t cycle;
     LaneMask lanes;
     uint8_t engine; // Engine; ENGINE_COUNT for UNIT_NONE
-    bool completes; // the node, in the direction of the pass
+    bool completes; // the node, in the direction of the sweep
 } Issue;
 
 // Of arithmetic, that it takes up.
@@ -21,7 +21,7 @@ static inline uint32_t issue_lanes(const Issue *issue) {
     return issue->engine == ENGINE_VALU ? VLEN : 0;
 }
 
-// Issues stand in the order the pass made them, and their cycles count from its starting end.
+// Issues stand in the order the sweep made them, and their cycles count from its starting end.
 typedef struct {
     ARRAY(Issue) issues;
     uint32_t cycles;
@@ -41,7 +41,7 @@ static inline const Issue *schedule_issue(const Schedule *schedule, size_t nth) 
 void schedule_copy(Schedule *to, const Schedule *from);
 void schedule_free(Schedule *schedule);
 
-// Working memory for any number of passes. The machine must have slots for every node.
+// Working memory for any number of sweeps. The machine must have slots for every node.
 typedef struct Scheduler Scheduler;
 Scheduler *scheduler_new(const Graph *graph, const Machine *machine);
 void scheduler_free(Scheduler *scheduler);

@@ -6,8 +6,8 @@
 enum {
     CHAINS = 2,
     WIDEST_WINDOW = 4096,
-    EPOCH_PASSES = 128,    // between meetings of the chains
-    ALLOCATION_PASSES = 6, // what an allocation costs
+    EPOCH_SWEEPS = 128,    // between meetings of the chains
+    ALLOCATION_SWEEPS = 6, // what an allocation costs
     MOST_MISFITS = 3,      // in a row, before the window narrows
     LATE_CYCLES = 6,       // before the end of the best schedule, from which work counts as late
     TOLERANCE = 30,        // of lateness, by which a step may lose and still be taken
@@ -21,14 +21,14 @@ typedef struct {
     Scheduler *scheduler;
     Ranker ranker;
     Schedule base;  // a forward one, from which each step starts
-    Schedule trial; // of the last pass
+    Schedule trial; // of the last sweep
     uint32_t window, misfits;
     uint32_t peak_live; // of the last allocation
     uint32_t bound;
-    int64_t passes_left;
+    int64_t sweeps_left;
     uint32_t shortest; // the cycles of the shortest schedule that any chain is known to have fitted
     Solution best;     // this chain's
-} Chain;
+} SearchChain;
 
 void solution_free(Solution *solution) {
     schedule_free(&solution->schedule);
@@ -36,13 +36,13 @@ void solution_free(Solution *solution) {
 }
 
 // Keeps the trial if it is the shortest yet. False if it was, but did not fit.
-static bool keep_if_shortest(Chain *chain) {
+static bool keep_if_shortest(SearchChain *chain) {
     if (chain->trial.cycles >= chain->shortest)
         return true;
     Allocation allocation;
     bool fits = allocate(&allocation, chain->graph, &chain->trial, chain->machine->scratch_words);
     chain->peak_live = allocation.peak_live;
-    chain->passes_left -= ALLOCATION_PASSES;
+    chain->sweeps_left -= ALLOCATION_SWEEPS;
     if (!fits) {
         allocation_free(&allocation);
         return false;
@@ -54,14 +54,14 @@ static bool keep_if_shortest(Chain *chain) {
     return true;
 }
 
-static void run_reversed(Chain *chain, const Schedule *from, Nudge nudge) {
+static void run_reversed(SearchChain *chain, const Schedule *from, Nudge nudge) {
     scheduler_run(chain->scheduler, ranker_reverse(&chain->ranker, from, nudge), !from->direction,
                   chain->window, &chain->trial);
-    chain->passes_left--;
+    chain->sweeps_left--;
 }
 
 // Narrows the window until the order of the hints gives a schedule that fits.
-static bool start(Chain *chain) {
+static bool start(SearchChain *chain) {
     NodeId *hinted = graph_hinted_order(chain->graph);
     for (chain->window = MIN(chain->graph->count + 1, WIDEST_WINDOW);; chain->window /= 2) {
         scheduler_run(chain->scheduler, hinted, FORWARD, chain->window, &chain->base);
@@ -69,7 +69,7 @@ static bool start(Chain *chain) {
         run_reversed(chain, &chain->trial, (Nudge){0});
         if (keep_if_shortest(chain))
             break;
-        // A backward pass starts nothing early, and the first pass keeps closest to the hints.
+        // A backward sweep starts nothing early, and the first sweep keeps closest to the hints.
         run_reversed(chain, &chain->base, (Nudge){0});
         if (keep_if_shortest(chain))
             break;
@@ -83,9 +83,9 @@ static bool start(Chain *chain) {
     return chain->shortest != UINT32_MAX;
 }
 
-// A forward pass pushes all idle slots to the end, so the work that is left near the end shows how
+// A forward sweep pushes all idle slots to the end, so the work that is left near the end shows how
 // close a schedule is to losing a cycle.
-static uint64_t lateness(const Chain *chain, const Schedule *schedule) {
+static uint64_t lateness(const SearchChain *chain, const Schedule *schedule) {
     uint32_t from = chain->shortest - MIN(chain->shortest, LATE_CYCLES);
     uint64_t sum = 0;
     for (size_t i = schedule->issues.count; i-- && schedule->issues.items[i].cycle > from;) {
@@ -96,8 +96,8 @@ static uint64_t lateness(const Chain *chain, const Schedule *schedule) {
     return sum;
 }
 
-// A pass backward and a pass forward, one of them nudged.
-static void step(Chain *chain) {
+// A sweep backward and a sweep forward, one of them nudged.
+static void step(SearchChain *chain) {
     Random *random = &chain->ranker.random;
     Nudge nudges[2] = {0};
     nudges[random_below(random, 2)] =
@@ -121,23 +121,23 @@ static void step(Chain *chain) {
 
 static void run_epoch(void *chains, size_t index, unsigned worker) {
     (void)worker;
-    Chain *chain = (Chain *)chains + index;
-    while (chain->passes_left > 0 && chain->shortest > chain->bound)
+    SearchChain *chain = (SearchChain *)chains + index;
+    while (chain->sweeps_left > 0 && chain->shortest > chain->bound)
         step(chain);
 }
 
 // Every chain goes on from the most promising one's schedule.
-static void meet(Chain *chains) {
+static void meet(SearchChain *chains) {
     uint32_t shortest = UINT32_MAX;
     for (unsigned i = 0; i < CHAINS; i++)
         shortest = MIN(shortest, chains[i].shortest);
-    const Chain *leader = chains;
-    for (Chain *chain = chains; chain < chains + CHAINS; chain++)
+    const SearchChain *leader = chains;
+    for (SearchChain *chain = chains; chain < chains + CHAINS; chain++)
         chain->shortest = shortest;
-    for (const Chain *chain = chains; chain < chains + CHAINS; chain++)
+    for (const SearchChain *chain = chains; chain < chains + CHAINS; chain++)
         if (chain->window && lateness(chain, &chain->base) < lateness(leader, &leader->base))
             leader = chain;
-    for (Chain *chain = chains; chain < chains + CHAINS; chain++) {
+    for (SearchChain *chain = chains; chain < chains + CHAINS; chain++) {
         if (chain != leader) {
             schedule_copy(&chain->base, &leader->base);
             chain->window = leader->window;
@@ -145,9 +145,9 @@ static void meet(Chain *chains) {
     }
 }
 
-static void chain_init(Chain *chain, const Graph *graph, const Machine *machine, uint32_t bound,
+static void chain_init(SearchChain *chain, const Graph *graph, const Machine *machine, uint32_t bound,
                        uint64_t seed) {
-    *chain = (Chain){.graph = graph,
+    *chain = (SearchChain){.graph = graph,
                      .machine = machine,
                      .scheduler = scheduler_new(graph, machine),
                      .bound = bound,
@@ -156,7 +156,7 @@ static void chain_init(Chain *chain, const Graph *graph, const Machine *machine,
 }
 
 // Leaves in `best` the better of it and the chain's own.
-static void chain_finish(Chain *chain, Solution *best) {
+static void chain_finish(SearchChain *chain, Solution *best) {
     if (chain->best.allocation.addresses &&
         (!best->allocation.addresses || chain->best.schedule.cycles < best->schedule.cycles)) {
         solution_free(best);
@@ -170,15 +170,15 @@ static void chain_finish(Chain *chain, Solution *best) {
     schedule_free(&chain->trial);
 }
 
-static void improve(Chain *chains, const SearchOptions *options) {
+static void improve(SearchChain *chains, const SearchOptions *options) {
     const Graph *graph = chains->graph;
-    uint64_t passes = options->effort / CHAINS / (graph->count + 1);
+    uint64_t sweeps = options->effort / CHAINS / (graph->count + 1);
     meet(chains);
-    while (passes && chains->shortest > chains->bound && !monitor_is_stopped(&options->monitor)) {
-        uint64_t epoch = MIN(passes, EPOCH_PASSES);
-        passes -= epoch;
+    while (sweeps && chains->shortest > chains->bound && !monitor_is_stopped(&options->monitor)) {
+        uint64_t epoch = MIN(sweeps, EPOCH_SWEEPS);
+        sweeps -= epoch;
         for (unsigned i = 0; i < CHAINS; i++)
-            chains[i].passes_left = (int64_t)epoch;
+            chains[i].sweeps_left = (int64_t)epoch;
         parallel_for(CHAINS, graph->count < THREADED_NODES ? 1 : options->jobs, run_epoch, chains);
         meet(chains);
     }
@@ -186,7 +186,7 @@ static void improve(Chain *chains, const SearchOptions *options) {
 
 bool search(Solution *best, const Graph *graph, const Machine *machine,
             const SearchOptions *options, uint32_t bound, Error *error) {
-    Chain chains[CHAINS] = {0};
+    SearchChain chains[CHAINS] = {0};
     Random seeds = {options->seed};
     chain_init(chains, graph, machine, bound, random_next(&seeds));
     bool fits = start(chains);

@@ -1,6 +1,6 @@
-// The search for a short schedule that fits in scratch. Passes run alternately forward and
+// The search for a short schedule that fits in scratch. Sweeps run alternately forward and
 // backward, each taking its priorities from the last, so that work which was early enough gives way
-// to work which was not (forward-backward improvement). Each pair of passes tries one random nudge,
+// to work which was not (forward-backward improvement). Each pair of sweeps tries one random nudge,
 // which is kept unless it leaves more work to the last cycles. The result depends on the seed and
 // the effort, and never on the number of threads.
 #ifndef VLIW_CODEGEN_BACKEND_SEARCH_H

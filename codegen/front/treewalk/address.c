@@ -9,11 +9,11 @@ typedef struct {
         uint32_t depth, weight;
     } terms[MAX_HEIGHT + 1];
     uint32_t count;
-} Sum;
+} PathSum;
 
-typedef enum { LEAF_NUMBER, LEAF_NODE, LEAF_ENCODED_NODE } Leaf;
+typedef enum { LEAF_NUMBER, LEAF_NODE, LEAF_ENCODED_NODE } LeafKind;
 
-static Word parity_op(Builder *builder, const Group *group, Op op, Word hashed, Word b, Word c) {
+static Word parity_op(WalkBuilder *builder, const WalkerGroup *group, Op op, Word hashed, Word b, Word c) {
     Origin user = builder->ir->origin;
     ir_set_purpose(builder->ir, "parity");
     Word flag = group_op(builder, group, op, hashed, b, c);
@@ -21,14 +21,14 @@ static Word parity_op(Builder *builder, const Group *group, Op op, Word hashed, 
     return flag;
 }
 
-Word bit_flag(Builder *builder, Group *group, uint32_t depth) {
+Word bit_flag(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
     PathBit *bit = &group->bits[depth];
     if (bit->flag == IR_NONE)
         bit->flag = parity_op(builder, group, OP_VAND, bit->hashed, splat(builder, 1), 0);
     return bit->flag;
 }
 
-Word bit_condition(Builder *builder, Group *group, uint32_t depth) {
+Word bit_condition(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
     PathBit *bit = &group->bits[depth];
     if (!bit->alternates)
         return bit_flag(builder, group, depth);
@@ -40,16 +40,16 @@ Word bit_condition(Builder *builder, Group *group, uint32_t depth) {
     return bit->alternating_flag;
 }
 
-static void add_term(Sum *sum, uint32_t depth, uint32_t weight, bool is_inverted) {
+static void add_term(PathSum *sum, uint32_t depth, uint32_t weight, bool is_inverted) {
     sum->constant += is_inverted ? weight : 0;
     sum->terms[sum->count].depth = depth;
     sum->terms[sum->count++].weight = is_inverted ? -weight : weight;
 }
 
 // base + stride * (the bits from depth `from` up to `to`, read as a number).
-static Sum path_sum(const Group *group, uint32_t from, uint32_t to, uint32_t base,
+static PathSum path_sum(const WalkerGroup *group, uint32_t from, uint32_t to, uint32_t base,
                     uint32_t stride) {
-    Sum sum = {.constant = base};
+    PathSum sum = {.constant = base};
     for (uint32_t depth = from; depth < to; depth++)
         add_term(&sum, depth, stride << (to - 1 - depth), group->bits[depth].is_inverted);
     return sum;
@@ -57,8 +57,8 @@ static Sum path_sum(const Group *group, uint32_t from, uint32_t to, uint32_t bas
 
 // Chooses among the sum's values over its first `count` terms. The last of them is the root of the
 // tree, since it is the last to be known.
-static Word select_tree(Builder *builder, Group *group, const Sum *sum, uint32_t count,
-                        uint32_t value, Leaf leaf) {
+static Word select_tree(WalkBuilder *builder, WalkerGroup *group, const PathSum *sum, uint32_t count,
+                        uint32_t value, LeafKind leaf) {
     bool is_encoded = leaf == LEAF_ENCODED_NODE;
     if (!count)
         return leaf == LEAF_NUMBER ? splat(builder, value) : node_splat(builder, value, is_encoded);
@@ -74,7 +74,7 @@ static Word select_tree(Builder *builder, Group *group, const Sum *sum, uint32_t
     if (count == 1 && leaf == LEAF_NUMBER && value == 0 && if_set == 1)
         return flag;
     Word clear = select_tree(builder, group, sum, count - 1, value, leaf);
-    if (count == 1 && leaf != LEAF_NUMBER && group->relief >= RELIEF_NODES) {
+    if (count == 1 && leaf != LEAF_NUMBER && group->select_trade >= TRADE_NODES) {
         Word difference = node_difference_splat(builder, if_set, value, is_encoded);
         return group_op(builder, group, OP_MULTIPLY_ADD, flag, difference, clear);
     }
@@ -82,27 +82,27 @@ static Word select_tree(Builder *builder, Group *group, const Sum *sum, uint32_t
     return group_op(builder, group, OP_VSELECT, flag, set, clear);
 }
 
-Word select_node(Builder *builder, Group *group, uint32_t depth, bool is_encoded) {
-    Sum node = path_sum(group, 0, depth, (1U << depth) - 1, 1);
+Word select_node(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, bool is_encoded) {
+    PathSum node = path_sum(group, 0, depth, (1U << depth) - 1, 1);
     return select_tree(builder, group, &node, depth, node.constant,
                        is_encoded ? LEAF_ENCODED_NODE : LEAF_NODE);
 }
 
-Word select_address(Builder *builder, Group *group, uint32_t depth, uint32_t base,
+Word select_address(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, uint32_t base,
                     uint32_t stride) {
-    Sum sum = path_sum(group, 0, depth, base, stride);
+    PathSum sum = path_sum(group, 0, depth, base, stride);
     return select_tree(builder, group, &sum, depth, sum.constant, LEAF_NUMBER);
 }
 
 // a * factor + b, off valu's multiplier where the factor allows.
-static Word scale_add(Builder *builder, const Group *group, Word a, uint32_t factor, Word b) {
+static Word scale_add(WalkBuilder *builder, const WalkerGroup *group, Word a, uint32_t factor, Word b) {
     if (factor == 1 || factor == UINT32_MAX)
         return group_op(builder, group, factor == 1 ? OP_VADD : OP_VSUB, b, a, 0);
     return group_op(builder, group, OP_MULTIPLY_ADD, a, splat(builder, factor), b);
 }
 
 // Adds `anchor * factor` to the sum of all the terms, all by selects.
-static Word add_selected(Builder *builder, Group *group, Word anchor, uint32_t factor, Sum sum) {
+static Word add_selected(WalkBuilder *builder, WalkerGroup *group, Word anchor, uint32_t factor, PathSum sum) {
     uint32_t last = sum.count - 1;
     bool subtracts = factor == 1 && sum.terms[last].weight == UINT32_MAX;
     for (uint32_t i = 0; subtracts && i < sum.count; i++)
@@ -110,7 +110,7 @@ static Word add_selected(Builder *builder, Group *group, Word anchor, uint32_t f
     sum.constant = subtracts ? -sum.constant : sum.constant;
     if (!sum.constant && sum.terms[last].weight == 1) {
         // At the leaves, the last bit's flag is itself a choice between 0 and 1.
-        Sum forward = sum;
+        PathSum forward = sum;
         sum.terms[0] = forward.terms[last];
         sum.terms[last] = forward.terms[0];
     }
@@ -120,8 +120,8 @@ static Word add_selected(Builder *builder, Group *group, Word anchor, uint32_t f
 }
 
 // anchor * factor + sum. There need be no anchor.
-static Word evaluate(Builder *builder, Group *group, Word anchor, uint32_t factor, const Sum *sum) {
-    uint32_t most = group->relief >= RELIEF_ADDRESSES ? 0 : RELIEF_ADDRESSES - group->relief;
+static Word evaluate(WalkBuilder *builder, WalkerGroup *group, Word anchor, uint32_t factor, const PathSum *sum) {
+    uint32_t most = group->select_trade >= TRADE_ADDRESSES ? 0 : TRADE_ADDRESSES - group->select_trade;
     uint32_t selected = MIN(sum->count, most);
     bool is_one_flag = sum->count == 1 && !sum->constant && sum->terms[0].weight == 1;
     if (anchor != IR_NONE && (selected == sum->count || is_one_flag))
@@ -143,13 +143,13 @@ static Word evaluate(Builder *builder, Group *group, Word anchor, uint32_t facto
     return total;
 }
 
-static Word set_anchor(Group *group, Anchor anchor) {
+static Word set_anchor(WalkerGroup *group, Anchor anchor) {
     group->anchors[1] = group->anchors[0];
     group->anchors[0] = anchor;
     return anchor.vector;
 }
 
-Word position_address(Builder *builder, Group *group, uint32_t depth, uint32_t base,
+Word position_address(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, uint32_t base,
                       uint32_t stride) {
     Anchor from = {.vector = IR_NONE};
     uint32_t factor = 0;
@@ -159,7 +159,7 @@ Word position_address(Builder *builder, Group *group, uint32_t depth, uint32_t b
             factor = (stride << (depth - anchor->depth)) / anchor->stride;
         from = factor ? *anchor : from;
     }
-    Sum sum = path_sum(group, from.depth, depth, base - factor * from.base, stride);
+    PathSum sum = path_sum(group, from.depth, depth, base - factor * from.base, stride);
     Word vector = evaluate(builder, group, from.vector, factor, &sum);
     return set_anchor(group, (Anchor){vector, depth, base, stride});
 }
@@ -169,7 +169,7 @@ Word position_address(Builder *builder, Group *group, uint32_t depth, uint32_t b
 //   2^31 leaves RECORD_WORDS under either modulus, so it steps to the neighbouring record.
 // - The bit before selects the modulus, and the seed's two remainders are two records apart.
 // This gives the seed for four records whose first window is at `address`.
-static uint32_t remainder_seed(const Builder *builder, uint32_t depth, uint32_t address) {
+static uint32_t remainder_seed(const WalkBuilder *builder, uint32_t depth, uint32_t address) {
     uint32_t pair = 2 * RECORD_WORDS;
     bool swaps_pairs = bit_is_inverted(builder, depth - 2);
     uint32_t seed = address + (swaps_pairs ? pair : 0);
@@ -178,8 +178,8 @@ static uint32_t remainder_seed(const Builder *builder, uint32_t depth, uint32_t 
     return seed + (bit_is_inverted(builder, depth - 1) ? TOP_BIT : 0);
 }
 
-static Word remainder_address(Builder *builder, Group *group, const RecordLevel *level, Word seed) {
-    Sum moduli = {0};
+static Word remainder_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel *level, Word seed) {
+    PathSum moduli = {0};
     add_term(&moduli, level->depth - 2, MODULUS_1 - MODULUS_0, false);
     Word modulus = select_tree(builder, group, &moduli, 1, MODULUS_0, LEAF_NUMBER);
     Word hashed = group->bits[level->depth - 1].hashed;
@@ -191,8 +191,8 @@ static Word remainder_address(Builder *builder, Group *group, const RecordLevel 
 
 // Two path bits in one operation and one select: `hashed | ~1` is the flag minus 2, which is never
 // zero, so its product with either of two shifts gives four different offsets.
-static Word shifted_address(Builder *builder, Group *group, const RecordLevel *level) {
-    Sum shifts = {0};
+static Word shifted_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel *level) {
+    PathSum shifts = {0};
     add_term(&shifts, level->depth - 2, (uint32_t)(level->shift[0] - level->shift[1]), false);
     Word shift = select_tree(builder, group, &shifts, 1, (uint32_t)-level->shift[0], LEAF_NUMBER);
     Word hashed = group->bits[level->depth - 1].hashed;
@@ -200,24 +200,24 @@ static Word shifted_address(Builder *builder, Group *group, const RecordLevel *l
     return group_op(builder, group, OP_MULTIPLY_ADD, shift, steps, group->record);
 }
 
-uint32_t record_pointer(const Builder *builder, uint32_t level, uint32_t position) {
-    const RecordLevel *next = &builder->rooms.levels[level + 1];
+uint32_t record_pointer(const WalkBuilder *builder, uint32_t level, uint32_t position) {
+    const RecordLevel *next = &builder->tables.levels[level + 1];
     return remainder_seed(builder, next->depth,
                           next->base - RECORD_IN_WINDOW + 4 * position * RECORD_WORDS);
 }
 
-Word record_address(Builder *builder, Group *group, uint32_t index) {
-    const RecordLevel *level = &builder->rooms.levels[index];
+Word record_address(WalkBuilder *builder, WalkerGroup *group, uint32_t index) {
+    const RecordLevel *level = &builder->tables.levels[index];
     uint32_t first_window = level->base - RECORD_IN_WINDOW;
     if (level->order == ORDER_SHIFTED)
         return shifted_address(builder, group, level);
     if (index && level[-1].has_pointers)
         return remainder_address(builder, group, level, group->pointers);
     bool seeds_by_select = builder->plan->address_shortcuts && level->depth == 3 && !index &&
-                           level_is_below_moduli(level) && group->relief < RELIEF_ADDRESSES;
+                           level_is_below_moduli(level) && group->select_trade < TRADE_ADDRESSES;
     if (!seeds_by_select)
         return position_address(builder, group, level->depth, first_window, RECORD_WORDS);
-    Sum seeds = path_sum(group, 0, 1, remainder_seed(builder, level->depth, first_window),
+    PathSum seeds = path_sum(group, 0, 1, remainder_seed(builder, level->depth, first_window),
                          4 * RECORD_WORDS);
     return remainder_address(builder, group, level,
                              select_tree(builder, group, &seeds, 1, seeds.constant, LEAF_NUMBER));

@@ -2,7 +2,7 @@
 #ifndef VLIW_CODEGEN_FRONT_TREEWALK_BUILDER_H
 #define VLIW_CODEGEN_FRONT_TREEWALK_BUILDER_H
 
-#include "codegen/front/treewalk/rooms.h"
+#include "codegen/front/treewalk/layout.h"
 
 // The parity of a hashed value: 1 for the right child, or for the left if it is inverted.
 typedef struct {
@@ -20,14 +20,14 @@ typedef struct {
     uint32_t depth, base, stride;
 } Anchor;
 
-// How a group finds the records of its last two rounds: see scatter.c.
+// How a group finds the records of its last two rounds: see endings.c.
 typedef enum { ENDING_PLAIN, ENDING_SCATTERED, ENDING_EARLY } Ending;
 
 // VLEN walkers, or fewer in the last group, that move together.
 typedef struct {
     uint32_t index;
     LaneMask lanes;
-    Relief relief;
+    SelectTrade select_trade;
     Ending ending;
     Word value;                   // IR_NONE until it is loaded
     PathBit bits[MAX_HEIGHT + 1]; // by depth, since the root
@@ -36,36 +36,36 @@ typedef struct {
     Word children[2];             // the buffers where the even and the odd lanes' records landed
     Word pointers;                // from the latest records' spare words
     Word siblings[VLEN];          // by lane, an early record and its sibling
-    Word tray;                    // as loaded
-} Group;
+    Word picked;                  // as loaded
+} WalkerGroup;
 
 // VLEN words of the tree as they were at the start.
 typedef struct {
     Word words; // IR_NONE until it is loaded
     bool is_lent;
-} Chunk;
+} TreeChunk;
 
-typedef struct Pooled Pooled;
+typedef struct PoolEntry PoolEntry;
 
 typedef struct {
     Ir *ir;
     const Target *target;
     const Plan *plan;
     Layout layout;
-    Rooms rooms;
+    TableLayout tables;
     Word header; // the first VLEN words of memory
-    Group *groups;
+    WalkerGroup *groups;
     uint32_t group_count;
-    Chunk *chunks;
+    TreeChunk *chunks;
     uint32_t chunk_count;
     uint32_t levels_built;
     const Word *first_records; // the first level's, by position, as they were built
-    Word tray_slots;           // their addresses, or IR_NONE until they are needed
-    Pooled *pool;
+    Word pick_slots;           // their addresses, or IR_NONE until they are needed
+    PoolEntry *pool;
     Arena arena;
     uint32_t broadcasts;        // so far
     uint32_t direct_broadcasts; // how many, from the first, do not go through memory
-} Builder;
+} WalkBuilder;
 
 // The constant that the hash's last stage xors in. Carried along instead, it "encodes" a value, and
 // cancels against an encoded node.
@@ -73,16 +73,16 @@ typedef struct {
 
 #define TOP_BIT (UINT32_C(1) << 31)
 
-static inline bool depth_is_encoded(const Builder *builder, uint32_t depth) {
+static inline bool depth_is_encoded(const WalkBuilder *builder, uint32_t depth) {
     return builder->plan->deferred_constant && plan_lookup(builder->plan, depth) != LOOKUP_GATHER;
 }
 
-static inline bool bit_is_inverted(const Builder *builder, uint32_t depth) {
+static inline bool bit_is_inverted(const WalkBuilder *builder, uint32_t depth) {
     return depth_is_encoded(builder, depth + 1) && LAST_CONSTANT % 2;
 }
 
 // A vector operation on a group's live lanes.
-static inline Word group_op(Builder *builder, const Group *group, Op op, Word a, Word b, Word c) {
+static inline Word group_op(WalkBuilder *builder, const WalkerGroup *group, Op op, Word a, Word b, Word c) {
     Word result = ir_value(builder->ir, op, a, b, c);
     ARRAY_LAST(builder->ir->ops).lanes = group->lanes;
     return result;
@@ -94,92 +94,92 @@ static inline Word group_op(Builder *builder, const Group *group, Op op, Word a,
 typedef struct {
     Origin origin;
     int32_t hint;
-} Context;
-Context setup_begin(Builder *builder, const char *purpose);
-void setup_end(Builder *builder, Context context);
+} OpLabels;
+OpLabels setup_begin(WalkBuilder *builder, const char *purpose);
+void setup_end(WalkBuilder *builder, OpLabels labels);
 
-void shared_start(Builder *builder);
-void shared_finish(Builder *builder);
-Word constant(Builder *builder, uint32_t value);
-Word splat(Builder *builder, uint32_t value);
+void shared_start(WalkBuilder *builder);
+void shared_finish(WalkBuilder *builder);
+Word constant(WalkBuilder *builder, uint32_t value);
+Word splat(WalkBuilder *builder, uint32_t value);
 // The xor that encodes a node also moves it, so rearranging nodes is free.
-void copy_node(Builder *builder, Word to, uint32_t node, bool is_encoded);
+void copy_node(WalkBuilder *builder, Word to, uint32_t node, bool is_encoded);
 // A node's value in every lane, and the same for the difference of two.
-Word node_splat(Builder *builder, uint32_t node, bool is_encoded);
-Word node_difference_splat(Builder *builder, uint32_t node, uint32_t minus, bool is_encoded);
+Word node_splat(WalkBuilder *builder, uint32_t node, bool is_encoded);
+Word node_difference_splat(WalkBuilder *builder, uint32_t node, uint32_t minus, bool is_encoded);
 
 // Two values in turn over VLEN + 1 words. A select between the pair plus one and the pair gives the
 // second where an alternating flag is set, so one broadcast does for two.
-Word constant_pair(Builder *builder, uint32_t first, uint32_t second);
-Word node_pair(Builder *builder, uint32_t first, uint32_t second, bool is_encoded);
+Word constant_pair(WalkBuilder *builder, uint32_t first, uint32_t second);
+Word node_pair(WalkBuilder *builder, uint32_t first, uint32_t second, bool is_encoded);
 // The top bit in odd lanes, and zero in even ones.
-Word odd_top_bits(Builder *builder);
+Word odd_top_bits(WalkBuilder *builder);
 
 // memory.c: the start image, the words that records borrow from it, and the results.
 
-void load_vector(Builder *builder, uint32_t address, Word vector, LaneMask lanes);
-Word node_word(Builder *builder, uint32_t node);
-void load_value(Builder *builder, Group *group);
+void load_vector(WalkBuilder *builder, uint32_t address, Word vector, LaneMask lanes);
+Word node_word(WalkBuilder *builder, uint32_t node);
+void load_value(WalkBuilder *builder, WalkerGroup *group);
 // Saves what is still needed of the VLEN words at `address`, so that they may be overwritten.
-void borrow(Builder *builder, uint32_t address);
-void return_borrowed_tree(Builder *builder);
+void borrow(WalkBuilder *builder, uint32_t address);
+void return_borrowed_tree(WalkBuilder *builder);
 // Scalars become a vector by way of the buffer.
-void buffer_put(Builder *builder, unsigned lane, Word word);
-void buffer_take(Builder *builder, Word vector, LaneMask lanes);
+void buffer_put(WalkBuilder *builder, unsigned lane, Word word);
+void buffer_take(WalkBuilder *builder, Word vector, LaneMask lanes);
 
 // A store whose pointers exist, but which is added only after every load of what it overwrites.
 typedef struct {
     uint32_t address;
     Word vector;
     LaneMask lanes;
-    Context context;
-} Result;
-Result result_prepare(Builder *builder, uint32_t address, Word vector, LaneMask lanes);
-void result_store(Builder *builder, const Result *result);
+    OpLabels labels;
+} ResultStore;
+ResultStore result_prepare(WalkBuilder *builder, uint32_t address, Word vector, LaneMask lanes);
+void result_store(WalkBuilder *builder, const ResultStore *result);
 
 // records.c
 
 // Writes the records of every level up to this one, unless that has been done.
-void records_build(Builder *builder, uint32_t level);
+void records_build(WalkBuilder *builder, uint32_t level);
 
 // hash.c
 
-Word hash(Builder *builder, const Group *group, Word input, bool leave_encoded);
+Word hash(WalkBuilder *builder, const WalkerGroup *group, Word input, bool leave_encoded);
 
 // address.c
 
-Word bit_flag(Builder *builder, Group *group, uint32_t depth);
+Word bit_flag(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);
 // What to select on: the flag, or the alternating flag if the bit has one.
-Word bit_condition(Builder *builder, Group *group, uint32_t depth);
+Word bit_condition(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);
 // The node that each walker has reached, by a tree of selects.
-Word select_node(Builder *builder, Group *group, uint32_t depth, bool is_encoded);
+Word select_node(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, bool is_encoded);
 // base + stride * position, for each walker's position within the depth.
-Word position_address(Builder *builder, Group *group, uint32_t depth, uint32_t base,
+Word position_address(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, uint32_t base,
                       uint32_t stride);
 // The same by selects alone.
-Word select_address(Builder *builder, Group *group, uint32_t depth, uint32_t base, uint32_t stride);
+Word select_address(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, uint32_t base, uint32_t stride);
 // The window of each walker's record.
-Word record_address(Builder *builder, Group *group, uint32_t index);
+Word record_address(WalkBuilder *builder, WalkerGroup *group, uint32_t index);
 // What a record's spare word must hold to lead to its grandchildren's records.
-uint32_t record_pointer(const Builder *builder, uint32_t level, uint32_t position);
+uint32_t record_pointer(const WalkBuilder *builder, uint32_t level, uint32_t position);
 
-// scatter.c: each gives the group's value xor its node, in the rounds that its ending takes over.
+// endings.c: each gives the group's value xor its node, in the rounds that its ending takes over.
 
-Word mix_scattered_record(Builder *builder, Group *group);
-Word mix_parent_of_records(Builder *builder, Group *group);
-Word mix_early_record(Builder *builder, Group *group);
-Word mix_child_in_tray(Builder *builder, Group *group, uint32_t depth);
+Word mix_scattered_record(WalkBuilder *builder, WalkerGroup *group);
+Word mix_parent_of_records(WalkBuilder *builder, WalkerGroup *group);
+Word mix_early_record(WalkBuilder *builder, WalkerGroup *group);
+Word mix_picked_child(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);
 
 // lookup.c
 
 // Loads a window whose `useful` words lie in `range`, at the address in one lane.
-void load_window(Builder *builder, Word window, Word address, LaneMask useful, MemoryRange range);
+void load_window(WalkBuilder *builder, Word window, Word address, LaneMask useful, MemoryRange range);
 // A scalar xor takes the node from wherever it lies, so no operation is spent on transposing.
-void mix_lane(Builder *builder, const Group *group, Word mixed, unsigned lane, Word node);
+void mix_lane(WalkBuilder *builder, const WalkerGroup *group, Word mixed, unsigned lane, Word node);
 // One select between a window and the window plus one picks these lanes' children.
-void mix_chosen_children(Builder *builder, Group *group, uint32_t depth, Word mixed, Word left,
+void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, Word mixed, Word left,
                          LaneMask lanes);
 // The group's value xor the node that each walker has reached in this round.
-Word mix_node(Builder *builder, Group *group, uint32_t round);
+Word mix_node(WalkBuilder *builder, WalkerGroup *group, uint32_t round);
 
 #endif

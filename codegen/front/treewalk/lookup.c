@@ -3,17 +3,17 @@
 
 enum { EVEN_LANES = 0x55 };
 
-void load_window(Builder *builder, Word window, Word address, LaneMask useful, MemoryRange range) {
+void load_window(WalkBuilder *builder, Word window, Word address, LaneMask useful, MemoryRange range) {
     IrOp *load = ir_add(builder->ir, OP_VLOAD, window, address, 0, 0);
     load->lanes = useful;
     load->memory = range;
 }
 
-void mix_lane(Builder *builder, const Group *group, Word mixed, unsigned lane, Word node) {
+void mix_lane(WalkBuilder *builder, const WalkerGroup *group, Word mixed, unsigned lane, Word node) {
     ir_add(builder->ir, OP_XOR, mixed + lane, group->value + lane, node, 0);
 }
 
-static Word mix_vector(Builder *builder, const Group *group, Word nodes) {
+static Word mix_vector(WalkBuilder *builder, const WalkerGroup *group, Word nodes) {
     return group_op(builder, group, OP_VXOR, group->value, nodes, 0);
 }
 
@@ -24,8 +24,8 @@ static uint32_t landing(unsigned lane) {
 
 // Windows land from the last lane down. Each overwrites all of the one before but its children,
 // which so end up side by side.
-static Word mix_record(Builder *builder, Group *group, uint32_t index, bool goes_deeper) {
-    const RecordLevel *level = &builder->rooms.levels[index];
+static Word mix_record(WalkBuilder *builder, WalkerGroup *group, uint32_t index, bool goes_deeper) {
+    const RecordLevel *level = &builder->tables.levels[index];
     bool takes_pointers = level->has_pointers && goes_deeper;
     records_build(builder, index);
     ir_set_purpose(builder->ir, "address");
@@ -51,7 +51,7 @@ static Word mix_record(Builder *builder, Group *group, uint32_t index, bool goes
     return mixed;
 }
 
-void mix_chosen_children(Builder *builder, Group *group, uint32_t depth, Word mixed, Word left,
+void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, Word mixed, Word left,
                          LaneMask lanes) {
     if (!lanes)
         return;
@@ -66,7 +66,7 @@ void mix_chosen_children(Builder *builder, Group *group, uint32_t depth, Word mi
         mix_lane(builder, group, mixed, lane, chosen + lane);
 }
 
-static Word mix_child(Builder *builder, Group *group, uint32_t depth) {
+static Word mix_child(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
     Word mixed = ir_block(builder->ir, VLEN);
     for (unsigned parity = 0; parity < 2; parity++)
         mix_chosen_children(builder, group, depth, mixed,
@@ -77,7 +77,7 @@ static Word mix_child(Builder *builder, Group *group, uint32_t depth) {
 
 // How far before its node a gather's address points. The next address is plain twice this one plus
 // the flag if the next offset is twice this one minus 6; at 0 the load is of one word.
-static uint32_t gather_offset(const Builder *builder, uint32_t depth) {
+static uint32_t gather_offset(const WalkBuilder *builder, uint32_t depth) {
     const Plan *plan = builder->plan;
     uint32_t first = plan_first_gather(plan);
     uint32_t count = shape_depths(builder->target->shape) - first;
@@ -88,7 +88,7 @@ static uint32_t gather_offset(const Builder *builder, uint32_t depth) {
     return FIRST_CHUNK;
 }
 
-static Word mix_gather(Builder *builder, Group *group, uint32_t depth) {
+static Word mix_gather(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
     uint32_t start = builder->layout.tree + (1U << depth) - 1;
     MemoryRange range = {start, start + (1U << depth)};
     uint32_t offset = gather_offset(builder, depth);
@@ -111,7 +111,7 @@ static Word mix_gather(Builder *builder, Group *group, uint32_t depth) {
     return offset ? vector : mix_vector(builder, group, vector);
 }
 
-Word mix_node(Builder *builder, Group *group, uint32_t round) {
+Word mix_node(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
     Shape shape = builder->target->shape;
     uint32_t depth = round % (shape.height + 1);
     uint32_t rounds_left = shape.rounds - round;
@@ -121,7 +121,7 @@ Word mix_node(Builder *builder, Group *group, uint32_t round) {
         return (group->ending == ENDING_EARLY ? mix_early_record : mix_scattered_record)(builder,
                                                                                          group);
     if (group->ending != ENDING_PLAIN && rounds_left == 1)
-        return mix_child_in_tray(builder, group, depth);
+        return mix_picked_child(builder, group, depth);
     switch (plan_lookup(builder->plan, depth)) {
     case LOOKUP_SELECT:
         ir_set_purpose(builder->ir, "select");

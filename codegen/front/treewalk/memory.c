@@ -1,6 +1,6 @@
 #include "codegen/front/treewalk/builder.h"
 
-static void add_access(Builder *builder, Op op, uint32_t address, Word data, LaneMask lanes) {
+static void add_access(WalkBuilder *builder, Op op, uint32_t address, Word data, LaneMask lanes) {
     Word pointer = constant(builder, address);
     IrOp *access = op_reads_memory(op) ? ir_add(builder->ir, op, data, pointer, 0, 0)
                                        : ir_add(builder->ir, op, pointer, data, 0, 0);
@@ -9,7 +9,7 @@ static void add_access(Builder *builder, Op op, uint32_t address, Word data, Lan
 }
 
 // Moves the first lanes of a vector. A part of one goes word by word, as memory may end after it.
-static void move_vector(Builder *builder, Op op, uint32_t address, Word vector, LaneMask lanes) {
+static void move_vector(WalkBuilder *builder, Op op, uint32_t address, Word vector, LaneMask lanes) {
     if (lanes == ALL_LANES)
         add_access(builder, op, address, vector, lanes);
     else
@@ -18,7 +18,7 @@ static void move_vector(Builder *builder, Op op, uint32_t address, Word vector, 
                        1);
 }
 
-void load_vector(Builder *builder, uint32_t address, Word vector, LaneMask lanes) {
+void load_vector(WalkBuilder *builder, uint32_t address, Word vector, LaneMask lanes) {
     move_vector(builder, OP_VLOAD, address, vector, lanes);
 }
 
@@ -26,10 +26,10 @@ static uint32_t chunk_address(uint32_t chunk) {
     return FIRST_CHUNK + chunk * VLEN;
 }
 
-static Word chunk_words(Builder *builder, uint32_t index) {
-    Chunk *chunk = &builder->chunks[index];
+static Word chunk_words(WalkBuilder *builder, uint32_t index) {
+    TreeChunk *chunk = &builder->chunks[index];
     if (chunk->words == IR_NONE) {
-        Context outer = setup_begin(builder, "load tree");
+        OpLabels outer = setup_begin(builder, "load tree");
         uint32_t address = chunk_address(index);
         chunk->words = ir_block(builder->ir, VLEN);
         load_vector(builder, address, chunk->words, first_lanes(builder->layout.indices - address));
@@ -38,24 +38,24 @@ static Word chunk_words(Builder *builder, uint32_t index) {
     return chunk->words;
 }
 
-Word node_word(Builder *builder, uint32_t node) {
+Word node_word(WalkBuilder *builder, uint32_t node) {
     if (node == 0)
         return builder->header + HEADER_WORDS;
     uint32_t offset = builder->layout.tree + node - FIRST_CHUNK;
     return chunk_words(builder, offset / VLEN) + offset % VLEN;
 }
 
-void load_value(Builder *builder, Group *group) {
+void load_value(WalkBuilder *builder, WalkerGroup *group) {
     if (group->value != IR_NONE)
         return;
-    Context outer = setup_begin(builder, "load value");
+    OpLabels outer = setup_begin(builder, "load value");
     builder->ir->origin.group = (int32_t)group->index;
     group->value = ir_block(builder->ir, VLEN);
     load_vector(builder, builder->layout.values + group->index * VLEN, group->value, group->lanes);
     setup_end(builder, outer);
 }
 
-static void borrow_word(Builder *builder, uint32_t address) {
+static void borrow_word(WalkBuilder *builder, uint32_t address) {
     const Layout *layout = &builder->layout;
     if (address < layout->indices) {
         // Whole records, and all nodes that are not gathered, lie in the chunks.
@@ -72,13 +72,13 @@ static void borrow_word(Builder *builder, uint32_t address) {
         load_value(builder, &builder->groups[group]);
 }
 
-void borrow(Builder *builder, uint32_t address) {
+void borrow(WalkBuilder *builder, uint32_t address) {
     for (uint32_t word = address; word < address + VLEN; word++)
         borrow_word(builder, word);
 }
 
-void return_borrowed_tree(Builder *builder) {
-    Context outer = setup_begin(builder, "restore tree");
+void return_borrowed_tree(WalkBuilder *builder) {
+    OpLabels outer = setup_begin(builder, "restore tree");
     builder->ir->hint = 0; // as soon as the last record has been read
     for (uint32_t index = 0; index < builder->chunk_count; index++)
         if (builder->chunks[index].is_lent)
@@ -87,23 +87,23 @@ void return_borrowed_tree(Builder *builder) {
     setup_end(builder, outer);
 }
 
-void buffer_put(Builder *builder, unsigned lane, Word word) {
-    borrow(builder, builder->rooms.buffer);
-    add_access(builder, OP_STORE, builder->rooms.buffer + lane, word, 1);
+void buffer_put(WalkBuilder *builder, unsigned lane, Word word) {
+    borrow(builder, builder->tables.buffer);
+    add_access(builder, OP_STORE, builder->tables.buffer + lane, word, 1);
 }
 
-void buffer_take(Builder *builder, Word vector, LaneMask lanes) {
-    add_access(builder, OP_VLOAD, builder->rooms.buffer, vector, lanes);
+void buffer_take(WalkBuilder *builder, Word vector, LaneMask lanes) {
+    add_access(builder, OP_VLOAD, builder->tables.buffer, vector, lanes);
 }
 
-Result result_prepare(Builder *builder, uint32_t address, Word vector, LaneMask lanes) {
+ResultStore result_prepare(WalkBuilder *builder, uint32_t address, Word vector, LaneMask lanes) {
     EACH_LANE (lane, lanes == ALL_LANES ? 1 : lanes)
         constant(builder, address + lane);
     ir_set_purpose(builder->ir, "store");
-    return (Result){address, vector, lanes, {builder->ir->origin, builder->ir->hint}};
+    return (ResultStore){address, vector, lanes, {builder->ir->origin, builder->ir->hint}};
 }
 
-void result_store(Builder *builder, const Result *result) {
-    setup_end(builder, result->context);
+void result_store(WalkBuilder *builder, const ResultStore *result) {
+    setup_end(builder, result->labels);
     move_vector(builder, OP_VSTORE, result->address, result->vector, result->lanes);
 }

@@ -1,15 +1,15 @@
 library_sources += files(
   'address.c',
-  'audition.c',
+  'endings.c',
   'hash.c',
+  'layout.c',
   'lookup.c',
   'memory.c',
   'plan.c',
   'planner.c',
   'records.c',
-  'rooms.c',
-  'scatter.c',
   'shared.c',
   'slack.c',
+  'trials.c',
   'walk.c',
 )

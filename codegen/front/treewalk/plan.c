@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const char *const hash_form_names[] = {"stages", "multiply_add", "fused", NULL};
-static const char *const room_names[] = {"tree", "indices", "values", NULL};
+static const char *const area_names[] = {"tree", "indices", "values", NULL};
 static const char *const switch_names[] = {"false", "true", NULL};
 
 typedef struct {
@@ -13,18 +13,18 @@ typedef struct {
     size_t offset;
     uint32_t greatest;
     const char *const *names;
-} Choice;
+} PlanKey;
 
 #define CHOICE_ROW(key, greatest, names) {#key, offsetof(Plan, key), greatest, names},
 #define CHOICE_KEY(key, ...) #key,
-static const Choice choice_table[] = {PLAN_CHOICES(CHOICE_ROW)};
+static const PlanKey choice_table[] = {PLAN_CHOICES(CHOICE_ROW)};
 static const char *const choice_keys[] = {PLAN_CHOICES(CHOICE_KEY) NULL};
 
-static uint32_t *field(Plan *plan, const Choice *choice) {
+static uint32_t *field(Plan *plan, const PlanKey *choice) {
     return (uint32_t *)((char *)plan + choice->offset);
 }
 
-static uint32_t value_of(const Plan *plan, const Choice *choice) {
+static uint32_t value_of(const Plan *plan, const PlanKey *choice) {
     return *(const uint32_t *)((const char *)plan + choice->offset);
 }
 
@@ -41,7 +41,7 @@ Plan plan_merge(Plan choices, const Plan *defaults) {
     return choices;
 }
 
-static bool read_choice(const YamlNode *node, const Choice *choice, uint32_t *value, Error *error) {
+static bool read_choice(const YamlNode *node, const PlanKey *choice, uint32_t *value, Error *error) {
     if (!choice->names)
         return yaml_u32(node, 0, choice->greatest, value, error);
     bool is_on = false;
@@ -57,7 +57,7 @@ bool plan_from_yaml(Plan *plan, const YamlNode *node, Error *error) {
     if (!yaml_map(node, choice_keys, error))
         return false;
     for (size_t i = 0; i < COUNT_OF(choice_table); i++) {
-        const Choice *choice = &choice_table[i];
+        const PlanKey *choice = &choice_table[i];
         const YamlNode *value = yaml_get(node, choice->key);
         if (value && !read_choice(value, choice, field(plan, choice), error))
             return false;
@@ -70,7 +70,7 @@ bool plan_from_yaml(Plan *plan, const YamlNode *node, Error *error) {
 void plan_format(Text *text, const Plan *plan, const char *separator) {
     const char *before = "";
     for (size_t i = 0; i < COUNT_OF(choice_table); i++) {
-        const Choice *choice = &choice_table[i];
+        const PlanKey *choice = &choice_table[i];
         uint32_t value = value_of(plan, choice);
         if (value == OPEN)
             continue;
@@ -86,7 +86,7 @@ void plan_format(Text *text, const Plan *plan, const char *separator) {
 void plan_json(Json *json, const char *key, const Plan *plan) {
     json_open_object(json, key);
     for (size_t i = 0; i < COUNT_OF(choice_table); i++) {
-        const Choice *choice = &choice_table[i];
+        const PlanKey *choice = &choice_table[i];
         uint32_t value = value_of(plan, choice);
         if (choice->names == switch_names)
             json_bool(json, choice->key, value);
@@ -98,7 +98,7 @@ void plan_json(Json *json, const char *key, const Plan *plan) {
     json_close_object(json);
 }
 
-Lookup plan_lookup(const Plan *plan, uint32_t depth) {
+LookupMethod plan_lookup(const Plan *plan, uint32_t depth) {
     if (depth < plan->select_depths)
         return LOOKUP_SELECT;
     if (depth >= plan_first_gather(plan))

@@ -1,4 +1,4 @@
-// A plan: every choice that goes into a tree-walk kernel. docs/plans.md explains each.
+// A plan: every choice that goes into a tree-walk kernel. docs/generating.md explains each.
 #ifndef VLIW_CODEGEN_FRONT_TREEWALK_PLAN_H
 #define VLIW_CODEGEN_FRONT_TREEWALK_PLAN_H
 
@@ -14,16 +14,16 @@ typedef struct {
 } Target;
 
 typedef enum { HASH_STAGES, HASH_MULTIPLY_ADD, HASH_FUSED } HashForm;
-typedef enum { ROOM_TREE, ROOM_INDICES, ROOM_VALUES, ROOM_COUNT } Room;
+typedef enum { AREA_TREE, AREA_INDICES, AREA_VALUES, AREA_COUNT } MemoryArea;
 
 // The steps from selects to arithmetic that one group can take, each on top of the one before.
 typedef enum {
-    RELIEF_NONE,
-    RELIEF_ONE_BIT_ADDRESSES, // an address selects on one path bit, and multiplies the others
-    RELIEF_ADDRESSES,         // an address multiplies them all
-    RELIEF_NODES,             // a select between two nodes is a multiply-add
-    RELIEF_MOST = RELIEF_NODES,
-} Relief;
+    TRADE_NONE,
+    TRADE_ONE_BIT_ADDRESSES, // an address selects on one path bit, and multiplies the others
+    TRADE_ADDRESSES,         // an address multiplies them all
+    TRADE_NODES,             // a select between two nodes is a multiply-add
+    TRADE_MOST = TRADE_NODES,
+} SelectTrade;
 
 enum { MAX_SELECT_DEPTHS = 7, MAX_RECORD_LEVELS = (MAX_HEIGHT + 1) / 2, MAX_COUNT = 1 << 20 };
 
@@ -33,8 +33,8 @@ enum { MAX_SELECT_DEPTHS = 7, MAX_RECORD_LEVELS = (MAX_HEIGHT + 1) / 2, MAX_COUN
     X(deferred_constant, 1, switch_names)                                                          \
     X(select_depths, MAX_SELECT_DEPTHS, NULL)                                                      \
     X(record_levels, MAX_RECORD_LEVELS, NULL)                                                      \
-    X(deepest_records_in, ROOM_VALUES, room_names)                                                 \
-    X(other_records_in, ROOM_VALUES, room_names)                                                   \
+    X(deepest_records_in, AREA_VALUES, area_names)                                                 \
+    X(other_records_in, AREA_VALUES, area_names)                                                   \
     X(address_shortcuts, 1, switch_names)                                                          \
     X(paired_broadcasts, 1, switch_names)                                                          \
     X(scattered_records, MAX_COUNT, NULL)                                                          \
@@ -67,10 +67,10 @@ void plan_format(Text *text, const Plan *plan, const char *separator);
 // Of a plan whose choices are all made.
 void plan_json(Json *json, const char *key, const Plan *plan);
 
-typedef enum { LOOKUP_SELECT, LOOKUP_RECORD, LOOKUP_CHILD, LOOKUP_GATHER } Lookup;
+typedef enum { LOOKUP_SELECT, LOOKUP_RECORD, LOOKUP_CHILD, LOOKUP_GATHER } LookupMethod;
 
 // How the nodes of a depth are found: selects come first, then pairs of depths, then gathers.
-Lookup plan_lookup(const Plan *plan, uint32_t depth);
+LookupMethod plan_lookup(const Plan *plan, uint32_t depth);
 
 // The depth at which the selects and the records end.
 static inline uint32_t plan_first_gather(const Plan *plan) {

@@ -1,7 +1,7 @@
 #include "codegen/front/treewalk/planner.h"
 
 #include "codegen/backend/work.h"
-#include "codegen/front/treewalk/rooms.h"
+#include "codegen/front/treewalk/layout.h"
 #include "codegen/front/treewalk/slack.h"
 #include "codegen/front/treewalk/walk.h"
 
@@ -20,17 +20,17 @@ typedef struct {
     Demand first, further;
     uint32_t shared_words; // of scratch, that broadcasts hold throughout
     uint32_t latency;
-} Sample;
+} WorkSample;
 
 typedef struct {
     const Target *target;
     const Plan *given;
     uint32_t groups;
-    Candidates *candidates;
+    RankedPlans *candidates;
     Error *error; // why the first plan to be refused was: the simplest says the most
-} Planner;
+} WalkPlanner;
 
-static void refuse(const Planner *planner, const Error *reason) {
+static void refuse(const WalkPlanner *planner, const Error *reason) {
     if (!planner->error->message[0])
         *planner->error = *reason;
 }
@@ -49,16 +49,16 @@ static Demand demand_without_immediates(const Ir *ir, const Machine *machine) {
     return demand;
 }
 
-static Sample take_sample(const Planner *planner, Plan plan, Relief relief) {
-    plan.flow_relief = relief * planner->groups;
+static WorkSample take_sample(const WalkPlanner *planner, Plan plan, SelectTrade trade) {
+    plan.flow_relief = trade * planner->groups;
     plan.groups_in_flight = plan.immediates = plan.load_immediates = MAX_COUNT;
     plan.stagger = plan.memory_broadcasts = plan.scattered_records = plan.early_records = 0;
-    Error impossible; // the plan has found its rooms
+    Error impossible; // the plan has found its tables
     Ir one = {0};
     Ir two = {0};
     walk_build(&one, planner->target, &plan, MIN(1, planner->groups), &impossible);
     walk_build(&two, planner->target, &plan, MIN(2, planner->groups), &impossible);
-    Sample sample = {.first = demand_without_immediates(&one, &planner->target->machine)};
+    WorkSample sample = {.first = demand_without_immediates(&one, &planner->target->machine)};
     sample.further =
         demand_plus(demand_without_immediates(&two, &planner->target->machine), -1, &sample.first);
     ARRAY_EACH (const IrOp, op, one.ops)
@@ -81,28 +81,28 @@ static double busy_cycles(Demand work, const Machine *machine) {
 }
 
 typedef struct {
-    uint32_t steps; // of relief
+    uint32_t steps; // of trade
     Demand work;
-    Sample sample; // at the greatest relief that any group has
+    WorkSample sample; // at the greatest trade that any group has
     double cycles;
 } Balance;
 
-// Takes steps of relief for as long as they lower the bound, or as many as the plan says.
-static Balance balance_flow(const Planner *planner, const Plan *plan) {
+// Takes steps of trade for as long as they lower the bound, or as many as the plan says.
+static Balance balance_flow(const WalkPlanner *planner, const Plan *plan) {
     const Machine *machine = &planner->target->machine;
     uint32_t groups = planner->groups;
-    Balance best = {.sample = take_sample(planner, *plan, RELIEF_NONE)};
+    Balance best = {.sample = take_sample(planner, *plan, TRADE_NONE)};
     best.work = demand_plus(best.sample.first, groups - 1.0, &best.sample.further);
     best.cycles = busy_cycles(best.work, machine);
     Balance now = best;
     bool is_given = plan->flow_relief != OPEN;
-    for (Relief relief = RELIEF_NONE + 1; relief <= RELIEF_MOST; relief++) {
+    for (SelectTrade trade = TRADE_NONE + 1; trade <= TRADE_MOST; trade++) {
         double flow = demand_cycles(&now.work, machine).engines[ENGINE_FLOW];
         if (is_given ? now.steps >= plan->flow_relief
                      : 1.01 * flow + 2 * ROUND_CYCLES < best.cycles)
             break;
         Demand before = now.work;
-        now.sample = take_sample(planner, *plan, relief);
+        now.sample = take_sample(planner, *plan, trade);
         Demand after = demand_plus(now.sample.first, groups - 1.0, &now.sample.further);
         Demand change = demand_plus(after, -1, &before);
         for (uint32_t group = 1; group <= groups; group++) {
@@ -117,23 +117,23 @@ static Balance balance_flow(const Planner *planner, const Plan *plan) {
 }
 
 // The words of scratch that hold what records displace, beyond what the groups hold anyway.
-static uint32_t displaced_words(const Planner *planner, const Plan *plan, bool is_one_wave) {
+static uint32_t displaced_words(const WalkPlanner *planner, const Plan *plan, bool is_one_wave) {
     Contract contract = planner->target->contract;
     uint32_t words = 0;
     for (uint32_t level = 0; level < plan->record_levels; level++) {
-        Room room =
+        MemoryArea area =
             level + 1 < plan->record_levels ? plan->other_records_in : plan->deepest_records_in;
-        bool is_held = room == ROOM_TREE
+        bool is_held = area == AREA_TREE
                            ? contract == CONTRACT_EXACT
-                           : !is_one_wave && (room == ROOM_VALUES || contract != CONTRACT_VALUES);
+                           : !is_one_wave && (area == AREA_VALUES || contract != CONTRACT_VALUES);
         uint32_t records = 1U << (plan->select_depths + 2 * level);
         // Records written over the tree soon overtake the nodes that are still to go into them.
-        words += is_held ? RECORD_WORDS * records : room == ROOM_TREE ? records / 2 : 0;
+        words += is_held ? RECORD_WORDS * records : area == AREA_TREE ? records / 2 : 0;
     }
     return words;
 }
 
-static uint32_t groups_that_fit(const Planner *planner, const Plan *plan, const Sample *sample) {
+static uint32_t groups_that_fit(const WalkPlanner *planner, const Plan *plan, const WorkSample *sample) {
     int64_t room = (int64_t)planner->target->machine.scratch_words - sample->shared_words;
     if (room - displaced_words(planner, plan, true) >= (int64_t)GROUP_WORDS * planner->groups)
         return planner->groups;
@@ -141,14 +141,14 @@ static uint32_t groups_that_fit(const Planner *planner, const Plan *plan, const 
 }
 
 // A wave's groups start evenly over one descent of the tree, or over most of a shorter walk.
-static uint32_t even_stagger(const Planner *planner, uint32_t in_flight) {
+static uint32_t even_stagger(const WalkPlanner *planner, uint32_t in_flight) {
     Shape shape = planner->target->shape;
     return MIN(90 * shape.rounds, 130 * (shape.height + 1)) / MAX(1, in_flight);
 }
 
 // No walker loads a node until the first has passed the selects, and the last load has its round to
 // finish. In a small kernel that is a large share.
-static double gathering_cycles(const Planner *planner, const Plan *plan, const Sample *sample) {
+static double gathering_cycles(const WalkPlanner *planner, const Plan *plan, const WorkSample *sample) {
     const uint32_t *slots = planner->target->machine.slots;
     if (plan->select_depths >= shape_depths(planner->target->shape))
         return 0;
@@ -159,7 +159,7 @@ static double gathering_cycles(const Planner *planner, const Plan *plan, const S
                        slots[ENGINE_LOAD]);
 }
 
-static void add_candidate(const Planner *planner, Plan plan, const Balance *balance) {
+static void add_candidate(const WalkPlanner *planner, Plan plan, const Balance *balance) {
     const Machine *machine = &planner->target->machine;
     uint32_t vectors = machine->slots[ENGINE_VALU] + CEIL_DIV(machine->slots[ENGINE_ALU], VLEN);
     uint32_t fitting =
@@ -177,40 +177,40 @@ static void add_candidate(const Planner *planner, Plan plan, const Balance *bala
     double waiting = waves * balance->sample.latency;
     double busy = MAX(balance->cycles, gathering_cycles(planner, &plan, &balance->sample));
     double cycles = pow(pow(busy, 4) + pow(waiting, 4), 0.25);
-    ARRAY_PUSH(*planner->candidates, (Candidate){plan, balance->cycles, cycles});
+    ARRAY_PUSH(*planner->candidates, (RankedPlan){plan, balance->cycles, cycles});
 }
 
 static bool allows(uint32_t given, uint32_t value) {
     return given == OPEN || given == value;
 }
 
-static bool has_room_for_tray(const Target *target, Plan plan) {
-    Rooms rooms;
+static bool fits_pick_buffer(const Target *target, Plan plan) {
+    TableLayout tables;
     Error ignored;
     plan.scattered_records = 1;
-    return rooms_find(&rooms, target, &plan, &ignored) && rooms.tray != IR_NONE;
+    return table_layout_find(&tables, target, &plan, &ignored) && tables.pick_buffer != IR_NONE;
 }
 
 // Where records lie changes the work only through which address shortcuts it allows.
 enum { PLACEMENT_KINDS = 8 };
-static unsigned placement_kind(const Plan *plan, const Rooms *rooms) {
-    return (rooms->levels[1].order == ORDER_SHIFTED) | level_is_below_moduli(rooms->levels) << 1 |
-           (plan->other_records_in == ROOM_TREE) << 2;
+static unsigned placement_kind(const Plan *plan, const TableLayout *tables) {
+    return (tables->levels[1].order == ORDER_SHIFTED) | level_is_below_moduli(tables->levels) << 1 |
+           (plan->other_records_in == AREA_TREE) << 2;
 }
 
-static void add_placement(const Planner *planner, Plan plan, Balance *balances, double preference) {
+static void add_placement(const WalkPlanner *planner, Plan plan, Balance *balances, double preference) {
     Plan paired = plan_open();
     paired.paired_broadcasts = plan.address_shortcuts && plan.record_levels >= 3;
     plan = plan_merge(plan, &paired);
     // Choices that are still open must not ask for room.
     Plan least = plan_merge(plan, &(Plan){0});
-    Rooms rooms;
+    TableLayout tables;
     Error reason;
-    if (!rooms_find(&rooms, planner->target, &least, &reason)) {
+    if (!table_layout_find(&tables, planner->target, &least, &reason)) {
         refuse(planner, &reason);
         return;
     }
-    Balance *balance = &balances[placement_kind(&plan, &rooms)];
+    Balance *balance = &balances[placement_kind(&plan, &tables)];
     if (!balance->cycles)
         *balance = balance_flow(planner, &plan);
     uint32_t scratch = planner->target->machine.scratch_words;
@@ -221,57 +221,57 @@ static void add_placement(const Planner *planner, Plan plan, Balance *balances, 
         refuse(planner, &reason);
         return;
     }
-    if (rooms.buffer == IR_NONE)
+    if (tables.buffer == IR_NONE)
         plan.memory_broadcasts = 0;
-    if (!has_room_for_tray(planner->target, least))
+    if (!fits_pick_buffer(planner->target, least))
         plan.scattered_records = plan.early_records = 0;
     add_candidate(planner, plan, balance);
     ARRAY_LAST(*planner->candidates).cycles -= preference;
 }
 
-static void add_each_room(const Planner *planner, Plan plan) {
+static void add_each_area(const WalkPlanner *planner, Plan plan) {
     // Where the deepest records and the others go, the best first. Without positions to store, the
     // indices have no pointers to share, and the first two change places.
-    static const Room placements[][2] = {
-        {ROOM_VALUES, ROOM_TREE},  {ROOM_TREE, ROOM_VALUES},    {ROOM_TREE, ROOM_INDICES},
-        {ROOM_INDICES, ROOM_TREE}, {ROOM_VALUES, ROOM_VALUES},  {ROOM_INDICES, ROOM_INDICES},
-        {ROOM_TREE, ROOM_TREE},    {ROOM_INDICES, ROOM_VALUES}, {ROOM_VALUES, ROOM_INDICES}};
+    static const MemoryArea placements[][2] = {
+        {AREA_VALUES, AREA_TREE},  {AREA_TREE, AREA_VALUES},    {AREA_TREE, AREA_INDICES},
+        {AREA_INDICES, AREA_TREE}, {AREA_VALUES, AREA_VALUES},  {AREA_INDICES, AREA_INDICES},
+        {AREA_TREE, AREA_TREE},    {AREA_INDICES, AREA_VALUES}, {AREA_VALUES, AREA_INDICES}};
     bool has_positions = planner->target->contract != CONTRACT_VALUES;
     Balance balances[PLACEMENT_KINDS] = {0};
     size_t before = planner->candidates->count;
     size_t count = COUNT_OF(placements);
     for (size_t i = 0; i < count; i++) {
-        const Room *rooms = placements[i < 2 && !has_positions ? 1 - i : i];
-        plan.deepest_records_in = rooms[0];
-        plan.other_records_in = rooms[1];
+        const MemoryArea *tables = placements[i < 2 && !has_positions ? 1 - i : i];
+        plan.deepest_records_in = tables[0];
+        plan.other_records_in = tables[1];
         bool is_wanted = plan.record_levels || planner->candidates->count == before;
-        if (is_wanted && allows(planner->given->deepest_records_in, rooms[0]) &&
-            allows(planner->given->other_records_in, rooms[1]))
+        if (is_wanted && allows(planner->given->deepest_records_in, tables[0]) &&
+            allows(planner->given->other_records_in, tables[1]))
             add_placement(planner, plan, balances, (double)(count - i) / 4);
     }
 }
 
 // A table is not worth costing if it has many more nodes than there are walkers to visit them.
-static bool is_worth_tables(const Planner *planner, uint32_t depths) {
+static bool is_worth_tables(const WalkPlanner *planner, uint32_t depths) {
     Shape shape = planner->target->shape;
     uint64_t visits = (uint64_t)shape.batch * CEIL_DIV(shape.rounds, shape.height + 1);
     return depths <= shape_depths(shape) && (UINT64_C(1) << depths) <= 16 * visits + 16;
 }
 
 static int by_cycles(const void *left, const void *right) {
-    const Candidate *a = left;
-    const Candidate *b = right;
+    const RankedPlan *a = left;
+    const RankedPlan *b = right;
     if (a->cycles != b->cycles)
         return a->cycles < b->cycles ? -1 : 1;
     return memcmp(&a->plan, &b->plan, sizeof a->plan);
 }
 
-void candidates_sort(Candidates *candidates) {
+void ranked_plans_sort(RankedPlans *candidates) {
     if (candidates->count)
-        qsort(candidates->items, candidates->count, sizeof(Candidate), by_cycles);
+        qsort(candidates->items, candidates->count, sizeof(RankedPlan), by_cycles);
 }
 
-static void add_each_lookup(const Planner *planner, Plan plan) {
+static void add_each_lookup(const WalkPlanner *planner, Plan plan) {
     const Plan *given = planner->given;
     for (uint32_t selects = 0; selects <= MAX_SELECT_DEPTHS; selects++) {
         for (uint32_t levels = 0; levels <= MAX_RECORD_LEVELS; levels++) {
@@ -282,13 +282,13 @@ static void add_each_lookup(const Planner *planner, Plan plan) {
             plan.record_levels = levels;
             if (allows(given->select_depths, selects) && allows(given->record_levels, levels) &&
                 (is_forced || is_worth_tables(planner, open_depths)))
-                add_each_room(planner, plan);
+                add_each_area(planner, plan);
         }
     }
 }
 
-bool planner_rank(Candidates *candidates, const Target *target, const Plan *given, Error *error) {
-    Planner planner = {target, given, shape_groups(target->shape), candidates, error};
+bool planner_rank(RankedPlans *candidates, const Target *target, const Plan *given, Error *error) {
+    WalkPlanner planner = {target, given, shape_groups(target->shape), candidates, error};
     error->message[0] = 0;
     const uint32_t *slots = target->machine.slots;
     bool valu_is_scarce = slots[ENGINE_ALU] > SCARCE_VALU * slots[ENGINE_VALU];
@@ -304,6 +304,6 @@ bool planner_rank(Candidates *candidates, const Target *target, const Plan *give
             if (allows(given->address_shortcuts, plan.address_shortcuts))
                 add_each_lookup(&planner, plan);
     }
-    candidates_sort(candidates);
+    ranked_plans_sort(candidates);
     return candidates->count || error_prefix(error, "no plan suits this shape and machine: ");
 }

@@ -10,14 +10,14 @@ typedef struct {
     Plan plan;
     double bound;  // on its cycles, from its work
     double cycles; // expected
-} Candidate;
-typedef ARRAY(Candidate) Candidates;
+} RankedPlan;
+typedef ARRAY(RankedPlan) RankedPlans;
 
 // The fewest cycles first.
-void candidates_sort(Candidates *candidates);
+void ranked_plans_sort(RankedPlans *candidates);
 
 // Lists the plans that agree with `given` and suit the target, the most promising first, with every
 // choice made. Fails if there is none.
-bool planner_rank(Candidates *candidates, const Target *target, const Plan *given, Error *error);
+bool planner_rank(RankedPlans *candidates, const Target *target, const Plan *given, Error *error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "codegen/front/treewalk/builder.h"
 
-static uint32_t record_place(const Builder *builder, const RecordLevel *level, uint32_t position) {
+static uint32_t record_place(const WalkBuilder *builder, const RecordLevel *level, uint32_t position) {
     if (level->order == ORDER_HEAP)
         return level->base + RECORD_WORDS * position;
     uint32_t first_flag = (position >> 1 & 1) ^ bit_is_inverted(builder, level->depth - 2);
@@ -9,16 +9,16 @@ static uint32_t record_place(const Builder *builder, const RecordLevel *level, u
            (uint32_t)level->shift[first_flag] * (2 - second_flag);
 }
 
-static void set_field(Builder *builder, Word field, uint32_t node) {
+static void set_field(WalkBuilder *builder, Word field, uint32_t node) {
     copy_node(builder, field, node, builder->plan->deferred_constant);
 }
 
-static bool holds_parents(const Builder *builder, uint32_t index) {
-    return index == 0 && builder->rooms.tray != IR_NONE && builder->plan->early_records;
+static bool holds_parents(const WalkBuilder *builder, uint32_t index) {
+    return index == 0 && builder->tables.pick_buffer != IR_NONE && builder->plan->early_records;
 }
 
-static void set_record(Builder *builder, Word record, uint32_t index, uint32_t position) {
-    const RecordLevel *level = &builder->rooms.levels[index];
+static void set_record(WalkBuilder *builder, Word record, uint32_t index, uint32_t position) {
+    const RecordLevel *level = &builder->tables.levels[index];
     uint32_t node = (1U << level->depth) - 1 + position;
     set_field(builder, record + FIELD_NODE, node);
     set_field(builder, record + FIELD_LEFT, 2 * node + 1);
@@ -28,8 +28,8 @@ static void set_record(Builder *builder, Word record, uint32_t index, uint32_t p
 }
 
 // Two records that are neighbours in memory share a block, and go out in one store.
-static void build_level(Builder *builder, uint32_t index) {
-    const RecordLevel *level = &builder->rooms.levels[index];
+static void build_level(WalkBuilder *builder, uint32_t index) {
+    const RecordLevel *level = &builder->tables.levels[index];
     uint32_t count = 1U << level->depth;
     uint32_t neighbour = level->order == ORDER_HEAP ? 1 : 4;
     Word *records = ARENA_NEW(&builder->arena, Word, count);
@@ -60,8 +60,8 @@ static void build_level(Builder *builder, uint32_t index) {
     }
 }
 
-void records_build(Builder *builder, uint32_t level) {
-    Context outer = setup_begin(builder, "build records");
+void records_build(WalkBuilder *builder, uint32_t level) {
+    OpLabels outer = setup_begin(builder, "build records");
     while (builder->levels_built <= level)
         build_level(builder, builder->levels_built++);
     setup_end(builder, outer);

@@ -6,14 +6,14 @@
 //   an immediate                 1 lane for 1 select or load
 #include "codegen/front/treewalk/slack.h"
 
-#include "codegen/front/treewalk/rooms.h"
+#include "codegen/front/treewalk/layout.h"
 #include "codegen/front/treewalk/walk.h"
 
 enum {
     SCATTER_FLOWS = 6,
     SCATTER_LOADS_SAVED = 5,
     SCATTER_STORES = 64,
-    SCATTER_GROUPS = 4, // at most one group in so many, since they take turns at the tray
+    SCATTER_GROUPS = 4, // at most one group in so many, since they take turns at the pick buffer
     EARLY_LOADS = 3,
     EARLY_STORES = 16,
     FIRST_BROADCASTS = 8,  // are needed before memory could supply them

@@ -12,13 +12,13 @@ enum {
 typedef struct {
     int32_t tick;
     uint32_t group, round;
-} Step;
+} GroupRound;
 
-typedef ARRAY(Result) Results;
+typedef ARRAY(ResultStore) ResultStores;
 
 static int by_tick(const void *left, const void *right) {
-    const Step *a = left;
-    const Step *b = right;
+    const GroupRound *a = left;
+    const GroupRound *b = right;
     if (a->tick != b->tick)
         return a->tick < b->tick ? -1 : 1;
     return a->group < b->group ? -1 : 1;
@@ -26,17 +26,17 @@ static int by_tick(const void *left, const void *right) {
 
 // Groups run in waves. Within one, each starts `stagger` after the last, so that loads, selects and
 // arithmetic are all in demand at once; and each takes the place of a group of the wave before.
-static Step *list_steps(const Builder *builder) {
+static GroupRound *list_steps(const WalkBuilder *builder) {
     uint32_t rounds = builder->target->shape.rounds;
     uint32_t groups = builder->group_count;
     uint32_t wave_size = CEIL_DIV(groups, CEIL_DIV(groups, builder->plan->groups_in_flight));
     uint32_t stagger = MIN(builder->plan->stagger, rounds * TICKS_PER_ROUND);
-    Step *steps = NEW(Step, (size_t)groups * rounds);
+    GroupRound *steps = NEW(GroupRound, (size_t)groups * rounds);
     for (uint32_t group = 0; group < groups; group++) {
         uint32_t start = group / wave_size * rounds * TICKS_PER_ROUND + group % wave_size * stagger;
         for (uint32_t round = 0; round < rounds; round++)
             steps[(size_t)group * rounds + round] =
-                (Step){(int32_t)(start + round * TICKS_PER_ROUND), group, round};
+                (GroupRound){(int32_t)(start + round * TICKS_PER_ROUND), group, round};
     }
     qsort(steps, (size_t)groups * rounds, sizeof *steps, by_tick);
     return steps;
@@ -47,12 +47,12 @@ static uint32_t final_depth(Shape shape) {
     return shape.rounds % (shape.height + 1);
 }
 
-static bool needs_positions(const Builder *builder) {
+static bool needs_positions(const WalkBuilder *builder) {
     return builder->target->contract != CONTRACT_VALUES;
 }
 
 // The last round keeps its encoding only so that the last path bit is as inverted as the others.
-static bool round_ends_encoded(const Builder *builder, uint32_t round) {
+static bool round_ends_encoded(const WalkBuilder *builder, uint32_t round) {
     Shape shape = builder->target->shape;
     uint32_t depth = round % (shape.height + 1);
     if (round + 1 < shape.rounds)
@@ -62,11 +62,11 @@ static bool round_ends_encoded(const Builder *builder, uint32_t round) {
 
 // The bits that only ever choose between shared values or between children: the root's, and the
 // last record's if a gather follows. Any other would need its plain flag as well.
-static bool bit_may_alternate(const Builder *builder, const Group *group, uint32_t round) {
+static bool bit_may_alternate(const WalkBuilder *builder, const WalkerGroup *group, uint32_t round) {
     const Plan *plan = builder->plan;
     Shape shape = builder->target->shape;
     uint32_t depth = round % (shape.height + 1);
-    if (!plan->paired_broadcasts || group->relief >= RELIEF_ADDRESSES)
+    if (!plan->paired_broadcasts || group->select_trade >= TRADE_ADDRESSES)
         return false;
     if (depth == 0)
         return plan->select_depths > 1;
@@ -75,7 +75,7 @@ static bool bit_may_alternate(const Builder *builder, const Group *group, uint32
            round + 2 < shape.rounds;
 }
 
-static void walk_round(Builder *builder, Group *group, uint32_t round) {
+static void walk_round(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
     uint32_t depth = round % (builder->target->shape.height + 1);
     if (depth == 0)
         group->anchors[0].vector = group->anchors[1].vector = IR_NONE;
@@ -91,7 +91,7 @@ static void walk_round(Builder *builder, Group *group, uint32_t round) {
                                    .alternating_flag = IR_NONE};
 }
 
-static void finish_group(Builder *builder, Group *group, Results *results) {
+static void finish_group(WalkBuilder *builder, WalkerGroup *group, ResultStores *results) {
     Shape shape = builder->target->shape;
     uint32_t offset = group->index * VLEN;
     Word value = group->value;
@@ -104,31 +104,31 @@ static void finish_group(Builder *builder, Group *group, Results *results) {
     uint32_t indices = builder->layout.indices + offset;
     // Walkers that end at the root have their positions in memory already, unless those were lent.
     bool is_lent =
-        rooms_overlap(&builder->rooms, (MemoryRange){indices, indices + lane_count(group->lanes)});
+        table_layout_overlaps(&builder->tables, (MemoryRange){indices, indices + lane_count(group->lanes)});
     if (needs_positions(builder) && (depth || is_lent)) {
         ir_set_purpose(builder->ir, "position");
         // At the very end, arithmetic idles and a chain of selects would take longer.
         if (group->index + LAST_GROUPS >= shape_groups(shape))
-            group->relief = MAX(group->relief, RELIEF_ADDRESSES);
+            group->select_trade = MAX(group->select_trade, TRADE_ADDRESSES);
         Word index = depth ? position_address(builder, group, depth, (1U << depth) - 1, 1)
                            : splat(builder, 0);
         ARRAY_PUSH(*results, result_prepare(builder, indices, index, group->lanes));
     }
 }
 
-static void walk_all(Builder *builder) {
+static void walk_all(WalkBuilder *builder) {
     Ir *ir = builder->ir;
     uint32_t rounds = builder->target->shape.rounds;
-    Results results = {0};
-    Step *steps = list_steps(builder);
-    for (const Step *step = steps; step < steps + (size_t)builder->group_count * rounds; step++) {
+    ResultStores results = {0};
+    GroupRound *steps = list_steps(builder);
+    for (const GroupRound *step = steps; step < steps + (size_t)builder->group_count * rounds; step++) {
         ir->hint = step->tick;
         ir->origin = (Origin){.group = (int32_t)step->group, .round = (int32_t)step->round};
         walk_round(builder, &builder->groups[step->group], step->round);
         if (step->round + 1 == rounds)
             finish_group(builder, &builder->groups[step->group], &results);
     }
-    ARRAY_EACH (const Result, result, results)
+    ARRAY_EACH (const ResultStore, result, results)
         result_store(builder, result);
     return_borrowed_tree(builder);
     memory_free(steps);
@@ -141,8 +141,8 @@ static uint32_t share(uint64_t count, uint64_t nth, uint64_t places) {
     return (uint32_t)(count * (nth + 1) / places - count * nth / places);
 }
 
-// Endings take turns at the tray and are slow, so the last groups keep to the plain one.
-static void choose_endings(Builder *builder) {
+// Endings take turns at the pick buffer and are slow, so the last groups keep to the plain one.
+static void choose_endings(WalkBuilder *builder) {
     const Plan *plan = builder->plan;
     uint32_t places = groups_that_may_scatter(builder->target->shape);
     uint32_t count = MIN(places, plan->scattered_records + plan->early_records);
@@ -155,30 +155,30 @@ static void choose_endings(Builder *builder) {
                     : ENDING_SCATTERED;
 }
 
-static void start_groups(Builder *builder) {
-    builder->groups = ARENA_NEW(&builder->arena, Group, builder->group_count);
+static void start_groups(WalkBuilder *builder) {
+    builder->groups = ARENA_NEW(&builder->arena, WalkerGroup, builder->group_count);
     for (uint32_t index = 0; index < builder->group_count; index++)
-        builder->groups[index] = (Group){
+        builder->groups[index] = (WalkerGroup){
             .index = index,
             .lanes = first_lanes(builder->target->shape.batch - index * VLEN),
-            .relief =
+            .select_trade =
                 MIN(share(builder->plan->flow_relief, index, shape_groups(builder->target->shape)),
-                    RELIEF_MOST),
+                    TRADE_MOST),
             .value = IR_NONE};
-    if (builder->rooms.tray != IR_NONE)
+    if (builder->tables.pick_buffer != IR_NONE)
         choose_endings(builder);
 }
 
-static void start_chunks(Builder *builder) {
+static void start_chunks(WalkBuilder *builder) {
     // No chunk is read or lent beyond twice the words of the depths that are not gathered.
     uint32_t depths = plan_first_gather(builder->plan);
     builder->chunk_count = MIN(CEIL_DIV(builder->layout.nodes, VLEN), (2U << depths) / VLEN + 2);
-    builder->chunks = ARENA_NEW(&builder->arena, Chunk, builder->chunk_count);
+    builder->chunks = ARENA_NEW(&builder->arena, TreeChunk, builder->chunk_count);
     for (uint32_t index = 0; index < builder->chunk_count; index++)
         builder->chunks[index].words = IR_NONE;
 }
 
-static void build(Builder *builder) {
+static void build(WalkBuilder *builder) {
     if (!builder->target->shape.rounds || !builder->group_count)
         return;
     builder->ir->vectors_stay_whole = !builder->plan->scalar_offload;
@@ -190,20 +190,20 @@ static void build(Builder *builder) {
     arena_free(&builder->arena);
 }
 
-static bool prepare(Builder *builder, Ir *ir, const Target *target, const Plan *plan,
+static bool prepare(WalkBuilder *builder, Ir *ir, const Target *target, const Plan *plan,
                     uint32_t groups, Error *error) {
-    *builder = (Builder){.ir = ir,
+    *builder = (WalkBuilder){.ir = ir,
                          .target = target,
                          .plan = plan,
                          .layout = shape_layout(target->shape),
                          .group_count = groups,
-                         .tray_slots = IR_NONE,
+                         .pick_slots = IR_NONE,
                          .direct_broadcasts = UINT32_MAX};
-    return rooms_find(&builder->rooms, target, plan, error);
+    return table_layout_find(&builder->tables, target, plan, error);
 }
 
 uint32_t walk_broadcasts(const Target *target, const Plan *plan) {
-    Builder builder;
+    WalkBuilder builder;
     Ir ir = {0};
     Error ignored;
     if (prepare(&builder, &ir, target, plan, MIN(shape_groups(target->shape), TRIAL_GROUPS),
@@ -214,7 +214,7 @@ uint32_t walk_broadcasts(const Target *target, const Plan *plan) {
 }
 
 bool walk_build(Ir *ir, const Target *target, const Plan *plan, uint32_t groups, Error *error) {
-    Builder builder;
+    WalkBuilder builder;
     if (!prepare(&builder, ir, target, plan, groups, error))
         return false;
     if (plan->memory_broadcasts) {

@@ -9,15 +9,15 @@ typedef struct {
     Ir *ir;
     Random *random;
     Word blocks[POOL_SIZE]; // the ones that operands come from; no word of them holds junk
-} Drawer;
+} IrDrawer;
 
-static Word draw_window(Drawer *drawer, uint32_t width) {
+static Word draw_window(IrDrawer *drawer, uint32_t width) {
     Word first = drawer->blocks[random_below(drawer->random, POOL_SIZE)];
     return first + random_below(drawer->random, ir_block_of(drawer->ir, first)->width - width + 1);
 }
 
 // A window of an old block, or of a new one whose other words stay zero.
-static Word draw_destination(Drawer *drawer, uint32_t width) {
+static Word draw_destination(IrDrawer *drawer, uint32_t width) {
     if (random_one_in(drawer->random, 3))
         return draw_window(drawer, width);
     uint32_t block_width = random_one_in(drawer->random, 8) ? WIDE_BLOCK : VLEN;
@@ -26,11 +26,11 @@ static Word draw_destination(Drawer *drawer, uint32_t width) {
     return first + random_below(drawer->random, block_width - width + 1);
 }
 
-static Word constant(Drawer *drawer, uint32_t value) {
+static Word constant(IrDrawer *drawer, uint32_t value) {
     return ir_value(drawer->ir, OP_CONST, value, 0, 0);
 }
 
-static Word draw_address(Drawer *drawer, uint32_t width, MemoryRange *range) {
+static Word draw_address(IrDrawer *drawer, uint32_t width, MemoryRange *range) {
     uint32_t base = random_below(drawer->random, RANDOM_MEMORY_WORDS - REACH - VLEN);
     Word address = constant(drawer, base);
     *range = (MemoryRange){base, base + width};
@@ -42,7 +42,7 @@ static Word draw_address(Drawer *drawer, uint32_t width, MemoryRange *range) {
     return ir_value(drawer->ir, OP_ADD, address, offset, 0);
 }
 
-static void add_access(Drawer *drawer, Op op) {
+static void add_access(IrDrawer *drawer, Op op) {
     uint32_t width = op == OP_VLOAD || op == OP_VSTORE ? VLEN : 1;
     MemoryRange range;
     Word address = draw_address(drawer, width, &range);
@@ -52,7 +52,7 @@ static void add_access(Drawer *drawer, Op op) {
         ir_add(drawer->ir, op, address, draw_window(drawer, width), 0, 0)->memory = range;
 }
 
-static void add_pure(Drawer *drawer, Op op) {
+static void add_pure(IrDrawer *drawer, Op op) {
     const OpInfo *info = &op_table[op];
     uint32_t operands[MAX_OPERANDS] = {0};
     for (unsigned i = 1; i < info->operand_count; i++) {
@@ -82,7 +82,7 @@ void random_ir(Ir *ir, Random *random, unsigned steps) {
     static const Op accesses[] = {OP_LOAD, OP_VLOAD, OP_VLOAD, OP_STORE, OP_VSTORE};
     static const Op others[] = {OP_MULTIPLY_ADD, OP_VBROADCAST, OP_CONST,
                                 OP_SELECT,       OP_VSELECT,    OP_ADD_IMM};
-    Drawer drawer = {ir, random, {0}};
+    IrDrawer drawer = {ir, random, {0}};
     for (unsigned i = 0; i < POOL_SIZE; i++)
         drawer.blocks[i] = ir_value(ir, OP_VLOAD, constant(&drawer, i * VLEN), 0, 0);
     for (unsigned step = 0; step < steps; step++) {

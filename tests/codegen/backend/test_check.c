@@ -10,22 +10,22 @@ typedef struct {
     Graph graph;
     Solution solution;
     Error error;
-} Case;
+} CheckCase;
 
-static void solve(Case *test) {
+static void solve(CheckCase *test) {
     graph_build(&test->graph, &test->ir);
     SearchOptions options = {0};
     ASSERT_OK(search(&test->solution, &test->graph, &test->machine, &options, 0, &test->error),
               test->error);
 }
 
-static void case_free(Case *test) {
+static void case_free(CheckCase *test) {
     solution_free(&test->solution);
     graph_free(&test->graph);
     ir_free(&test->ir);
 }
 
-static bool emit_and_check(Case *test, Program *program) {
+static bool emit_and_check(CheckCase *test, Program *program) {
     Claims claims = {0};
     emit(program, &claims, &test->graph, &test->solution.schedule, &test->solution.allocation);
     bool accepted = check_emitted(&test->ir, &test->machine, program, 0, &claims, &test->error);
@@ -33,7 +33,7 @@ static bool emit_and_check(Case *test, Program *program) {
     return accepted;
 }
 
-static void assert_rejected(Case *test, const char *reason) {
+static void assert_rejected(CheckCase *test, const char *reason) {
     Program program = {0};
     ck_assert(!emit_and_check(test, &program));
     ASSERT_CONTAINS(test->error.message, reason);
@@ -42,7 +42,7 @@ static void assert_rejected(Case *test, const char *reason) {
 }
 
 // Runs the operations in the cycles given, whatever their dependences.
-static void force_schedule(Case *test, const OpId *ops, const uint32_t *cycles, size_t count) {
+static void force_schedule(CheckCase *test, const OpId *ops, const uint32_t *cycles, size_t count) {
     Schedule *schedule = &test->solution.schedule;
     schedule->issues.count = 0;
     schedule->direction = FORWARD;
@@ -57,8 +57,8 @@ static void force_schedule(Case *test, const OpId *ops, const uint32_t *cycles, 
 }
 
 // 0, 1: constants; 2: their sum; 3: a store of it; 4: a load of the same word.
-static void small_case(Case *test) {
-    *test = (Case){.machine = machine_default()};
+static void small_case(CheckCase *test) {
+    *test = (CheckCase){.machine = machine_default()};
     Word a = ir_value(&test->ir, OP_CONST, 3, 0, 0);
     Word b = ir_value(&test->ir, OP_CONST, 4, 0, 0);
     Word sum = ir_value(&test->ir, OP_ADD, a, b, 0);
@@ -81,7 +81,7 @@ START_TEST(each_kind_of_broken_schedule_is_named) {
         {{0, 1, 2, 3, 4, 4}, {0, 0, 1, 2, 3, 4}, 6, "issued twice"},
     };
     for (size_t i = 0; i < COUNT_OF(broken); i++) {
-        Case test;
+        CheckCase test;
         small_case(&test);
         force_schedule(&test, broken[i].ops, broken[i].cycles, broken[i].count);
         assert_rejected(&test, broken[i].reason);
@@ -100,7 +100,7 @@ START_TEST(each_kind_of_broken_allocation_is_named) {
         {0, 0, 1, "too many load slots"},
     };
     for (size_t i = 0; i < COUNT_OF(broken); i++) {
-        Case test;
+        CheckCase test;
         small_case(&test);
         force_schedule(&test, (OpId[]){0, 1, 2, 3, 4}, (uint32_t[]){0, 0, 1, 2, 3}, 5);
         test.solution.allocation.addresses[broken[i].block] = broken[i].address;
@@ -110,7 +110,7 @@ START_TEST(each_kind_of_broken_allocation_is_named) {
 }
 END_TEST
 
-static void damage(Case *test, Random *random) {
+static void damage(CheckCase *test, Random *random) {
     Schedule *schedule = &test->solution.schedule;
     if (random_one_in(random, 2)) {
         BlockId block = random_below(random, test->ir.blocks.count);
@@ -129,7 +129,7 @@ START_TEST(damage_that_the_checker_accepts_is_harmless) {
     uint32_t cases = test_cases(600);
     for (uint32_t seed = 0; seed < cases; seed++) {
         Random random = {seed};
-        Case test = {.machine = machine_default()};
+        CheckCase test = {.machine = machine_default()};
         random_ir(&test.ir, &random, 25);
         solve(&test);
         damage(&test, &random);

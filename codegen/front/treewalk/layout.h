@@ -1,8 +1,8 @@
 // Where a plan's records lie in memory. A record serves two rounds: a spare word, a node, and the
 // node's two children. It is the upper half of the window that a walker loads, so that no window
 // runs past the end of memory.
-#ifndef VLIW_CODEGEN_FRONT_TREEWALK_ROOMS_H
-#define VLIW_CODEGEN_FRONT_TREEWALK_ROOMS_H
+#ifndef VLIW_CODEGEN_FRONT_TREEWALK_LAYOUT_H
+#define VLIW_CODEGEN_FRONT_TREEWALK_LAYOUT_H
 
 #include "codegen/front/treewalk/plan.h"
 #include "codegen/ir/ir.h"
@@ -13,8 +13,8 @@ enum { RECORD_IN_WINDOW = VLEN - RECORD_WORDS };
 // A block for two records, from either of whose nodes a vector can be stored.
 enum { RECORD_BLOCK_WORDS = RECORD_WORDS + FIELD_NODE + VLEN };
 
-// The tray of scatter.c: a slot for each lane, then a vector of junk.
-enum { TRAY_SLOT_WORDS = 3, TRAY_WORDS = (TRAY_SLOT_WORDS + 1) * VLEN, MAX_SCATTER_DEPTH = 3 };
+// The pick buffer of endings.c: a slot for each lane, then a vector of junk.
+enum { PICK_SLOT_WORDS = 3, PICK_WORDS = (PICK_SLOT_WORDS + 1) * VLEN, MAX_SCATTER_DEPTH = 3 };
 
 // The tree is read in chunks that start one word before the root, as then every depth from 3 on
 // starts a chunk, and the same pointers serve for records written over it.
@@ -41,8 +41,8 @@ typedef struct {
     RecordLevel levels[MAX_RECORD_LEVELS];
     // VLEN words through which scalars become a vector, or IR_NONE if the plan needs none.
     uint32_t buffer;
-    uint32_t tray; // or IR_NONE
-} Rooms;
+    uint32_t pick_buffer; // or IR_NONE
+} TableLayout;
 
 // Whether the walk ends on the first level's children, and needs no address from them.
 bool plan_may_scatter(const Target *target, const Plan *plan);
@@ -54,10 +54,10 @@ static inline uint32_t groups_that_may_scatter(Shape shape) {
 }
 
 // Fails if the records do not fit where the plan puts them.
-bool rooms_find(Rooms *rooms, const Target *target, const Plan *plan, Error *error);
+bool table_layout_find(TableLayout *tables, const Target *target, const Plan *plan, Error *error);
 
 // Whether records or the buffer may overwrite any of the range.
-bool rooms_overlap(const Rooms *rooms, MemoryRange range);
+bool table_layout_overlaps(const TableLayout *tables, MemoryRange range);
 
 // Whether a remainder can address the level.
 static inline bool level_is_below_moduli(const RecordLevel *level) {

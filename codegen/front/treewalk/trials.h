@@ -1,14 +1,14 @@
 // The planner's estimates know little of scratch and latency, so its best few plans, and some
 // variations on the winner, are compiled briefly and compared.
-#ifndef VLIW_CODEGEN_FRONT_TREEWALK_AUDITION_H
-#define VLIW_CODEGEN_FRONT_TREEWALK_AUDITION_H
+#ifndef VLIW_CODEGEN_FRONT_TREEWALK_TRIALS_H
+#define VLIW_CODEGEN_FRONT_TREEWALK_TRIALS_H
 
 #include "codegen/backend/backend.h"
 #include "codegen/front/treewalk/planner.h"
 
 // Lists plans that agree with `given` and fitted in scratch, the best first. Fails if there is
 // none.
-bool audition(Candidates *ranked, const Target *target, const Plan *given, unsigned jobs,
+bool rank_by_trials(RankedPlans *ranked, const Target *target, const Plan *given, unsigned jobs,
               Error *error);
 
 #endif
