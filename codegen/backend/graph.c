@@ -53,14 +53,14 @@ static bool lanes_interfere(const IrOp *op) {
 }
 
 Unit op_unit(const Ir *ir, const IrOp *op) {
-    if (op->op == OP_CONST && !ir->scratch_is_dirty)
-        return UNIT_CONSTANT;
+    Unit unit = unit_of_op(op->op);
     if (op_divides(op->op) && op->lanes != ALL_LANES)
         return UNIT_ALU; // a dead lane might divide by zero
-    bool has_scalar_form = op_is_vector_binary(op->op) || op->op == OP_VBROADCAST;
-    if (has_scalar_form && op->lanes && !ir->vectors_stay_whole && !lanes_interfere(op))
-        return UNIT_LANES;
-    return (Unit)op_table[op->op].engine;
+    bool is_tied = unit == UNIT_CONSTANT
+                       ? ir->scratch_is_dirty
+                       : unit == UNIT_LANES &&
+                             (!op->lanes || ir->vectors_stay_whole || lanes_interfere(op));
+    return is_tied ? (Unit)op_table[op->op].engine : unit;
 }
 
 static NodeId add_node(GraphBuilder *builder, GraphNode node) {

@@ -4,22 +4,11 @@
 #define VLIW_CODEGEN_BACKEND_GRAPH_H
 
 #include "codegen/ir/ir.h"
+#include "isa/cost.h"
 
 typedef uint32_t NodeId;
 
-// The first ones are the engines, for operations that only their own engine can do.
-typedef enum {
-    UNIT_ALU = ENGINE_ALU,
-    UNIT_VALU = ENGINE_VALU,
-    UNIT_LOAD = ENGINE_LOAD,
-    UNIT_STORE = ENGINE_STORE,
-    UNIT_FLOW = ENGINE_FLOW,
-    UNIT_LANES,    // one valu slot, or an alu slot for each live lane
-    UNIT_CONSTANT, // const on load, or add_imm on flow
-    UNIT_NONE,     // no operation: stands for many, so that m before n takes m + n edges
-    UNIT_COUNT,
-} Unit;
-
+// One of UNIT_NONE has no operation: it stands for many, so that m before n takes m + n edges.
 typedef struct {
     OpId op;      // IR_NONE for UNIT_NONE
     uint8_t unit; // Unit

@@ -3,10 +3,13 @@
 #include <string.h>
 
 enum {
-    KEYS_PER_CYCLE = 4,
-    MOST_SHIFT = 75,
-    MOST_REACH = 200,
-    MOST_JITTER = 16,
+    KEYS_PER_CYCLE = 4, // so that jitter can reorder within a cycle
+    MOST_SHIFT = 75, // cycles: a few rounds of a group, enough to change what it overlaps
+    MOST_REACH = 200, // cycles
+    LEAST_REACH = 4,
+    MOST_JITTER = 16, // keys
+    JITTER_ODDS = 4, // one nudge in so many jitters, over an eighth of the reach; the rest shift
+    ANYWHERE_ODDS = 10, // one in so many ignores where the idle cycles are
     MOST_LEAD = 200, // issues, by which a nudge comes before an idle cycle
     MARGIN = MOST_SHIFT * KEYS_PER_CYCLE + MOST_JITTER,
 };
@@ -51,16 +54,16 @@ Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, uint32_t lanes
     Random *random = &ranker->random;
     uint32_t count = (uint32_t)schedule->issues.count;
     uint32_t index = random_below(random, count);
-    if (!random_one_in(random, 10)) {
+    if (!random_one_in(random, ANYWHERE_ODDS)) {
         index = draw_idle_issue(ranker, schedule, lanes_per_cycle);
         index -= random_below(random, MIN(index, MOST_LEAD));
     }
     const Issue *issue = &schedule->issues.items[index];
     Nudge nudge = {.centre = issue_cycle(schedule, issue),
-                   .reach = 4 + (random_below(random, MOST_REACH) >> random_below(random, 2)),
+                   .reach = LEAST_REACH + (random_below(random, MOST_REACH) >> random_below(random, 2)),
                    .group = ranker->groups[issue->node]};
     uint32_t most = MIN(MOST_SHIFT, nudge.reach);
-    if (random_one_in(random, 4)) {
+    if (random_one_in(random, JITTER_ODDS)) {
         nudge.jitter = 1 + random_below(random, MOST_JITTER);
         nudge.reach = 3 + nudge.reach / 8;
     } else {

@@ -4,8 +4,8 @@
 #include "support/parallel.h"
 
 enum {
-    CHAINS = 2,
-    WIDEST_WINDOW = 4096,
+    CHAINS = 2,            // fixed, so that the result does not depend on the threads
+    WIDEST_WINDOW = 4096,  // of the scheduler; a wider one gains nothing, and holds more scratch
     EPOCH_SWEEPS = 128,    // between meetings of the chains
     ALLOCATION_SWEEPS = 6, // what an allocation costs
     MOST_MISFITS = 3,      // in a row, before the window narrows
@@ -14,7 +14,9 @@ enum {
     THREADED_NODES = 1000, // fewer are not worth a thread
 };
 
-// One line of the search. Chains share nothing between meetings.
+static const char STAGE[] = "scheduling";
+
+// One line of the search. Chains share nothing between meetings, so their threads take no lock.
 typedef struct {
     const Graph *graph;
     const Machine *machine;
@@ -25,6 +27,7 @@ typedef struct {
     uint32_t window, misfits;
     uint32_t peak_live; // of the last allocation
     uint32_t bound;
+    const Monitor *monitor; // only asked whether to stop
     int64_t sweeps_left;
     uint32_t shortest; // the cycles of the shortest schedule that any chain is known to have fitted
     Solution best;     // this chain's
@@ -61,9 +64,10 @@ static void run_reversed(SearchChain *chain, const Schedule *from, Nudge nudge) 
 }
 
 // Narrows the window until the order of the hints gives a schedule that fits.
-static bool start(SearchChain *chain) {
+static bool start(SearchChain *chain, const Monitor *monitor) {
     NodeId *hinted = graph_hinted_order(chain->graph);
     for (chain->window = MIN(chain->graph->count + 1, WIDEST_WINDOW);; chain->window /= 2) {
+        monitor_report(monitor, STAGE, 0);
         scheduler_run(chain->scheduler, hinted, FORWARD, chain->window, &chain->base);
         run_reversed(chain, &chain->base, (Nudge){0});
         run_reversed(chain, &chain->trial, (Nudge){0});
@@ -76,6 +80,9 @@ static bool start(SearchChain *chain) {
         schedule_copy(&chain->trial, &chain->base);
         if (keep_if_shortest(chain) || chain->window == 1)
             break;
+        // Each further window would take as long, so a stop goes straight to the narrowest.
+        if (monitor_is_stopped(monitor))
+            chain->window = 2;
     }
     memory_free(hinted);
     if (chain->trial.direction == FORWARD)
@@ -122,7 +129,8 @@ static void step(SearchChain *chain) {
 static void run_epoch(void *chains, size_t index, unsigned worker) {
     (void)worker;
     SearchChain *chain = (SearchChain *)chains + index;
-    while (chain->sweeps_left > 0 && chain->shortest > chain->bound)
+    while (chain->sweeps_left > 0 && chain->shortest > chain->bound &&
+           !monitor_is_stopped(chain->monitor))
         step(chain);
 }
 
@@ -173,13 +181,17 @@ static void chain_finish(SearchChain *chain, Solution *best) {
 static void improve(SearchChain *chains, const SearchOptions *options) {
     const Graph *graph = chains->graph;
     uint64_t sweeps = options->effort / CHAINS / (graph->count + 1);
+    uint64_t all_sweeps = sweeps;
     meet(chains);
     while (sweeps && chains->shortest > chains->bound && !monitor_is_stopped(&options->monitor)) {
         uint64_t epoch = MIN(sweeps, EPOCH_SWEEPS);
         sweeps -= epoch;
-        for (unsigned i = 0; i < CHAINS; i++)
+        for (unsigned i = 0; i < CHAINS; i++) {
             chains[i].sweeps_left = (int64_t)epoch;
+            chains[i].monitor = &options->monitor;
+        }
         parallel_for(CHAINS, graph->count < THREADED_NODES ? 1 : options->jobs, run_epoch, chains);
+        monitor_report(&options->monitor, STAGE, 1 - (double)sweeps / (double)all_sweeps);
         meet(chains);
     }
 }
@@ -189,7 +201,7 @@ bool search(Solution *best, const Graph *graph, const Machine *machine,
     SearchChain chains[CHAINS] = {0};
     Random seeds = {options->seed};
     chain_init(chains, graph, machine, bound, random_next(&seeds));
-    bool fits = start(chains);
+    bool fits = start(chains, &options->monitor);
     if (!fits) {
         error_raise(error, ERROR_NO_FIT,
                     "scratch is too small: %u words are live at once, which do not fit in %u",

@@ -1,6 +1,6 @@
 #include "codegen/passes/estimate.h"
 
-#include "codegen/backend/work.h"
+#include "isa/cost.h"
 
 #include <math.h>
 
@@ -50,14 +50,14 @@ Estimate estimate_work(const Dag *dag) {
 
 double estimate_arithmetic_cycles(const Estimate *work, const Machine *machine) {
     uint32_t alu = machine->slots[ENGINE_ALU], valu = machine->slots[ENGINE_VALU];
-    return fmax(work_cycles(work->lanes, alu + VLEN * valu),
-                fmax(work_cycles(work->scalar_lanes, alu), work_cycles(work->valu_slots, valu)));
+    return fmax(cycles_at_rate(work->lanes, alu + VLEN * valu),
+                fmax(cycles_at_rate(work->scalar_lanes, alu), cycles_at_rate(work->valu_slots, valu)));
 }
 
 double estimate_cycles(const Estimate *work, const Machine *machine) {
-    double memory = fmax(work->load_idle + work_cycles(work->loads, machine->slots[ENGINE_LOAD]),
-                         work_cycles(work->stores, machine->slots[ENGINE_STORE]));
-    double flow = work->flow_idle + work_cycles(work->flow, machine->slots[ENGINE_FLOW]);
+    double memory = fmax(work->load_idle + cycles_at_rate(work->loads, machine->slots[ENGINE_LOAD]),
+                         cycles_at_rate(work->stores, machine->slots[ENGINE_STORE]));
+    double flow = work->flow_idle + cycles_at_rate(work->flow, machine->slots[ENGINE_FLOW]);
     return fmax(fmax(estimate_arithmetic_cycles(work, machine), work->depth), fmax(memory, flow));
 }
 

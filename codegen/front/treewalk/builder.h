@@ -55,7 +55,7 @@ typedef struct {
     TableLayout tables;
     Word header; // the first VLEN words of memory
     WalkerGroup *groups;
-    uint32_t group_count;
+    uint32_t first_group, group_count; // of those that are walked
     TreeChunk *chunks;
     uint32_t chunk_count;
     uint32_t levels_built;

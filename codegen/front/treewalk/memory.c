@@ -67,7 +67,7 @@ static void borrow_word(WalkBuilder *builder, uint32_t address) {
         builder->chunks[chunk].is_lent = must_return;
         return;
     }
-    uint32_t group = (address - layout->values) / VLEN;
+    uint32_t group = (address - layout->values) / VLEN - builder->first_group;
     if (address >= layout->values && group < builder->group_count)
         load_value(builder, &builder->groups[group]);
 }

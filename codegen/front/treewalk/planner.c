@@ -74,7 +74,7 @@ static WorkSample take_sample(const WalkPlanner *planner, Plan plan, SelectTrade
 }
 
 static double busy_cycles(Demand work, const Machine *machine) {
-    WorkBound bound = demand_cycles(&work, machine);
+    WorkBound bound = demand_bound(&work, machine);
     // No schedule keeps two engines wholly busy, so the lesser loads count for a little.
     double others = bound.arithmetic + bound.engines[ENGINE_LOAD] + bound.engines[ENGINE_FLOW];
     return MAX(bound.most, bound.engines[ENGINE_FLOW] + ROUND_CYCLES - RAMP_CYCLES) + others / 1000;
@@ -97,7 +97,7 @@ static Balance balance_flow(const WalkPlanner *planner, const Plan *plan) {
     Balance now = best;
     bool is_given = plan->flow_relief != OPEN;
     for (SelectTrade trade = TRADE_NONE + 1; trade <= TRADE_MOST; trade++) {
-        double flow = demand_cycles(&now.work, machine).engines[ENGINE_FLOW];
+        double flow = demand_bound(&now.work, machine).engines[ENGINE_FLOW];
         if (is_given ? now.steps >= plan->flow_relief
                      : 1.01 * flow + 2 * ROUND_CYCLES < best.cycles)
             break;
@@ -153,8 +153,8 @@ static double gathering_cycles(const WalkPlanner *planner, const Plan *plan, con
     if (plan->select_depths >= shape_depths(planner->target->shape))
         return 0;
     return ROUND_CYCLES * (plan->select_depths + 1) +
-           work_cycles(1U << plan->select_depths, MAX(1, slots[ENGINE_FLOW])) +
-           work_cycles(sample->further.units[UNIT_LOAD] * planner->target->shape.batch /
+           cycles_at_rate(1U << plan->select_depths, MAX(1, slots[ENGINE_FLOW])) +
+           cycles_at_rate(sample->further.units[UNIT_LOAD] * planner->target->shape.batch /
                            (double)VLEN,
                        slots[ENGINE_LOAD]);
 }

@@ -60,7 +60,7 @@ static uint32_t late_broadcasts(const Target *target, const Plan *plan) {
 }
 
 void spend_idle_slots(Plan *plan, const Target *target, const Demand *demand) {
-    WorkBound bound = demand_cycles(demand, &target->machine);
+    WorkBound bound = demand_bound(demand, &target->machine);
     Slack slack = find_slack(&target->machine, demand, &bound);
     uint32_t places = plan_may_scatter(target, plan) && plan->address_shortcuts &&
                               plan->select_depths == MAX_SCATTER_DEPTH

@@ -8,10 +8,14 @@
 enum {
     MOST_GROUPS = 96, // of a trial: a few waves tell as much as all of them
     MOST_PLANS = 12,  // from the planner, in a round of trials
-    TRIAL_EFFORT = 200000,
-    OTHER_AREAS = 2,
-    TRIAL_STEPS = 1 << 14, // rounds of groups, in a round of trials
+    TRIAL_EFFORT = 200000, // a dozen sweeps of the scored shape, which gain most of what many do
+    OTHER_AREAS = 2,       // tried for the winner's records: the planner ranks areas well
+    TRIAL_STEPS = 1 << 14, // rounds of groups, in a round of trials: about half a second
 };
+// A brief search is noisy, so only a gain of more than this overrules the planner's first choice.
+static const double FIRST_CHOICE_FAVOUR = 0.985;
+// Of the cycles by which a brief search misses the bound, the share that a long one wins back.
+static const double LONG_SEARCH_GAIN = 0.25;
 
 typedef struct {
     const Target *target;
@@ -30,11 +34,10 @@ static void run_trial(void *context, size_t index, unsigned worker) {
     Ir ir = {0};
     uint32_t cycles = 0;
     trial->cycles = 0;
-    if (walk_build(&ir, round->target, &trial->plan, round->groups, &round->errors[index]) &&
+    if (walk_build_last(&ir, round->target, &trial->plan, round->groups, &round->errors[index]) &&
         backend_measure(&ir, machine, &brief, &cycles, &round->errors[index])) {
-        // A longer search wins back about a quarter of what a brief one loses to the bound.
         double bound = work_bound(&ir, machine).most + 1;
-        trial->cycles = (3.0 * (cycles + 1) + bound) / 4;
+        trial->cycles = (1 - LONG_SEARCH_GAIN) * (cycles + 1) + LONG_SEARCH_GAIN * bound;
         if (round->groups < shape_groups(round->target->shape))
             trial->cycles *= (trial->bound + 1) / bound;
     }
@@ -46,9 +49,8 @@ static void run_trials(TrialRound *round, RankedPlans *ranked, unsigned jobs, Er
     round->errors = NEW(Error, round->trials.count);
     parallel_for(round->trials.count, jobs, run_trial, round);
     for (size_t i = 0; i < round->trials.count; i++) {
-        // A brief search is noisy, so only a clear gain overrules the planner's first choice.
         if (!ranked->count)
-            round->trials.items[i].cycles *= 0.985;
+            round->trials.items[i].cycles *= FIRST_CHOICE_FAVOUR;
         if (round->trials.items[i].cycles > 0)
             ARRAY_PUSH(*ranked, round->trials.items[i]);
         else

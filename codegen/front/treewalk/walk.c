@@ -123,7 +123,7 @@ static void walk_all(WalkBuilder *builder) {
     GroupRound *steps = list_steps(builder);
     for (const GroupRound *step = steps; step < steps + (size_t)builder->group_count * rounds; step++) {
         ir->hint = step->tick;
-        ir->origin = (Origin){.group = (int32_t)step->group, .round = (int32_t)step->round};
+        ir->origin = (Origin){.group = (int32_t)builder->groups[step->group].index, .round = (int32_t)step->round};
         walk_round(builder, &builder->groups[step->group], step->round);
         if (step->round + 1 == rounds)
             finish_group(builder, &builder->groups[step->group], &results);
@@ -147,8 +147,9 @@ static void choose_endings(WalkBuilder *builder) {
     uint32_t places = groups_that_may_scatter(builder->target->shape);
     uint32_t count = MIN(places, plan->scattered_records + plan->early_records);
     uint32_t chosen = 0;
-    for (uint32_t index = 0; index < MIN(places, builder->group_count); index++)
-        if (share(count, index, places))
+    for (uint32_t index = 0; index < builder->group_count; index++)
+        if (builder->groups[index].index < places &&
+            share(count, builder->groups[index].index, places))
             builder->groups[index].ending =
                 share(plan->early_records, chosen++, plan->scattered_records + plan->early_records)
                     ? ENDING_EARLY
@@ -157,8 +158,9 @@ static void choose_endings(WalkBuilder *builder) {
 
 static void start_groups(WalkBuilder *builder) {
     builder->groups = ARENA_NEW(&builder->arena, WalkerGroup, builder->group_count);
-    for (uint32_t index = 0; index < builder->group_count; index++)
-        builder->groups[index] = (WalkerGroup){
+    uint32_t first = builder->first_group;
+    for (uint32_t index = first; index < first + builder->group_count; index++)
+        builder->groups[index - first] = (WalkerGroup){
             .index = index,
             .lanes = first_lanes(builder->target->shape.batch - index * VLEN),
             .select_trade =
@@ -213,14 +215,43 @@ uint32_t walk_broadcasts(const Target *target, const Plan *plan) {
     return builder.broadcasts;
 }
 
+static void build_counted(WalkBuilder *builder) {
+    const Plan *plan = builder->plan;
+    if (plan->memory_broadcasts) {
+        uint32_t total = walk_broadcasts(builder->target, plan);
+        builder->direct_broadcasts = total - MIN(total, plan->memory_broadcasts);
+    }
+    build(builder);
+}
+
 bool walk_build(Ir *ir, const Target *target, const Plan *plan, uint32_t groups, Error *error) {
     WalkBuilder builder;
     if (!prepare(&builder, ir, target, plan, groups, error))
         return false;
-    if (plan->memory_broadcasts) {
-        uint32_t total = walk_broadcasts(target, plan);
-        builder.direct_broadcasts = total - MIN(total, plan->memory_broadcasts);
+    build_counted(&builder);
+    return true;
+}
+
+// How many groups, from the last back, lend their values or indices.
+static uint32_t lending_groups(const WalkBuilder *builder) {
+    const Layout *layout = &builder->layout;
+    uint32_t words = 0;
+    for (uint32_t i = 0; i < builder->plan->record_levels; i++) {
+        uint32_t start = builder->tables.levels[i].range.start;
+        if (start >= layout->indices)
+            words = MAX(words, (start < layout->values ? layout->values : layout->words) - start);
     }
-    build(&builder);
+    return MIN(words, builder->target->machine.scratch_words) / VLEN;
+}
+
+bool walk_build_last(Ir *ir, const Target *target, const Plan *plan, uint32_t groups,
+                     Error *error) {
+    WalkBuilder builder;
+    if (!prepare(&builder, ir, target, plan, groups, error))
+        return false;
+    uint32_t all = shape_groups(target->shape);
+    builder.group_count = MIN(all, MAX(groups, lending_groups(&builder) + groups / 2));
+    builder.first_group = all - builder.group_count;
+    build_counted(&builder);
     return true;
 }
