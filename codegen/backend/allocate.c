@@ -127,7 +127,8 @@ static unsigned span_level(uint32_t cycle, uint32_t end) {
     return level;
 }
 
-static uint64_t *row_of(const Allocator *allocator, uint64_t *rows, unsigned level, uint32_t cycle) {
+static uint64_t *row_of(const Allocator *allocator, uint64_t *rows, unsigned level,
+                        uint32_t cycle) {
     return rows + (size_t)(cycle >> level * SPAN_BITS) * allocator->row_size;
 }
 
@@ -222,7 +223,8 @@ static int by_turn(const void *left, const void *right) {
 }
 
 // One for each block and one for the zero, in the order to place them.
-static ScratchRequest *list_requests(Allocation *allocation, const Ir *ir, const Lifetime *lifetimes) {
+static ScratchRequest *list_requests(Allocation *allocation, const Ir *ir,
+                                     const Lifetime *lifetimes) {
     size_t count = ir->blocks.count;
     ScratchRequest *requests = NEW(ScratchRequest, count + 1);
     for (BlockId id = 0; id < count; id++) {
@@ -235,7 +237,8 @@ static ScratchRequest *list_requests(Allocation *allocation, const Ir *ir, const
             whole.end = MAX(whole.end, part.end);
         }
         allocation->addresses[id] = block->pinned_at;
-        requests[id] = (ScratchRequest){block->first, block->width, whole, &allocation->addresses[id]};
+        requests[id] =
+            (ScratchRequest){block->first, block->width, whole, &allocation->addresses[id]};
     }
     requests[count] =
         (ScratchRequest){ir->block_of.count, 1, lifetimes[ir->block_of.count], &allocation->zero};
@@ -264,7 +267,8 @@ bool allocate(Allocation *allocation, const Graph *graph, const Schedule *schedu
         allocator.capacity = MIN(scratch_words, ample_scratch(ir, allocation->peak_live));
         allocator.row_size = CEIL_DIV(allocator.capacity, 64);
         for (unsigned level = 0; level < SPAN_LEVELS; level++) {
-            size_t size = ((size_t)(schedule->cycles >> level * SPAN_BITS) + 1) * allocator.row_size;
+            size_t size =
+                ((size_t)(schedule->cycles >> level * SPAN_BITS) + 1) * allocator.row_size;
             allocator.levels[level] =
                 (SpanRows){NEW(uint64_t, size + 1), level ? NEW(uint64_t, size + 1) : NULL};
         }

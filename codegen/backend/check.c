@@ -23,8 +23,8 @@ typedef struct {
     Version *first_version; // by word
     uint32_t *visible_from; // by version: the first operation that sees it
     CheckedWord *scratch;
-    ARRAY(CheckedWrite) writes;  // of the cycle
-    LaneMask *lanes_done; // by operation
+    ARRAY(CheckedWrite) writes; // of the cycle
+    LaneMask *lanes_done;       // by operation
     // By operation, when it meets memory: a cycle's loads come first, then the rest in slot order.
     uint32_t *moment_of;
     uint32_t cycle_start, now; // moments
@@ -90,7 +90,8 @@ static bool restate(const EmitChecker *checker, const Slot *slot, Claim claim, I
     return slot->op == op_scalar_form(op->op) && claim.lane < VLEN;
 }
 
-static bool check_operand(EmitChecker *checker, const Slot *slot, const IrOp *op, OpId id, unsigned i) {
+static bool check_operand(EmitChecker *checker, const Slot *slot, const IrOp *op, OpId id,
+                          unsigned i) {
     Role role = op_table[slot->op].roles[i];
     uint32_t address = slot->operands[i];
     Word word = op->operands[i];
@@ -256,11 +257,11 @@ static bool fill_scratch(EmitChecker *checker) {
 bool check_emitted(const Ir *ir, const Machine *machine, const Program *program, uint32_t first_pc,
                    const Claims *claims, Error *error) {
     EmitChecker checker = {.ir = ir,
-                       .machine = machine,
-                       .error = error,
-                       .scratch = NEW(CheckedWord, machine->scratch_words),
-                       .lanes_done = NEW(LaneMask, ir->ops.count),
-                       .moment_of = NEW(uint32_t, ir->ops.count)};
+                           .machine = machine,
+                           .error = error,
+                           .scratch = NEW(CheckedWord, machine->scratch_words),
+                           .lanes_done = NEW(LaneMask, ir->ops.count),
+                           .moment_of = NEW(uint32_t, ir->ops.count)};
     number_versions(&checker);
     bool is_right = fill_scratch(&checker) && check_bundles(&checker, program, first_pc, claims) &&
                     check_complete(&checker) && check_memory_order(&checker);

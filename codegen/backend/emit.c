@@ -56,7 +56,8 @@ static StringId *import_strings(Program *program, const Strings *strings) {
 void emit(Program *program, Claims *claims, const Graph *graph, const Schedule *schedule,
           const Allocation *allocation) {
     const Ir *ir = graph->ir;
-    BundleEmitter emitter = {program, claims, ir, allocation, import_strings(program, &ir->strings)};
+    BundleEmitter emitter = {program, claims, ir, allocation,
+                             import_strings(program, &ir->strings)};
     size_t end = 0;
     for (uint32_t cycle = 0; cycle < schedule->cycles; cycle++) {
         size_t start = end;

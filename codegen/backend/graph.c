@@ -56,10 +56,10 @@ Unit op_unit(const Ir *ir, const IrOp *op) {
     Unit unit = unit_of_op(op->op);
     if (op_divides(op->op) && op->lanes != ALL_LANES)
         return UNIT_ALU; // a dead lane might divide by zero
-    bool is_tied = unit == UNIT_CONSTANT
-                       ? ir->scratch_is_dirty
-                       : unit == UNIT_LANES &&
-                             (!op->lanes || ir->vectors_stay_whole || lanes_interfere(op));
+    bool is_tied =
+        unit == UNIT_CONSTANT
+            ? ir->scratch_is_dirty
+            : unit == UNIT_LANES && (!op->lanes || ir->vectors_stay_whole || lanes_interfere(op));
     return is_tied ? (Unit)op_table[op->op].engine : unit;
 }
 
@@ -135,7 +135,8 @@ static void record_memory(GraphBuilder *builder, const IrOp *op, RegionId region
     builder->region_states[region].last_store = node;
 }
 
-static void wait_for_scratch(GraphBuilder *builder, const IrOp *op, const Word *reads, unsigned count) {
+static void wait_for_scratch(GraphBuilder *builder, const IrOp *op, const Word *reads,
+                             unsigned count) {
     for (unsigned i = 0; i < count; i++)
         wait_for(builder, builder->words[reads[i]].writer, 1);
     for (unsigned i = 0; i < ir_write_width(op); i++) {

@@ -4,13 +4,13 @@
 
 enum {
     KEYS_PER_CYCLE = 4, // so that jitter can reorder within a cycle
-    MOST_SHIFT = 75, // cycles: a few rounds of a group, enough to change what it overlaps
-    MOST_REACH = 200, // cycles
+    MOST_SHIFT = 75,    // cycles: a few rounds of a group, enough to change what it overlaps
+    MOST_REACH = 200,   // cycles
     LEAST_REACH = 4,
-    MOST_JITTER = 16, // keys
-    JITTER_ODDS = 4, // one nudge in so many jitters, over an eighth of the reach; the rest shift
+    MOST_JITTER = 16,   // keys
+    JITTER_ODDS = 4,    // one nudge in so many jitters, over an eighth of the reach; the rest shift
     ANYWHERE_ODDS = 10, // one in so many ignores where the idle cycles are
-    MOST_LEAD = 200, // issues, by which a nudge comes before an idle cycle
+    MOST_LEAD = 200,    // issues, by which a nudge comes before an idle cycle
     MARGIN = MOST_SHIFT * KEYS_PER_CYCLE + MOST_JITTER,
 };
 
@@ -60,7 +60,8 @@ Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, uint32_t lanes
     }
     const Issue *issue = &schedule->issues.items[index];
     Nudge nudge = {.centre = issue_cycle(schedule, issue),
-                   .reach = LEAST_REACH + (random_below(random, MOST_REACH) >> random_below(random, 2)),
+                   .reach =
+                       LEAST_REACH + (random_below(random, MOST_REACH) >> random_below(random, 2)),
                    .group = ranker->groups[issue->node]};
     uint32_t most = MIN(MOST_SHIFT, nudge.reach);
     if (random_one_in(random, JITTER_ODDS)) {

@@ -1,5 +1,5 @@
-// One sweep of list scheduling, from either end. It needs a priority order of the graph's nodes, and
-// guarantees a schedule that keeps every dependence and slot limit. Scratch is not its concern.
+// One sweep of list scheduling, from either end. It needs a priority order of the graph's nodes,
+// and guarantees a schedule that keeps every dependence and slot limit. Scratch is not its concern.
 #ifndef VLIW_CODEGEN_BACKEND_SCHEDULE_H
 #define VLIW_CODEGEN_BACKEND_SCHEDULE_H
 

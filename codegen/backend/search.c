@@ -11,6 +11,7 @@ enum {
     MOST_MISFITS = 3,      // in a row, before the window narrows
     LATE_CYCLES = 6,       // before the end of the best schedule, from which work counts as late
     TOLERANCE = 30,        // of lateness, by which a step may lose and still be taken
+    LARGE_NODES = 200000,  // of a graph on which trying every window in vain would take seconds
     THREADED_NODES = 1000, // fewer are not worth a thread
 };
 
@@ -63,6 +64,16 @@ static void run_reversed(SearchChain *chain, const Schedule *from, Nudge nudge) 
     chain->sweeps_left--;
 }
 
+// Whether the order of the hints, followed as closely as can be, fits in scratch.
+static bool narrowest_fits(SearchChain *chain, const NodeId *hinted) {
+    scheduler_run(chain->scheduler, hinted, FORWARD, 1, &chain->trial);
+    Allocation allocation;
+    bool fits = allocate(&allocation, chain->graph, &chain->trial, chain->machine->scratch_words);
+    chain->peak_live = allocation.peak_live;
+    allocation_free(&allocation);
+    return fits;
+}
+
 // Narrows the window until the order of the hints gives a schedule that fits.
 static bool start(SearchChain *chain, const Monitor *monitor) {
     NodeId *hinted = graph_hinted_order(chain->graph);
@@ -79,6 +90,9 @@ static bool start(SearchChain *chain, const Monitor *monitor) {
             break;
         schedule_copy(&chain->trial, &chain->base);
         if (keep_if_shortest(chain) || chain->window == 1)
+            break;
+        if (chain->window == WIDEST_WINDOW && chain->graph->count > LARGE_NODES &&
+            !narrowest_fits(chain, hinted))
             break;
         // Each further window would take as long, so a stop goes straight to the narrowest.
         if (monitor_is_stopped(monitor))
@@ -153,13 +167,13 @@ static void meet(SearchChain *chains) {
     }
 }
 
-static void chain_init(SearchChain *chain, const Graph *graph, const Machine *machine, uint32_t bound,
-                       uint64_t seed) {
+static void chain_init(SearchChain *chain, const Graph *graph, const Machine *machine,
+                       uint32_t bound, uint64_t seed) {
     *chain = (SearchChain){.graph = graph,
-                     .machine = machine,
-                     .scheduler = scheduler_new(graph, machine),
-                     .bound = bound,
-                     .shortest = UINT32_MAX};
+                           .machine = machine,
+                           .scheduler = scheduler_new(graph, machine),
+                           .bound = bound,
+                           .shortest = UINT32_MAX};
     ranker_init(&chain->ranker, graph, seed);
 }
 

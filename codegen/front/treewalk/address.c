@@ -13,7 +13,8 @@ typedef struct {
 
 typedef enum { LEAF_NUMBER, LEAF_NODE, LEAF_ENCODED_NODE } LeafKind;
 
-static Word parity_op(WalkBuilder *builder, const WalkerGroup *group, Op op, Word hashed, Word b, Word c) {
+static Word parity_op(WalkBuilder *builder, const WalkerGroup *group, Op op, Word hashed, Word b,
+                      Word c) {
     Origin user = builder->ir->origin;
     ir_set_purpose(builder->ir, "parity");
     Word flag = group_op(builder, group, op, hashed, b, c);
@@ -48,7 +49,7 @@ static void add_term(PathSum *sum, uint32_t depth, uint32_t weight, bool is_inve
 
 // base + stride * (the bits from depth `from` up to `to`, read as a number).
 static PathSum path_sum(const WalkerGroup *group, uint32_t from, uint32_t to, uint32_t base,
-                    uint32_t stride) {
+                        uint32_t stride) {
     PathSum sum = {.constant = base};
     for (uint32_t depth = from; depth < to; depth++)
         add_term(&sum, depth, stride << (to - 1 - depth), group->bits[depth].is_inverted);
@@ -57,8 +58,8 @@ static PathSum path_sum(const WalkerGroup *group, uint32_t from, uint32_t to, ui
 
 // Chooses among the sum's values over its first `count` terms. The last of them is the root of the
 // tree, since it is the last to be known.
-static Word select_tree(WalkBuilder *builder, WalkerGroup *group, const PathSum *sum, uint32_t count,
-                        uint32_t value, LeafKind leaf) {
+static Word select_tree(WalkBuilder *builder, WalkerGroup *group, const PathSum *sum,
+                        uint32_t count, uint32_t value, LeafKind leaf) {
     bool is_encoded = leaf == LEAF_ENCODED_NODE;
     if (!count)
         return leaf == LEAF_NUMBER ? splat(builder, value) : node_splat(builder, value, is_encoded);
@@ -95,14 +96,16 @@ Word select_address(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, ui
 }
 
 // a * factor + b, off valu's multiplier where the factor allows.
-static Word scale_add(WalkBuilder *builder, const WalkerGroup *group, Word a, uint32_t factor, Word b) {
+static Word scale_add(WalkBuilder *builder, const WalkerGroup *group, Word a, uint32_t factor,
+                      Word b) {
     if (factor == 1 || factor == UINT32_MAX)
         return group_op(builder, group, factor == 1 ? OP_VADD : OP_VSUB, b, a, 0);
     return group_op(builder, group, OP_MULTIPLY_ADD, a, splat(builder, factor), b);
 }
 
 // Adds `anchor * factor` to the sum of all the terms, all by selects.
-static Word add_selected(WalkBuilder *builder, WalkerGroup *group, Word anchor, uint32_t factor, PathSum sum) {
+static Word add_selected(WalkBuilder *builder, WalkerGroup *group, Word anchor, uint32_t factor,
+                         PathSum sum) {
     uint32_t last = sum.count - 1;
     bool subtracts = factor == 1 && sum.terms[last].weight == UINT32_MAX;
     for (uint32_t i = 0; subtracts && i < sum.count; i++)
@@ -120,8 +123,10 @@ static Word add_selected(WalkBuilder *builder, WalkerGroup *group, Word anchor, 
 }
 
 // anchor * factor + sum. There need be no anchor.
-static Word evaluate(WalkBuilder *builder, WalkerGroup *group, Word anchor, uint32_t factor, const PathSum *sum) {
-    uint32_t most = group->select_trade >= TRADE_ADDRESSES ? 0 : TRADE_ADDRESSES - group->select_trade;
+static Word evaluate(WalkBuilder *builder, WalkerGroup *group, Word anchor, uint32_t factor,
+                     const PathSum *sum) {
+    uint32_t most =
+        group->select_trade >= TRADE_ADDRESSES ? 0 : TRADE_ADDRESSES - group->select_trade;
     uint32_t selected = MIN(sum->count, most);
     bool is_one_flag = sum->count == 1 && !sum->constant && sum->terms[0].weight == 1;
     if (anchor != IR_NONE && (selected == sum->count || is_one_flag))
@@ -178,7 +183,8 @@ static uint32_t remainder_seed(const WalkBuilder *builder, uint32_t depth, uint3
     return seed + (bit_is_inverted(builder, depth - 1) ? TOP_BIT : 0);
 }
 
-static Word remainder_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel *level, Word seed) {
+static Word remainder_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel *level,
+                              Word seed) {
     PathSum moduli = {0};
     add_term(&moduli, level->depth - 2, MODULUS_1 - MODULUS_0, false);
     Word modulus = select_tree(builder, group, &moduli, 1, MODULUS_0, LEAF_NUMBER);
@@ -218,7 +224,7 @@ Word record_address(WalkBuilder *builder, WalkerGroup *group, uint32_t index) {
     if (!seeds_by_select)
         return position_address(builder, group, level->depth, first_window, RECORD_WORDS);
     PathSum seeds = path_sum(group, 0, 1, remainder_seed(builder, level->depth, first_window),
-                         4 * RECORD_WORDS);
+                             4 * RECORD_WORDS);
     return remainder_address(builder, group, level,
                              select_tree(builder, group, &seeds, 1, seeds.constant, LEAF_NUMBER));
 }

@@ -82,7 +82,8 @@ static inline bool bit_is_inverted(const WalkBuilder *builder, uint32_t depth) {
 }
 
 // A vector operation on a group's live lanes.
-static inline Word group_op(WalkBuilder *builder, const WalkerGroup *group, Op op, Word a, Word b, Word c) {
+static inline Word group_op(WalkBuilder *builder, const WalkerGroup *group, Op op, Word a, Word b,
+                            Word c) {
     Word result = ir_value(builder->ir, op, a, b, c);
     ARRAY_LAST(builder->ir->ops).lanes = group->lanes;
     return result;
@@ -157,7 +158,8 @@ Word select_node(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, bool 
 Word position_address(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, uint32_t base,
                       uint32_t stride);
 // The same by selects alone.
-Word select_address(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, uint32_t base, uint32_t stride);
+Word select_address(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, uint32_t base,
+                    uint32_t stride);
 // The window of each walker's record.
 Word record_address(WalkBuilder *builder, WalkerGroup *group, uint32_t index);
 // What a record's spare word must hold to lead to its grandchildren's records.
@@ -173,12 +175,13 @@ Word mix_picked_child(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);
 // lookup.c
 
 // Loads a window whose `useful` words lie in `range`, at the address in one lane.
-void load_window(WalkBuilder *builder, Word window, Word address, LaneMask useful, MemoryRange range);
+void load_window(WalkBuilder *builder, Word window, Word address, LaneMask useful,
+                 MemoryRange range);
 // A scalar xor takes the node from wherever it lies, so no operation is spent on transposing.
 void mix_lane(WalkBuilder *builder, const WalkerGroup *group, Word mixed, unsigned lane, Word node);
 // One select between a window and the window plus one picks these lanes' children.
-void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, Word mixed, Word left,
-                         LaneMask lanes);
+void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, Word mixed,
+                         Word left, LaneMask lanes);
 // The group's value xor the node that each walker has reached in this round.
 Word mix_node(WalkBuilder *builder, WalkerGroup *group, uint32_t round);
 

@@ -1,6 +1,7 @@
 // Lookups that run on the store engine, which is otherwise idle. A store to an address that a
-// select has chosen is a conditional move: it lands in the lane's slot of the pick buffer, or among junk.
-// The pick buffer then loads as three vectors. Neither lookup spends arithmetic on an address.
+// select has chosen is a conditional move: it lands in the lane's slot of the pick buffer, or among
+// junk. The pick buffer then loads as three vectors. Neither lookup spends arithmetic on an
+// address.
 //
 // - A scattered record takes no gather. Every record of the first level is stored for every lane,
 //   in an order that leaves the right one last.

@@ -35,7 +35,8 @@ static Word apply(WalkBuilder *builder, const WalkerGroup *group, Word a, Affine
     return group_op(builder, group, OP_MULTIPLY_ADD, a, times, splat(builder, affine.plus));
 }
 
-static Word with_constant(WalkBuilder *builder, const WalkerGroup *group, Op op, Word a, uint32_t value) {
+static Word with_constant(WalkBuilder *builder, const WalkerGroup *group, Op op, Word a,
+                          uint32_t value) {
     return group_op(builder, group, op_vector_form(op), a, splat(builder, value), 0);
 }
 
@@ -49,8 +50,8 @@ static Word fused_stages(WalkBuilder *builder, const WalkerGroup *group, Word a,
     return group_op(builder, group, op_vector_form(second->combine), mixed, shifted, 0);
 }
 
-static Word plain_stage(WalkBuilder *builder, const WalkerGroup *group, Word a, const StageForm *stage,
-                        bool skip_constant) {
+static Word plain_stage(WalkBuilder *builder, const WalkerGroup *group, Word a,
+                        const StageForm *stage, bool skip_constant) {
     Word shifted = with_constant(builder, group, stage->shift, a, stage->amount);
     Word mixed = skip_constant ? a : with_constant(builder, group, stage->mix, a, stage->constant);
     return group_op(builder, group, op_vector_form(stage->combine), mixed, shifted, 0);

@@ -59,7 +59,8 @@ static void place_level(FreeMemory *space, MemoryArea area, RecordLevel *level) 
 
 // Puts the second level's four blocks one and two shifts away from the first level, in each of two
 // directions. In the tree nothing lies below the first level, so both directions point up.
-static void place_shifted(FreeMemory *space, MemoryArea area, RecordLevel *first, RecordLevel *second) {
+static void place_shifted(FreeMemory *space, MemoryArea area, RecordLevel *first,
+                          RecordLevel *second) {
     uint32_t block = level_words(first);
     bool is_centred = area != AREA_TREE;
     second->order = ORDER_SHIFTED;
@@ -125,8 +126,8 @@ bool table_layout_find(TableLayout *tables, const Target *target, const Plan *pl
 }
 
 bool table_layout_overlaps(const TableLayout *tables, MemoryRange range) {
-    bool overlaps =
-        tables->buffer != IR_NONE && tables->buffer < range.end && range.start < tables->buffer + VLEN;
+    bool overlaps = tables->buffer != IR_NONE && tables->buffer < range.end &&
+                    range.start < tables->buffer + VLEN;
     for (size_t i = 0; i < COUNT_OF(tables->levels); i++)
         overlaps |=
             tables->levels[i].range.start < range.end && range.start < tables->levels[i].range.end;

@@ -3,13 +3,15 @@
 
 enum { EVEN_LANES = 0x55 };
 
-void load_window(WalkBuilder *builder, Word window, Word address, LaneMask useful, MemoryRange range) {
+void load_window(WalkBuilder *builder, Word window, Word address, LaneMask useful,
+                 MemoryRange range) {
     IrOp *load = ir_add(builder->ir, OP_VLOAD, window, address, 0, 0);
     load->lanes = useful;
     load->memory = range;
 }
 
-void mix_lane(WalkBuilder *builder, const WalkerGroup *group, Word mixed, unsigned lane, Word node) {
+void mix_lane(WalkBuilder *builder, const WalkerGroup *group, Word mixed, unsigned lane,
+              Word node) {
     ir_add(builder->ir, OP_XOR, mixed + lane, group->value + lane, node, 0);
 }
 
@@ -51,8 +53,8 @@ static Word mix_record(WalkBuilder *builder, WalkerGroup *group, uint32_t index,
     return mixed;
 }
 
-void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, Word mixed, Word left,
-                         LaneMask lanes) {
+void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, Word mixed,
+                         Word left, LaneMask lanes) {
     if (!lanes)
         return;
     ir_set_purpose(builder->ir, "child");

@@ -9,7 +9,8 @@ static void add_access(WalkBuilder *builder, Op op, uint32_t address, Word data,
 }
 
 // Moves the first lanes of a vector. A part of one goes word by word, as memory may end after it.
-static void move_vector(WalkBuilder *builder, Op op, uint32_t address, Word vector, LaneMask lanes) {
+static void move_vector(WalkBuilder *builder, Op op, uint32_t address, Word vector,
+                        LaneMask lanes) {
     if (lanes == ALL_LANES)
         add_access(builder, op, address, vector, lanes);
     else

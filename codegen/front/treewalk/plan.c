@@ -41,7 +41,8 @@ Plan plan_merge(Plan choices, const Plan *defaults) {
     return choices;
 }
 
-static bool read_choice(const YamlNode *node, const PlanKey *choice, uint32_t *value, Error *error) {
+static bool read_choice(const YamlNode *node, const PlanKey *choice, uint32_t *value,
+                        Error *error) {
     if (!choice->names)
         return yaml_u32(node, 0, choice->greatest, value, error);
     bool is_on = false;

@@ -133,7 +133,8 @@ static uint32_t displaced_words(const WalkPlanner *planner, const Plan *plan, bo
     return words;
 }
 
-static uint32_t groups_that_fit(const WalkPlanner *planner, const Plan *plan, const WorkSample *sample) {
+static uint32_t groups_that_fit(const WalkPlanner *planner, const Plan *plan,
+                                const WorkSample *sample) {
     int64_t room = (int64_t)planner->target->machine.scratch_words - sample->shared_words;
     if (room - displaced_words(planner, plan, true) >= (int64_t)GROUP_WORDS * planner->groups)
         return planner->groups;
@@ -148,15 +149,16 @@ static uint32_t even_stagger(const WalkPlanner *planner, uint32_t in_flight) {
 
 // No walker loads a node until the first has passed the selects, and the last load has its round to
 // finish. In a small kernel that is a large share.
-static double gathering_cycles(const WalkPlanner *planner, const Plan *plan, const WorkSample *sample) {
+static double gathering_cycles(const WalkPlanner *planner, const Plan *plan,
+                               const WorkSample *sample) {
     const uint32_t *slots = planner->target->machine.slots;
     if (plan->select_depths >= shape_depths(planner->target->shape))
         return 0;
     return ROUND_CYCLES * (plan->select_depths + 1) +
            cycles_at_rate(1U << plan->select_depths, MAX(1, slots[ENGINE_FLOW])) +
            cycles_at_rate(sample->further.units[UNIT_LOAD] * planner->target->shape.batch /
-                           (double)VLEN,
-                       slots[ENGINE_LOAD]);
+                              (double)VLEN,
+                          slots[ENGINE_LOAD]);
 }
 
 static void add_candidate(const WalkPlanner *planner, Plan plan, const Balance *balance) {
@@ -198,7 +200,8 @@ static unsigned placement_kind(const Plan *plan, const TableLayout *tables) {
            (plan->other_records_in == AREA_TREE) << 2;
 }
 
-static void add_placement(const WalkPlanner *planner, Plan plan, Balance *balances, double preference) {
+static void add_placement(const WalkPlanner *planner, Plan plan, Balance *balances,
+                          double preference) {
     Plan paired = plan_open();
     paired.paired_broadcasts = plan.address_shortcuts && plan.record_levels >= 3;
     plan = plan_merge(plan, &paired);

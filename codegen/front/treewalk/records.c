@@ -1,6 +1,7 @@
 #include "codegen/front/treewalk/builder.h"
 
-static uint32_t record_place(const WalkBuilder *builder, const RecordLevel *level, uint32_t position) {
+static uint32_t record_place(const WalkBuilder *builder, const RecordLevel *level,
+                             uint32_t position) {
     if (level->order == ORDER_HEAP)
         return level->base + RECORD_WORDS * position;
     uint32_t first_flag = (position >> 1 & 1) ^ bit_is_inverted(builder, level->depth - 2);

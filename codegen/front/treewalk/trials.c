@@ -6,11 +6,12 @@
 #include <string.h>
 
 enum {
-    MOST_GROUPS = 96, // of a trial: a few waves tell as much as all of them
-    MOST_PLANS = 12,  // from the planner, in a round of trials
-    TRIAL_EFFORT = 200000, // a dozen sweeps of the scored shape, which gain most of what many do
-    OTHER_AREAS = 2,       // tried for the winner's records: the planner ranks areas well
-    TRIAL_STEPS = 1 << 14, // rounds of groups, in a round of trials: about half a second
+    MOST_GROUPS = 96,       // of a trial: a few waves tell as much as all of them
+    MOST_PLANS = 12,        // from the planner, in a round of trials
+    TRIAL_EFFORT = 200000,  // a dozen sweeps of the scored shape, which gain most of what many do
+    OTHER_AREAS = 2,        // tried for the winner's records: the planner ranks areas well
+    AREAS_AFTER_MISFIT = 3, // tried for records that did not fit where the planner liked best
+    TRIAL_STEPS = 1 << 14,  // rounds of groups, in a round of trials: about half a second
 };
 // A brief search is noisy, so only a gain of more than this overrules the planner's first choice.
 static const double FIRST_CHOICE_FAVOUR = 0.985;
@@ -81,6 +82,20 @@ static void add_other_areas(TrialRound *round, const Plan *best, const RankedPla
             ARRAY_PUSH(round->trials, *other);
 }
 
+// Tables that did not fit in a large kernel's scratch may do so where they displace less.
+static void add_untried_areas(TrialRound *round, const RankedPlans *ranked,
+                              const RankedPlans *planned) {
+    RankedPlans *trials = &round->trials;
+    ARRAY_EACH (const RankedPlan, other, *planned) {
+        size_t earlier = 0;
+        for (const RankedPlan *before = planned->items; before < other; before++)
+            earlier += has_same_lookups(&before->plan, &other->plan);
+        if (trials->count < MOST_PLANS / 2 && earlier && earlier <= AREAS_AFTER_MISFIT &&
+            other->bound < ranked->items[0].bound && adds_variety(ranked, &other->plan))
+            ARRAY_PUSH(*trials, *other);
+    }
+}
+
 static void add_variations(TrialRound *round, RankedPlan best, const Plan *given) {
     uint32_t groups = shape_groups(round->target->shape);
     const Plan was = best.plan;
@@ -97,7 +112,7 @@ static void add_variations(TrialRound *round, RankedPlan best, const Plan *given
 }
 
 bool rank_by_trials(RankedPlans *ranked, const Target *target, const Plan *given, unsigned jobs,
-              Error *error) {
+                    Error *error) {
     RankedPlans planned = {0};
     if (!planner_rank(&planned, target, given, error))
         return false;
@@ -113,6 +128,10 @@ bool rank_by_trials(RankedPlans *ranked, const Target *target, const Plan *given
             if (adds_variety(&round.trials, &candidate->plan))
                 ARRAY_PUSH(round.trials, *candidate);
         }
+        run_trials(&round, ranked, jobs, error);
+    }
+    if (ranked->count && round.groups < shape_groups(target->shape)) {
+        add_untried_areas(&round, ranked, &planned);
         run_trials(&round, ranked, jobs, error);
     }
     if (ranked->count) {

@@ -9,6 +9,6 @@
 // Lists plans that agree with `given` and fitted in scratch, the best first. Fails if there is
 // none.
 bool rank_by_trials(RankedPlans *ranked, const Target *target, const Plan *given, unsigned jobs,
-              Error *error);
+                    Error *error);
 
 #endif

@@ -24,16 +24,22 @@ static int by_tick(const void *left, const void *right) {
     return a->group < b->group ? -1 : 1;
 }
 
+// Of the whole kernel, so that a part of it holds as much scratch.
+static uint32_t wave_size(const WalkBuilder *builder) {
+    uint32_t groups = shape_groups(builder->target->shape);
+    return CEIL_DIV(groups, CEIL_DIV(groups, builder->plan->groups_in_flight));
+}
+
 // Groups run in waves. Within one, each starts `stagger` after the last, so that loads, selects and
 // arithmetic are all in demand at once; and each takes the place of a group of the wave before.
 static GroupRound *list_steps(const WalkBuilder *builder) {
     uint32_t rounds = builder->target->shape.rounds;
     uint32_t groups = builder->group_count;
-    uint32_t wave_size = CEIL_DIV(groups, CEIL_DIV(groups, builder->plan->groups_in_flight));
+    uint32_t wave = wave_size(builder);
     uint32_t stagger = MIN(builder->plan->stagger, rounds * TICKS_PER_ROUND);
     GroupRound *steps = NEW(GroupRound, (size_t)groups * rounds);
     for (uint32_t group = 0; group < groups; group++) {
-        uint32_t start = group / wave_size * rounds * TICKS_PER_ROUND + group % wave_size * stagger;
+        uint32_t start = group / wave * rounds * TICKS_PER_ROUND + group % wave * stagger;
         for (uint32_t round = 0; round < rounds; round++)
             steps[(size_t)group * rounds + round] =
                 (GroupRound){(int32_t)(start + round * TICKS_PER_ROUND), group, round};
@@ -62,7 +68,8 @@ static bool round_ends_encoded(const WalkBuilder *builder, uint32_t round) {
 
 // The bits that only ever choose between shared values or between children: the root's, and the
 // last record's if a gather follows. Any other would need its plain flag as well.
-static bool bit_may_alternate(const WalkBuilder *builder, const WalkerGroup *group, uint32_t round) {
+static bool bit_may_alternate(const WalkBuilder *builder, const WalkerGroup *group,
+                              uint32_t round) {
     const Plan *plan = builder->plan;
     Shape shape = builder->target->shape;
     uint32_t depth = round % (shape.height + 1);
@@ -103,8 +110,8 @@ static void finish_group(WalkBuilder *builder, WalkerGroup *group, ResultStores 
     uint32_t depth = final_depth(shape);
     uint32_t indices = builder->layout.indices + offset;
     // Walkers that end at the root have their positions in memory already, unless those were lent.
-    bool is_lent =
-        table_layout_overlaps(&builder->tables, (MemoryRange){indices, indices + lane_count(group->lanes)});
+    bool is_lent = table_layout_overlaps(
+        &builder->tables, (MemoryRange){indices, indices + lane_count(group->lanes)});
     if (needs_positions(builder) && (depth || is_lent)) {
         ir_set_purpose(builder->ir, "position");
         // At the very end, arithmetic idles and a chain of selects would take longer.
@@ -121,9 +128,11 @@ static void walk_all(WalkBuilder *builder) {
     uint32_t rounds = builder->target->shape.rounds;
     ResultStores results = {0};
     GroupRound *steps = list_steps(builder);
-    for (const GroupRound *step = steps; step < steps + (size_t)builder->group_count * rounds; step++) {
+    for (const GroupRound *step = steps; step < steps + (size_t)builder->group_count * rounds;
+         step++) {
         ir->hint = step->tick;
-        ir->origin = (Origin){.group = (int32_t)builder->groups[step->group].index, .round = (int32_t)step->round};
+        ir->origin = (Origin){.group = (int32_t)builder->groups[step->group].index,
+                              .round = (int32_t)step->round};
         walk_round(builder, &builder->groups[step->group], step->round);
         if (step->round + 1 == rounds)
             finish_group(builder, &builder->groups[step->group], &results);
@@ -195,12 +204,12 @@ static void build(WalkBuilder *builder) {
 static bool prepare(WalkBuilder *builder, Ir *ir, const Target *target, const Plan *plan,
                     uint32_t groups, Error *error) {
     *builder = (WalkBuilder){.ir = ir,
-                         .target = target,
-                         .plan = plan,
-                         .layout = shape_layout(target->shape),
-                         .group_count = groups,
-                         .pick_slots = IR_NONE,
-                         .direct_broadcasts = UINT32_MAX};
+                             .target = target,
+                             .plan = plan,
+                             .layout = shape_layout(target->shape),
+                             .group_count = groups,
+                             .pick_slots = IR_NONE,
+                             .direct_broadcasts = UINT32_MAX};
     return table_layout_find(&builder->tables, target, plan, error);
 }
 
@@ -250,7 +259,9 @@ bool walk_build_last(Ir *ir, const Target *target, const Plan *plan, uint32_t gr
     if (!prepare(&builder, ir, target, plan, groups, error))
         return false;
     uint32_t all = shape_groups(target->shape);
-    builder.group_count = MIN(all, MAX(groups, lending_groups(&builder) + groups / 2));
+    uint32_t wanted = MAX(groups, lending_groups(&builder) + groups / 2);
+    uint32_t wave = all ? wave_size(&builder) : 1;
+    builder.group_count = MIN(all, CEIL_DIV(wanted, wave) * wave);
     builder.first_group = all - builder.group_count;
     build_counted(&builder);
     return true;

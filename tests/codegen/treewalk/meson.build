@@ -4,3 +4,11 @@ test(
   kwargs: c_test,
 )
 test('gen-and-tune', python, args: files('test_commands.py'), kwargs: cli_test)
+if is_plain_build
+  test(
+    'generate-at-scale',
+    executable('test_scale', 'test_scale.c', dependencies: test_dep),
+    suite: 'plain',
+    kwargs: c_test,
+  )
+endif
