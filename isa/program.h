@@ -9,7 +9,7 @@
 #include "support/text.h"
 
 // For a program that is read from a file.
-enum { MAX_BUNDLES = 1 << 22, MAX_SLOTS = 1 << 22, MAX_BUNDLE_SLOTS = 4096 };
+enum { MAX_BUNDLES = 1 << 22, MAX_SLOTS = 1 << 23, MAX_BUNDLE_SLOTS = 4096 };
 
 // Operands stand in the order of the operation's roles; signed ones in two's complement.
 // OP_NOTE and OP_INVALID keep their JSON text instead, and OP_INVALID what is wrong with it.

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+enum { MAX_JSON_DEPTH = 64 };
+
 typedef enum {
     JSON_INTEGER, // true and false too, as in Python
     JSON_REAL,
@@ -34,8 +36,13 @@ bool json_read(const Source *source, JsonVisitor *visit, void *context, Error *e
 // Visits the one string or array that starts at `*offset`, and moves past it.
 bool json_read_embedded(const Source *source, size_t *offset, JsonVisitor *visit, void *context,
                         Error *error);
+// Adds the string whose opening quote is at `*offset`, and moves past it.
+bool json_read_string(const Source *source, size_t *offset, Text *string, Error *error);
+// Sets the error for a bracket that is nested past the limit.
+bool json_too_deep(const Source *source, size_t offset, Error *error);
 
-// A writer. `key` names the value inside an object, and is null anywhere else.
+// A writer. `key` names the value inside an object, and is null anywhere else. In a string, each
+// byte that is no part of a UTF-8 character comes out as a question mark.
 typedef struct Json Json;
 
 Json *json_to_stream(FILE *stream); // json_finish ends the line
@@ -52,6 +59,8 @@ void json_number(Json *json, const char *key, double value); // six significant 
 void json_bool(Json *json, const char *key, bool value);
 void json_words(Json *json, const char *key, const uint32_t *words, size_t count);
 
+// Adds a string with the same question marks.
+void text_add_utf8(Text *text, const char *string);
 // Adds a string literal, which Python reads as JSON does. Inside HTML, `<` still needs escaping.
 void json_quote(Text *text, const char *string);
 

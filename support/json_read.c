@@ -1,9 +1,9 @@
 #include "support/json.h"
 
+#include "support/json_memory.h"
+
 #include <string.h>
 #include <yajl/yajl_parse.h>
-
-enum { MAX_DEPTH = 64 };
 
 typedef struct {
     const Source *source;
@@ -32,10 +32,14 @@ static int emit_chars(Reader *reader, JsonKind kind, const unsigned char *chars,
     return emit(reader, kind);
 }
 
+bool json_too_deep(const Source *source, size_t offset, Error *error) {
+    error_at(error, source, offset, "nested deeper than the limit of %d", MAX_JSON_DEPTH);
+    return error_kind(error, ERROR_LIMIT);
+}
+
 static int emit_opening(Reader *reader, JsonKind kind) {
-    if (reader->token.depth == MAX_DEPTH)
-        return error_at(reader->error, reader->source, last_byte(reader),
-                        "nested deeper than the limit of %d", MAX_DEPTH);
+    if (reader->token.depth == MAX_JSON_DEPTH)
+        return json_too_deep(reader->source, last_byte(reader), reader->error);
     int ok = emit(reader, kind);
     reader->token.depth++;
     return ok;
@@ -102,7 +106,7 @@ static bool read_range(Reader *reader, size_t *offset, size_t end, bool embedded
         .yajl_end_array = on_end,
     };
     reader->start = *offset;
-    reader->parser = yajl_alloc(&callbacks, NULL, reader);
+    reader->parser = yajl_alloc(&callbacks, JSON_MEMORY, reader);
     yajl_config(reader->parser, yajl_allow_trailing_garbage, embedded);
     yajl_status status = yajl_parse(
         reader->parser, (const unsigned char *)reader->source->text + *offset, end - *offset);
@@ -126,4 +130,14 @@ bool json_read_embedded(const Source *source, size_t *offset, JsonVisitor *visit
                         Error *error) {
     Reader reader = {.source = source, .visit = visit, .context = context, .error = error};
     return read_range(&reader, offset, source->size, true);
+}
+
+static bool add_chars(void *string, const JsonToken *token, Error *error) {
+    (void)error;
+    text_add_bytes(string, token->chars, token->length);
+    return true;
+}
+
+bool json_read_string(const Source *source, size_t *offset, Text *string, Error *error) {
+    return json_read_embedded(source, offset, add_chars, string, error);
 }

@@ -1,6 +1,6 @@
 #include "support/json.h"
 
-#include "support/memory.h"
+#include "support/json_memory.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,9 +30,8 @@ static void print(void *context, const char *bytes, size_t count) {
 Json *json_to_text(Text *text) {
     Json *json = NEW(Json, 1);
     json->text = text;
-    json->generator = yajl_gen_alloc(NULL);
+    json->generator = yajl_gen_alloc(JSON_MEMORY);
     yajl_gen_config(json->generator, yajl_gen_print_callback, print, json);
-    yajl_gen_config(json->generator, yajl_gen_validate_utf8, 1);
     return json;
 }
 
@@ -54,16 +53,33 @@ void json_finish(Json *json) {
     memory_free(json);
 }
 
-// What is not UTF-8, such as some file names, comes out with question marks.
+// The length of the character that starts here, or 0. YAJL's own test lets through surrogates,
+// overlong forms and numbers past U+10FFFF, which strict readers refuse.
+static size_t character_length(const unsigned char *c) {
+    if (c[0] < 0x80)
+        return 1;
+    size_t length = c[0] < 0xC2 ? 0 : c[0] < 0xE0 ? 2 : c[0] < 0xF0 ? 3 : c[0] < 0xF5 ? 4 : 0;
+    unsigned low = c[0] == 0xE0 ? 0xA0 : c[0] == 0xF0 ? 0x90 : 0x80;
+    unsigned high = c[0] == 0xED ? 0x9F : c[0] == 0xF4 ? 0x8F : 0xBF;
+    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xBF)
+        if (c[i] < low || c[i] > high)
+            return 0;
+    return length;
+}
+
+void text_add_utf8(Text *text, const char *string) {
+    size_t count = strlen(string);
+    char *copy = memcpy(text_extend(text, count), string, count);
+    for (size_t length; *copy; copy += MAX(length, 1))
+        if (!(length = character_length((const unsigned char *)copy)))
+            *copy = '?';
+}
+
 static void add_string(Json *json, const char *string) {
-    size_t length = strlen(string);
-    if (yajl_gen_string(json->generator, (const unsigned char *)string, length) !=
-        yajl_gen_invalid_string)
-        return;
     text_truncate(&json->scratch, 0);
-    for (const char *c = string; *c; c++)
-        text_add_bytes(&json->scratch, *c & 0x80 ? "?" : c, 1);
-    yajl_gen_string(json->generator, (const unsigned char *)json->scratch.chars, length);
+    text_add_utf8(&json->scratch, string);
+    yajl_gen_string(json->generator, (const unsigned char *)json->scratch.chars,
+                    json->scratch.length);
 }
 
 static yajl_gen after_key(Json *json, const char *key) {

@@ -1,9 +1,11 @@
 #include "support/yaml.h"
 
 #include "support/file.h"
+#include "support/guard.h"
 #include "support/suggest.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
@@ -43,6 +45,8 @@ static bool advance(Reader *reader) {
     if (yaml_parser_parse(parser, &reader->event))
         return true;
     const Source *source = &reader->file->source;
+    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
+        guard_escape();
     if (parser->error == YAML_READER_ERROR)
         return error_at(reader->error, source, parser->problem_offset, "%s", parser->problem);
     // A key with no colon after it is noticed only on a later line.
@@ -108,6 +112,10 @@ static YamlNode *read_node(Reader *reader, int depth) {
     if (event->type == YAML_SCALAR_EVENT) {
         node->text = arena_string(&reader->file->arena, (const char *)event->data.scalar.value,
                                   event->data.scalar.length);
+        if (strlen(node->text) != event->data.scalar.length) {
+            fail_here(reader, "this text holds a zero character");
+            return NULL;
+        }
     } else {
         node->kind = event->type == YAML_MAPPING_START_EVENT ? YAML_MAP : YAML_LIST;
         if (!read_children(reader, node, depth + 1))
@@ -139,16 +147,24 @@ static bool read_stream(Reader *reader) {
     return false;
 }
 
+static void release_parser(void *resource) {
+    Reader *reader = resource;
+    yaml_event_delete(&reader->event);
+    yaml_parser_delete(&reader->parser);
+}
+
 bool yaml_parse(YamlFile *file, Source source, Error *error) {
     *file = (YamlFile){.source = source};
     Reader reader = {.file = file, .error = error};
     if (!yaml_parser_initialize(&reader.parser))
-        return error_set(error, "out of memory");
+        guard_escape();
+    Deferred release;
+    guard_defer(&release, release_parser, &reader);
     yaml_parser_set_encoding(&reader.parser, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)source.text, source.size);
     bool ok = read_stream(&reader);
-    yaml_event_delete(&reader.event);
-    yaml_parser_delete(&reader.parser);
+    guard_cancel(&release);
+    release_parser(&reader);
     if (!ok)
         yaml_close(file);
     return ok;
@@ -231,6 +247,11 @@ bool yaml_integer(const YamlNode *node, int64_t min, int64_t max, int64_t *value
     int64_t parsed;
     if (!node)
         return true;
+    const char *digits = node->text + (*node->text == '-' || *node->text == '+');
+    if (digits[0] == '0' && isdigit((unsigned char)digits[1]))
+        return yaml_fail(error, node,
+                         "a leading zero makes a number octal in YAML 1.1 and not in 1.2; "
+                         "leave it out");
     if (!parse_integer(node->text, &parsed) || parsed < min || parsed > max) {
         char what[80];
         snprintf(what, sizeof what, "a whole number from %" PRId64 " to %" PRId64, min, max);

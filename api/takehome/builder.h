@@ -28,7 +28,9 @@ typedef struct {
     // Why upstream's tests would fail whatever the program computes, or null. It is a clause:
     // "its KernelBuilder has no debug_info".
     const char *upstream_failure;
-    NameList files; // absolute paths of what the build imported or read, but for Python's own
+    // Absolute paths: the file itself, then what the build imported or read. Python's own files and
+    // those that the builder also wrote are left out.
+    NameList files;
     Arena arena;
 } BuilderReport;
 
@@ -38,6 +40,9 @@ typedef struct {
 bool builder_read(Program *program, BuilderReport *report, const char *path, const Machine *machine,
                   const BuilderOptions *options, Error *error);
 void builder_report_free(BuilderReport *report);
+
+// Gives the slots their lines, from what Finder.origins in _lines.py returns.
+void builder_set_origins(Program *program, const uint32_t *numbers, size_t count);
 
 // $VLIW_PYTHON, or python3.
 const char *python_interpreter(void);

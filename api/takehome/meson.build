@@ -1,8 +1,9 @@
 library_sources += files(
   'builder.c',
+  'reply.c',
 )
 library_sources += custom_target(
-  input: 'runner.py',
+  input: ['_bundles.py', '_lines.py', 'runner.py'],
   output: 'runner_text.c',
   command: [embed, 'python_runner_files', '@OUTPUT@', '@INPUT@'],
 )

@@ -1,34 +1,50 @@
-"""Run a take-home file's KernelBuilder and hand its program to vliw.
+"""Run a take-home file's builder and hand its program to vliw.
 
-Arguments: FILE "HEIGHT NODES BATCH ROUNDS". The reply goes to descriptor 3, so the builder is
-free to print. On success it is a line "ADDRESS LENGTH NAME" for each scratch name, and then the
-bundles as JSON. On failure the status is 1 and the reply is a one-line reason.
+Arguments: FILE "HEIGHT NODES BATCH ROUNDS" CLASS LINES, of which the last two may be empty. The
+reply goes to descriptor 3, so the builder is free to print. It is a series of records, each a word,
+a space, some text and a zero byte; reply.c lists the words. The last is "program" or "failure".
 """
 
+import contextlib
 import faulthandler
 import fcntl
 import gc
 import importlib.machinery
 import importlib.util
-import json
-import math
 import operator
 import os
+import random
 import signal
 import sys
-import traceback
-from typing import Any, Iterable, Mapping, NoReturn
+from collections.abc import Iterator, Sized
+from typing import Any, NoReturn
+
+import _bundles
+import _lines
 
 REPLY = 3
 LIFELINE = 4
+RANDOM_SEED = "vliw builder"  # text, so that it is the state of no numbered seed of the inputs
 
 
 class Unusable(Exception):
     """The file ran, but is not a take-home file."""
 
 
+def send(word: str, text: str = "") -> None:
+    with open(REPLY, "wb", closefd=False) as pipe:
+        pipe.write(f"{word} ".encode())
+        try:
+            pipe.write(os.fsencode(text.replace("\0", " ")))
+        except UnicodeError:
+            pipe.write(text.replace("\0", " ").encode(errors="replace"))
+        pipe.write(b"\0")
+
+
 def die_with_parent() -> None:
     """vliw holds the other end of the lifeline. When that closes, SIGIO ends our whole group."""
+    if sys.platform != "linux":  # Elsewhere the signal is ignored unless it is handled.
+        signal.signal(signal.SIGIO, lambda *_: os.killpg(0, signal.SIGKILL))
     fcntl.fcntl(LIFELINE, fcntl.F_SETOWN, -os.getpid())
     fcntl.fcntl(LIFELINE, fcntl.F_SETFL, os.O_ASYNC)
 
@@ -38,6 +54,73 @@ def keep_reply_private() -> None:
     os.set_inheritable(REPLY, False)
     null = os.open(os.devnull, os.O_WRONLY)
     os.register_at_fork(after_in_child=lambda: os.dup2(null, REPLY))
+
+
+class FileWatch:
+    """Reports each file as it is opened, so that a build which dies has told of them too."""
+
+    def __init__(self) -> None:
+        self.told: set[tuple[str, str]] = set()
+        self.is_on = True
+
+    def notice(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            self.tell("wrote" if arguments[2] & os.O_ACCMODE else "read", arguments[0])
+        elif event == "os.rename":
+            self.tell("wrote", arguments[1])
+
+    def tell(self, word: str, name: Any) -> None:
+        if not self.is_on or isinstance(name, int):
+            return
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            path = os.path.abspath(os.fsdecode(name))
+            if path.endswith(".pyc") and "__pycache__" in path:
+                path = importlib.util.source_from_cache(path)
+            is_new = (word, path) not in self.told and _lines.is_users(path)
+            if is_new and (word == "wrote" or os.path.isfile(path)):
+                self.told.add((word, path))
+                send(word, path)
+
+
+class FixedRandom:
+    """Stands in for the system's entropy in the random module, and notes whether it was used."""
+
+    def __init__(self) -> None:
+        self.seed_generator = random.Random.seed
+        self.seeds_given = 0
+        self.was_drawn = False
+        random.seed(RANDOM_SEED)
+        self.start: Any = random.getstate()  # None once the builder has chosen a seed
+        self.seed_shared = random.seed
+        setattr(random, "seed", self.reseed_shared)
+        setattr(random.Random, "seed", lambda *given, **named: self.reseed(*given, **named))
+        os.register_at_fork(
+            after_in_parent=self.next_seed,
+            after_in_child=lambda: self.seed_shared(self.next_seed()),
+        )
+
+    def next_seed(self) -> str:
+        self.seeds_given += 1
+        return f"{RANDOM_SEED} {self.seeds_given}"
+
+    def chosen(self, seed: Any) -> Any:
+        frame = sys._getframe()
+        while frame.f_back and frame.f_code.co_filename in ("<vliw>", random.__file__):
+            frame = frame.f_back
+        if seed is not None or not _lines.is_users(frame.f_code.co_filename):
+            return seed  # The names of temporary files, for one, should stay unpredictable.
+        self.was_drawn = True
+        return self.next_seed()
+
+    def reseed(self, generator: random.Random, a: Any = None, version: int = 2) -> None:
+        self.seed_generator(generator, self.chosen(a), version)
+
+    def reseed_shared(self, a: Any = None, version: int = 2) -> None:
+        self.was_drawn, self.start = self.drew(), None
+        self.seed_shared(self.chosen(a), version)
+
+    def drew(self) -> bool:
+        return self.was_drawn or self.start not in (None, random.getstate())
 
 
 def import_file(path: str) -> Any:
@@ -53,75 +136,120 @@ def import_file(path: str) -> Any:
     return module
 
 
-def plain(value: Any) -> Any:
-    """What JSON holds for a value that it does not know, such as a NumPy integer or a range."""
-    try:
-        return operator.index(value)
-    except TypeError:
-        if isinstance(value, Mapping):
-            return dict(value)
-        return list(value) if isinstance(value, Iterable) else repr(value)
-
-
-def tamed(value: Any) -> Any:
-    """The value without what json refuses and a debug slot may hold: odd keys, inf and nan."""
-    if isinstance(value, Mapping):
-        return {str(key): tamed(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [tamed(item) for item in value]
-    if isinstance(value, float):
-        return value if math.isfinite(value) else repr(value)
-    return value if isinstance(value, (int, str)) or value is None else tamed(plain(value))
-
-
-def as_json(instrs: Any) -> str:
-    try:
-        return json.dumps(
-            instrs, default=plain, allow_nan=False, check_circular=False, separators=(",", ":")
-        )
-    except (TypeError, ValueError):
-        return json.dumps(tamed(instrs))  # Many times slower, so only when needed.
-
-
-def name_lines(builder: Any) -> str:
-    if not hasattr(builder, "debug_info"):
-        return ""
-    names = getattr(builder.debug_info(), "scratch_map", {})
-    return "".join(
-        f"{int(address)} {int(length)} {' '.join(str(name).split())}\n"
-        for address, (name, length) in sorted(names.items())
-    )
-
-
-def build(path: str, shape: list[int]) -> str:
-    module = import_file(path)
+def choose_class(module: Any, asked: str) -> Any:
+    members = dict(vars(module))
+    builders = [
+        name
+        for name, value in members.items()
+        if isinstance(value, type) and hasattr(value, "build_kernel")
+    ]
+    own = [name for name in builders if members[name].__module__ == module.__name__] or builders
+    is_alone = len({members[name] for name in own}) == 1
+    is_clear = is_alone and not asked and not hasattr(module, "KernelBuilder")
+    name = own[0] if is_clear else asked or "KernelBuilder"
+    chosen = getattr(module, name, None)
+    others = [other for other in builders if members[other] is not chosen]
+    for other in others:
+        send("other", other)
+    if not callable(chosen):
+        choice = f"; its builders are {', '.join(others)}" if others else ""
+        raise Unusable(f"it defines no {name}{choice}")
+    send("class", name)
     if not hasattr(module, "KernelBuilder"):
-        raise Unusable("it defines no KernelBuilder")
-    builder = module.KernelBuilder()
+        send("upstream", f"its builder is called {name}, not KernelBuilder")
+    elif chosen is not module.KernelBuilder:
+        send("upstream", f"they build with KernelBuilder, not {name}")
+    return chosen
+
+
+def scratch_names(builder: Any) -> Iterator[str]:
+    """Upstream's tests call debug_info, but what it returns may be anything."""
+    if not hasattr(builder, "debug_info"):
+        send("upstream", f"its {type(builder).__name__} has no debug_info")
+        return
+    try:
+        info = builder.debug_info()
+    except Exception as error:
+        send("upstream", f"its debug_info raises {summary(error)}")
+        return
+    names = {}
+    with contextlib.suppress(Exception):
+        for address, entry in info.scratch_map.items():
+            with contextlib.suppress(Exception):
+                name, length = entry
+                names[operator.index(address)] = f"{int(length)} {' '.join(str(name).split())}"
+    yield from (f"{address} {names[address]}\n" for address in sorted(names))
+
+
+def send_lines(path: str, bundles: list[Any]) -> None:
+    finder = _lines.Finder()
+    finder.lines_of(path)
+    numbers = finder.origins(bundles)
+    _lines.stop()
+    for name, text in finder.sources:
+        send("source", name)
+        send("text", text)
+    send("origins", " ".join(map(str, numbers)))
+
+
+def program_json(bundles: Any) -> str:
+    text = _bundles.plain_json(bundles)
+    if text or not isinstance(bundles, list):
+        return text or _bundles.bundle_json(bundles)
+    failure = _bundles.find_iterator(bundles)
+    if failure:
+        send("upstream", failure)
+    return f"[{','.join(map(_bundles.bundle_json, bundles))}]"
+
+
+def build(path: str, shape: list[int], class_name: str, wants_lines: bool) -> str:
+    watch, entropy = FileWatch(), FixedRandom()
+    sys.addaudithook(watch.notice)
+    if wants_lines:
+        _lines.start()
+    builder = choose_class(import_file(path), class_name)()
     builder.build_kernel(*shape)
     if not hasattr(builder, "instrs"):
-        raise Unusable("its KernelBuilder has no list called instrs")
-    return name_lines(builder) + as_json(builder.instrs)
+        raise Unusable(f"its {type(builder).__name__} has no list called instrs")
+    send("names", "".join(scratch_names(builder)))
+    instrs = builder.instrs
+    if not isinstance(instrs, Sized) or not hasattr(instrs, "__getitem__"):
+        send("upstream", f"its instrs is a {type(instrs).__name__}, not a list")
+    bundles = _bundles.as_list(instrs)
+    watch.is_on = False
+    for directive in getattr(builder, "vliw_directives", ()):
+        send("directive", str(directive))
+    if wants_lines and isinstance(bundles, list):
+        send_lines(path, bundles)
+    text = program_json(bundles)
+    if entropy.drew():
+        send("random")
+    return text
+
+
+def summary(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())
 
 
 def show_traceback(error: BaseException) -> str:
     """Print the builder's traceback without our own frames, and return a summary."""
+    import traceback  # slow to import, and seldom needed
+
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals is globals():
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
     if isinstance(error, ModuleNotFoundError) and error.name == "problem":
         return "it imports problem.py, which must be in the same folder"
-    return "the builder failed: " + " ".join(f"{type(error).__name__}: {error}".split())
+    return f"the builder failed: {summary(error)}"
 
 
-def finish(status: int, reply: str) -> NoReturn:
+def finish(word: str, text: str) -> NoReturn:
     for stream in sys.stdout, sys.stderr:
-        if stream and not stream.closed:
+        with contextlib.suppress(Exception):
             stream.flush()
-    with open(REPLY, "wb", closefd=False) as pipe:
-        pipe.write(reply.encode(errors="replace"))
-    os._exit(status)  # Freeing a large program takes as long as building it.
+    send(word, text)
+    os._exit(0)  # Freeing a large program takes as long as building it.
 
 
 def main() -> NoReturn:
@@ -130,16 +258,17 @@ def main() -> NoReturn:
     faulthandler.enable()
     faulthandler.register(signal.SIGTERM, chain=True)  # At the time limit, show where it was.
     gc.set_threshold(1_000_000)  # Builders make many small objects and few cycles.
-    path, shape = os.path.abspath(sys.argv[1]), [int(word) for word in sys.argv[2].split()]
+    file, sizes, class_name, lines = sys.argv[1:]
+    path, shape = os.path.abspath(file), [int(word) for word in sizes.split()]
     sys.argv = [path]
     sys.stdout = sys.stderr  # The same file already; now prints and tracebacks keep their order.
     try:
-        reply = build(path, shape)
+        text = build(path, shape, class_name, bool(lines))
     except Unusable as error:
-        finish(1, str(error))
+        finish("failure", str(error))
     except BaseException as error:
-        finish(1, show_traceback(error))
-    finish(0, reply)
+        finish("failure", show_traceback(error))
+    finish("program", text)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@
 #include "support/json.h"
 #include "support/suggest.h"
 
-enum { MAX_COMMENT_LINES = 1000, MAX_ADDRESS = 1 << 30 };
+enum { MAX_ADDRESS = 1 << 30 };
 
 typedef struct {
     Strings names;
@@ -78,17 +78,10 @@ static const char *take_name(Parser *parser) {
     return length ? take_bytes(parser, length) : NULL;
 }
 
-static bool keep_string(void *word, const JsonToken *token, Error *error) {
-    (void)error;
-    text_add_bytes(word, token->chars, token->length);
-    return true;
-}
-
 static bool take_string(Parser *parser, StringId *string) {
     size_t start = offset_of(parser, parser->next), end = start;
     text_truncate(&parser->word, 0);
-    if (!json_read_embedded(parser->reader.source, &end, keep_string, &parser->word,
-                            parser->reader.error))
+    if (!json_read_string(parser->reader.source, &end, &parser->word, parser->reader.error))
         return false;
     advance(parser, end - start);
     *string = strings_intern(&parser->reader.program->strings, text_string(&parser->word));
@@ -357,6 +350,30 @@ static bool directive(Parser *parser) {
     int index =
         take_choice(parser, YAML_NAMES("shape", "contract", "scratch", "skip"), "directive");
     return index >= 0 && rules[index](parser) && end_line(parser);
+}
+
+bool program_apply_directive(Program *program, const char *line) {
+    Source source = {"", line, strlen(line)};
+    Program said = {0};
+    Error ignored;
+    Parser parser = {.reader = {.program = &said, .source = &source, .error = &ignored},
+                     .next = line};
+    const char *name = take(&parser, '.') ? take_name(&parser) : NULL;
+    bool ok = name &&
+              (strcmp(name, "shape") == 0
+                   ? shape_directive(&parser)
+                   : strcmp(name, "contract") == 0 && contract_directive(&parser)) &&
+              !*parser.next;
+    text_free(&parser.word);
+    if (ok && said.has_shape) {
+        program->has_shape = true;
+        program->shape = said.shape;
+        program->assumes_start = said.assumes_start;
+    } else if (ok) {
+        program->has_contract = true;
+        program->contract = said.contract;
+    }
+    return ok;
 }
 
 static bool label(Parser *parser) {

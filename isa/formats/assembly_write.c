@@ -1,5 +1,6 @@
 #include "isa/formats/assembly.h"
 #include "isa/formats/formats.h"
+#include "isa/formats/reader.h"
 #include "support/json.h"
 
 enum { ORIGIN_COLUMN = 44, SHORTEST_SKIP = 3 };
@@ -26,18 +27,28 @@ static void print_names(const Writer *writer) {
     }
 }
 
+Directives program_directives(const Program *program) {
+    Directives directives = {0};
+    Shape shape = program->shape;
+    if (program->has_shape)
+        snprintf(directives.lines[directives.count++], MAX_DIRECTIVE_BYTES,
+                 ".shape height=%u rounds=%u batch=%u%s", shape.height, shape.rounds, shape.batch,
+                 program->assumes_start ? "" : " start=any");
+    if (program->has_contract)
+        snprintf(directives.lines[directives.count++], MAX_DIRECTIVE_BYTES, ".contract %s",
+                 contract_names[program->contract]);
+    return directives;
+}
+
 static void print_header(const Writer *writer) {
     const Program *program = writer->program;
     Text *text = writer->text;
     size_t start = text->length;
     ARRAY_EACH (const StringId, comment, program->comments)
         text_printf(text, "#%s%s\n", *comment ? " " : "", program_string(program, *comment));
-    if (program->has_shape)
-        text_printf(text, ".shape height=%u rounds=%u batch=%u%s\n", program->shape.height,
-                    program->shape.rounds, program->shape.batch,
-                    program->assumes_start ? "" : " start=any");
-    if (program->has_contract)
-        text_printf(text, ".contract %s\n", contract_names[program->contract]);
+    Directives directives = program_directives(program);
+    for (unsigned i = 0; i < directives.count; i++)
+        text_printf(text, "%s\n", directives.lines[i]);
     print_names(writer);
     if (text->length > start)
         text_add_char(text, '\n');

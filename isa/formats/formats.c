@@ -34,6 +34,24 @@ bool program_parse(Program *program, const Source *source, Format format, const 
                                      : program_parse_json(program, source, machine, error);
 }
 
+bool program_check_size(const Program *program, size_t bytes, Error *error) {
+    const struct {
+        size_t count, limit;
+        const char *things;
+    } sizes[] = {
+        {program->slots.count, MAX_SLOTS, "slots"},
+        {program->bundles.count, MAX_BUNDLES, "bundles"},
+        {bytes, MAX_PROGRAM_BYTES, "bytes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        if (sizes[i].count > sizes[i].limit)
+            return error_raise(error, ERROR_LIMIT,
+                               "the program has %s %s, and a file with more than %s cannot be read",
+                               grouped(sizes[i].count).chars, sizes[i].things,
+                               grouped(sizes[i].limit).chars);
+    return true;
+}
+
 void program_print(Text *text, const Program *program, Format format) {
     formats[format].print(text, program);
 }

@@ -6,7 +6,7 @@
 #include "isa/program.h"
 #include "support/file.h"
 
-#define MAX_PROGRAM_BYTES MEGABYTES(256)
+#define MAX_PROGRAM_BYTES MEGABYTES(512)
 
 typedef enum { FORMAT_JSON, FORMAT_ASSEMBLY, FORMAT_PYTHON, FORMAT_SOURCE } Format;
 
@@ -19,11 +19,22 @@ bool format_of_output(const char *path, Format *format, Error *error);
 bool program_parse(Program *program, const Source *source, Format format, const Machine *machine,
                    Error *error);
 void program_print(Text *text, const Program *program, Format format);
+// Whether the program, printed in that many bytes, is within what the readers take.
+bool program_check_size(const Program *program, size_t bytes, Error *error);
 
+// JSON, or else a Python literal.
 bool program_parse_json(Program *program, const Source *source, const Machine *machine,
                         Error *error);
 bool program_parse_assembly(Program *program, const Source *source, const Machine *machine,
                             Error *error);
+
+typedef enum {
+    PYTHON_LITERAL, // the list of bundles, alone or after `NAME =`
+    PYTHON_WRITTEN, // by program_print_python, and not edited since
+    PYTHON_CODE,    // anything else, which only Python can read; the program stays empty
+} PythonKind;
+bool program_parse_python(Program *program, const Source *source, const Machine *machine,
+                          PythonKind *kind, Error *error);
 
 void slot_print_json(Text *text, const Program *program, const Slot *slot);
 void program_print_json(Text *text, const Program *program);

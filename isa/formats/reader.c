@@ -4,8 +4,11 @@
 
 bool reader_check_limit(const Reader *reader, size_t offset, size_t count, size_t limit,
                         const char *things) {
-    return count < limit || error_at(reader->error, reader->source, offset,
-                                     "more than the limit of %s %s", grouped(limit).chars, things);
+    if (count < limit)
+        return true;
+    error_at(reader->error, reader->source, offset, "more than the limit of %s %s",
+             grouped(limit).chars, things);
+    return error_kind(reader->error, ERROR_LIMIT);
 }
 
 bool reader_open_bundle(Reader *reader, size_t offset) {

@@ -4,7 +4,20 @@
 
 #include "isa/program.h"
 
-enum { MAX_STRINGS = 1 << 20 };
+enum { MAX_STRINGS = 1 << 20, MAX_COMMENT_LINES = 1000 };
+
+// What a program says of itself, as the .shape and .contract lines of assembly. Every format holds
+// these same lines: JSON has each as a debug slot of its first bundle, ["vliw", LINE].
+#define DIRECTIVE_MARK "vliw"
+enum { MAX_DIRECTIVE_BYTES = 80 };
+typedef struct {
+    unsigned count;
+    char lines[2][MAX_DIRECTIVE_BYTES];
+} Directives;
+
+Directives program_directives(const Program *program);
+// False, with nothing changed, if the line is no such directive.
+bool program_apply_directive(Program *program, const char *line);
 
 typedef struct {
     Program *program;
@@ -25,6 +38,10 @@ void reader_close_bundle(Reader *reader);
 bool slot_set_operand(Slot *slot, unsigned index, Integer number);
 Slot slot_invalid(Program *program, Engine engine, const char *json, const char *reason);
 
+bool program_parse_strict_json(Program *program, const Source *source, const Machine *machine,
+                               Error *error);
+// Adds the bundles of a source that is a JSON list, and keeps them whatever is wrong with them.
+bool reader_json_bundles(Reader *reader);
 // Reads one slot in its JSON form at `*offset`, and moves past it.
 bool reader_json_slot(Reader *reader, Engine engine, size_t *offset, Slot *slot);
 

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import signal
 import subprocess
 import time
 import unittest
@@ -36,10 +37,10 @@ class Python(CliTest):
     def test_shape_reaches_the_builder_in_order(self):
         source = builder(
             "sizes = height, nodes, batch, rounds",
-            "self.instrs = [{'load': [('const', 0, n)]} for n in sizes]",
+            "self.instrs = [{'load': [('const', *pair)]} for pair in enumerate(sizes)]",
         )
-        bundles = ",".join(f'{{"load":[["const",0,{n}]]}}' for n in (2, 7, 8, 4))
-        self.assertEqual(self.converted(source, *SMALL), f"[{bundles}]")
+        run = self.vliw_json("run", self.write("k.py", source), *SMALL)
+        self.assertEqual(run["scratch"][:4], [2, 7, 8, 4])
 
     def test_printing_stays_out_of_the_results(self):
         source = builder("print('x' * 100000)", "os.write(1, b'raw')", "self.instrs = []",
@@ -83,6 +84,38 @@ class Python(CliTest):
         self.assertIn("No such file", self.vliw("score", "absent.py", status=2).stderr)
         without = {**os.environ, "VLIW_PYTHON": "absent-python"}
         self.assertIn("cannot start", self.vliw("score", SCALAR, status=2, env=without).stderr)
+
+    def test_a_host_that_ignores_sigchld_learns_the_cause(self):
+        def ignore():
+            signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+        for body, cause in [
+            ("assert os.system('exit 3') == 0, 'it saw the status'", "Error: it saw the status"),
+            ("os._exit(0)", "before the builder had finished"),
+        ]:
+            name = self.write("k.py", builder(body, top="import os"))
+            self.assertIn(cause, self.vliw("score", name, status=2, preexec_fn=ignore).stderr)
+
+    def test_odd_files_that_upstream_runs(self):
+        for name, cycles in [("table_hole", 82964), ("debug_text", 82962), ("odd_names", 82962)]:
+            score = self.vliw_json("score", SCALAR.with_stem(name), "--runs", 1)
+            self.assertEqual(score["cycles"], cycles, name)
+
+    def test_nothing_in_a_debug_slot_stops_a_file(self):
+        top = "\n".join([
+            "import functools, itertools, sys",
+            "class Mute:\n def __repr__(self): 1 / 0",
+            "circle = []; circle += [circle] * 9",
+            "deep = functools.reduce(lambda inner, _: [inner], range(100), [])",
+            "shared = functools.reduce(lambda inner, _: [inner, inner, Mute()], range(99), [])",
+        ])
+        for value in ["Mute()", "circle", "deep", "shared", "itertools.count()", "range(10**12)",
+                      "10**9999", "'\\ud800\\0'", "{b'': 1}",
+                      "(sys.setrecursionlimit(10**7), circle)"]:
+            with self.subTest(value):
+                source = builder(f"v = {value}",
+                                 "self.instrs = [{'debug': [('x', v), v]}, {'alu': []}]", top=top)
+                self.assertEqual(self.vliw_json("run", self.write("k.py", source))["cycles"], 1)
 
     def test_time_limit_shows_where_it_was(self):
         errors = self.failure(builder("time.sleep(60)", top="import time"), "--timeout", 1)

@@ -1,0 +1,86 @@
+"""The line of Python that made each slot, as tracemalloc remembers it.
+
+The runner and the Python package both use this file.
+"""
+
+import gc
+import linecache
+import os
+import tracemalloc
+from collections.abc import Mapping
+from typing import Any, Optional
+
+FRAMES = 4  # a line and its caller, and room for the library's frames between them
+MAX_SOURCE_BYTES = 4 << 20  # a larger file was not written by hand
+UNKNOWN = (0, 0)
+
+
+def start() -> None:
+    tracemalloc.start(FRAMES)
+    gc.collect()  # Empties the lists of spare tuples, which were made before tracing began.
+
+
+def stop() -> None:
+    tracemalloc.stop()
+
+
+def is_users(path: str) -> bool:
+    """Whether the path names a file that is no part of Python or of an installed package."""
+    foreign = (os.path.dirname(os.__file__) + os.sep, "/proc/", "/sys/")
+    return not path.startswith(foreign) and "-packages" + os.sep not in path
+
+
+class Finder:
+    """Numbers lines through the files in `sources`, one after another, as isa/origin.h does."""
+
+    def __init__(self) -> None:
+        self.sources: list[tuple[str, str]] = []  # path and text
+        self.line_count = 0
+        self.files: dict[str, range] = {}
+        self.known: dict[Optional[tracemalloc.Traceback], tuple[int, int]] = {None: UNKNOWN}
+
+    def lines_of(self, path: str) -> range:
+        if path not in self.files:
+            lines = linecache.getlines(path) if is_users(path) else []
+            text = "".join(lines)
+            count = len(lines) if len(text) <= MAX_SOURCE_BYTES else 0
+            self.files[path] = range(self.line_count + 1, self.line_count + 1 + count)
+            self.line_count += count
+            if count:
+                self.sources.append((path, text))
+        return self.files[path]
+
+    def place(self, frames: tracemalloc.Traceback) -> tuple[int, int]:
+        if frames[-1].filename.startswith("<frozen importlib"):
+            return UNKNOWN  # a constant, which was made when its module was compiled
+        lines = [
+            self.lines_of(frame.filename)[frame.lineno - 1]
+            for frame in reversed(frames)
+            if 0 < frame.lineno <= len(self.lines_of(frame.filename))
+        ]
+        # A comprehension is a frame of its own, on its caller's line.
+        lines = [*dict.fromkeys(lines), 0, 0]
+        return lines[0], lines[1]
+
+    def origin(self, *holders: Any) -> tuple[int, int]:
+        """The line and the caller of the first that has any."""
+        for holder in holders:
+            frames = tracemalloc.get_object_traceback(holder)
+            found = self.known.get(frames)
+            if found is None and frames:
+                found = self.known[frames] = self.place(frames)
+            if found and found != UNKNOWN:
+                return found
+        return UNKNOWN
+
+    def origins(self, bundles: list[Any]) -> list[int]:
+        """For each bundle the number of its slots, then a line and a caller for each."""
+        numbers: list[int] = []
+        for bundle in bundles:
+            start = len(numbers)
+            numbers.append(0)
+            for slots in bundle.values() if isinstance(bundle, (dict, Mapping)) else ():
+                for slot in slots if isinstance(slots, (list, tuple)) else ():
+                    numbers += self.origin(slot, slots, bundle)
+            numbers[start] = (len(numbers) - start) // 2
+        return numbers

@@ -1,0 +1,4 @@
+- {name: stored, program: walk.vasm, contract: indices, cycles: 25}
+- {name: python, program: walk.py, height: 2, rounds: 2, batch: 8, wide: true, cycles: 25}
+- {name: planned, plan: plan.yaml, height: 2, rounds: 2, batch: 8, contract: indices, effort: 1, cycles: 25}
+- {name: fetched, program: walk.json, height: 2, rounds: 2, batch: 8, machine: machine.yaml, cycles: 25}
