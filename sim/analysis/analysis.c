@@ -3,14 +3,21 @@
 #include "sim/analysis/advice.h"
 
 #include <stdio.h>
+#include <string.h>
 
-static void count_work(Analysis *analysis, const Recording *recording) {
-    ARRAY_EACH (const Event, event, recording->events) {
-        analysis->work.slots[event_engine(event)]++;
-        analysis->op_counts[event->op]++;
-    }
-    ARRAY_EACH (const Stall, stall, recording->stalls)
-        analysis->stall_cycles += stall->length;
+static void count_slot(void *context, uint32_t index, const BundleCost *bundle, double cycles) {
+    (void)cycles;
+    Analysis *analysis = context;
+    const Slot *slot = &analysis->profile.program->slots.items[index];
+    analysis->work.slots[slot->engine] += bundle->runs;
+    analysis->op_counts[slot->op] += (uint32_t)bundle->runs;
+}
+
+static void count_work(Analysis *analysis) {
+    memset(analysis->work.slots, 0, sizeof analysis->work.slots);
+    memset(analysis->op_counts, 0, sizeof analysis->op_counts);
+    profile_visit(&analysis->profile, count_slot, analysis);
+    analysis->stall_cycles = analysis->profile.stall_cycles;
 }
 
 static void find_bounds(Analysis *analysis, const Machine *machine) {
@@ -121,35 +128,46 @@ static void find_idle_stretches(Analysis *analysis, const Recording *recording) 
     keep_if_idlest(analysis, best);
 }
 
-// A bundle also answers for the stalls and empty cycles that follow it.
-static void measure_stages(Analysis *analysis, const Recording *recording) {
-    const Program *program = recording->program;
-    const Event *events = recording->events.items;
+typedef struct {
+    Analysis *analysis;
+    uint32_t *numbers; // by purpose: one more than its stage's place, or 0
+} StageTally;
+
+static void add_to_stage(void *context, uint32_t slot, const BundleCost *bundle, double cycles) {
+    StageTally *tally = context;
+    Analysis *analysis = tally->analysis;
+    StringId purpose = program_origin(analysis->profile.program, slot).purpose;
+    if (!tally->numbers[purpose]) {
+        Stage stage = {.purpose = purpose, .first_cycle = UINT32_MAX};
+        ARRAY_PUSH(analysis->stages, stage);
+        tally->numbers[purpose] = (uint32_t)analysis->stages.count;
+    }
+    Stage *stage = &analysis->stages.items[tally->numbers[purpose] - 1];
+    stage->cycles += cycles;
+    stage->slots += bundle->runs;
+    stage->first_cycle = (uint32_t)MIN(stage->first_cycle, bundle->first_cycle);
+    stage->last_cycle = (uint32_t)MAX(stage->last_cycle, bundle->last_cycle);
+}
+
+static int by_first_use(const void *left, const void *right) {
+    const Stage *a = left, *b = right;
+    if (a->first_cycle != b->first_cycle)
+        return a->first_cycle < b->first_cycle ? -1 : 1;
+    return a->purpose < b->purpose ? -1 : 1;
+}
+
+static void measure_stages(Analysis *analysis) {
+    const Program *program = analysis->profile.program;
+    ARRAY_FREE(analysis->stages);
     if (!program->origins.count)
         return;
-    uint32_t *numbers = NEW(uint32_t, program->strings.by_id.count + 1); // by purpose, from 1
-    uint32_t counted = 0;
-    for (size_t first = 0, end = 0; first < recording->events.count; first = end) {
-        while (end < recording->events.count && events[end].cycle == events[first].cycle)
-            end++;
-        uint32_t until = end < recording->events.count ? events[end].cycle : recording->cycles;
-        for (size_t i = first; i < end; i++) {
-            StringId purpose = program_origin(program, events[i].slot).purpose;
-            if (!numbers[purpose]) {
-                Stage stage = {.purpose = purpose, .first_cycle = events[i].cycle};
-                ARRAY_PUSH(analysis->stages, stage);
-                numbers[purpose] = (uint32_t)analysis->stages.count;
-            }
-            Stage *stage = &analysis->stages.items[numbers[purpose] - 1];
-            stage->cycles += (double)(until - counted) / (double)(end - first);
-            stage->slots++;
-            stage->last_cycle = events[i].cycle;
-        }
-        counted = until;
-    }
-    if (analysis->stages.count == 1 && numbers[0])
+    StageTally tally = {analysis, NEW(uint32_t, program->strings.by_id.count + 1)};
+    profile_visit(&analysis->profile, add_to_stage, &tally);
+    if (analysis->stages.count > 1)
+        qsort(analysis->stages.items, analysis->stages.count, sizeof(Stage), by_first_use);
+    else if (tally.numbers[0])
         ARRAY_FREE(analysis->stages);
-    memory_free(numbers);
+    memory_free(tally.numbers);
 }
 
 // " The load and flow engines are nearly as full.", or nothing.
@@ -172,10 +190,11 @@ static void add_rivals(Text *text, const Analysis *analysis) {
         text_add(text, count > 1 ? " engines are nearly as full." : " engine is nearly as full.");
 }
 
-static void name_bottleneck(Analysis *analysis, uint32_t cycles) {
+static void name_bottleneck(Analysis *analysis) {
     static const char *const subjects[BOUND_COUNT] = {
         "the alu engine",  "the valu engine", "the load engine",  "the store engine",
         "the flow engine", "arithmetic",      "the critical path"};
+    uint64_t cycles = analysis->profile.cycles;
     char *out = analysis->bottleneck;
     size_t size = sizeof analysis->bottleneck;
     const char *subject = subjects[analysis->binding];
@@ -203,25 +222,40 @@ static void name_bottleneck(Analysis *analysis, uint32_t cycles) {
 
 Work analysis_work(const Recording *recording) {
     Analysis analysis = {0};
-    count_work(&analysis, recording);
+    profile_of_recording(&analysis.profile, recording);
+    count_work(&analysis);
     find_critical_path(&analysis, recording);
     analysis_free(&analysis);
     return analysis.work;
 }
 
+static void sum_up_profile(Analysis *analysis, const Machine *machine) {
+    count_work(analysis);
+    find_bounds(analysis, machine);
+    measure_stages(analysis);
+    name_bottleneck(analysis);
+}
+
 void analysis_make(Analysis *analysis, const Recording *recording) {
     *analysis = (Analysis){0};
-    count_work(analysis, recording);
+    profile_of_recording(&analysis->profile, recording);
     find_critical_path(analysis, recording);
-    find_bounds(analysis, &recording->machine);
+    sum_up_profile(analysis, &recording->machine);
     measure_liveness(analysis, recording);
     find_idle_stretches(analysis, recording);
-    measure_stages(analysis, recording);
-    name_bottleneck(analysis, recording->cycles);
     advice_add(analysis, recording);
 }
 
+void analysis_cover_run(Analysis *analysis, const Recording *recording, const Trial *trial) {
+    if (recording->cycles == recording->run.cycles)
+        return;
+    profile_free(&analysis->profile);
+    profile_of_trial(&analysis->profile, trial);
+    sum_up_profile(analysis, &trial->machine);
+}
+
 void analysis_free(Analysis *analysis) {
+    profile_free(&analysis->profile);
     ARRAY_FREE(analysis->critical_path);
     ARRAY_FREE(analysis->stages);
     ARRAY_FREE(analysis->advice);

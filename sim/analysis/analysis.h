@@ -1,9 +1,10 @@
-// Where a recorded run's cycles go. Every figure covers the recorded cycles only.
+// Where a recorded run's cycles go. Every figure covers the recorded cycles only, unless
+// analysis_cover_run has widened it.
 #ifndef VLIW_SIM_ANALYSIS_ANALYSIS_H
 #define VLIW_SIM_ANALYSIS_ANALYSIS_H
 
 #include "sim/analysis/bounds.h"
-#include "sim/analysis/recording.h"
+#include "sim/analysis/profile.h"
 
 enum { MAX_IDLE_STRETCHES = 3 };
 
@@ -16,7 +17,8 @@ typedef struct {
 typedef struct {
     StringId purpose;
     double cycles; // each cycle is shared among its slots, so the stages add up to the run
-    uint32_t slots, first_cycle, last_cycle;
+    uint64_t slots;
+    uint32_t first_cycle, last_cycle;
 } Stage;
 
 typedef struct {
@@ -25,12 +27,13 @@ typedef struct {
 } Advice;
 
 typedef struct {
+    Profile profile;
     Work work;
     uint32_t op_counts[OP_COUNT];
     uint64_t bounds[BOUND_COUNT];
     Bound binding;
     uint64_t floor; // the binding bound, if alu may take its share of plain vector operations
-    uint32_t stall_cycles;
+    uint64_t stall_cycles;
     ARRAY(EventId) critical_path; // first to last
 
     // A scratch word is live from the cycle after its write to its last read.
@@ -47,6 +50,10 @@ typedef struct {
 } Analysis;
 
 void analysis_make(Analysis *analysis, const Recording *recording);
+// If the recording holds only a part of the trial's run, makes the profile, the work, the bounds,
+// the stages and the bottleneck those of the whole. The critical path stays that of the part, and
+// so is still a bound.
+void analysis_cover_run(Analysis *analysis, const Recording *recording, const Trial *trial);
 void analysis_free(Analysis *analysis);
 // Only the work, for a caller that wants no more than the bounds.
 Work analysis_work(const Recording *recording);
