@@ -3,4 +3,5 @@ library_sources += files(
 )
 
 subdir('diagnosis')
+subdir('proof')
 subdir('workloads')

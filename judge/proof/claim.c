@@ -1,0 +1,70 @@
+#include "judge/proof/claim.h"
+
+#include "judge/proof/forms/sample.h"
+#include "support/random.h"
+
+const Region *claim_region(const Claim *claim, uint32_t address) {
+    const Region *region = claim->workload->regions;
+    while (address - region->start >= region->length)
+        region++;
+    return region;
+}
+
+bool claim_requires(const Claim *claim, uint32_t address) {
+    return !claim->workload || claim->contract >= claim_region(claim, address)->required_by;
+}
+
+void tester_init(Tester *tester, const Claim *claim, Error *error) {
+    *tester = (Tester){claim, .image = NEW(uint32_t, claim->memory_words), .error = error};
+    for (unsigned i = 0; i < 2; i++) {
+        const Program *program = i ? claim->other : claim->program;
+        tester->sims[i] = program ? sim_new(program, claim->machine) : NULL;
+        run_init(&tester->runs[i], claim->machine, claim->memory_words, claim->max_cycles);
+    }
+}
+
+void tester_free(Tester *tester) {
+    for (unsigned i = 0; i < 2; i++) {
+        if (tester->sims[i])
+            sim_free(tester->sims[i]);
+        run_free(&tester->runs[i]);
+    }
+    memory_free(tester->image);
+}
+
+void tester_draw(Tester *tester, uint64_t seed) {
+    const Claim *claim = tester->claim;
+    if (claim->workload) {
+        workload_draw(claim->workload, (Input){.seed = seed, .wide = claim->wide}, tester->image);
+        return;
+    }
+    Random random = {seed};
+    for (uint32_t at = 0; at < claim->memory_words; at++)
+        tester->image[at] =
+            seed % 2 ? corner_word(random_next(&random), UINT32_MAX) : random_word(&random);
+}
+
+static bool have_one_trace(const Run *a, const Run *b) {
+    return a->trace.count == b->trace.count &&
+           (!a->trace.count ||
+            !memcmp(a->trace.items, b->trace.items, a->trace.count * sizeof *a->trace.items));
+}
+
+bool tester_run(Tester *tester) {
+    const Claim *claim = tester->claim;
+    Run *got = &tester->runs[0], *expected = &tester->runs[1];
+    run_start(got, tester->image);
+    run_start(expected, tester->image);
+    if (!claim->other &&
+        !claim->workload->reference(claim->workload, expected->memory, tester->error))
+        return tester->reference_failed = true;
+    bool is_right = sim_run(tester->sims[0], got);
+    if (is_right && claim->other)
+        is_right = sim_run(tester->sims[1], expected) && have_one_trace(got, expected);
+    for (uint32_t at = 0; is_right && at < claim->memory_words; at++)
+        is_right = got->memory[at] == expected->memory[at] || !claim_requires(claim, at);
+    tester->slots +=
+        claim->memory_words + claim->machine->scratch_words +
+        got->cycles * CEIL_DIV(claim->program->slots.count, MAX(claim->program->bundles.count, 1));
+    return tester->is_refuted = !is_right;
+}

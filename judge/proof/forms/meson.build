@@ -1,0 +1,15 @@
+library_sources += files(
+  'algebra.c',
+  'choice.c',
+  'combine.c',
+  'form.c',
+  'matrix.c',
+  'parity.c',
+  'pool.c',
+  'range.c',
+  'sample.c',
+  'search.c',
+  'solve.c',
+  'sweep.c',
+  'work.c',
+)

@@ -1,0 +1,250 @@
+#include "judge/proof/forms/parity.h"
+
+#include "judge/proof/forms/choice.h"
+#include "judge/proof/forms/combine.h"
+
+#include <string.h>
+
+enum {
+    MAX_SUM_BITS = 4,  // of one sum in a parity, for each to be taken apart
+    MAX_ROW_PARTS = 3, // of a sum whose bits may cancel
+    MAX_ROW_ATOMS = 2, // under them
+    MAX_ROWS_LEFT = 2,
+};
+
+// The parity of its parts, xor a choice among 0 and 1.
+typedef struct {
+    Forms *forms;
+    PartList parts;
+    Form rest;
+} Parity;
+
+// Which bits of a word decide the parity of the matrix's image under the mask.
+static uint32_t pull_back(const MatrixNode *matrix, uint32_t mask) {
+    uint32_t pulled = 0;
+    for (uint32_t reads = matrix->reads; reads; reads &= reads - 1)
+        pulled |=
+            __builtin_parity(matrix->columns[__builtin_ctz(reads)] & mask) ? reads & -reads : 0;
+    return pulled;
+}
+
+static void flip(Parity *self, Form flag) {
+    self->rest = choice_apply(self->forms, OP_XOR, self->rest, flag);
+}
+
+// The parity bit that alone decides a choice, or null.
+static const FormNode *sole_parity(const Forms *forms, Form form) {
+    const FormNode *node = form_node(forms, form);
+    if (node->kind != FORM_CHOICE || node_operand_count(node) != 1 || !form_is_cases(forms, form))
+        return NULL;
+    const FormNode *bit = form_node(forms, node->operands[0]);
+    return bit->kind == FORM_PARITY ? bit : NULL;
+}
+
+// Takes a word that is 0 or 1 apart again.
+static void add_flag(Parity *self, Form flag) {
+    const FormNode *bit = sole_parity(self->forms, flag);
+    if (!bit) {
+        flip(self, flag);
+        return;
+    }
+    flip(self, table_node(self->forms, form_node(self->forms, flag)->value)->leaves[0]);
+    for (uint32_t i = 0; i < node_child_count(bit); i++)
+        parts_push(self->forms->work, &self->parts, node_part(bit, i));
+}
+
+static bool has_top_bits(const FormNode *sum) {
+    uint32_t all = sum->value;
+    for (uint32_t i = 0; i < node_child_count(sum); i++)
+        all |= node_part(sum, i).factor;
+    return all >= TOP_BIT;
+}
+
+// Any bit of a sum is the top bit of a multiple. There the top bit of a factor causes no carry, and
+// only adds the atom's lowest bit. So x * (2^31 + 2^15) has bit 0 xor bit 16 of x on top.
+static Form bit_of_sum(Forms *forms, Form sum, uint32_t bit) {
+    Memo *memo = MEMO(&forms->memos, ASK_BIT_OF_SUM, sum, bit);
+    if (memo->is_known)
+        return memo->answer[0];
+    const FormNode *node = form_node(forms, sum);
+    uint32_t shift = WORD_BITS - 1 - bit, constant = node->value << shift;
+    PartList carrying = {0}, masked = {0};
+    for (uint32_t i = 0; i < node_child_count(node); i++) {
+        Part part = node_part(node, i);
+        parts_push(forms->work, &carrying, (Part){part.atom, part.factor << shift & ~TOP_BIT});
+        parts_push(forms->work, &masked, (Part){part.atom, part.factor >> bit & 1});
+    }
+    Form rest = combine(forms, FORM_SUM, constant & ~TOP_BIT, carrying.items, carrying.count);
+    parts_push(forms->work, &masked, (Part){rest, TOP_BIT});
+    parts_push(forms->work, &masked, (Part){FORM_1, constant >= TOP_BIT});
+    return memo_keep(memo, parity_of(forms, masked.items, masked.count));
+}
+
+static void add_masked(Parity *self, Form form, uint32_t mask) {
+    Forms *forms = self->forms;
+    const FormNode *node = form_node(forms, form);
+    mask &= node->range.ones;
+    if (!mask)
+        return;
+    work_enter(forms->work);
+    Part first = node_has_parts(node) ? node_part(node, 0) : (Part){0};
+    if (form_is_cases(forms, form) && choice_joint_width(forms, form, self->rest) <= SMALL_WIDTH) {
+        flip(self,
+             choice_apply(forms, APPLY_MATRIX, form, matrix_parity(&forms->matrices, mask, 1)));
+    } else if (node->kind == FORM_LINEAR) {
+        flip(self, __builtin_parity(node->value & mask));
+        work_spend(forms->work, WORD_BITS / 2 * node_child_count(node));
+        for (uint32_t i = 0; i < node_child_count(node); i++) {
+            Part part = node_part(node, i);
+            add_masked(self, part.atom,
+                       pull_back(matrix_node(&forms->matrices, part.factor), mask));
+        }
+    } else if (node->kind == FORM_SUM && node_child_count(node) == 1 &&
+               !(first.factor & (first.factor - 1)) && node->value < first.factor) {
+        flip(self, __builtin_parity(node->value & mask));
+        add_masked(self, first.atom, mask >> __builtin_ctz(first.factor));
+    } else if (node->kind == FORM_SUM && forms->is_thorough && !node->nesting &&
+               __builtin_popcount(mask) <= MAX_SUM_BITS &&
+               (mask != TOP_BIT || has_top_bits(node))) {
+        for (; mask; mask &= mask - 1) {
+            Form flag = bit_of_sum(forms, form, __builtin_ctz(mask));
+            if (sole_parity(forms, flag) ||
+                choice_joint_width(forms, flag, self->rest) <= SMALL_WIDTH)
+                add_flag(self, flag);
+            else
+                parts_push(forms->work, &self->parts, (Part){form, mask & -mask});
+        }
+    } else {
+        parts_push(forms->work, &self->parts, (Part){form, mask});
+    }
+    work_leave(forms->work);
+}
+
+static Form finish(Parity *self) {
+    Forms *forms = self->forms;
+    PartList *list = &self->parts;
+    parts_sort(forms->work, list);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < list->count;) {
+        Part part = list->items[i++];
+        for (; i < list->count && list->items[i].atom == part.atom; i++)
+            part.factor ^= list->items[i].factor;
+        if (part.factor)
+            list->items[count++] = part;
+    }
+    if (count) {
+        Form bit = form_intern(forms, FORM_PARITY, 0, list->items, 2 * (size_t)count);
+        flip(self, choice_of_bit(forms, bit, FORM_0, FORM_1));
+    }
+    return self->rest;
+}
+
+Form parity_of(Forms *forms, const Part *parts, size_t count) {
+    WorkMark top = forms->work->top;
+    Parity self = {forms, .rest = FORM_0};
+    for (size_t i = 0; i < count; i++)
+        add_masked(&self, parts[i].atom, parts[i].factor);
+    Form form = finish(&self);
+    forms->work->top = top;
+    return form;
+}
+
+// Parts of a linear form that are each one value times a parity.
+static Form join_parities(Forms *forms, uint32_t constant, const Part *parts, size_t count) {
+    Parity joint = {forms, .rest = FORM_0};
+    Form value = NO_FORM;
+    for (size_t i = 0; i < count; i++) {
+        const FormNode *bit = sole_parity(forms, parts[i].atom);
+        if (!bit || parts[i].factor != MATRIX_IDENTITY)
+            return NO_FORM;
+        const Form *leaves = table_node(forms, form_node(forms, parts[i].atom)->value)->leaves;
+        if (leaves[0] != FORM_0 || (i && leaves[1] != value))
+            return NO_FORM;
+        value = leaves[1];
+        for (uint32_t j = 0; j < node_child_count(bit); j++)
+            parts_push(forms->work, &joint.parts, node_part(bit, j));
+    }
+    return choice_apply(forms, OP_XOR, choice_apply(forms, OP_MUL, finish(&joint), value),
+                        form_constant(forms, constant));
+}
+
+// A bit of a linear form, as a mask for each of a few atoms, and its weight in a sum.
+typedef struct {
+    uint32_t masks[MAX_ROW_ATOMS];
+    uint32_t weight;
+} Row;
+
+typedef struct {
+    Form atoms[MAX_ROW_ATOMS];
+    Row rows[MAX_ROW_PARTS * WORD_BITS];
+    uint32_t atom_count, row_count, constant;
+} Rows;
+
+static bool add_rows(const Forms *forms, Rows *rows, Part summand) {
+    Row own[WORD_BITS] = {0};
+    for (uint32_t i = 0; i < parts_count(forms, FORM_LINEAR, summand.atom); i++) {
+        Part part = parts_at(forms, FORM_LINEAR, summand.atom, i);
+        uint32_t at = 0;
+        while (at < rows->atom_count && rows->atoms[at] != part.atom)
+            at++;
+        if (at == MAX_ROW_ATOMS)
+            return false;
+        rows->atoms[at] = part.atom;
+        rows->atom_count += at == rows->atom_count;
+        const MatrixNode *matrix = matrix_node(&forms->matrices, part.factor);
+        for (uint32_t ones = form_range(forms, part.atom).ones; ones; ones &= ones - 1)
+            for (uint32_t to = matrix->columns[__builtin_ctz(ones)]; to; to &= to - 1)
+                own[__builtin_ctz(to)].masks[at] |= ones & -ones;
+    }
+    uint32_t flipped = parts_constant(forms, FORM_LINEAR, summand.atom);
+    for (uint32_t bit = 0; bit < WORD_BITS; bit++) {
+        // A flipped bit is 1 - bit.
+        uint32_t weight = summand.factor << bit, at = 0;
+        rows->constant += flipped >> bit & 1 ? weight : 0;
+        while (at < rows->row_count &&
+               memcmp(rows->rows[at].masks, own[bit].masks, sizeof own->masks) != 0)
+            at++;
+        if (at == rows->row_count)
+            rows->rows[rows->row_count++] = own[bit];
+        rows->rows[at].weight += flipped >> bit & 1 ? -weight : weight;
+    }
+    return true;
+}
+
+static bool share_an_atom(const Forms *forms, Form a, Form b) {
+    return parts_at(forms, FORM_LINEAR, a, 0).atom == parts_at(forms, FORM_LINEAR, b, 0).atom;
+}
+
+// Parts of a sum that are linear in the same few atoms, and whose bits nearly all cancel.
+static Form cancel_rows(Forms *forms, uint32_t constant, const Part *parts, size_t count) {
+    if (count < 2 || count > MAX_ROW_PARTS || !share_an_atom(forms, parts[0].atom, parts[1].atom))
+        return NO_FORM;
+    work_spend(forms->work, (uint64_t)count * WORD_BITS * WORD_BITS / 4);
+    Rows rows = {.constant = constant};
+    for (size_t i = 0; i < count; i++)
+        if (!add_rows(forms, &rows, parts[i]))
+            return NO_FORM;
+    const Row *left[MAX_ROWS_LEFT];
+    uint32_t left_count = 0;
+    for (const Row *row = rows.rows; row < rows.rows + rows.row_count; row++) {
+        if (!row->weight || !memcmp(row->masks, (Row){0}.masks, sizeof row->masks))
+            continue;
+        if (left_count == MAX_ROWS_LEFT)
+            return NO_FORM;
+        left[left_count++] = row;
+    }
+    Part flags[MAX_ROWS_LEFT];
+    for (uint32_t i = 0; i < left_count; i++) {
+        Part masked[MAX_ROW_ATOMS];
+        for (uint32_t at = 0; at < rows.atom_count; at++)
+            masked[at] = (Part){rows.atoms[at], left[i]->masks[at]};
+        flags[i] = (Part){parity_of(forms, masked, rows.atom_count), left[i]->weight};
+    }
+    return combine(forms, FORM_SUM, rows.constant, flags, left_count);
+}
+
+Form parity_combine(Forms *forms, FormKind kind, uint32_t constant, const Part *parts,
+                    size_t count) {
+    return kind == FORM_SUM ? cancel_rows(forms, constant, parts, count)
+                            : join_parities(forms, constant, parts, count);
+}

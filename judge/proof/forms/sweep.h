@@ -1,0 +1,30 @@
+// Finds forms that are equal although the rules left them apart. A new form that agrees with one of
+// the reference's on a few inputs is compared with it case by case, over the choices in which they
+// differ. If it passes, it is replaced, so all that is built on it agrees again. Hardware
+// equivalence checkers call this sweeping.
+#ifndef VLIW_JUDGE_PROOF_FORMS_SWEEP_H
+#define VLIW_JUDGE_PROOF_FORMS_SWEEP_H
+
+#include "judge/proof/forms/sample.h"
+
+enum { SWEEP_SAMPLES = 4 };
+
+typedef struct {
+    Forms *forms;
+    Form known; // the forms below this are the reference's
+    Sample samples[SWEEP_SAMPLES];
+    Pool signatures;
+    uint64_t wasted; // work on comparisons that failed
+    uint32_t cases_left;
+} Sweep;
+
+// Takes all the forms that there are now as the reference's. All zeros may be freed too.
+void sweep_init(Sweep *sweep, Forms *forms);
+void sweep_free(Sweep *sweep);
+
+// An equal form that is built on the reference's, or the form itself.
+Form sweep_match(Sweep *sweep, Form form);
+// True only if they are equal on every input.
+bool sweep_equal(Sweep *sweep, Form a, Form b);
+
+#endif

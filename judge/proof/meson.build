@@ -1,0 +1,16 @@
+library_sources += files(
+  'attempt.c',
+  'bundle.c',
+  'claim.c',
+  'execute.c',
+  'explain.c',
+  'order.c',
+  'paths.c',
+  'proof.c',
+  'source.c',
+  'symbolic.c',
+  'term.c',
+  'walk.c',
+)
+
+subdir('forms')

@@ -1,0 +1,21 @@
+// A kernel source on symbols. It follows language/interpret.c, which defines what a source means.
+// Its variables are the cells after memory.
+#ifndef VLIW_JUDGE_PROOF_SOURCE_H
+#define VLIW_JUDGE_PROOF_SOURCE_H
+
+#include "judge/proof/symbolic.h"
+#include "language/module.h"
+
+// Both give up if an index may be out of range or a divisor zero, and leave in `place` how far they
+// came. They take assertions on trust: an input that fails one has no right answer.
+
+// The initial values and `setup`, with a new input for each random number.
+Path *symbolic_setup(Symbolic *symbolic, const Module *module, Place *place);
+// Returns `path` as `main` leaves it.
+Path *symbolic_main(Symbolic *symbolic, const Module *module, Path *path, Place *place);
+
+// A start that covers all that the setup can make, and more, for one that cannot be followed: each
+// array that it may write holds any words.
+Path *symbolic_loose_setup(Symbolic *symbolic, const Module *module, Place *place);
+
+#endif

@@ -1,0 +1,184 @@
+#include "judge/proof/symbolic.h"
+
+#include "judge/proof/forms/algebra.h"
+#include "judge/proof/forms/choice.h"
+#include "judge/proof/forms/combine.h"
+#include "judge/proof/forms/range.h"
+
+// An address with this few bits is a choice over them, as a tree of selects would be.
+enum { ADDRESS_SPLIT_BITS = 4, THOROUGH_ADDRESS_SPLIT_BITS = 6 };
+
+void symbolic_init(Symbolic *symbolic, Work *work, uint32_t memory_words, bool is_thorough) {
+    *symbolic = (Symbolic){.paths.terms = &symbolic->terms, .memory_words = memory_words};
+    forms_init(&symbolic->forms, work, memory_words, is_thorough);
+    symbolic->terms = terms_new(&symbolic->forms);
+}
+
+void symbolic_free(Symbolic *symbolic) {
+    ARRAY_FREE(symbolic->doubt);
+    paths_free(&symbolic->paths);
+    terms_free(&symbolic->terms);
+    forms_free(&symbolic->forms);
+}
+
+Word symbolic_input(Symbolic *symbolic, uint32_t highest) {
+    uint32_t number = symbolic->input_count++;
+    for (size_t i = 0; i < symbolic->fixed_count; i++)
+        if (symbolic->fixed[i].number == number && symbolic->fixed[i].value <= highest)
+            return form_constant(&symbolic->forms, symbolic->fixed[i].value);
+    return form_input(&symbolic->forms, number, highest);
+}
+
+static void require_never(Symbolic *symbolic, const Path *path, Form flag, const char *reason) {
+    if (!path_allows(&symbolic->paths, path, flag))
+        return;
+    ARRAY_PUSH(symbolic->doubt, flag);
+    for (const Condition *condition = path->condition; condition; condition = condition->parent) {
+        Form holds = condition_flag(&symbolic->forms, condition);
+        ARRAY_PUSH(symbolic->doubt, holds);
+    }
+    work_give_up(symbolic->forms.work, "%s", reason);
+}
+
+static Form address_cases(Forms *forms, Form form) {
+    return form_cases(forms, form,
+                      forms->is_thorough ? THOROUGH_ADDRESS_SPLIT_BITS : ADDRESS_SPLIT_BITS);
+}
+
+void require_at_most(Symbolic *symbolic, const Path *path, Word word, uint32_t highest,
+                     const char *reason) {
+    Forms *forms = &symbolic->forms;
+    Form form = word_form(&symbolic->terms, word);
+    if (range_highest(form_range(forms, form)) <= highest ||
+        range_highest(path_range(&symbolic->paths, path, form)) <= highest)
+        return;
+    Form cases = address_cases(forms, form);
+    require_never(
+        symbolic, path,
+        form_apply(forms, OP_LT, form_constant(forms, highest), cases == NO_FORM ? form : cases),
+        reason);
+}
+
+void require_nonzero(Symbolic *symbolic, const Path *path, Word word, const char *reason) {
+    Forms *forms = &symbolic->forms;
+    Form form = word_form(&symbolic->terms, word);
+    if (range_holds(form_range(forms, form), 0) &&
+        range_holds(path_range(&symbolic->paths, path, form), 0))
+        require_never(symbolic, path, form_apply(forms, OP_EQ, form, FORM_0), reason);
+}
+
+static uint32_t common_divisor(uint32_t a, uint32_t b) {
+    return b ? common_divisor(b, a % b) : a;
+}
+
+// The form is the start of its range plus a multiple of this.
+static uint32_t stride_of(const Forms *forms, Form form) {
+    uint32_t stride = 0, start = parts_constant(forms, FORM_SUM, form);
+    uint64_t span = 0;
+    for (uint32_t i = 0; i < parts_count(forms, FORM_SUM, form); i++) {
+        Part part = parts_at(forms, FORM_SUM, form, i);
+        Range atom = form_range(forms, part.atom);
+        uint32_t step = atom.ones & -atom.ones;
+        if (part.factor >= TOP_BIT || range_wraps(atom) || !step || atom.start % step)
+            return 1;
+        start += part.factor * atom.start;
+        span += (uint64_t)part.factor * atom.span;
+        if (span > UINT32_MAX || (uint64_t)part.factor * step > UINT32_MAX)
+            return 1;
+        stride = common_divisor(stride, part.factor * step);
+    }
+    bool is_exact = start + span <= UINT32_MAX && start == range_lowest(form_range(forms, form));
+    return stride && is_exact ? stride : 1;
+}
+
+Reach reach_of(Symbolic *symbolic, Word address, uint32_t first, uint32_t last) {
+    Forms *forms = &symbolic->forms;
+    Form form = word_form(&symbolic->terms, address);
+    Form cases = address_cases(forms, form);
+    Range range = form_range(forms, cases == NO_FORM ? form : cases);
+    Reach reach = {.cases = cases, .offset = NO_FORM, .stride = 1};
+    reach.first = MIN(MAX(range_lowest(range), first), last);
+    reach.last = MAX(MIN(range_highest(range), last), reach.first);
+    if (cases == NO_FORM) {
+        reach.offset = form_apply(forms, OP_SUB, form, form_constant(forms, reach.first));
+        reach.stride = reach.first == range_lowest(range) ? stride_of(forms, form) : 1;
+    }
+    return reach;
+}
+
+// No input that takes the path gives one of the other addresses.
+static bool is_within(const Reach *reach, uint32_t address) {
+    return address >= reach->first && address <= reach->last;
+}
+
+static uint32_t cell_count(const Reach *reach) {
+    return (reach->last - reach->first) / reach->stride + 1;
+}
+
+// The words that the address can name: one for each of its cases, or for each step of its offset.
+static uint32_t list_words(Symbolic *symbolic, const Path *path, const Reach *reach,
+                           uint32_t lane) {
+    Forms *forms = &symbolic->forms;
+    bool has_cases = reach->cases != NO_FORM;
+    Table table = has_cases ? form_node(forms, reach->cases)->value : 0;
+    uint64_t stamp = path_stamp(&symbolic->paths, path, reach->first + lane, reach->last + lane);
+    Memo *memo = MEMO(&forms->memos, has_cases ? ASK_WORDS_AT_CASES : ASK_WORDS_IN_RANGE,
+                      has_cases ? table : reach->stride, reach->first, reach->last, lane,
+                      (uint32_t)stamp, (uint32_t)(stamp >> 32));
+    if (memo->is_known)
+        return memo->answer[0];
+    uint32_t count = has_cases ? table_node(forms, table)->length : cell_count(reach);
+    work_spend(forms->work, count);
+    WorkMark top = forms->work->top;
+    Word *words = BORROW(forms->work, Word, count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t address = has_cases ? form_value(forms, table_node(forms, table)->leaves[i])
+                                     : reach->first + i * reach->stride;
+        words[i] = is_within(reach, address) ? path_get(path, address + lane) : FORM_0;
+    }
+    memo_keep(memo, word_list(&symbolic->terms, words, count));
+    forms->work->top = top;
+    return memo->answer[0];
+}
+
+Word reach_load(Symbolic *symbolic, const Path *path, const Reach *reach, uint32_t lane) {
+    if (reach->first == reach->last)
+        return path_get(path, reach->first + lane);
+    uint32_t list = list_words(symbolic, path, reach, lane);
+    return reach->cases != NO_FORM
+               ? word_pick(&symbolic->terms, reach->cases, list)
+               : word_read(&symbolic->terms, list, reach->offset, reach->stride);
+}
+
+static void store_at_cases(Symbolic *symbolic, Path *path, const Reach *reach, uint32_t lane,
+                           Word value) {
+    Forms *forms = &symbolic->forms;
+    WorkMark top = forms->work->top;
+    Form *addresses = BORROW(forms->work, Form,
+                             table_node(forms, form_node(forms, reach->cases)->value)->distinct);
+    for (uint32_t i = choice_distinct_leaves(forms, reach->cases, addresses); i--;) {
+        uint32_t address = form_value(forms, addresses[i]);
+        if (is_within(reach, address))
+            path_set(&symbolic->paths, path, address + lane,
+                     word_stored(&symbolic->terms, reach->cases, addresses[i], value,
+                                 path_get(path, address + lane)));
+    }
+    forms->work->top = top;
+}
+
+void reach_store(Symbolic *symbolic, Path *path, const Reach *reach, uint32_t lane, Word value) {
+    Terms *terms = &symbolic->terms;
+    if (reach->first == reach->last) {
+        path_set(&symbolic->paths, path, reach->first + lane, value);
+    } else if (reach->cases != NO_FORM) {
+        store_at_cases(symbolic, path, reach, lane, value);
+    } else {
+        for (uint32_t i = 0; i < cell_count(reach); i++) {
+            uint32_t offset = i * reach->stride, cell = reach->first + offset + lane;
+            Word lands =
+                word_apply(terms, OP_EQ, reach->offset, form_constant(terms->forms, offset));
+            path_set(&symbolic->paths, path, cell,
+                     word_select(terms, lands, value, path_get(path, cell)));
+        }
+    }
+}

@@ -1,0 +1,53 @@
+// What the symbolic runs of a program and of a source have in common: inputs, memory whose
+// addresses depend on them, and the demand that nothing faults. Memory is the first cells of a
+// path.
+#ifndef VLIW_JUDGE_PROOF_SYMBOLIC_H
+#define VLIW_JUDGE_PROOF_SYMBOLIC_H
+
+#include "judge/proof/paths.h"
+
+// An input that this run takes to have one value.
+typedef struct {
+    uint32_t number, value;
+} FixedInput;
+
+typedef struct {
+    Forms forms;
+    Terms terms;
+    Paths paths;
+    uint32_t memory_words;
+
+    uint32_t input_count;
+    const FixedInput *fixed;
+    size_t fixed_count;
+
+    // After giving up at a possible fault: flags that are all 1 on an input that causes it.
+    ARRAY(Form) doubt;
+} Symbolic;
+
+// It must stay where it is. All zeros may be freed too.
+void symbolic_init(Symbolic *symbolic, Work *work, uint32_t memory_words, bool is_thorough);
+void symbolic_free(Symbolic *symbolic);
+
+// A new input, which may be any word up to `highest`.
+Word symbolic_input(Symbolic *symbolic, uint32_t highest);
+
+// These give up, with that reason, unless it holds on every input that takes the path.
+void require_at_most(Symbolic *symbolic, const Path *path, Word word, uint32_t highest,
+                     const char *reason);
+void require_nonzero(Symbolic *symbolic, const Path *path, Word word, const char *reason);
+
+// The cells that an address can name.
+typedef struct {
+    Form cases;  // the address as a constant or a choice among them, or NO_FORM
+    Form offset; // failing that: the address less `first`, which is a multiple of `stride`
+    uint32_t first, last, stride;
+} Reach;
+
+// The address must have been required to lie from `first` to `last`.
+Reach reach_of(Symbolic *symbolic, Word address, uint32_t first, uint32_t last);
+// The cell `lane` further on than the address.
+Word reach_load(Symbolic *symbolic, const Path *path, const Reach *reach, uint32_t lane);
+void reach_store(Symbolic *symbolic, Path *path, const Reach *reach, uint32_t lane, Word value);
+
+#endif

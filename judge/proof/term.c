@@ -1,0 +1,241 @@
+#include "judge/proof/term.h"
+
+#include "isa/fault.h"
+#include "judge/proof/forms/algebra.h"
+#include "judge/proof/forms/choice.h"
+#include "judge/proof/forms/combine.h"
+#include "judge/proof/forms/range.h"
+
+// Stores that are looked through for a set of which one always lands.
+enum { MAX_COVERING_STORES = 64 };
+
+Terms terms_new(Forms *forms) {
+    return (Terms){.forms = forms,
+                   .nodes = POOL(forms->work, TermNode, op),
+                   .lists = POOL(forms->work, WordList, words),
+                   .slot = NOWHERE};
+}
+
+void terms_free(Terms *terms) {
+    pool_free(&terms->nodes);
+    pool_free(&terms->lists);
+    ARRAY_FREE(terms->pending);
+}
+
+static void note_use(Terms *terms, Word word) {
+    if (word_is_term(word) && term_node(terms, word)->uses < 2)
+        term_node(terms, word)->uses++;
+}
+
+static Word intern(Terms *terms, const uint32_t *words, size_t count) {
+    bool is_new;
+    Word word = pool_intern(&terms->nodes, words, count, &is_new) | TERM_FLAG;
+    if (is_new) {
+        term_node(terms, word)->slot = terms->slot;
+        for (size_t i = 1; i < count; i++)
+            note_use(terms, words[i]);
+    }
+    return word;
+}
+
+// Null unless the word is known to be a constant.
+static const FormNode *constant_node(const Terms *terms, Word word) {
+    Form form = word_known_form(terms, word);
+    return form != NO_FORM && form_is_constant(terms->forms, form) ? form_node(terms->forms, form)
+                                                                   : NULL;
+}
+
+Word word_apply(Terms *terms, Op op, Word a, Word b) {
+    const FormNode *x = constant_node(terms, a), *y = constant_node(terms, b);
+    if (x && y && op != OP_TRACE_WRITE)
+        return form_constant(terms->forms, operation_value(op, x->value, y->value));
+    // Kernels copy and clear with these, and what they clear may be dead.
+    if (a == b && (op == OP_XOR || op == OP_SUB || op == OP_AND || op == OP_OR))
+        return op == OP_AND || op == OP_OR ? a : FORM_0;
+    if ((a == FORM_0 || b == FORM_0) && (op == OP_MUL || op == OP_AND))
+        return FORM_0;
+    if ((a == FORM_0 || b == FORM_0) && (op == OP_ADD || op == OP_XOR || op == OP_OR))
+        return a == FORM_0 ? b : a;
+    return intern(terms, (uint32_t[]){op, a, b}, 3);
+}
+
+Word word_select(Terms *terms, Word condition, Word a, Word b) {
+    const FormNode *known = constant_node(terms, condition);
+    if (known || a == b)
+        return known && known->value ? a : b;
+    return intern(terms, (uint32_t[]){OP_SELECT, condition, a, b}, 4);
+}
+
+uint32_t word_list(Terms *terms, const Word *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        note_use(terms, words[i]);
+    return pool_intern(&terms->lists, words, count, NULL);
+}
+
+Word word_pick(Terms *terms, Form cases, uint32_t list) {
+    return intern(terms, (uint32_t[]){TERM_PICK, cases, list}, 3);
+}
+
+Word word_read(Terms *terms, uint32_t list, Form offset, uint32_t stride) {
+    return intern(terms, (uint32_t[]){TERM_READ, offset, list, form_constant(terms->forms, stride)},
+                  4);
+}
+
+Word word_stored(Terms *terms, Form cases, Form address, Word value, Word old) {
+    return value == old ? old
+                        : intern(terms, (uint32_t[]){TERM_STORED, cases, address, value, old}, 5);
+}
+
+// What follows works out the form of one term. Each returns NO_FORM if it must wait for operands,
+// which it has then put on the pending stack.
+
+static Form want(Terms *terms, Word word) {
+    Form form = word_known_form(terms, word);
+    if (form == NO_FORM)
+        ARRAY_PUSH(terms->pending, word);
+    return form;
+}
+
+static FormKind kind_of(uint32_t op) {
+    return op == OP_XOR ? FORM_LINEAR : op == OP_ADD || op == OP_SUB ? FORM_SUM : FORM_OPERATION;
+}
+
+// A whole tree of additions, or of xors, is made at once. One at a time, a sum of n words would
+// take the square of n.
+static Form combination_form(Terms *terms, Word root) {
+    Work *work = terms->forms->work;
+    FormKind kind = kind_of(term_node(terms, root)->op);
+    PartList open = {0}, parts = {0};
+    bool is_ready = true;
+    for (parts_push(work, &open, (Part){root, 1}); open.count;) {
+        Part part = open.items[--open.count];
+        const TermNode *node = word_is_term(part.atom) ? term_node(terms, part.atom) : NULL;
+        work_spend(work, 2);
+        if (node && !node->has_form && kind_of(node->op) == kind &&
+            (node->uses < 2 || part.atom == root)) {
+            parts_push(work, &open, (Part){node->operands[0], part.factor});
+            parts_push(work, &open,
+                       (Part){node->operands[1], node->op == OP_SUB ? -part.factor : part.factor});
+        } else {
+            parts_push(work, &parts, (Part){want(terms, part.atom), part.factor});
+            is_ready &= parts.items[parts.count - 1].atom != NO_FORM;
+        }
+    }
+    if (!is_ready)
+        return NO_FORM;
+    if (parts.count == 2 && parts.items[0].factor == 1 && parts.items[1].factor == 1)
+        return form_apply(terms->forms, kind == FORM_SUM ? OP_ADD : OP_XOR, parts.items[0].atom,
+                          parts.items[1].atom);
+    return combine(terms->forms, kind, 0, parts.items, parts.count);
+}
+
+static Form select_form(Terms *terms, Form condition, Word a, Word b) {
+    if (condition == NO_FORM)
+        return NO_FORM;
+    if (!form_is_cases(terms->forms, condition))
+        condition = form_truth(terms->forms, condition);
+    if (form_is_constant(terms->forms, condition))
+        return want(terms, condition == FORM_0 ? b : a);
+    Form x = want(terms, a), y = want(terms, b);
+    return x == NO_FORM || y == NO_FORM ? NO_FORM : form_select(terms->forms, condition, x, y);
+}
+
+// Null if it must wait.
+static Form *leaves_of(Terms *terms, const Word *words, uint32_t count) {
+    work_spend(terms->forms->work, 2 * (uint64_t)count);
+    Form *leaves = BORROW(terms->forms->work, Form, count);
+    size_t waiting = terms->pending.count;
+    for (uint32_t i = 0; i < count; i++)
+        leaves[i] = want(terms, words[i]);
+    if (terms->pending.count > waiting)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        leaves[i] = form_settle(terms->forms, leaves[i]);
+    return leaves;
+}
+
+static Form lookup_form(Terms *terms, const TermNode *node) {
+    Forms *forms = terms->forms;
+    WordList *list = terms->lists.entries.items[node->operands[1]];
+    if (!list->has_table) {
+        const Form *leaves = leaves_of(terms, list->words, list->length);
+        if (!leaves)
+            return NO_FORM;
+        list->table = table_intern(forms, leaves, list->length);
+        list->has_table = true;
+    }
+    if (node->op == TERM_PICK)
+        return choice_pick_table(forms, node->operands[0], list->table);
+    return form_read(forms, list->table, node->operands[0], form_value(forms, node->operands[2]));
+}
+
+// Where one of the latest stores to a word always lands, what it held before is dead.
+static Form stored_form(Terms *terms, const TermNode *newest) {
+    Forms *forms = terms->forms;
+    Word values[MAX_COVERING_STORES];
+    Form which = FORM_0; // counted from 1, or 0 where none has landed
+    const TermNode *node = newest;
+    for (uint32_t count = 0; count < MAX_COVERING_STORES && node->op == TERM_STORED;) {
+        Form lands = choice_apply(forms, OP_EQ, node->operands[0], node->operands[1]);
+        if (choice_joint_width(forms, which, lands) > SMALL_WIDTH)
+            break;
+        values[count++] = node->operands[2];
+        which = choice_apply(forms, APPLY_FIRST_NONZERO, which,
+                             choice_apply(forms, OP_MUL, lands, form_constant(forms, count)));
+        if (range_lowest(form_range(forms, which))) {
+            Choice cases;
+            choice_view(forms, which, &cases);
+            Word words[1 << SMALL_WIDTH];
+            for (uint32_t entry = 0; entry < 1U << cases.width; entry++)
+                words[entry] = values[form_value(forms, cases.leaves[entry]) - 1];
+            const Form *leaves = leaves_of(terms, words, 1U << cases.width);
+            return leaves ? choice_pick(forms, which, leaves) : NO_FORM;
+        }
+        if (!word_is_term(node->operands[3]))
+            break;
+        node = term_node(terms, node->operands[3]);
+    }
+    return select_form(terms, choice_apply(forms, OP_EQ, newest->operands[0], newest->operands[1]),
+                       newest->operands[2], newest->operands[3]);
+}
+
+static Form term_form(Terms *terms, Word word) {
+    const TermNode *node = term_node(terms, word);
+    switch (node->op) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_XOR:
+        return combination_form(terms, word);
+    case OP_SELECT:
+        return select_form(terms, want(terms, node->operands[0]), node->operands[1],
+                           node->operands[2]);
+    case TERM_PICK:
+    case TERM_READ:
+        return lookup_form(terms, node);
+    case TERM_STORED:
+        return stored_form(terms, node);
+    default: {
+        Form a = want(terms, node->operands[0]), b = want(terms, node->operands[1]);
+        return a == NO_FORM || b == NO_FORM ? NO_FORM : form_apply(terms->forms, node->op, a, b);
+    }
+    }
+}
+
+Form word_form(Terms *terms, Word word) {
+    Work *work = terms->forms->work;
+    terms->pending.count = 0;
+    for (want(terms, word); terms->pending.count;) {
+        TermNode *node = term_node(terms, ARRAY_LAST(terms->pending));
+        if (!node->has_form) {
+            WorkMark top = work->top;
+            Form form = term_form(terms, ARRAY_LAST(terms->pending));
+            work->top = top;
+            if (form == NO_FORM)
+                continue;
+            node->form = terms->sweep ? sweep_match(terms->sweep, form) : form;
+            node->has_form = true;
+        }
+        terms->pending.count--;
+    }
+    return word_known_form(terms, word);
+}
