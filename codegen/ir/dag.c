@@ -1,5 +1,19 @@
 #include "codegen/ir/dag.h"
 
+bool memory_is_discarded(const MemoryFacts *facts, MemoryRange range) {
+    // Neighbouring ranges may be listed in any order.
+    for (bool has_shrunk = true; has_shrunk && range.start < range.end;) {
+        has_shrunk = false;
+        ARRAY_EACH (const MemoryRange, discarded, facts->discarded) {
+            if (discarded->start <= range.start && range.start < discarded->end) {
+                range.start = discarded->end;
+                has_shrunk = true;
+            }
+        }
+    }
+    return range.start >= range.end;
+}
+
 bool node_is_input_window(const Dag *dag, const DagNode *node) {
     if (node->op != NODE_PACK)
         return false;

@@ -4,6 +4,7 @@
 #define VLIW_CODEGEN_IR_DAG_H
 
 #include "codegen/passes/passes.h"
+#include "codegen/passes/plan.h"
 
 typedef uint32_t DagId;      // from 1; 0 is none
 typedef uint32_t VariableId; // a word that lives across regions
@@ -41,7 +42,8 @@ typedef struct {
     MemoryFacts memory;       // borrowed; at the region's own start and end
     const Range *inputs;      // by VariableId
     bool is_short_of_scratch; // so a value is made again rather than kept for long
-    bool has_tables;          // lookups have become selects, whose broadcasts take much of scratch
+    MemoryRange sink; // guarded stores write these words back as they were, so none may be lent
+    PassPlan plan;
 } RegionFacts;
 
 // Memory operations whose ranges overlap take effect in the order of the nodes. Outputs take effect
@@ -116,6 +118,9 @@ static inline uint32_t range_max(Range range) {
 }
 
 Range range_union(Range a, Range b);
+
+// Whether what these words hold at the end does not matter.
+bool memory_is_discarded(const MemoryFacts *facts, MemoryRange range);
 
 // Whether a pack is of VLEN consecutive variables, and so needs no words of its own.
 bool node_is_input_window(const Dag *dag, const DagNode *node);

@@ -97,6 +97,35 @@ DagId build_select(DagBuilder *builder, DagId condition, DagId a, DagId b) {
     return build_lanewise(builder, OP_SELECT, condition, a, b);
 }
 
+DagId build_scaled_sum(DagBuilder *builder, DagId a, uint32_t factor, DagId b) {
+    if (factor == 1)
+        return build_binary(builder, OP_ADD, a, b);
+    if (factor == -1U)
+        return build_binary(builder, OP_SUB, b, a);
+    bool is_vector = node_at(&builder->dag, a)->is_vector;
+    return build_multiply_add(builder, a, build_constant(builder, factor, is_vector), b);
+}
+
+DagId build_load(DagBuilder *builder, DagId address, bool is_vector, MemoryRange memory) {
+    DagNode load = {.op = OP_LOAD, .is_vector = is_vector, .arg_count = 1, .memory = memory};
+    load.args[0] = address;
+    return build(builder, load);
+}
+
+DagId build_load_at(DagBuilder *builder, uint32_t address, bool is_vector) {
+    MemoryRange words = {address, address + (is_vector ? VLEN : 1)};
+    return build_load(builder, build_constant(builder, address, false), is_vector, words);
+}
+
+void build_store_at(DagBuilder *builder, uint32_t address, DagId value) {
+    DagNode store = {
+        .op = OP_STORE, .is_vector = node_at(&builder->dag, value)->is_vector, .arg_count = 2};
+    store.args[0] = build_constant(builder, address, false);
+    store.args[1] = value;
+    store.memory = (MemoryRange){address, address + node_width(&store)};
+    build(builder, store);
+}
+
 Rewrite rewrite_start(const Dag *old) {
     Rewrite rewrite = {.old = old,
                        .builder = builder_start(old->facts, old->done),

@@ -28,6 +28,11 @@ DagId build_binary(DagBuilder *builder, Op op, DagId a, DagId b);
 DagId build_with_constant(DagBuilder *builder, Op op, DagId a, uint32_t b);
 DagId build_multiply_add(DagBuilder *builder, DagId a, DagId b, DagId c); // two, unless on valu
 DagId build_select(DagBuilder *builder, DagId condition, DagId a, DagId b);
+// `a * factor + b`, with no multiplication if the factor is 1 or -1.
+DagId build_scaled_sum(DagBuilder *builder, DagId a, uint32_t factor, DagId b);
+DagId build_load(DagBuilder *builder, DagId address, bool is_vector, MemoryRange memory);
+DagId build_load_at(DagBuilder *builder, uint32_t address, bool is_vector);
+void build_store_at(DagBuilder *builder, uint32_t address, DagId value);
 // Adds the node as it is.
 DagId build_verbatim(DagBuilder *builder, DagNode node);
 

@@ -47,6 +47,11 @@ typedef struct {
 #define ANY_MEMORY ((MemoryRange){0, MAX_MEMORY_WORDS})
 #define TRACE_BUFFER ((MemoryRange){MAX_MEMORY_WORDS, MAX_MEMORY_WORDS + 1}) // for trace_write
 
+// The least range that holds both.
+static inline MemoryRange memory_hull(MemoryRange a, MemoryRange b) {
+    return (MemoryRange){MIN(a.start, b.start), MAX(a.end, b.end)};
+}
+
 typedef struct {
     uint8_t op; // Op. Never load_offset or a debug operation; a jump or halt only comes last
     // The lanes of a vector operation that matter. A dead lane reads nothing, and leaves junk in

@@ -84,21 +84,12 @@ static bool *find_computed(const Dag *dag) {
     return is_computed;
 }
 
-static DagId scale_and_add(DagBuilder *builder, DagId a, uint32_t factor, DagId b) {
-    if (factor == 1)
-        return build_binary(builder, OP_ADD, a, b);
-    if (factor == -1U)
-        return build_binary(builder, OP_SUB, b, a);
-    bool is_vector = node_at(&builder->dag, a)->is_vector;
-    return build_multiply_add(builder, a, build_constant(builder, factor, is_vector), b);
-}
-
 static DagId compute(DagBuilder *builder, Carried value, bool is_vector) {
     if (value.factor && !value.offset)
         return value.factor == 1 ? value.base
                                  : build_with_constant(builder, OP_MUL, value.base, value.factor);
     DagId offset = build_constant(builder, value.offset, is_vector);
-    return value.factor ? scale_and_add(builder, value.base, value.factor, offset) : offset;
+    return value.factor ? build_scaled_sum(builder, value.base, value.factor, offset) : offset;
 }
 
 // Two different bases become one by a single operation wherever one factor divides out.
@@ -109,12 +100,12 @@ static Carried add_carried(DagBuilder *builder, Carried a, Carried b) {
     if (b.factor != 1 && (a.factor == 1 || (a.factor == -1U && b.factor != -1U)))
         return add_carried(builder, b, a);
     if (b.factor == 1 || b.factor == -1U)
-        return (Carried){scale_and_add(builder, a.base, a.factor * b.factor, b.base), b.factor,
+        return (Carried){build_scaled_sum(builder, a.base, a.factor * b.factor, b.base), b.factor,
                          offset};
     if (a.factor == b.factor)
         return (Carried){build_binary(builder, OP_ADD, a.base, b.base), a.factor, offset};
     DagId scaled = build_with_constant(builder, OP_MUL, b.base, b.factor);
-    return (Carried){scale_and_add(builder, a.base, a.factor, scaled), 1, offset};
+    return (Carried){build_scaled_sum(builder, a.base, a.factor, scaled), 1, offset};
 }
 
 static DagId carry(Rewrite *rewrite, DagId id, void *context) {

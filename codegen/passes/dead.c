@@ -10,17 +10,10 @@ typedef struct {
 
 enum { AT_THE_END = 1 };
 
-static bool is_discarded(const MemoryFacts *facts, MemoryRange range) {
-    ARRAY_EACH (const MemoryRange, discarded, facts->discarded)
-        if (discarded->start <= range.start && range.end <= discarded->end)
-            return true;
-    return false;
-}
-
 static bool store_is_dead(const Dag *dag, const DagNode *store, Future *future, uint32_t now) {
     uint32_t address;
     if (!node_constant(dag, store->args[0], &address) || address >= MAX_MEMORY_WORDS)
-        return is_discarded(&dag->facts.memory, store->memory) &&
+        return memory_is_discarded(&dag->facts.memory, store->memory) &&
                !stamps_highest(&future->read, store->memory);
     bool is_dead = true;
     for (unsigned lane = 0; lane < node_width(store); lane++) {

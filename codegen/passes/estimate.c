@@ -48,17 +48,26 @@ Estimate estimate_work(const Dag *dag) {
     return work;
 }
 
+static WorkBound bound_of(const Estimate *work, const Machine *machine) {
+    double either_engine = work->lanes - work->scalar_lanes - VLEN * work->valu_slots;
+    Demand demand = {{[UNIT_ALU] = work->scalar_lanes,
+                      [UNIT_VALU] = work->valu_slots,
+                      [UNIT_LANES] = either_engine,
+                      [UNIT_LOAD] = work->loads,
+                      [UNIT_STORE] = work->stores,
+                      [UNIT_FLOW] = work->flow}};
+    return demand_bound(&demand, machine);
+}
+
 double estimate_arithmetic_cycles(const Estimate *work, const Machine *machine) {
-    uint32_t alu = machine->slots[ENGINE_ALU], valu = machine->slots[ENGINE_VALU];
-    return fmax(cycles_at_rate(work->lanes, alu + VLEN * valu),
-                fmax(cycles_at_rate(work->scalar_lanes, alu), cycles_at_rate(work->valu_slots, valu)));
+    WorkBound bound = bound_of(work, machine);
+    return fmax(bound.arithmetic, fmax(bound.engines[ENGINE_ALU], bound.engines[ENGINE_VALU]));
 }
 
 double estimate_cycles(const Estimate *work, const Machine *machine) {
-    double memory = fmax(work->load_idle + cycles_at_rate(work->loads, machine->slots[ENGINE_LOAD]),
-                         cycles_at_rate(work->stores, machine->slots[ENGINE_STORE]));
-    double flow = work->flow_idle + cycles_at_rate(work->flow, machine->slots[ENGINE_FLOW]);
-    return fmax(fmax(estimate_arithmetic_cycles(work, machine), work->depth), fmax(memory, flow));
+    WorkBound bound = bound_of(work, machine);
+    return fmax(fmax(bound.most, work->depth), fmax(work->load_idle + bound.engines[ENGINE_LOAD],
+                                                    work->flow_idle + bound.engines[ENGINE_FLOW]));
 }
 
 uint32_t estimate_spare_loads(const Estimate *work, const Machine *machine) {

@@ -6,13 +6,42 @@
 
 enum { AT_THE_END = IR_WHEN_NEEDED - 1 };
 
+// Fills one lane of a pack.
+typedef struct {
+    DagId after; // the pack itself, or the window that another is about to land on
+    DagId pack;
+    unsigned lane;
+} LaneCopy;
+
 typedef struct {
     const Dag *dag;
     const Pins *pins;
     Ir *ir;
     NodePlace *places;
-    Word *block_at; // by root: its block's first word, or IR_NONE
+    Word *block_at;         // by root: its block's first word, or IR_NONE
+    ARRAY(LaneCopy) copies; // in order
 } DagLowering;
+
+static int compare_copies(const void *first, const void *second) {
+    const LaneCopy *a = first, *b = second;
+    if (a->after != b->after)
+        return a->after < b->after ? -1 : 1;
+    if (a->pack != b->pack)
+        return a->pack < b->pack ? -1 : 1;
+    return (a->lane > b->lane) - (a->lane < b->lane);
+}
+
+static void list_copies(DagLowering *lowering) {
+    EACH_NODE (id, lowering->dag) {
+        EACH_LANE (lane, lowering->places[id].copied) {
+            DagId source = node_at(lowering->dag, id)->args[lane];
+            DagId window = overlapped_window(lowering->dag, lowering->places, source);
+            ARRAY_PUSH(lowering->copies, (LaneCopy){window ? window : id, id, lane});
+        }
+    }
+    if (lowering->copies.count)
+        qsort(lowering->copies.items, lowering->copies.count, sizeof(LaneCopy), compare_copies);
+}
 
 // The pinned blocks come first in the IR, so a variable's word is its index among the held.
 static void pin_variables(const Pins *pins, Ir *ir) {
@@ -80,6 +109,10 @@ static void place_outputs(DagLowering *lowering) {
     DagId *first_write = NEW(DagId, dag->nodes.count); // by root
     EACH_NODE_BACKWARD (id, dag)
         first_write[position_of(lowering->places, id).root] = id;
+    ARRAY_EACH (const LaneCopy, copy, lowering->copies) {
+        DagId *first = &first_write[position_of(lowering->places, copy->pack).root];
+        *first = MIN(*first, copy->after);
+    }
     EACH_NODE (id, dag) {
         const DagNode *output = node_at(dag, id);
         if (output->op != NODE_OUTPUT || input_word(lowering, output->args[0]) != IR_NONE)
@@ -158,15 +191,19 @@ static bool *find_made_constants(const DagLowering *lowering) {
 
 static void emit_body(DagLowering *lowering) {
     bool *is_made = find_made_constants(lowering);
+    size_t copied = 0;
     EACH_NODE (id, lowering->dag) {
         const DagNode *node = node_at(lowering->dag, id);
         lowering->ir->origin = node->origin;
         lowering->ir->hint = node->hint;
-        EACH_LANE (lane, lowering->places[id].copied)
-            emit_copy(lowering, word_of(lowering, id) + lane, node->args[lane]);
         if (lowering->places[id].needed && node->op < OP_COUNT && node->op != OP_COND_JUMP &&
             (node->op != OP_CONST || is_made[id]))
             emit_op(lowering, id);
+        while (copied < lowering->copies.count && lowering->copies.items[copied].after == id) {
+            LaneCopy copy = lowering->copies.items[copied++];
+            emit_copy(lowering, word_of(lowering, copy.pack) + copy.lane,
+                      node_at(lowering->dag, copy.pack)->args[copy.lane]);
+        }
     }
     memory_free(is_made);
 }
@@ -240,13 +277,15 @@ static void emit_ending(DagLowering *lowering) {
 }
 
 void dag_lower(const Dag *dag, const Pins *pins, Ir *ir) {
-    DagLowering lowering = {dag, pins, ir, dag_place(dag), NEW(Word, dag->nodes.count)};
+    DagLowering lowering = {dag, pins, ir, dag_place(dag), NEW(Word, dag->nodes.count), {0}};
     EACH_NODE (id, dag)
         lowering.block_at[id] = IR_NONE;
     pin_variables(pins, ir);
+    list_copies(&lowering);
     place_outputs(&lowering);
     emit_body(&lowering);
     emit_ending(&lowering);
+    ARRAY_FREE(lowering.copies);
     memory_free(lowering.places);
     memory_free(lowering.block_at);
 }

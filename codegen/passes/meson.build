@@ -1,14 +1,15 @@
 library_sources += files(
   'affine.c',
+  'borrow.c',
   'dead.c',
   'estimate.c',
   'fold.c',
   'forward.c',
   'import.c',
-  'lookup.c',
   'lower.c',
   'passes.c',
   'place.c',
+  'plan.c',
   'ranges.c',
   'repeat.c',
   'selects.c',
@@ -20,3 +21,4 @@ library_sources += files(
 )
 
 subdir('flow')
+subdir('lookups')

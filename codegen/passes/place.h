@@ -14,6 +14,10 @@ typedef struct {
     uint32_t width;   // of a root: the block's
     LaneMask needed;  // the lanes that anything reads
     LaneMask copied;  // of a pack: the lanes that it must fill itself
+    bool is_column;   // of a pack: it lies where overlapping windows leave its lanes
+    // Of a window that others overlap, a window being a vector load at a computed address.
+    bool is_overlapped;
+    LaneMask surviving; // the lanes that no later window lands on
 } NodePlace;
 
 typedef struct {
@@ -24,5 +28,9 @@ typedef struct {
 // By node. Inputs and their windows are left alone, as they lie in variables. The caller frees it.
 NodePlace *dag_place(const Dag *dag);
 BlockPosition position_of(const NodePlace *places, DagId id);
+
+// The window whose lane a scalar is, if that is overlapped; or 0. A pack must copy such a lane
+// as soon as it has landed.
+DagId overlapped_window(const Dag *dag, const NodePlace *places, DagId scalar);
 
 #endif

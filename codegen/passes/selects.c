@@ -6,10 +6,13 @@
 
 #include <math.h>
 
+// A larger tree would take eight selects and as many broadcasts to save one operation.
+enum { MOST_LEAVES_DOUBLED = 4 };
+
 typedef struct {
     DagId id;
-    uint32_t lanes; // of its arithmetic form
-    DagId operand;  // moves that share it also share the broadcast that they need
+    uint32_t lanes, selects; // of its two forms
+    DagId operand;           // moves that share it also share the broadcast that they need
 } SelectMove;
 
 static bool is_uniform(const Dag *dag, DagId id) {
@@ -27,28 +30,60 @@ static uint32_t lanes_as_arithmetic(const Dag *dag, const DagNode *node) {
     return steps * node_width(node);
 }
 
-// 0 if the arithmetic is no select in disguise.
-static uint32_t lanes_saved_by_select(const Dag *dag, const DagNode *node) {
-    if (!node->is_vector || !node_is_lanewise(node) || !node_is_boolean(dag, node->args[0]))
+// How many broadcasts a tree of selects chooses among, if nothing else uses it; or 0.
+static uint32_t count_leaves(const Dag *dag, const uint32_t *uses, DagId id, uint32_t most) {
+    const DagNode *node = node_at(dag, id);
+    if (is_uniform(dag, id))
+        return 1;
+    if (node->op != OP_SELECT || uses[id] > 1 || most < 2)
         return 0;
-    bool is_select = node->op == OP_MUL || (node->op == OP_ADD && is_uniform(dag, node->args[1])) ||
-                     (node->op == OP_MULTIPLY_ADD && is_uniform(dag, node->args[1]) &&
-                      is_uniform(dag, node->args[2]));
-    return is_select ? VLEN : 0;
+    uint32_t set = count_leaves(dag, uses, node->args[1], most / 2);
+    uint32_t clear = count_leaves(dag, uses, node->args[2], most / 2);
+    return set && clear ? set + clear : 0;
+}
+
+// Arithmetic as `bit * step + base`.
+typedef struct {
+    DagId bit;
+    DagId step; // 0 for 1, or -1 in a subtraction
+    DagId base; // 0 for 0
+} BitStep;
+
+static BitStep as_bit_step(const Dag *dag, const DagNode *node) {
+    BitStep parts = {0};
+    if (node->op == OP_MUL || node->op == OP_MULTIPLY_ADD)
+        parts = (BitStep){node->args[0], node->args[1], node->args[2]};
+    else if (node->op == OP_ADD)
+        parts = (BitStep){node->args[0], 0, node->args[1]};
+    else if (node->op == OP_SUB)
+        parts = (BitStep){node->args[1], 0, node->args[0]};
+    return node->is_vector && node_is_boolean(dag, parts.bit) ? parts : (BitStep){0};
+}
+
+// The selects that would do the arithmetic's work, or 0 if none can. Adding a bit to a tree of
+// selects doubles the tree.
+static uint32_t selects_for(const Dag *dag, const uint32_t *uses, const DagNode *node) {
+    BitStep parts = as_bit_step(dag, node);
+    if (!parts.bit || !parts.base)
+        return parts.bit != 0;
+    bool has_uniform_step = !parts.step || is_uniform(dag, parts.step);
+    return has_uniform_step ? count_leaves(dag, uses, parts.base, MOST_LEAVES_DOUBLED) : 0;
 }
 
 static int compare_moves(const void *first, const void *second) {
     const SelectMove *a = first, *b = second;
     if (a->lanes != b->lanes)
         return a->lanes < b->lanes ? -1 : 1;
+    if (a->selects != b->selects)
+        return a->selects < b->selects ? -1 : 1;
     if (a->operand != b->operand)
         return a->operand < b->operand ? -1 : 1;
     return (a->id > b->id) - (a->id < b->id);
 }
 
-static Estimate work_after(Estimate work, const DagNode *node, uint32_t lanes) {
-    double sign = node->op == OP_SELECT ? 1 : -1;
-    work.flow -= sign;
+static Estimate work_after(Estimate work, const DagNode *node, SelectMove move) {
+    double sign = node->op == OP_SELECT ? 1 : -1, lanes = move.lanes;
+    work.flow -= sign * move.selects;
     work.lanes += sign * lanes;
     work.scalar_lanes += node->is_vector ? 0 : sign * lanes;
     work.valu_slots += node->op == OP_MULTIPLY_ADD ? -1 : node->op == OP_SELECT && node->is_vector;
@@ -65,17 +100,19 @@ static bool choose_moves(const Dag *dag, bool *is_moved) {
     if (flow_binds && work.flow < work.flow_idle * machine->slots[ENGINE_FLOW])
         return false;
     SelectMove *moves = NEW(SelectMove, dag->nodes.count);
+    uint32_t *uses = dag_count_uses(dag);
     size_t count = 0, taken = 0;
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
-        uint32_t lanes =
-            flow_binds ? lanes_as_arithmetic(dag, node) : lanes_saved_by_select(dag, node);
-        if (lanes)
-            moves[count++] = (SelectMove){id, lanes, node->args[1]};
+        SelectMove move = {id, flow_binds ? lanes_as_arithmetic(dag, node) : VLEN,
+                           flow_binds ? 1 : selects_for(dag, uses, node), node->args[1]};
+        if (move.lanes && move.selects)
+            moves[count++] = move;
     }
+    memory_free(uses);
     qsort(moves, count, sizeof(SelectMove), compare_moves);
     for (; taken < count; taken++) {
-        Estimate after = work_after(work, node_at(dag, moves[taken].id), moves[taken].lanes);
+        Estimate after = work_after(work, node_at(dag, moves[taken].id), moves[taken]);
         if (estimate_cycles(&after, machine) >= estimate_cycles(&work, machine))
             break;
         work = after;
@@ -85,26 +122,42 @@ static bool choose_moves(const Dag *dag, bool *is_moved) {
     return taken > 0;
 }
 
+// The new tree of selects `base`, with `step` added to each of its leaves.
+static DagId add_to_leaves(DagBuilder *builder, DagId base, DagId step) {
+    DagNode node = *node_at(&builder->dag, base);
+    if (node.op != OP_SELECT)
+        return build_binary(builder, OP_ADD, step, base);
+    DagId set = add_to_leaves(builder, node.args[1], step);
+    return build_select(builder, node.args[0], set, add_to_leaves(builder, node.args[2], step));
+}
+
 static DagId move(Rewrite *rewrite, DagId id, void *context) {
     if (!((const bool *)context)[id])
         return 0;
     DagBuilder *builder = &rewrite->builder;
-    const DagNode *node = node_at(rewrite->old, id);
-    DagId bit = rewritten(rewrite, node->args[0]);
-    DagId a = rewritten(rewrite, node->args[1]);
-    if (node->op == OP_ADD)
-        return build_select(builder, bit, build_with_constant(builder, OP_ADD, a, 1), a);
-    if (node->op == OP_MUL)
-        return build_select(builder, bit, a, build_constant(builder, 0, true));
-    DagId b = rewritten(rewrite, node->args[2]);
-    if (node->op == OP_SELECT)
-        return build_multiply_add(builder, bit, build_binary(builder, OP_SUB, a, b), b);
-    return build_select(builder, bit, build_binary(builder, OP_ADD, a, b), b);
+    DagNode node = rewrite_args(rewrite, id);
+    if (node.op == OP_SELECT) {
+        DagId difference = build_binary(builder, OP_SUB, node.args[1], node.args[2]);
+        return build_multiply_add(builder, node.args[0], difference, node.args[2]);
+    }
+    BitStep parts = as_bit_step(rewrite->old, node_at(rewrite->old, id));
+    DagId bit = rewritten(rewrite, parts.bit);
+    DagId step = parts.step ? rewritten(rewrite, parts.step)
+                            : build_constant(builder, node.op == OP_SUB ? -1U : 1, true);
+    if (!parts.base)
+        return build_select(builder, bit, step, build_constant(builder, 0, true));
+    DagId base = rewritten(rewrite, parts.base);
+    return build_select(builder, bit, add_to_leaves(builder, base, step), base);
 }
 
+// A tree that has grown may grow again.
 void balance_selects(Dag *dag) {
-    bool *is_moved = NEW(bool, dag->nodes.count);
-    if (choose_moves(dag, is_moved))
-        dag_rewrite(dag, move, is_moved);
-    memory_free(is_moved);
+    bool has_moved = true;
+    for (uint32_t leaves = 1; has_moved && leaves <= MOST_LEAVES_DOUBLED; leaves *= 2) {
+        bool *is_moved = NEW(bool, dag->nodes.count);
+        has_moved = choose_moves(dag, is_moved);
+        if (has_moved)
+            dag_rewrite(dag, move, is_moved);
+        memory_free(is_moved);
+    }
 }

@@ -1,5 +1,6 @@
 #include "codegen/passes/stagger.h"
 
+#include "codegen/ir/stamps.h"
 #include "codegen/passes/estimate.h"
 
 // Set-up is what comes this soon after the constants: a table's load, mask, difference and
@@ -12,13 +13,28 @@ static DagId find_leader(DagId *leaders, DagId id) {
     return id;
 }
 
+// By node: whether it is a store that a load at a computed address may read later.
+static bool *find_table_stores(const Dag *dag) {
+    bool *is_read = NEW(bool, dag->nodes.count);
+    Stamps gathered = {0};
+    EACH_NODE_BACKWARD (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        if (node->op == OP_LOAD && node_at(dag, node->args[0])->range.span)
+            stamps_raise(&gathered, node->memory, 1);
+        is_read[id] = node->op == OP_STORE && stamps_highest(&gathered, node->memory);
+    }
+    stamps_free(&gathered);
+    return is_read;
+}
+
 // By node: the first node of its chain, or 0 for set-up. A broadcast does not tie its users.
 static DagId *find_leaders(const Dag *dag) {
     Reach *reaches = dag_reaches(dag);
+    bool *fills_table = find_table_stores(dag);
     DagId *leaders = NEW(DagId, dag->nodes.count);
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
-        if (reaches[id].depth <= SETUP_DEPTH && !node_has_effect(node))
+        if (reaches[id].depth <= SETUP_DEPTH && (!node_has_effect(node) || fills_table[id]))
             continue;
         leaders[id] = id;
         EACH_ARG (arg, node) {
@@ -30,6 +46,7 @@ static DagId *find_leaders(const Dag *dag) {
     }
     EACH_NODE (id, dag)
         leaders[id] = find_leader(leaders, id);
+    memory_free(fills_table);
     memory_free(reaches);
     return leaders;
 }

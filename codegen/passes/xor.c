@@ -1,6 +1,8 @@
 // Xor-constant reassociation. In `(x ^ k) ^ y`, the xor with k is left out if every user of the
 // result can take k for nothing: an xor with a choice among broadcasts, which get k once for all
 // their users, or a test of the lowest bit, whose own users swap sides or change sign.
+#include "codegen/passes/xor.h"
+
 #include "codegen/ir/dag_builder.h"
 #include "codegen/passes/list.h"
 
@@ -14,6 +16,7 @@ typedef struct {
 typedef struct {
     DeferredXor *deferred; // by old node
     bool *absorbs;         // it can be made with any mask at no cost for each use
+    const bool *is_free;
 } Masks;
 
 static bool is_xor_with_constant(const Dag *dag, DagId id, uint32_t *mask) {
@@ -50,7 +53,9 @@ static bool find_deferred(const Dag *dag, Masks *masks) {
             masks->absorbs[id] &= masks->absorbs[arg];
         }
         masks->absorbs[id] &= node->op != OP_SELECT || uses[id] == 1;
-        masks->deferred[id] = find_mask(dag, uses, id);
+        masks->absorbs[id] |= masks->is_free && masks->is_free[id] && uses[id] == 1;
+        if (!masks->is_free || !masks->is_free[id])
+            masks->deferred[id] = find_mask(dag, uses, id);
         for (unsigned i = 0; i < node->arg_count; i++)
             if (!takes_mask(dag, masks, node, i))
                 masks->deferred[node->args[i]].inner = 0;
@@ -106,15 +111,20 @@ static DagId defer(Rewrite *rewrite, DagId id, void *context) {
     return 0;
 }
 
-void defer_xor_constants(Dag *dag) {
-    Masks masks = {NEW(DeferredXor, dag->nodes.count), NEW(bool, dag->nodes.count)};
-    // Only folding and sharing make the masked broadcasts free.
-    if (dag_has_had(dag, PASS_FOLD) && dag_has_had(dag, PASS_SHARE) &&
-        !dag->facts.is_short_of_scratch && find_deferred(dag, &masks)) {
+bool defer_xor_constants_to(Dag *dag, const bool *is_free) {
+    Masks masks = {NEW(DeferredXor, dag->nodes.count), NEW(bool, dag->nodes.count), is_free};
+    bool changes = !dag->facts.is_short_of_scratch && find_deferred(dag, &masks);
+    if (changes) {
         dag_rewrite(dag, defer, &masks);
-        if (dag_has_had(dag, PASS_AFFINE))
+        // An inverted bit is a sum, which the sums that use it can take in.
+        if (dag_has_had(dag, PASS_AFFINE) && !dag->facts.plan.anchored_addresses)
             combine_affine(dag);
     }
     memory_free(masks.deferred);
     memory_free(masks.absorbs);
+    return changes;
+}
+
+void defer_xor_constants(Dag *dag) {
+    defer_xor_constants_to(dag, NULL);
 }

@@ -6,6 +6,7 @@
 #include "codegen/passes/affine.h"
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/list.h"
+#include "codegen/passes/lookups/gather.h"
 
 #include <math.h>
 
@@ -24,6 +25,7 @@ typedef struct {
     unsigned digit_count, bits;
     uint32_t offset;
     MemoryRange table;
+    DagId last_store; // to the table; after each, its words must be broadcast again
     Reach reach;
     bool is_chosen;
 } TableLookup;
@@ -69,35 +71,13 @@ static bool add_digits(const Dag *dag, TableLookup *lookup, Digit digit, unsigne
     return true;
 }
 
-// The vector whose lane is a load's address, but for a constant offset.
-static DagId address_vector(const Dag *dag, const DagNode *load, unsigned lane, uint32_t *offset) {
-    const DagNode *address = node_at(dag, load->args[0]);
-    if (address->op == OP_ADD && node_constant(dag, address->args[1], offset))
-        address = node_at(dag, address->args[0]);
-    else
-        *offset = 0;
-    return address->op == NODE_LANE && address->number == lane ? address->args[0] : 0;
-}
-
 static bool match_lookup(const Dag *dag, DagId id, TableLookup *lookup) {
-    const DagNode *pack = node_at(dag, id);
-    if (pack->op != NODE_PACK)
+    Gather gather;
+    if (!gather_match(dag, id, &gather))
         return false;
-    *lookup = (TableLookup){.gather = id, .table = node_at(dag, pack->args[0])->memory};
-    DagId addresses = 0;
-    for (unsigned lane = 0; lane < VLEN; lane++) {
-        const DagNode *load = node_at(dag, pack->args[lane]);
-        uint32_t offset = 0;
-        DagId vector = load->op == OP_LOAD ? address_vector(dag, load, lane, &offset) : 0;
-        if (!vector || (lane && (vector != addresses || offset != lookup->offset)))
-            return false;
-        addresses = vector;
-        lookup->offset = offset;
-        lookup->table.start = MIN(lookup->table.start, load->memory.start);
-        lookup->table.end = MAX(lookup->table.end, load->memory.end);
-    }
+    *lookup = (TableLookup){.gather = id, .offset = gather.offset, .table = gather.table};
     // An address that is of any use lies in the table, even if nothing is known of how it was made.
-    Digit whole = {addresses, 1, node_at(dag, addresses)->range};
+    Digit whole = {gather.addresses, 1, node_at(dag, gather.addresses)->range};
     uint32_t span = lookup->table.end - 1 - lookup->table.start;
     if (span < whole.range.span)
         whole.range = (Range){lookup->table.start - lookup->offset, span};
@@ -115,10 +95,10 @@ static void find_lookups(const Dag *dag, TableLookups *lookups) {
         TableLookup lookup;
         if (!match_lookup(dag, id, &lookup))
             continue;
-        DagId last_store = stamps_highest(&stores, lookup.table);
+        lookup.last_store = stamps_highest(&stores, lookup.table);
         bool is_unchanged = true;
         EACH_ARG (load, node)
-            is_unchanged &= last_store < load;
+            is_unchanged &= lookup.last_store < load;
         if (is_unchanged)
             ARRAY_PUSH(lookups->all, lookup);
     }
@@ -128,7 +108,9 @@ static void find_lookups(const Dag *dag, TableLookups *lookups) {
 static int compare_tables(const TableLookup *a, const TableLookup *b) {
     if (a->bits != b->bits)
         return a->bits < b->bits ? -1 : 1;
-    return (a->table.start > b->table.start) - (a->table.start < b->table.start);
+    if (a->table.start != b->table.start)
+        return a->table.start < b->table.start ? -1 : 1;
+    return (a->last_store > b->last_store) - (a->last_store < b->last_store);
 }
 
 static int compare_lookups(const void *first, const void *second) {
@@ -246,20 +228,6 @@ static void choose_lookups(const Dag *dag, TableLookups *lookups) {
     }
     memory_free(onward);
     keep_first_gathers(lookups, plan, passed_over, machine);
-    ARRAY_EACH (const TableLookup, lookup, lookups->all)
-        if (lookup->is_chosen)
-            lookups->chosen[lookup->gather] = lookup;
-}
-
-// Neighbouring entries come from one vload, where memory is long enough for that.
-static DagId build_entry(DagBuilder *builder, uint32_t address) {
-    uint32_t start = address - address % VLEN;
-    bool is_vector = start + VLEN <= builder->dag.facts.memory.words;
-    DagNode load = {.op = OP_LOAD, .is_vector = is_vector, .arg_count = 1, .memory = ANY_MEMORY};
-    load.args[0] = build_constant(builder, is_vector ? start : address, false);
-    DagId loaded = build(builder, load);
-    return build_broadcast(builder,
-                           is_vector ? build_lane(builder, loaded, address - start) : loaded);
 }
 
 // A place in the tree.
@@ -275,7 +243,7 @@ static DagId build_tree(Rewrite *rewrite, const TableLookup *lookup, Branch at) 
     DagBuilder *builder = &rewrite->builder;
     if (at.digits == 0)
         return at.address >= lookup->table.start && at.address < lookup->table.end
-                   ? build_entry(builder, at.address)
+                   ? build_broadcast(builder, build_table_word(builder, at.address))
                    : 0;
     Digit digit = lookup->digits[at.digits - 1];
     if (at.bits == bits_of(digit.range)) {
@@ -303,16 +271,16 @@ static DagId replace_lookup(Rewrite *rewrite, DagId id, void *context) {
 }
 
 void lookups_to_selects(Dag *dag) {
-    if (!dag_has_had(dag, PASS_SHARE))
-        return;
     TableLookups lookups = {.chosen = NEW(const TableLookup *, dag->nodes.count)};
     find_lookups(dag, &lookups);
-    if (lookups.all.count) {
+    uint32_t most_entries = dag->facts.plan.select_entries;
+    if (lookups.all.count && !most_entries)
         choose_lookups(dag, &lookups);
-        ARRAY_EACH (const TableLookup, lookup, lookups.all)
-            dag->facts.has_tables |= lookup->is_chosen;
+    ARRAY_EACH (const TableLookup, lookup, lookups.all)
+        if (lookup->is_chosen || 1U << lookup->bits <= most_entries)
+            lookups.chosen[lookup->gather] = lookup;
+    if (lookups.all.count)
         dag_rewrite(dag, replace_lookup, &lookups);
-    }
     ARRAY_FREE(lookups.all);
     memory_free((void *)lookups.chosen);
 }

@@ -1,0 +1,6 @@
+library_sources += files(
+  'gather.c',
+  'linear.c',
+  'lookup.c',
+  'symbolic.c',
+)

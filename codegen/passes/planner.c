@@ -1,0 +1,232 @@
+// The planner. Selects, records and anchored addresses pay only in the right mix, which depends on
+// the program and the machine. So the passes that follow are run on copies of a region under
+// several plans. The cost model gives each copy a bound, and the copies are scheduled briefly,
+// lowest bound first, until none is left that could beat the best.
+#include "codegen/backend/constants.h"
+#include "codegen/passes/estimate.h"
+#include "codegen/passes/flow/stages.h"
+#include "codegen/passes/lookups/records.h"
+#include "codegen/passes/lower.h"
+#include "codegen/passes/stagger.h"
+
+#include <math.h>
+
+enum {
+    // What drafting or scheduling a copy costs for each node, in units of the search's effort. With
+    // the default effort, a region the size of the take-home's has about twenty trials.
+    EFFORT_PER_NODE = 30,
+    LEAST_TRIALS = 10, // the plain plan, and one sweep of table sizes with two steps to a record
+};
+
+// A brief schedule is about this much longer than a full search makes it, by chance. A plan must
+// gain more than that to be preferred to none.
+#define LEAST_GAIN 0.99
+// The chains at once that are tried, as parts of those that scratch is likely to hold.
+static const double stagger_factors[] = {1, 0.7, 0.45};
+
+typedef struct {
+    PassPlan plan; // as the passes left it, saying what they did
+    Dag dag;
+    double bound;
+    bool is_scheduled;
+} PlanDraft;
+
+typedef struct {
+    const Compilation *compilation;
+    const PassChoices *given;
+    const Dag *dag;
+    Dag undone; // the same after the gathers pass, which most plans share
+    ARRAY(PassPlan) tried;
+    ARRAY(PlanDraft) drafts;
+    uint64_t trials_left;
+} RegionPlanner;
+
+static void run_passes(const RegionPlanner *planner, Dag *dag, Pass first, Pass last) {
+    Error ignored; // a pass that runs has what it needs
+    for (Pass pass = first; pass <= last; pass++)
+        if (pass_runs(planner->compilation, pass))
+            pass_run(dag, pass, &ignored);
+}
+
+// The region by itself, with the variables that it names side by side at the start of scratch.
+static Ir lower_alone(const Compilation *compilation, const Dag *dag) {
+    bool *is_named = NEW(bool, compilation->ranges.count);
+    EACH_NODE (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        for (unsigned i = 0; i < node_width(node); i++)
+            if (node->op == NODE_INPUT || node->op == NODE_OUTPUT)
+                is_named[node->number + i] = true;
+    }
+    uint32_t *addresses = NEW(uint32_t, compilation->ranges.count);
+    VariableList held = {0};
+    for (VariableId variable = 0; variable < compilation->ranges.count; variable++) {
+        addresses[variable] = (uint32_t)held.count;
+        if (is_named[variable])
+            ARRAY_PUSH(held, variable);
+    }
+    Ir ir = {.scratch_is_dirty = compilation->regions.count > 1};
+    dag_lower(dag, &(Pins){addresses, held.items, held.count}, &ir);
+    Estimate work = estimate_work(dag);
+    constants_derive(&ir, NULL, 0, estimate_spare_loads(&work, compilation->machine));
+    ARRAY_FREE(held);
+    memory_free(addresses);
+    memory_free(is_named);
+    return ir;
+}
+
+static bool plans_equal(const PassPlan *a, const PassPlan *b) {
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+// Returns its bound, or infinity if it was not drafted.
+static double add_draft(RegionPlanner *planner, PassPlan plan) {
+    plan = pass_plan_with(plan, planner->given);
+    ARRAY_EACH (const PassPlan, tried, planner->tried)
+        if (plans_equal(tried, &plan))
+            return INFINITY;
+    if (!planner->trials_left)
+        return INFINITY;
+    planner->trials_left--;
+    ARRAY_PUSH(planner->tried, plan);
+    Dag dag = dag_copy(plan.undo_lookups ? &planner->undone : planner->dag);
+    dag.facts.plan = plan;
+    run_passes(planner, &dag, PASS_GATHERS + 1, PASS_SELECTS);
+    Estimate work = estimate_work(&dag);
+    PlanDraft draft = {dag.facts.plan, dag, estimate_cycles(&work, dag.facts.machine), false};
+    ARRAY_PUSH(planner->drafts, draft);
+    return draft.bound;
+}
+
+// Selects grow with the size of their tables and loads shrink, so the bound falls and then rises.
+// A record serves several steps, which lets it stand still for as many sizes on the way down.
+static void draft_table_sizes(RegionPlanner *planner, uint32_t record_steps) {
+    PassPlan plan = {.undo_lookups = true,
+                     .record_steps = record_steps,
+                     .largest_table = record_steps ? MAX_MEMORY_WORDS : 0,
+                     .paired_picks = record_steps > 0,
+                     .anchored_addresses = true};
+    double lowest = INFINITY;
+    for (plan.select_entries = 2; plan.select_entries <= MAX_SELECT_ENTRIES;
+         plan.select_entries *= 2) {
+        double bound = add_draft(planner, plan);
+        if (isinf(bound))
+            return;
+        Estimate work = estimate_work(&ARRAY_LAST(planner->drafts).dag);
+        work.loads = 0;
+        lowest = fmin(lowest, bound);
+        if (estimate_cycles(&work, planner->dag->facts.machine) > lowest)
+            return;
+    }
+}
+
+// UINT32_MAX if it does not fit. Fewer chains at once are tried for as long as that helps.
+static uint32_t schedule_briefly(const RegionPlanner *planner, Dag *dag) {
+    Chains chains = chains_find(dag);
+    double likely = fmax(1, fmin(chains.count, chains.most_at_once));
+    uint32_t shortest = UINT32_MAX;
+    for (size_t i = 0; i < COUNT_OF(stagger_factors); i++) {
+        uint32_t given = dag->facts.plan.chains_at_once, cycles;
+        stagger(dag, &chains, given ? given : fmax(1, likely * stagger_factors[i]));
+        Ir ir = lower_alone(planner->compilation, dag);
+        Error ignored;
+        if (!backend_measure(&ir, dag->facts.machine, &(SearchOptions){.jobs = 1}, &cycles,
+                             &ignored))
+            cycles = UINT32_MAX;
+        ir_free(&ir);
+        bool has_helped = cycles < shortest || cycles == UINT32_MAX;
+        shortest = MIN(shortest, cycles);
+        if (!has_helped || given || likely == 1)
+            break;
+    }
+    chains_free(&chains);
+    return shortest;
+}
+
+static PlanDraft *most_promising(const RegionPlanner *planner, double to_beat) {
+    PlanDraft *best = NULL;
+    ARRAY_EACH (PlanDraft, draft, planner->drafts)
+        if (!draft->is_scheduled && draft->bound < (best ? best->bound : to_beat))
+            best = draft;
+    return best;
+}
+
+// Smaller tables take less scratch and less copying, and unpaired picks less of flow.
+static void draft_neighbours(RegionPlanner *planner, PassPlan plan, bool fits) {
+    PassPlan smaller = plan, unpaired = plan;
+    smaller.largest_table--;
+    unpaired.paired_picks = false;
+    if (plan.largest_table)
+        add_draft(planner, smaller);
+    if (fits && plan.paired_picks)
+        add_draft(planner, unpaired);
+}
+
+static PassPlan best_of_drafts(RegionPlanner *planner) {
+    PassPlan best = planner->drafts.items[0].plan;
+    double shortest = INFINITY;
+    for (PlanDraft *draft; (draft = most_promising(planner, shortest));) {
+        uint32_t cycles = schedule_briefly(planner, &draft->dag);
+        double score = draft == planner->drafts.items ? cycles * LEAST_GAIN : cycles;
+        bool fits = cycles != UINT32_MAX, is_best = fits && score < shortest;
+        draft->is_scheduled = true;
+        if (is_best) {
+            shortest = score;
+            best = draft->plan;
+        }
+        if (is_best || !fits)
+            draft_neighbours(planner, draft->plan, fits);
+        if (monitor_is_stopped(&planner->compilation->options->search.monitor))
+            break;
+    }
+    return best;
+}
+
+static bool has_descent(Dag *dag) {
+    dag->facts.plan.record_steps = 2;
+    dag->facts.plan.largest_table = MAX_MEMORY_WORDS;
+    RecordChoice choice = records_choose(dag);
+    bool has_any = choice.loads.count || choice.tables.count;
+    record_choice_free(&choice);
+    return has_any;
+}
+
+static PassPlan plan_region(const Compilation *compilation, const Dag *dag) {
+    const PassChoices *given = &compilation->options->passes.choices;
+    PassPlan plan = pass_plan_with((PassPlan){0}, given);
+    PassChoices all = pass_choices_of(plan);
+    if (plans_equal(&given->is_given, &all.is_given) || !dag->facts.memory.words)
+        return plan;
+    uint64_t trials = compilation->options->search.effort / EFFORT_PER_NODE / dag->nodes.count;
+    RegionPlanner planner = {.compilation = compilation,
+                             .given = given,
+                             .dag = dag,
+                             .undone = dag_copy(dag),
+                             .trials_left = MAX(trials, LEAST_TRIALS)};
+    planner.undone.facts.plan.undo_lookups = true;
+    run_passes(&planner, &planner.undone, PASS_GATHERS, PASS_GATHERS);
+    if (has_descent(&planner.undone)) {
+        add_draft(&planner, plan);
+        draft_table_sizes(&planner, 2);
+        draft_table_sizes(&planner, MAX_RECORD_STEPS);
+        draft_table_sizes(&planner, 0);
+        planner.trials_left += LEAST_TRIALS / 2; // for neighbours
+        plan = best_of_drafts(&planner);
+    }
+    ARRAY_EACH (PlanDraft, draft, planner.drafts)
+        dag_free(&draft->dag);
+    ARRAY_FREE(planner.drafts);
+    ARRAY_FREE(planner.tried);
+    dag_free(&planner.undone);
+    return plan;
+}
+
+void choose_plans(Compilation *compilation) {
+    size_t most_nodes = 0;
+    ARRAY_EACH (CodeRegion, region, compilation->regions) {
+        Dag *dag = &region->dag;
+        dag->facts.plan = plan_region(compilation, dag);
+        if (compilation->options->passes.chosen && dag->nodes.count > most_nodes)
+            *compilation->options->passes.chosen = dag->facts.plan;
+        most_nodes = MAX(most_nodes, dag->nodes.count);
+    }
+}
