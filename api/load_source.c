@@ -2,20 +2,25 @@
 
 #include "codegen/front/source/lower.h"
 #include "judge/workloads/source.h"
-#include "support/file.h"
 
-static Workload *parse(const Source *source, const LoadOptions *options, Error *error) {
-    ARRAY(Setting) settings = {0};
-    if (options->given & GIVEN_HEIGHT)
-        ARRAY_PUSH(settings, (Setting){"height", options->shape.height});
-    if (options->given & GIVEN_ROUNDS)
-        ARRAY_PUSH(settings, (Setting){"rounds", options->shape.rounds});
-    if (options->given & GIVEN_BATCH)
-        ARRAY_PUSH(settings, (Setting){"batch", options->shape.batch});
-    for (size_t i = 0; i < options->define_count; i++)
-        ARRAY_PUSH(settings, (Setting){options->defines[i].name, options->defines[i].value});
-    Workload *workload = source_workload(source, settings.items, settings.count, error);
-    ARRAY_FREE(settings);
+Workload *source_parse(const Source *source, const Settings *settings, Error *error) {
+    ARRAY(ParameterValue) parameters = {0};
+    if (settings->given & GIVEN(HEIGHT))
+        ARRAY_PUSH(parameters, (ParameterValue){"height", settings->shape.height});
+    if (settings->given & GIVEN(ROUNDS))
+        ARRAY_PUSH(parameters, (ParameterValue){"rounds", settings->shape.rounds});
+    if (settings->given & GIVEN(BATCH))
+        ARRAY_PUSH(parameters, (ParameterValue){"batch", settings->shape.batch});
+    for (size_t i = 0; i < settings->define_count; i++)
+        ARRAY_PUSH(parameters,
+                   (ParameterValue){settings->defines[i].name, settings->defines[i].value});
+    Workload *workload = source_workload(source, parameters.items, parameters.count, error);
+    ARRAY_FREE(parameters);
+    if (workload)
+        ARRAY_EACH (Source *const, import, workload_module(workload)->imports)
+            settings_note_input(settings, (*import)->path);
+    else if (*error->path) // it may be an import's
+        settings_note_input(settings, error->path);
     return workload;
 }
 
@@ -30,22 +35,15 @@ static void describe_program(Program *program, const Workload *workload, const M
     }
 }
 
-bool source_kernel_load(Kernel *kernel, const char *path, const LoadOptions *options,
-                        const FlowOptions *compile, Error *error) {
-    *kernel = (Kernel){.machine = options->machine};
-    Source source;
-    if (source_read(&source, path, MAX_SOURCE_BYTES, error))
-        kernel->workload = parse(&source, options, error);
-    source_free(&source);
+bool source_compile(Kernel *kernel, const Source *source, const Settings *settings,
+                    const FlowOptions *options, Error *error) {
+    *kernel =
+        (Kernel){.machine = settings->machine, .workload = source_parse(source, settings, error)};
     if (!kernel->workload)
         return false;
     const Module *module = workload_module(kernel->workload);
-
-    FlowOptions defaults = {.search = DEFAULT_SEARCH};
-    defaults.search.jobs = options->jobs;
-    Contract contract = options->given & GIVEN_CONTRACT ? options->contract : CONTRACT_EXACT;
-    if (!module_compile(module, contract, &kernel->machine, compile ? compile : &defaults,
-                        &kernel->program, error))
+    if (!module_compile(module, settings_contract(settings, CONTRACT_EXACT), &kernel->machine,
+                        options, &kernel->program, error))
         return false;
     describe_program(&kernel->program, kernel->workload, module);
     return true;

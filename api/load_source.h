@@ -1,14 +1,19 @@
-// A kernel source as a program and its workload. The interpreter draws the inputs and is the
-// reference; each array is a region.
+// A kernel source as a workload, and as a program. The parts of the shape that are given set the
+// params of the same names.
 #ifndef VLIW_API_LOAD_SOURCE_H
 #define VLIW_API_LOAD_SOURCE_H
 
 #include "api/load.h"
 #include "codegen/passes/flow/flow.h"
 
-// kernel_load for a .vk file; the caller frees the kernel even after a failure. The parts of the
-// shape that are given set the params of the same names. `compile` may be null for the defaults.
-bool source_kernel_load(Kernel *kernel, const char *path, const LoadOptions *options,
-                        const FlowOptions *compile, Error *error);
+// Null after a failure.
+Workload *source_parse(const Source *source, const Settings *settings, Error *error);
+// Compiles for the given contract, or else for `exact`. Free the kernel even after a failure.
+bool source_compile(Kernel *kernel, const Source *source, const Settings *settings,
+                    const FlowOptions *options, Error *error);
+
+// TEMPORARY
+bool source_kernel_load(Kernel *kernel, const char *path, const Settings *settings,
+                        const FlowOptions *options, Error *error);
 
 #endif

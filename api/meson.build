@@ -1,6 +1,17 @@
 library_sources += files(
+  'analyze.c',
+  'analyze_report.c',
+  'convert.c',
   'load.c',
   'load_source.c',
+  'prove.c',
+  'report.c',
+  'run.c',
+  'save.c',
+  'score.c',
+  'score_report.c',
+  'settings.c',
+  'trace.c',
 )
 
 subdir('check')

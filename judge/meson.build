@@ -1,4 +1,6 @@
 library_sources += files(
+  'comparison.c',
+  'judgement.c',
   'score.c',
 )
 

@@ -36,7 +36,7 @@ typedef struct {
 
 static Input input_of_run(const ScoreOptions *options, uint64_t run) {
     bool wide = options->inputs == INPUTS_MIXED ? run % 2 : options->inputs == INPUTS_WIDE;
-    return (Input){.seed = options->seed + run, .wide = wide};
+    return (Input){.seed = options->seed + run, .wide = wide, .image = options->image};
 }
 
 static void count_wrong_words(const Region *region, const uint32_t *memory,
@@ -100,13 +100,15 @@ static void stop_after(Scorer *scorer, size_t index) {
 static void score_task(void *context, size_t task, unsigned worker_index) {
     Scorer *scorer = context;
     size_t first = task * scorer->runs_per_task, stop = atomic_load(&scorer->stop);
+    if (monitor_is_stopped(&scorer->options->monitor))
+        return;
     size_t count = first < stop ? MIN(stop - first, scorer->runs_per_task) : 0;
     size_t words = scorer->workload->memory_words;
     Worker *worker = &scorer->workers[worker_index];
     Score *scores = &scorer->results[first];
     for (size_t i = 0; i < count; i++) {
         scores[i] = (Score){.worst = input_of_run(scorer->options, scorer->first_run + first + i)};
-        scorer->workload->draw(scorer->workload, scores[i].worst, worker->images + i * words);
+        workload_draw(scorer->workload, scores[i].worst, worker->images + i * words);
     }
     bool ran = run_in_lockstep(scorer, worker, count);
     for (size_t i = 0; i < count && first + i < atomic_load(&scorer->stop); i++) {
@@ -158,7 +160,7 @@ static void free_scorer(Scorer *scorer) {
 
 bool score_program(const Program *program, const Machine *machine, const Workload *workload,
                    const ScoreOptions *options, Score *score, Error *error) {
-    uint64_t runs = options->runs ? options->runs : DEFAULT_RUNS;
+    uint64_t runs = options->image ? 1 : options->runs ? options->runs : DEFAULT_RUNS;
     Scorer scorer = {.sim = sim_new(program, machine),
                      .workload = workload,
                      .options = options,
@@ -171,14 +173,17 @@ bool score_program(const Program *program, const Machine *machine, const Workloa
         atomic_store(&scorer.stop, count);
         parallel_for(CEIL_DIV(count, scorer.runs_per_task), scorer.worker_count, score_task,
                      &scorer);
+        if (monitor_is_stopped(&options->monitor))
+            break;
         for (size_t i = 0; i < count && score->correct; i++)
             add_run(score, &scorer.results[i]);
+        monitor_report(&options->monitor, "scoring", (double)score->runs / (double)runs);
     }
     const Error *failure = atomic_load(&scorer.reference_error);
     if (failure)
         *error = *failure;
     free_scorer(&scorer);
-    return !failure;
+    return !failure && monitor_goes_on(&options->monitor, error);
 }
 
 void score_format_failure(Text *text, const Program *program, const Workload *workload,
@@ -198,6 +203,13 @@ void score_format_failure(Text *text, const Program *program, const Workload *wo
                 score->expected);
 }
 
+void score_format_input(Text *text, Input input) {
+    if (input.image)
+        text_add(text, "an input that the prover found");
+    else
+        text_printf(text, "%sseed %" PRIu64, input.wide ? "wide " : "", input.seed);
+}
+
 bool score_verify(const Program *program, const Machine *machine, const Workload *workload,
                   Contract contract, uint64_t *cycles, Error *error) {
     ScoreOptions options = {.contract = contract, .runs = VERIFY_RUNS, .inputs = INPUTS_MIXED};
@@ -209,9 +221,10 @@ bool score_verify(const Program *program, const Machine *machine, const Workload
     if (score.correct)
         return true;
     Text reason = {0};
+    score_format_input(&reason, score.worst);
+    text_add(&reason, ": ");
     score_format_failure(&reason, program, workload, &score);
-    error_set(error, "wrong with --seed %" PRIu64 "%s: %s", score.worst.seed,
-              score.worst.wide ? " --wide" : "", text_string(&reason));
+    error_raise(error, ERROR_WRONG, "wrong with %s", text_string(&reason));
     text_free(&reason);
     return false;
 }

@@ -4,6 +4,7 @@
 
 #include "judge/workloads/workload.h"
 #include "sim/run.h"
+#include "support/monitor.h"
 
 enum { DEFAULT_RUNS = 8 };
 
@@ -14,8 +15,10 @@ typedef struct {
     uint64_t seed; // run i draws from seed + i
     uint64_t runs; // 0 for the default
     InputKinds inputs;
-    uint64_t max_cycles; // 0 for the default
-    unsigned jobs;       // 0 for every processor
+    uint64_t max_cycles;   // 0 for the default
+    unsigned jobs;         // 0 for every processor
+    const uint32_t *image; // if not null, the one input to score, in place of drawn ones
+    Monitor monitor;
 } ScoreOptions;
 
 // Scoring stops at the first run that is wrong. The result does not depend on `jobs`.
@@ -32,7 +35,7 @@ typedef struct {
     uint32_t wrong_words, wrong_address, got, expected;
 } Score;
 
-// False only if the reference itself failed; a wrong program is a result.
+// False only if the reference itself failed, or a stop was asked for; a wrong program is a result.
 bool score_program(const Program *program, const Machine *machine, const Workload *workload,
                    const ScoreOptions *options, Score *score, Error *error);
 
@@ -41,6 +44,8 @@ bool score_program(const Program *program, const Machine *machine, const Workloa
 bool score_verify(const Program *program, const Machine *machine, const Workload *workload,
                   Contract contract, uint64_t *cycles, Error *error);
 
+// "seed 7", "wide seed 7" or "an input that the prover found"
+void score_format_input(Text *text, Input input);
 // Why an incorrect score is so, in a line or two.
 void score_format_failure(Text *text, const Program *program, const Workload *workload,
                           const Score *score);

@@ -1,5 +1,6 @@
 #include "sim/log.h"
 
+#include "isa/origin.h"
 #include "sim/step.h"
 #include "support/suggest.h"
 
@@ -125,6 +126,15 @@ static void print_step(const Log *log, const Program *program, const Step *step,
                     engine_names[effect->slot->engine]);
         slot_format(&line, program, effect->slot);
         add_result(&line, effect);
+        Origin origin = program_origin(program, effect->index);
+        if (origin.line) {
+            text_add(&line, "  at ");
+            line_format(&line, program, origin.line);
+        }
+        if (origin.caller) {
+            text_add(&line, " from ");
+            line_format(&line, program, origin.caller);
+        }
         fprintf(stream, "%s\n", line.chars);
         text_free(&line);
     }

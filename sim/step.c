@@ -118,7 +118,7 @@ static bool check_limit(Run *run, const Bundle *bundle) {
     uint64_t limit = costs ? run->max_cycles : run_max_free_bundles(run);
     return (costs ? run->cycles : run->free_bundles) < limit ||
            fault_set(&run->fault, FAULT_LIMIT, run->pc, NOWHERE,
-                     "still running after %s %s; raise --max-cycles if it is not looping",
+                     "still running after %s %s; raise the limit, max-cycles, if it is not looping",
                      grouped(limit).chars, costs ? "cycles" : "free bundles");
 }
 

@@ -36,7 +36,8 @@ typedef struct {
     char path[512];        // empty if it has no place
     unsigned line, column; // from 1; 0 if it has none
     // A setting that would lift the error, or null, and how: "timeout", "allows it longer". Each
-    // interface spells the setting its own way, so a message never names one.
+    // interface spells a setting its own way. With no remedy, the setting's own value is at
+    // fault, and the message opens with its name.
     const char *setting, *remedy;
 } Error;
 
@@ -52,7 +53,7 @@ bool error_at(Error *error, const Source *source, size_t offset, const char *for
 // Puts context such as "entry 3: " in front of the message.
 bool error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 bool error_kind(Error *error, ErrorKind kind);
-// Both strings must be literals.
+// Neither string is copied.
 bool error_remedy(Error *error, const char *setting, const char *remedy);
 
 #endif

@@ -2,8 +2,9 @@
 #ifndef VLIW_SUPPORT_MONITOR_H
 #define VLIW_SUPPORT_MONITOR_H
 
+#include "support/error.h"
+
 #include <stdatomic.h>
-#include <stdbool.h>
 
 typedef struct {
     const atomic_bool *stop;
@@ -14,6 +15,11 @@ typedef struct {
 
 static inline bool monitor_is_stopped(const Monitor *monitor) {
     return monitor->stop && *monitor->stop;
+}
+
+// False, with ERROR_INTERRUPTED, once a stop has been asked for.
+static inline bool monitor_goes_on(const Monitor *monitor, Error *error) {
+    return !monitor_is_stopped(monitor) || error_raise(error, ERROR_INTERRUPTED, "interrupted");
 }
 
 static inline void monitor_report(const Monitor *monitor, const char *stage, double done) {

@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -33,20 +32,20 @@ static int open_replacement(Output *output) {
 }
 
 static bool give_up(Output *output, Error *error) {
-    error_set(error, "cannot write %s: %s", output->path, strerror(errno));
+    error_raise(error, ERROR_FILE, "cannot write %s: %s", output->name, strerror(errno));
     output_discard(output);
     return false;
 }
 
 bool output_open(Output *output, const char *path, Error *error) {
     struct stat old;
-    bool exists = stat(path, &old) == 0;
-    *output = (Output){.in_place = exists && !S_ISREG(old.st_mode)};
-    char resolved[PATH_MAX];
-    const char *real = !output->in_place && realpath(path, resolved) ? resolved : path;
-    output->path = memory_copy(real, strlen(real) + 1, 1);
-    if (exists && access(path, W_OK) != 0)
+    bool exists = stat(path, &old) == 0, is_circular = !exists && errno == ELOOP;
+    *output = (Output){.name = path, .in_place = exists && !S_ISREG(old.st_mode)};
+    output->path = output->in_place ? memory_copy(path, strlen(path) + 1, 1) : path_resolve(path);
+    if (is_circular || (exists && access(path, W_OK) != 0)) {
+        errno = is_circular ? ELOOP : errno;
         return give_up(output, error);
+    }
     int file = output->in_place ? open(path, O_WRONLY | O_CLOEXEC) : open_replacement(output);
     if (file < 0 || !(output->stream = fdopen(file, "wb")))
         return give_up(output, error);
@@ -69,7 +68,9 @@ static bool move_into_place(Output *output) {
 }
 
 bool output_commit(Output *output, Error *error) {
-    if (fflush(output->stream) != 0 || ferror(output->stream))
+    // Without the sync, a crash soon after the rename could leave the name on an empty file.
+    if (fflush(output->stream) != 0 || ferror(output->stream) ||
+        (!output->in_place && fsync(fileno(output->stream)) != 0 && errno != EINVAL))
         return give_up(output, error);
     sigset_t all, before;
     sigfillset(&all);
@@ -88,6 +89,11 @@ void output_discard(Output *output) {
     memory_free(output->temporary);
     memory_free(output->path);
     *output = (Output){0};
+}
+
+bool file_has_contents(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size;
 }
 
 bool file_can_write(const char *path, Error *error) {

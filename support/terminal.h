@@ -11,6 +11,8 @@ typedef struct {
     const char *bold, *dim, *red, *green, *yellow, *reset;
 } Style;
 
+#define PLAIN_STYLE ((Style){"", "", "", "", "", ""})
+
 Style terminal_style(FILE *stream);
 // Whether progress may be redrawn in place on the stream.
 bool terminal_is_live(FILE *stream);

@@ -115,3 +115,12 @@ bool parse_integer(const char *string, int64_t *value) {
     *value = parsed;
     return true;
 }
+
+bool parse_bounded(const char *string, const char *setting, int64_t least, int64_t greatest,
+                   int64_t *value, Error *error) {
+    if (parse_integer(string, value) && *value >= least && *value <= greatest)
+        return true;
+    error_set(error, "%s needs a whole number from %" PRId64 " to %" PRId64 ", not '%s'", setting,
+              least, greatest, string);
+    return error_remedy(error, setting, NULL);
+}

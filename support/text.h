@@ -62,6 +62,11 @@ typedef struct {
 } Grouped;
 Grouped grouped(uint64_t value);
 
+// The ending of a noun that follows a count.
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 // An integer of any size.
 typedef struct {
     int64_t clamped; // the value, held within plus or minus 2^40
@@ -73,5 +78,8 @@ size_t scan_integer(const char *chars, size_t length, Integer *integer);
 
 // The whole of `string` as a decimal or 0x number, with an optional sign.
 bool parse_integer(const char *string, int64_t *value);
+// The same for the value of a named setting, which must lie in a range.
+bool parse_bounded(const char *string, const char *setting, int64_t least, int64_t greatest,
+                   int64_t *value, Error *error);
 
 #endif

@@ -5,7 +5,7 @@
 BUILD_PACKAGES='gcc libc6-dev meson ninja-build pkg-config libyaml-dev libyajl-dev uthash-dev python3'
 # shellcheck disable=SC2034
 TEST_PACKAGES='check git clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck
-    parallel nodejs npm chromium ca-certificates'
+    parallel nodejs npm chromium firefox-esr ca-certificates'
 
 is_installed() {
     dpkg-query -W -f '${Status}' "$1" 2>/dev/null | grep -q 'ok installed'

@@ -2,34 +2,35 @@
 #ifndef VLIW_API_CHECK_LIST_H
 #define VLIW_API_CHECK_LIST_H
 
-#include "api/generate/generate.h"
-#include "api/load.h"
-#include "judge/score.h"
+#include "api/settings.h"
 
 typedef struct {
     const YamlNode *node;
     const char *name;
-    char *program;          // a path, or null if the kernel is generated
-    Plan plan;              // for a generated kernel
-    SearchOptions search;   // likewise
+    char *program;          // a path, or null if the kernel is generated from the settings' plan
     const YamlNode *figure; // the `cycles` value; null if there is none yet
     uint64_t cycles;
-    LoadOptions load;
-    ScoreOptions score;
-} Entry;
+    Settings settings;
+} ListEntry;
 
 // Must not be moved once read.
 typedef struct {
     YamlFile file;
-    ARRAY(Entry) entries;
+    ARRAY(ListEntry) entries;
 } RegressionList;
 
 // After a failure there is nothing to free.
 bool regression_read(RegressionList *list, const char *path, Error *error);
 void regression_free(RegressionList *list);
 
-// Rewrites the file with `figures[i]` as entry i's cycles, and every other byte as it was.
-#define KEEP_FIGURE UINT64_MAX
-bool regression_rewrite(const RegressionList *list, const uint64_t *figures, Error *error);
+// What to record in an entry. All zeros is nothing.
+typedef struct {
+    bool has_cycles, has_shape;
+    uint64_t cycles;
+    Shape shape; // only the parts that the entry does not name
+} EntryUpdate;
+
+// Rewrites the file with `updates[i]` in entry i, and every other byte as it was.
+bool regression_rewrite(const RegressionList *list, const EntryUpdate *updates, Error *error);
 
 #endif

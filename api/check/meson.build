@@ -1,4 +1,1 @@
-library_sources += files(
-  'check.c',
-  'list.c',
-)
+library_sources += files('check.c', 'list.c', 'report.c', 'rewrite.c')

@@ -1,6 +1,6 @@
 #include "api/generate/generate.h"
 
-#include "codegen/front/treewalk/audition.h"
+#include "codegen/front/treewalk/trials.h"
 #include "codegen/front/treewalk/walk.h"
 #include "judge/score.h"
 #include "judge/workloads/walk.h"
@@ -21,10 +21,10 @@ static bool compile_plan(Generated *generated, const Target *target, const Plan 
     return is_compiled;
 }
 
-// An audition covers only the first groups, so its winner may yet fail to fit.
-static bool compile_best(Generated *generated, const Target *target, const Candidates *ranked,
+// A trial covers only the first groups, so its winner may yet fail to fit.
+static bool compile_best(Generated *generated, const Target *target, const RankedPlans *ranked,
                          const SearchOptions *search, Error *error) {
-    ARRAY_EACH (const Candidate, candidate, *ranked)
+    ARRAY_EACH (const RankedPlan, candidate, *ranked)
         if (compile_plan(generated, target, &candidate->plan, search, error))
             return true;
     return false;
@@ -70,9 +70,9 @@ static bool verify(Generated *generated, const Target *target, Error *error) {
 
 bool generate_kernel(Generated *generated, const Target *target, const Plan *given,
                      const SearchOptions *search, Error *error) {
-    Candidates ranked = {0};
+    RankedPlans ranked = {0};
     bool is_generated = generate_accepts(target->shape, error) &&
-                        audition(&ranked, target, given, search->jobs, error) &&
+                        rank_by_trials(&ranked, target, given, search->jobs, error) &&
                         compile_best(generated, target, &ranked, search, error) &&
                         verify(generated, target, error);
     if (is_generated)

@@ -2,13 +2,11 @@
 #ifndef VLIW_API_GENERATE_GENERATE_H
 #define VLIW_API_GENERATE_GENERATE_H
 
-#include "codegen/backend/backend.h"
-#include "codegen/front/treewalk/plan.h"
+#include "api/settings.h"
 
 // Of batch x rounds. Kernels are straight-line code, so their size grows with it.
 enum { MAX_WALKER_ROUNDS = 1 << 20 };
 
-enum { EFFORT_UNIT = 1000000 }; // of the --effort flag
 #define GENERATE_SEARCH ((SearchOptions){.effort = UINT64_C(60) * EFFORT_UNIT})
 
 typedef struct {

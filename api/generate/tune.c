@@ -1,6 +1,6 @@
 #include "api/generate/tune.h"
 
-#include "codegen/front/treewalk/audition.h"
+#include "codegen/front/treewalk/trials.h"
 #include "support/parallel.h"
 #include "support/random.h"
 
@@ -14,7 +14,7 @@ enum {
 typedef struct {
     const TuneJob *job;
     const TuneOptions *options;
-    Candidates bases;
+    RankedPlans bases;
     pthread_mutex_t lock; // of all below
     TuneState *state;
     size_t unclaimed; // how many of the state's unfinished candidates, from the first
@@ -30,7 +30,7 @@ static void vary(uint32_t *choice, uint32_t given, uint32_t spread, Random *rand
     *choice = (uint32_t)MIN(MAX(0, *choice + step), MAX_COUNT);
 }
 
-// Candidate 0 is the planner's own.
+// RankedPlan 0 is the planner's own.
 static Plan candidate_plan(const Tuner *tuner, uint32_t candidate) {
     Random random = {tuner->job->seed << 32 | candidate};
     const Plan *given = &tuner->job->given;
@@ -168,7 +168,7 @@ bool tune(Generated *best, TuneState *state, const TuneJob *job, const TuneOptio
                    .best = best,
                    .error = error};
     bool is_ready = generate_accepts(job->target.shape, error) &&
-                    audition(&tuner.bases, &job->target, &job->given, options->jobs, error) &&
+                    rank_by_trials(&tuner.bases, &job->target, &job->given, options->jobs, error) &&
                     make_incumbent(&tuner);
     if (is_ready) {
         unsigned workers = parallel_workers(SIZE_MAX, options->jobs);

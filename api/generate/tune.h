@@ -35,13 +35,13 @@ typedef struct {
     uint32_t finished;     // a candidate, or TUNE_UNFINISHED
     const Generated *best; // if there is a new one
 } TuneEvent;
-typedef bool TuneReport(void *context, const TuneEvent *event, Error *error);
+typedef bool TuneListener(void *context, const TuneEvent *event, Error *error);
 
 typedef struct {
     uint32_t candidates; // over all shards, counting from the very start
     unsigned jobs;
     const atomic_bool *stop;
-    TuneReport *report;
+    TuneListener *report;
     void *context;
 } TuneOptions;
 

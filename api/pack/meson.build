@@ -1,4 +1,5 @@
 library_sources += files(
   'figures.c',
+  'job.c',
   'pack.c',
 )

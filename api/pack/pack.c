@@ -1,6 +1,7 @@
 #include "api/pack/pack.h"
 
 #include "codegen/front/lift/lift.h"
+#include "isa/origin.h"
 #include "judge/score.h"
 #include "sim/sim.h"
 
@@ -43,12 +44,11 @@ static bool run_original(Packing *packing, Error *error) {
         return true;
     Text text = {0};
     fault_format(&text, program, &faulted->fault);
-    error_set(error, "it faults, so there is nothing to preserve: %s%s", text_string(&text),
-              packing->options->image || !packing->kernel->workload->is_tree_walk
-                  ? ""
-                  : "\nIt ran on a tree walk's memory; give another with --memory.");
+    error_raise(error, ERROR_WRONG, "it faults, so there is nothing to preserve: %s", text.chars);
     text_free(&text);
-    return false;
+    if (packing->options->image || !packing->kernel->workload->is_tree_walk)
+        return false;
+    return error_remedy(error, "memory", "runs it on something other than a tree walk's memory");
 }
 
 static PackFigures measure(const Packing *packing, const Program *program, const Machine *machine,
@@ -59,14 +59,6 @@ static PackFigures measure(const Packing *packing, const Program *program, const
     PackFigures figures = pack_figures(&trial, &packing->kernel->machine);
     run_free(&run);
     return figures;
-}
-
-static bool walks_the_tree(const Packing *packing) {
-    const Kernel *kernel = packing->kernel;
-    Error ignored;
-    return !packing->options->image && kernel->workload->is_tree_walk &&
-           score_verify(&kernel->program, &packing->roomy, kernel->workload, CONTRACT_VALUES, NULL,
-                        &ignored);
 }
 
 static MemoryRange range_of(const Region *region) {
@@ -85,7 +77,8 @@ static void add_header(MemoryFacts *facts, Shape shape) {
 static MemoryFacts memory_facts(const Packing *packing, bool knows_header) {
     const Workload *workload = packing->kernel->workload;
     MemoryFacts facts = {0};
-    if (knows_header || !workload->is_tree_walk || packing->options->image)
+    // An image is only a sample: the program may later be run on one of any size.
+    if (!packing->options->image && (knows_header || !workload->is_tree_walk))
         facts.words = packing->originals[0].memory_words;
     if (knows_header)
         add_header(&facts, workload->shape);
@@ -134,9 +127,12 @@ static bool check_candidate(const Packing *packing, const MemoryFacts *facts, Ca
         run_free(&run);
     }
     sim_free(sim);
-    if (candidate->ran_too_long)
-        return error_set(error, "the packed program runs past the limit that --max-cycles sets");
-    return is_same || error_set(error, "internal error: the packed program ends differently");
+    if (candidate->ran_too_long) {
+        error_raise(error, ERROR_LIMIT, "the packed program runs past the limit on cycles");
+        return error_remedy(error, "max-cycles", "raises it");
+    }
+    return is_same || error_raise(error, ERROR_INTERNAL,
+                                  "internal error: the packed program ends differently");
 }
 
 typedef enum { ATTEMPT_MADE, ATTEMPT_DOES_NOT_FIT, ATTEMPT_FAILED } Attempt;
@@ -167,12 +163,10 @@ static Attempt attempt(const Packing *packing, const Flow *flow, Packed *packed,
 static void describe(Packed *packed, const Kernel *kernel, Contract contract) {
     Program *program = &packed->program;
     const Program *original = &kernel->program;
-    if (original->source)
-        program->source =
-            strings_intern(&program->strings, program_string(original, original->source));
+    program_copy_source(program, original);
     program->has_shape = original->has_shape || packed->knows_header;
     program->assumes_start = original->assumes_start || packed->knows_header;
-    program->shape = kernel->workload->shape;
+    program->shape = packed->knows_header ? kernel->workload->shape : original->shape;
     program->has_contract = original->has_contract;
     program->contract = MIN(original->contract, contract);
 }
@@ -195,27 +189,26 @@ static bool try_forms(const Packing *packing, const Flow *flow, Packed *packed, 
     return outcome != ATTEMPT_FAILED && (packed->original_fits || !packed->keeps_original);
 }
 
-static PackResult pack(Packing *packing, Flow *flow, Packed *packed, Error *error) {
+static bool pack(Packing *packing, Flow *flow, Packed *packed, Error *error) {
     const Kernel *kernel = packing->kernel;
     if (!lift_program(flow, &kernel->program, &packing->roomy, error))
-        return PACK_REFUSED;
+        return false;
     if (!run_original(packing, error))
-        return PACK_FAULTED;
+        return false;
     uint32_t slowest = 0;
     for (uint32_t input = 0; input < packing->inputs; input++)
         if (packing->originals[input].cycles > packing->originals[slowest].cycles)
             slowest = input;
     packed->after = packed->before = measure(packing, &kernel->program, &packing->roomy, slowest);
-    packed->knows_header = walks_the_tree(packing);
+    packed->knows_header = packing->options->walks_the_tree;
     flow->memory = memory_facts(packing, packed->knows_header);
     if (!try_forms(packing, flow, packed, error))
-        return PACK_REFUSED;
+        return false;
     describe(packed, kernel, packing->options->contract);
-    return PACK_DONE;
+    return true;
 }
 
-PackResult pack_kernel(const Kernel *kernel, const PackOptions *options, Packed *packed,
-                       Error *error) {
+bool pack_kernel(const Kernel *kernel, const PackOptions *options, Packed *packed, Error *error) {
     Packing packing = {.kernel = kernel,
                        .options = options,
                        .roomy = machine_for_program(&kernel->program, kernel->machine),
@@ -224,9 +217,9 @@ PackResult pack_kernel(const Kernel *kernel, const PackOptions *options, Packed 
                        .original_fits = fits(&kernel->machine, &packing.roomy),
                        .keeps_original = true};
     Flow flow = {0};
-    PackResult result = pack(&packing, &flow, packed, error);
+    bool is_packed = pack(&packing, &flow, packed, error);
     flow_free(&flow);
     for (uint32_t input = 0; input < packing.inputs; input++)
         run_free(&packing.originals[input]);
-    return result;
+    return is_packed;
 }

@@ -3,15 +3,16 @@
 #ifndef VLIW_API_PACK_PACK_H
 #define VLIW_API_PACK_PACK_H
 
-#include "api/load.h"
 #include "api/pack/figures.h"
 #include "codegen/passes/flow/flow.h"
+#include "judge/kernel.h"
 
 typedef struct {
     Contract contract;     // which regions of memory must end as the original leaves them
     const uint32_t *image; // the one input to check on, in place of the workload; or null
     uint32_t image_words;
     uint64_t max_cycles; // 0 for the default
+    bool walks_the_tree; // rightly, so that the header and zero indices may be assumed
     bool keeps_loops;
     FlowOptions flow;
 } PackOptions;
@@ -26,15 +27,8 @@ typedef struct {
     bool is_unrolled;
 } Packed;
 
-typedef enum {
-    PACK_DONE,
-    PACK_REFUSED, // it cannot be lifted or does not fit
-    PACK_FAULTED, // the original does
-} PackResult;
-
 // The kernel's program may need more slots and scratch than its machine has. Free the packed
-// program whatever the result.
-PackResult pack_kernel(const Kernel *kernel, const PackOptions *options, Packed *packed,
-                       Error *error);
+// program whatever the result. Fails with ERROR_WRONG if the original faults.
+bool pack_kernel(const Kernel *kernel, const PackOptions *options, Packed *packed, Error *error);
 
 #endif

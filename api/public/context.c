@@ -1,118 +1,144 @@
 #include "api/public/context.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-_Static_assert((int)VLIW_VALUES == CONTRACT_VALUES && (int)VLIW_INDICES == CONTRACT_INDICES &&
-                   (int)VLIW_EXACT == CONTRACT_EXACT,
-               "the public contracts are the library's");
-
-static const struct {
-    const char *name;
-    uint64_t min, max;
-} ranges[] = {
-    [VLIW_HEIGHT] = {"height", 0, MAX_HEIGHT},
-    [VLIW_ROUNDS] = {"rounds", 0, MAX_ROUNDS},
-    [VLIW_BATCH] = {"batch", 1, MAX_BATCH},
-    [VLIW_CONTRACT] = {"contract", VLIW_VALUES, VLIW_EXACT},
-    [VLIW_SEED] = {"seed", 0, INT64_MAX},
-    [VLIW_WIDE] = {"wide", 0, 1},
-    [VLIW_RUNS] = {"runs", 1, UINT32_MAX},
-    [VLIW_MAX_CYCLES] = {"max-cycles", 1, INT64_MAX},
-    [VLIW_EFFORT] = {"effort", 0, MAX_COUNT},
-    [VLIW_JOBS] = {"jobs", 1, UINT16_MAX},
-};
+#define SAME(ours, theirs) ((int)(ours) == (int)(theirs))
+_Static_assert(SAME(VLIW_EXACT, CONTRACT_EXACT) && SAME(VLIW_UNKNOWN, STATUS_UNKNOWN) &&
+                   SAME(VLIW_ERROR_INTERNAL, ERROR_INTERNAL) && SAME(VLIW_DEBUG, ENGINE_DEBUG) &&
+                   SAME(VLIW_FAULT_LIMIT, FAULT_LIMIT) && SAME(VLIW_FORMAT_SOURCE, FORMAT_SOURCE) &&
+                   SAME(VLIW_KEEP_LOOPS, SETTING_KEEP_LOOPS),
+               "the public enums follow the library's");
 
 const char *vliw_version(void) {
     return VERSION;
 }
 
-VliwContext *vliw_context_new(void) {
+static bool make_context(void *result, Error *error) {
+    (void)error;
     VliwContext *context = NEW(VliwContext, 1);
-    context->load = load_defaults();
-    context->load.contract = CONTRACT_EXACT;
-    context->score.contract = CONTRACT_VALUES;
-    context->search = GENERATE_SEARCH;
+    context->settings = settings_default();
+    *(VliwContext **)result = context;
+    return true;
+}
+
+VliwContext *vliw_context_new(void) {
+    VliwContext *context = NULL;
+    Error error;
+    guard_run(GUARD_FREES, make_context, &context, &error);
     return context;
 }
 
 void vliw_context_free(VliwContext *context) {
     if (!context)
         return;
-    ARRAY_FREE(context->defines);
-    arena_free(&context->names);
+    context_drop_report(context);
+    text_free(&context->printed);
+    settings_free(&context->settings);
     memory_free(context);
 }
 
-const char *vliw_message(const VliwContext *context) {
-    return context->error.message;
+void context_drop_report(VliwContext *context) {
+    report_free(context->report);
+    context->report = NULL;
+    for (size_t i = 0; i < COUNT_OF(context->subjects); i++) {
+        vliw_kernel_free(context->subjects[i]);
+        context->subjects[i] = NULL;
+    }
+    text_free(&context->reports[VLIW_AS_TEXT]);
+    text_free(&context->reports[VLIW_AS_JSON]);
 }
 
-static void apply(VliwContext *context, VliwSetting setting, uint64_t value) {
-    LoadOptions *load = &context->load;
-    ScoreOptions *score = &context->score;
-    switch (setting) {
-    case VLIW_HEIGHT:
-        load->shape.height = (uint32_t)value;
-        load->given |= GIVEN_HEIGHT;
-        break;
-    case VLIW_ROUNDS:
-        load->shape.rounds = (uint32_t)value;
-        load->given |= GIVEN_ROUNDS;
-        break;
-    case VLIW_BATCH:
-        load->shape.batch = (uint32_t)value;
-        load->given |= GIVEN_BATCH;
-        break;
-    case VLIW_CONTRACT:
-        load->contract = score->contract = (Contract)value;
-        load->given |= GIVEN_CONTRACT;
-        break;
-    case VLIW_SEED:
-        score->seed = context->search.seed = value;
-        context->has_seed = true;
-        break;
-    case VLIW_WIDE:
-        score->inputs = value ? INPUTS_WIDE : INPUTS_NARROW;
-        break;
-    case VLIW_RUNS:
-        score->runs = value;
-        break;
-    case VLIW_MAX_CYCLES:
-        score->max_cycles = value;
-        break;
-    case VLIW_EFFORT:
-        context->search.effort = value * EFFORT_UNIT;
-        break;
-    case VLIW_JOBS:
-        load->jobs = score->jobs = context->search.jobs = (unsigned)value;
-        break;
-    }
+// It allocates nothing, since memory may be what ran out.
+bool context_failed(VliwContext *context) {
+    const Error *error = &context->error;
+    if (error->remedy)
+        snprintf(context->message, sizeof context->message, "%s; the setting %s %s", error->message,
+                 error->setting, error->remedy);
+    else
+        snprintf(context->message, sizeof context->message, "%s", error->message);
+    return false;
+}
+
+bool context_call(VliwContext *context, GuardMode mode, GuardedWork *work, void *arguments) {
+    return guard_run(mode, work, arguments, &context->error) || context_failed(context);
+}
+
+const char *vliw_message(const VliwContext *context) {
+    return context->message;
+}
+
+VliwError vliw_error(const VliwContext *context) {
+    const Error *error = &context->error;
+    return (VliwError){(VliwErrorKind)error->kind, *error->path ? error->path : NULL, error->line,
+                       error->column, error->setting};
+}
+
+void context_set_fault(VliwContext *context, const Program *program, const Fault *fault) {
+    context->fault.kind = FAULT_NONE;
+    if (!fault || !fault->kind)
+        return;
+    context->fault = *fault;
+    bool has_slot = fault->slot != NOWHERE;
+    context->public_fault = (VliwFault){
+        .kind = (VliwFaultKind)fault->kind,
+        .cycle = fault->cycle,
+        .pc = fault->pc,
+        .engine = has_slot ? program->slots.items[fault->slot].engine : NOWHERE,
+        .slot =
+            has_slot ? (int32_t)slot_position(program, fault->pc, (uint32_t)fault->slot) : NOWHERE,
+        .lane = fault->lane,
+        .scratch = fault->scratch,
+        .message = context->fault.message};
+}
+
+const VliwFault *vliw_fault(const VliwContext *context) {
+    return context->fault.kind ? &context->public_fault : NULL;
+}
+
+typedef struct {
+    Settings *settings;
+    const char *name, *text;
+    uint64_t number;
+    VliwSetting setting;
+} Assignment;
+
+static bool set_number(void *arguments, Error *error) {
+    const Assignment *assignment = arguments;
+    if ((unsigned)assignment->setting > VLIW_KEEP_LOOPS)
+        return error_set(error, "libvliw " VERSION " has no setting %d", (int)assignment->setting);
+    return settings_set_number(assignment->settings, (SettingId)assignment->setting,
+                               assignment->number, error);
 }
 
 bool vliw_set(VliwContext *context, VliwSetting setting, uint64_t value) {
-    if ((size_t)setting >= COUNT_OF(ranges))
-        return error_set(&context->error, "libvliw " VERSION " has no setting %d", (int)setting);
-    uint64_t min = ranges[setting].min, max = ranges[setting].max;
-    if (value < min || value > max)
-        return error_set(&context->error,
-                         "%s must be from %" PRIu64 " to %" PRIu64 ", not %" PRIu64,
-                         ranges[setting].name, min, max, value);
-    apply(context, setting, value);
-    return true;
+    Assignment assignment = {&context->settings, .number = value, .setting = setting};
+    return context_call(context, GUARD_KEEPS, set_number, &assignment);
+}
+
+static bool set_text(void *arguments, Error *error) {
+    const Assignment *assignment = arguments;
+    SettingId id = setting_find(assignment->name);
+    // The library takes images as arguments, and has nowhere to print a dump.
+    if (id == SETTING_COUNT || id == SETTING_MEMORY || id == SETTING_DUMP)
+        return error_set(error, "libvliw " VERSION " has no setting '%s'", assignment->name);
+    return settings_set(assignment->settings, id, assignment->text, error);
+}
+
+bool vliw_set_text(VliwContext *context, const char *name, const char *value) {
+    Assignment assignment = {&context->settings, .name = name, .text = value};
+    return context_call(context, GUARD_KEEPS, set_text, &assignment);
 }
 
 bool vliw_set_machine(VliwContext *context, const char *path) {
-    Machine machine = machine_default();
-    if (!machine_read(&machine, path, &context->error))
-        return false;
-    context->load.machine = machine;
+    return vliw_set_text(context, setting_name(SETTING_MACHINE), path);
+}
+
+static bool define(void *arguments, Error *error) {
+    (void)error;
+    const Assignment *assignment = arguments;
+    settings_define(assignment->settings, assignment->name, (int64_t)assignment->number);
     return true;
 }
 
-void vliw_define(VliwContext *context, const char *name, uint32_t value) {
-    ARRAY_PUSH(context->defines,
-               (Define){arena_string(&context->names, name, strlen(name)), value});
-    context->load.defines = context->defines.items;
-    context->load.define_count = context->defines.count;
+bool vliw_define(VliwContext *context, const char *name, uint32_t value) {
+    Assignment assignment = {&context->settings, .name = name, .number = value};
+    return context_call(context, GUARD_KEEPS, define, &assignment);
 }

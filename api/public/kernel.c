@@ -1,114 +1,145 @@
+// Kernels: reading, writing and keeping them.
 #include "api/public/context.h"
-#include "isa/formats/formats.h"
-#include "judge/workloads/walk.h"
-#include "sim/sim.h"
-#include "support/random.h"
+#include "api/save.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-struct VliwKernel {
-    Kernel inner;
-    Sim *sim; // decoded once, for any number of runs
-};
-
-static VliwKernel *adopt(Kernel inner) {
+VliwKernel *kernel_adopt(Loaded *loaded) {
     VliwKernel *kernel = NEW(VliwKernel, 1);
-    kernel->inner = inner;
-    kernel->sim = sim_new(&kernel->inner.program, &kernel->inner.machine);
+    kernel->loaded = *loaded;
+    kernel->sim = sim_new(&kernel->loaded.kernel.program, &kernel->loaded.kernel.machine);
+    kernel->holders = 1;
+    *loaded = (Loaded){0};
     return kernel;
 }
 
-VliwKernel *vliw_load(VliwContext *context, const char *path) {
-    Kernel inner;
-    return kernel_load(&inner, path, &context->load, &context->error) ? adopt(inner) : NULL;
-}
-
-static bool parse_plan(Plan *plan, const char *text, Error *error) {
-    YamlFile file;
-    if (!yaml_parse(&file, (Source){"plan", text, strlen(text)}, error))
-        return false;
-    bool is_read = plan_from_yaml(plan, file.root, error);
-    yaml_close(&file);
-    return is_read;
-}
-
-VliwKernel *vliw_generate(VliwContext *context, const char *plan) {
-    Target target = {context->load.shape, context->load.contract, context->load.machine};
-    Plan given = plan_open();
-    Generated generated;
-    if ((plan && !parse_plan(&given, plan, &context->error)) ||
-        !generate_kernel(&generated, &target, &given, &context->search, &context->error))
-        return NULL;
-    return adopt((Kernel){generated.program, target.machine, walk_workload(target.shape)});
-}
-
-bool vliw_save(VliwContext *context, const VliwKernel *kernel, const char *path) {
-    return program_write(&kernel->inner.program, path, false, &context->error);
+VliwKernel *kernel_hold(const VliwKernel *kernel) {
+    VliwKernel *held = (VliwKernel *)kernel; // the count is no part of its value
+    if (held)
+        held->holders++;
+    return held;
 }
 
 void vliw_kernel_free(VliwKernel *kernel) {
-    if (!kernel)
-        return;
-    sim_free(kernel->sim);
-    kernel_free(&kernel->inner);
-    memory_free(kernel);
+    while (kernel && !--kernel->holders) {
+        VliwKernel *original = kernel->original;
+        if (original)
+            kernel->loaded.kernel.workload = NULL;
+        sim_free(kernel->sim);
+        loaded_free(&kernel->loaded);
+        memory_free(kernel);
+        kernel = original;
+    }
+}
+
+bool kernel_accepts_memory(const VliwKernel *kernel, const uint32_t *memory, size_t words,
+                           Error *error) {
+    if (words > MAX_MEMORY_WORDS)
+        return error_raise(error, ERROR_LIMIT, "memory has at most %s words",
+                           grouped(MAX_MEMORY_WORDS).chars);
+    return loaded_accepts_image(&kernel->loaded, memory, words, error);
+}
+
+typedef struct {
+    const Settings *settings;
+    const char *path;
+    const void *bytes;
+    size_t size;
+    VliwFormat format;
+    VliwKernel *result;
+} Loading;
+
+static bool load_path(void *arguments, Error *error) {
+    Loading *loading = arguments;
+    Loaded loaded;
+    if (!load_file(&loaded, loading->path, loading->settings, error))
+        return false;
+    loading->result = kernel_adopt(&loaded);
+    return true;
+}
+
+VliwKernel *vliw_load(VliwContext *context, const char *path) {
+    Loading loading = {&context->settings, .path = path};
+    return context_call(context, GUARD_FREES, load_path, &loading) ? loading.result : NULL;
+}
+
+static bool load_bytes(void *arguments, Error *error) {
+    Loading *loading = arguments;
+    Format format = (Format)loading->format;
+    if (format == FORMAT_PYTHON || (unsigned)format > FORMAT_SOURCE)
+        return error_set(error, "%s: only JSON, assembly and sources are read from memory",
+                         loading->path);
+    Source source;
+    Loaded loaded;
+    bool is_loaded = source_from_bytes(&source, loading->path, loading->bytes, loading->size,
+                                       load_max_bytes(format), error) &&
+                     load_text(&loaded, &source, format, loading->settings, error);
+    source_free(&source);
+    if (is_loaded)
+        loading->result = kernel_adopt(&loaded);
+    return is_loaded;
+}
+
+VliwKernel *vliw_load_bytes(VliwContext *context, const void *bytes, size_t size, VliwFormat format,
+                            const char *name) {
+    Loading loading = {&context->settings, name ? name : "the program", bytes, size, format, NULL};
+    return context_call(context, GUARD_FREES, load_bytes, &loading) ? loading.result : NULL;
+}
+
+typedef struct {
+    const Settings *settings;
+    const Program *program;
+    const char *path;
+    VliwFormat format;
+    Text text;
+} Writing;
+
+static bool save(void *arguments, Error *error) {
+    const Writing *writing = arguments;
+    return save_program(writing->path, writing->program, writing->settings, error);
+}
+
+bool vliw_save(VliwContext *context, const VliwKernel *kernel, const char *path) {
+    Writing writing = {&context->settings, &kernel->loaded.kernel.program, .path = path};
+    return context_call(context, GUARD_FREES, save, &writing);
+}
+
+static bool print(void *arguments, Error *error) {
+    Writing *writing = arguments;
+    if ((unsigned)writing->format >= VLIW_FORMAT_SOURCE)
+        return error_set(error, "a program can be printed as JSON, assembly or Python");
+    program_print(&writing->text, writing->program, (Format)writing->format);
+    return true;
+}
+
+const char *vliw_print(VliwContext *context, const VliwKernel *kernel, VliwFormat format) {
+    Writing writing = {.program = &kernel->loaded.kernel.program, .format = format};
+    text_free(&context->printed);
+    if (!context_call(context, GUARD_FREES, print, &writing))
+        return NULL;
+    context->printed = writing.text;
+    return text_string(&context->printed);
 }
 
 size_t vliw_memory_words(const VliwKernel *kernel) {
-    return kernel->inner.workload->memory_words;
+    return kernel->loaded.kernel.workload->memory_words;
 }
 
-void vliw_draw(const VliwContext *context, const VliwKernel *kernel, uint64_t seed,
+typedef struct {
+    const Workload *workload;
+    Input input;
+    uint32_t *memory;
+} Drawing;
+
+static bool draw(void *arguments, Error *error) {
+    (void)error;
+    const Drawing *drawing = arguments;
+    workload_draw(drawing->workload, drawing->input, drawing->memory);
+    return true;
+}
+
+bool vliw_draw(const VliwContext *context, const VliwKernel *kernel, uint64_t seed,
                uint32_t *memory) {
-    const Workload *workload = kernel->inner.workload;
-    workload->draw(workload, (Input){.seed = seed, .wide = context->score.inputs == INPUTS_WIDE},
-                   memory);
-}
-
-// Frees the reason.
-static VliwStatus wrong(VliwContext *context, Text *reason) {
-    error_set(&context->error, "%s", text_string(reason));
-    text_free(reason);
-    return VLIW_WRONG;
-}
-
-VliwStatus vliw_run(VliwContext *context, const VliwKernel *kernel, uint32_t *memory, size_t words,
-                    uint64_t *cycles) {
-    if (words > MAX_MEMORY_WORDS) {
-        error_set(&context->error, "memory has at most %s words", grouped(MAX_MEMORY_WORDS).chars);
-        return VLIW_ERROR;
-    }
-    Run run;
-    run_init(&run, &kernel->inner.machine, (uint32_t)words, context->score.max_cycles);
-    run_start(&run, memory);
-    bool has_finished = sim_run(kernel->sim, &run);
-    Text reason = {0};
-    if (!has_finished)
-        fault_format(&reason, &kernel->inner.program, &run.fault);
-    else if (words)
-        memcpy(memory, run.memory, words * sizeof *memory);
-    if (cycles)
-        *cycles = run.cycles;
-    run_free(&run);
-    return has_finished ? VLIW_OK : wrong(context, &reason);
-}
-
-VliwStatus vliw_score(VliwContext *context, const VliwKernel *kernel, uint64_t *cycles) {
-    const Kernel *inner = &kernel->inner;
-    ScoreOptions options = context->score;
-    if (!context->has_seed)
-        options.seed = random_fresh_seed();
-    Score score;
-    if (!score_program(&inner->program, &inner->machine, inner->workload, &options, &score,
-                       &context->error))
-        return VLIW_ERROR;
-    if (cycles)
-        *cycles = score.cycles;
-    if (score.correct)
-        return VLIW_OK;
-    Text reason = {0};
-    text_printf(&reason, "with seed %" PRIu64 ": ", score.worst.seed);
-    score_format_failure(&reason, &inner->program, inner->workload, &score);
-    return wrong(context, &reason);
+    Drawing drawing = {
+        kernel->loaded.kernel.workload, {.seed = seed, .wide = context->settings.wide}, memory};
+    Error error;
+    return guard_run(GUARD_FREES, draw, &drawing, &error);
 }

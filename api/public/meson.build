@@ -1,12 +1,20 @@
+# Until 1.0 each minor version may change the interface, so each has a soname of its own.
+version_parts = meson.project_version().split('.')
+soversion = version_parts[0] == '0' ? '0.' + version_parts[1] : version_parts[0]
+
 libvliw = shared_library(
   'vliw',
   'context.c',
+  'jobs.c',
   'kernel.c',
+  'program.c',
+  'run.c',
   c_args: version_define,
   dependencies: core_dep,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',
   version: meson.project_version(),
+  soversion: soversion,
   install: true,
 )
 libvliw_dep = declare_dependency(link_with: libvliw, include_directories: '..')

@@ -20,10 +20,6 @@ static void add_ranges(Text *text, const Numbers *numbers) {
         text_printf(text, " and %zu more", numbers->count - at);
 }
 
-static const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static void add_event_line(Text *text, const Recording *recording, EventId event) {
     text_add(text, "  ");
     event_format(text, recording, event);

@@ -70,8 +70,8 @@ static bool try_setup(const Module *module, Error *error) {
     return ok;
 }
 
-Workload *source_workload(const Source *source, const Setting *parameters, size_t parameter_count,
-                          Error *error) {
+Workload *source_workload(const Source *source, const ParameterValue *parameters,
+                          size_t parameter_count, Error *error) {
     SourceWorkload *self = NEW(SourceWorkload, 1);
     self->source = source_copy(source);
     self->base = (Workload){

@@ -7,8 +7,8 @@
 #include "language/module.h"
 
 // Takes a copy of the source. Null if it does not parse, or its setup fails.
-Workload *source_workload(const Source *source, const Setting *parameters, size_t parameter_count,
-                          Error *error);
+Workload *source_workload(const Source *source, const ParameterValue *parameters,
+                          size_t parameter_count, Error *error);
 // The source that defines a workload, or null if none does.
 const Module *workload_module(const Workload *workload);
 

@@ -50,7 +50,7 @@ void require_fair_refusal(const Error *error) {
     const char *message = error->message;
     bool has_place = strncmp(message, "/proc/", strlen("/proc/")) == 0; // it then quotes the input
     require(*message, "a refusal has no message");
-    static const char *const confessions[] = {"is a bug", "internal error", "wrong with --seed"};
+    static const char *const confessions[] = {"is a bug", "internal error", "wrong with "};
     for (size_t i = 0; i < COUNT_OF(confessions); i++)
         require(has_place || !strstr(message, confessions[i]), message);
 }

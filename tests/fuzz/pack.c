@@ -1,5 +1,6 @@
 // A program to pack. Packing runs its result beside the original, and the two must not differ.
 #include "api/pack/pack.h"
+#include "api/load.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_BUNDLES = 100 };
@@ -18,7 +19,7 @@ void fuzz_target(void) {
         return;
     Packed packed = {0};
     if (kernel.program.bundles.count <= MOST_BUNDLES &&
-        pack_kernel(&kernel, &options, &packed, &error) != PACK_DONE)
+        !pack_kernel(&kernel, &options, &packed, &error))
         require_fair_refusal(&error);
     program_free(&packed.program);
     kernel_free(&kernel);

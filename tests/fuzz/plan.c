@@ -1,6 +1,7 @@
 // A plan, a shape and a machine, as an entry of a regression list. Whatever they are, the generator
 // must refuse them or make a right kernel.
 #include "api/check/list.h"
+#include "api/generate/job.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool is_small(const Target *target) {
@@ -13,11 +14,12 @@ void fuzz_target(void) {
     Error error;
     if (!regression_read(&list, INPUT_FILE, &error))
         return;
-    const Entry *entry = list.entries.items;
-    Target target = {entry->load.shape, entry->score.contract, entry->load.machine};
+    const ListEntry *entry = list.entries.items;
+    Target target = settings_target(&entry->settings);
     Generated generated;
     if (!entry->program && is_small(&target)) {
-        if (generate_kernel(&generated, &target, &entry->plan, &(SearchOptions){.jobs = 1}, &error))
+        if (generate_kernel(&generated, &target, &entry->settings.plan, &(SearchOptions){.jobs = 1},
+                            &error))
             program_free(&generated.program);
         else
             require_fair_refusal(&error);

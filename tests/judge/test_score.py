@@ -107,7 +107,7 @@ class Run(CliTest):
 
     def test_log(self):
         self.assertEqual(self.logged("--log", "3..4"), [
-            "3 3 flow cond_jump more, 1", "4 1 load load word, i = 2 from m1",
+            "3 3 flow cond_jump more, 1", "4 1 load load word, i = 2 from m1 at line 7",
             "4 1 alu + i, i, one = 2"])
         self.vliw(*self.sum, "--log", "4..3", status=2)
 

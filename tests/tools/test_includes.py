@@ -42,6 +42,11 @@ class IncludeTest(unittest.TestCase):
             for header in INCLUDES[path.relative_to(ROOT)]:
                 self.assertNotRegex(header, "^(codegen/(front|passes)|language)/", path)
 
+    def test_the_command_line_goes_through_the_jobs(self):
+        for path in (ROOT / "tools/cli").glob("*.[ch]"):
+            for header in INCLUDES[path.relative_to(ROOT)]:
+                self.assertRegex(header, "^(api|support|tools/cli)/", path)
+
     def test_no_header_includes_itself_through_others(self):
         TopologicalSorter({str(path): headers for path, headers in INCLUDES.items()}).prepare()
 

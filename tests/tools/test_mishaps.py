@@ -11,7 +11,7 @@ from cli import ROOT, VLIW, CliTest
 SMALL = "--height 2 --rounds 2 --batch 8"
 WRITERS = [
     f"gen {SMALL} --effort 0 -o out.py --force",
-    f"tune {SMALL} --effort 0 --candidates 1 -o out.vasm",
+    f"tune {SMALL} --effort 0 --candidates 1 -o out.vasm --force",
     f"tune {SMALL} --effort 0 --candidates 1 --state new.yaml",
     "pack k.vasm -o out.json",
     "convert k.vasm -o out.json",

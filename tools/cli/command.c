@@ -1,10 +1,7 @@
 #include "tools/cli/command.h"
 
-#include "support/random.h"
-#include "support/terminal.h"
-
-#include <inttypes.h>
-#include <string.h>
+#include "api/save.h"
+#include "tools/cli/progress.h"
 
 const char *flag_value(const Invocation *invocation, const char *name) {
     const char *value = NULL;
@@ -17,29 +14,20 @@ const char *flag_value(const Invocation *invocation, const char *name) {
 bool flag_integer(const Invocation *invocation, const char *name, int64_t min, int64_t max,
                   int64_t *value, Error *error) {
     const char *text = flag_value(invocation, name);
-    if (!text || (parse_integer(text, value) && *value >= min && *value <= max))
-        return true;
-    return error_set(error, "--%s needs a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
-                     name, min, max, text);
+    return !text || parse_bounded(text, name, min, max, value, error);
 }
 
-Input invocation_input(const Invocation *invocation) {
-    return (Input){.seed = invocation->score.seed, .wide = invocation->score.inputs == INPUTS_WIDE};
-}
-
-bool invocation_image(const Invocation *invocation, const Workload *workload, Image *image,
-                      Error *error) {
-    const char *path = flag_value(invocation, "memory");
-    if (path)
-        return image_read(image, path, error);
-    image->count = image->capacity = workload->memory_words;
-    image->items = NEW(uint32_t, image->count);
-    workload->draw(workload, invocation_input(invocation), image->items);
-    return true;
+void print_text(FILE *stream, Text *text) {
+    progress_clear();
+    if (stream == stderr)
+        fflush(stdout);
+    fputs(text_string(text), stream);
+    text_free(text);
 }
 
 Status fail_with(const char *format, ...) {
     Style style = terminal_style(stderr);
+    progress_clear();
     fflush(stdout);
     fprintf(stderr, "%svliw:%s ", style.red, style.reset);
     va_list arguments;
@@ -47,26 +35,69 @@ Status fail_with(const char *format, ...) {
     vfprintf(stderr, format, arguments);
     va_end(arguments);
     fputc('\n', stderr);
-    return STATUS_USAGE;
+    return STATUS_ERROR;
 }
 
 Status fail(const Error *error) {
-    if (error->setting)
-        return fail_with("%s; --%s %s", error->message, error->setting, error->remedy);
-    return fail_with("%s", error->message);
+    Text message = {0};
+    error_format(&message, error, "--");
+    fail_with("%s", text_string(&message));
+    text_free(&message);
+    return status_of_error(error);
 }
 
-Status with_kernel(const Invocation *invocation,
-                   Status (*use)(const Invocation *invocation, const Kernel *kernel)) {
+bool output_is_ready(const Invocation *invocation, const char *command) {
     Error error;
-    Kernel kernel;
-    if (!kernel_load(&kernel, invocation->arguments[0], &invocation->load, &error))
-        return fail(&error);
-    // Drawn only now, so that a Python builder cannot have found it in this process.
-    Invocation reseeded = *invocation;
-    if (!flag_value(invocation, "seed"))
-        reseeded.score.seed = random_fresh_seed();
-    Status status = use(&reseeded, &kernel);
-    kernel_free(&kernel);
+    bool is_ready = invocation->output
+                        ? save_check_program(invocation->output, &invocation->settings, &error)
+                        : error_set(&error, "%s needs -o FILE", command);
+    if (!is_ready)
+        fail(&error);
+    return is_ready;
+}
+
+bool load_argument(Loaded *loaded, const char *path, const Invocation *invocation) {
+    Error error;
+    if (!load_file(loaded, path, &invocation->settings, &error)) {
+        fail(&error);
+        return false;
+    }
+    Text notes = {0};
+    loaded_notes(&notes, loaded);
+    print_text(stderr, &notes);
+    return true;
+}
+
+Status with_kernel(Invocation *invocation, Status (*use)(Invocation *invocation, Loaded *loaded)) {
+    Loaded loaded;
+    if (!load_argument(&loaded, invocation->arguments[0], invocation))
+        return STATUS_ERROR;
+    Status status = use(invocation, &loaded);
+    loaded_free(&loaded);
     return status;
+}
+
+Status deliver(const Invocation *invocation, Report *report, const Error *error) {
+    if (!report)
+        return fail(error);
+    if (invocation->json) {
+        progress_clear();
+        Json *json = json_to_stream(stdout);
+        report_json(json, report);
+        json_finish(json);
+    } else {
+        Text text = {0};
+        report_text(&text, report, terminal_style(stdout));
+        print_text(stdout, &text);
+        report_notes(&text, report);
+        print_text(stderr, &text);
+    }
+    Status status = report->status;
+    report_free(report);
+    return status;
+}
+
+Status abandon(Report *report, const Error *error) {
+    report_free(report);
+    return fail(error);
 }

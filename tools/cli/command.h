@@ -1,17 +1,10 @@
-// What a command declares, and what it is given. Each lives in tools/cmd_NAME.c and defines
+// What a command declares, and what it is given. Each lives in tools/cli/NAME.c and defines
 // `const Command NAME_command`, which tools/cli/commands.c lists.
 #ifndef VLIW_TOOLS_CLI_COMMAND_H
 #define VLIW_TOOLS_CLI_COMMAND_H
 
 #include "api/load.h"
-#include "isa/formats/formats.h"
-#include "judge/score.h"
-
-typedef enum {
-    STATUS_OK,
-    STATUS_WRONG, // the program is wrong, faulted or regressed
-    STATUS_USAGE, // bad usage or unreadable input
-} Status;
+#include "api/report.h"
 
 // The flags that mean the same in every command that takes them.
 enum {
@@ -19,7 +12,7 @@ enum {
     TAKES_MACHINE = 1 << 1,    // --machine
     TAKES_CONTRACT = 1 << 2,   // --contract
     TAKES_DEFINES = 1 << 3,    // -D
-    TAKES_TIMEOUT = 1 << 4,    // --timeout
+    TAKES_BUILDER = 1 << 4,    // --timeout, --builder
     TAKES_SEED = 1 << 5,       // --seed
     TAKES_WIDE = 1 << 6,       // --wide
     TAKES_RUNS = 1 << 7,       // --runs
@@ -28,8 +21,10 @@ enum {
     TAKES_JSON = 1 << 10,      // --json
     TAKES_OUTPUT = 1 << 11,    // -o
     TAKES_FORCE = 1 << 12,     // --force
-    // All that kernel_load uses, and all that it takes to run on one input.
-    TAKES_PROGRAM = TAKES_SHAPE | TAKES_MACHINE | TAKES_CONTRACT | TAKES_DEFINES | TAKES_TIMEOUT,
+    TAKES_REFERENCE = 1 << 13, // --reference
+    // All that load_file uses, and all that it takes to run on one input.
+    TAKES_PROGRAM = TAKES_SHAPE | TAKES_MACHINE | TAKES_CONTRACT | TAKES_DEFINES | TAKES_BUILDER |
+                    TAKES_REFERENCE,
     TAKES_INPUT = TAKES_SEED | TAKES_WIDE | TAKES_MAX_CYCLES,
 };
 
@@ -41,18 +36,19 @@ typedef struct {
 
 typedef struct {
     const char *name, *value;
+    bool is_switch; // and so its value is empty
 } GivenFlag;
 
 typedef struct {
+    const char *self; // how the program was called
     char **arguments; // what is left when the flags are gone
     int argument_count;
-    LoadOptions load;   // machine, shape, defines
-    ScoreOptions score; // contract, seed (fresh unless given), runs, max_cycles, jobs
+    Settings settings;  // from each flag that has a setting's name
+    PathList inputs;    // the settings point to it
+    Text dump;          // and to this
     const char *output; // null unless given
-    bool json, force;
+    bool json;
     ARRAY(GivenFlag) flags; // all that were given, shared ones too, in order
-    ARRAY(Define) defines;
-    Arena arena;
 } Invocation;
 
 typedef struct {
@@ -63,10 +59,12 @@ typedef struct {
     const char *example;     // one or more command lines
     int min_arguments, max_arguments;
     unsigned takes;
-    Contract contract; // the default
-    const Flag *flags; // its own; null, or ends with {0}
-    Status (*run)(const Invocation *invocation);
+    const char *contract; // the default, for help
+    const Flag *flags;    // its own; null, or ends with {0}
+    Status (*run)(Invocation *invocation);
 } Command;
+
+#define CLAIMED_CONTRACT "what the file claims, or values"
 
 // In the order of --help, and ending with null.
 extern const Command *const all_commands[];
@@ -76,18 +74,24 @@ const char *flag_value(const Invocation *invocation, const char *name);
 // Leaves `value` alone if the flag was not given.
 bool flag_integer(const Invocation *invocation, const char *name, int64_t min, int64_t max,
                   int64_t *value, Error *error);
-// The input that --seed and --wide name.
-Input invocation_input(const Invocation *invocation);
 
-// The file that --memory names, or else that input of the workload. Free it even after a failure.
-bool invocation_image(const Invocation *invocation, const Workload *workload, Image *image,
-                      Error *error);
-
+// Whether -o names a program that may be written. False once it has printed an error.
+bool output_is_ready(const Invocation *invocation, const char *command);
+// Loads a program, and prints any notes on it. False once it has printed an error.
+bool load_argument(Loaded *loaded, const char *path, const Invocation *invocation);
 // Loads the program that the first argument names, for the length of a call.
-Status with_kernel(const Invocation *invocation,
-                   Status (*use)(const Invocation *invocation, const Kernel *kernel));
+Status with_kernel(Invocation *invocation, Status (*use)(Invocation *invocation, Loaded *loaded));
 
-// Prints "vliw: message" on stderr and returns STATUS_USAGE.
+// Prints a job's report as text or JSON and frees it; or, if it is null, the job's error.
+Status deliver(const Invocation *invocation, Report *report, const Error *error);
+// The same for a pointer to any job's own struct.
+#define DELIVER(invocation, report, error) deliver(invocation, (Report *)(report), error)
+// Writes the text and frees it.
+void print_text(FILE *stream, Text *text);
+
+// Gives up a report whose kernel or image could not be saved.
+Status abandon(Report *report, const Error *error);
+// Prints "vliw: message" on stderr and returns the status for it.
 Status fail(const Error *error);
 Status fail_with(const char *format, ...) PRINTF_LIKE(1);
 

@@ -1,74 +1,59 @@
-#include "api/load_source.h"
-#include "isa/formats/formats.h"
-#include "tools/cli/generation.h"
+#include "api/generate/job.h"
+#include "api/save.h"
+#include "tools/cli/command.h"
+#include "tools/cli/plan_flags.h"
 
-#include <string.h>
+static Status generate(Invocation *invocation, const Source *source) {
+    const Settings *settings = &invocation->settings;
+    if (invocation->output && !output_is_ready(invocation, "gen"))
+        return STATUS_ERROR;
+    Error error;
+    GenerateReport *report = generate_job(source, settings, &error);
+    print_text(invocation->json ? stderr : stdout, &invocation->dump);
+    if (!report)
+        return fail(&error);
+    report->output = invocation->output;
+    if (report->output &&
+        !save_program(report->output, &report->loaded.kernel.program, settings, &error))
+        return abandon(&report->base, &error);
+    return DELIVER(invocation, report, &error);
+}
 
-static Status compile_source(const Invocation *invocation, const SearchOptions *search) {
-    const char *path = invocation->arguments[0];
+static Status compile(Invocation *invocation, const char *path) {
     if (!path_has_extension(path, ".vk"))
         return fail_with("%s: gen compiles .vk sources; name the output with -o", path);
-    if (flag_value(invocation, "plan") || flag_value(invocation, "show-plan"))
+    if (invocation->settings.given & (GIVEN(PLAN) | GIVEN(SHOW_PLAN)))
         return fail_with("plans are for the tree-walk kernel, not for a source");
-    Text dumped = {0};
-    FlowOptions options = {.search = *search, .passes.dump_text = &dumped};
-    Contract contract = invocation->score.contract;
-    Kernel kernel = {0};
-    uint64_t cycles;
+    Source source;
     Error error;
-    bool ok = invocation_passes(invocation, &options.passes, &error) &&
-              source_kernel_load(&kernel, path, &invocation->load, &options, &error) &&
-              score_verify(&kernel.program, &kernel.machine, kernel.workload, contract, &cycles,
-                           &error) &&
-              write_kernel(invocation, &kernel.program, &error);
-    fputs(text_string(&dumped), invocation->json ? stderr : stdout);
-    if (ok)
-        report_kernel(invocation, cycles, NULL);
-    text_free(&dumped);
-    kernel_free(&kernel);
-    return ok ? STATUS_OK : fail(&error);
+    if (!load_read(&source, path, FORMAT_SOURCE, &invocation->settings, &error))
+        return fail(&error);
+    Status status = generate(invocation, &source);
+    source_free(&source);
+    return status;
 }
 
-static Status generate_walk(const Invocation *invocation, const SearchOptions *search) {
-    if (flag_value(invocation, "dump") || flag_value(invocation, "skip") ||
-        invocation->defines.count)
+static Status run(Invocation *invocation) {
+    if (invocation->argument_count)
+        return compile(invocation, invocation->arguments[0]);
+    if (invocation->settings.given & (GIVEN(DUMP) | GIVEN(SKIP) | GIVEN(DEFINE)))
         return fail_with("--dump, --skip and -D are for a .vk source");
-    Target target = invocation_target(invocation);
-    Plan plan;
-    Generated generated;
-    Error error;
-    if (!invocation_plan(invocation, &plan, &error) ||
-        !generate_kernel(&generated, &target, &plan, search, &error))
-        return fail(&error);
-    bool is_written = write_kernel(invocation, &generated.program, &error);
-    if (is_written)
-        report_kernel(invocation, generated.cycles, &generated);
-    program_free(&generated.program);
-    return is_written ? STATUS_OK : fail(&error);
-}
-
-static Status gen(const Invocation *invocation) {
-    SearchOptions search = invocation->argument_count ? DEFAULT_SEARCH : GENERATE_SEARCH;
-    Error error;
-    if (!invocation_search(invocation, &search, &error) ||
-        (invocation->output && !program_can_write(invocation->output, invocation->force, &error)))
-        return fail(&error);
-    return (invocation->argument_count ? compile_source : generate_walk)(invocation, &search);
+    return generate(invocation, NULL);
 }
 
 const Command gen_command = {
     .name = "gen",
     .arguments = "[SOURCE.vk] [-o FILE]",
     .summary = "Generate the tree-walk kernel for a shape and a machine, or compile a source",
-    .description =
-        "The kernel is scored before it is written. The same flags give the same kernel.",
+    .description = "The kernel is run, and proved if that is quick, before it is written.\nThe "
+                   "same flags give the same kernel.",
     .example = "vliw gen --contract values -o perf_takehome.py\n"
                "vliw gen --height 12 --batch 1000 --show-plan\n"
                "vliw gen score.vk -D candidates=64 -o score.vasm",
     .max_arguments = 1,
     .takes = TAKES_SHAPE | TAKES_MACHINE | TAKES_CONTRACT | TAKES_DEFINES | TAKES_SEED |
              TAKES_JOBS | TAKES_JSON | TAKES_OUTPUT | TAKES_FORCE,
-    .contract = CONTRACT_EXACT,
+    .contract = "exact",
     .flags =
         (const Flag[]){
             GENERATION_FLAGS,
@@ -76,5 +61,5 @@ const Command gen_command = {
             {"skip", "PASSES", "compile a source without these passes"},
             {0},
         },
-    .run = gen,
+    .run = run,
 };

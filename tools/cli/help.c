@@ -22,7 +22,7 @@ static void print_flag(const Command *command, const Flag *flag) {
                 flag->value ? flag->value : "");
     printf("  %-23s %s", text_string(&form), flag->help);
     if (strcmp(flag->name, "contract") == 0)
-        printf(" (default %s)", contract_names[command->contract]);
+        printf(" (default %s)", command->contract);
     putchar('\n');
     text_free(&form);
 }

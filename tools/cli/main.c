@@ -1,3 +1,4 @@
+#include "support/guard.h"
 #include "support/suggest.h"
 #include "tools/cli/options.h"
 
@@ -15,27 +16,27 @@ static const Command *find_command(const char *name, Error *error) {
     return index < 0 ? NULL : all_commands[index];
 }
 
-static Status run_on_machine(const Command *command, Invocation *invocation) {
-    Error error;
-    const char *path = flag_value(invocation, "machine");
-    if (path && !machine_read(&invocation->load.machine, path, &error))
-        return fail(&error);
-    return command->run(invocation);
+// A mistake in a file that a flag names is no matter for --help.
+static Status refuse_usage(const Command *command, const Error *error) {
+    Status status = fail(error);
+    if (error->kind == ERROR_INVALID && !error->line)
+        fprintf(stderr, "Try 'vliw %s --help'.\n", command->name);
+    return status;
 }
 
-static Status start_command(int argc, char **argv, bool help) {
+static Status start_command(const char *self, int argc, char **argv, bool help) {
     Error error;
     const Command *command = find_command(argv[0], &error);
     if (!command)
         return fail(&error);
-    Invocation invocation = {0};
+    Invocation invocation = {.self = self};
     Status status = STATUS_OK;
     if (!help && !invocation_parse(&invocation, command, argc, argv, &error))
-        status = fail_with("%s\nTry 'vliw %s --help'.", error.message, command->name);
+        status = refuse_usage(command, &error);
     else if (help || flag_value(&invocation, "help"))
         help_command(command);
     else
-        status = run_on_machine(command, &invocation);
+        status = command->run(&invocation);
     invocation_free(&invocation);
     return status;
 }
@@ -43,7 +44,7 @@ static Status start_command(int argc, char **argv, bool help) {
 static Status dispatch(int argc, char **argv) {
     if (argc < 2) {
         help_overview(stderr, all_commands);
-        return STATUS_USAGE;
+        return STATUS_ERROR;
     }
     const char *first = argv[1];
     if (strcmp(first, "--version") == 0) {
@@ -57,12 +58,29 @@ static Status dispatch(int argc, char **argv) {
     }
     if (!help && *first == '-')
         return fail_with("expected a command, --help or --version, not '%s'", first);
-    return start_command(argc - 1 - help, argv + 1 + help, help);
+    return start_command(argv[0], argc - 1 - help, argv + 1 + help, help);
+}
+
+typedef struct {
+    int argc;
+    char **argv;
+    Status status;
+} CommandLine;
+
+static bool run_command_line(void *context, Error *error) {
+    (void)error;
+    CommandLine *line = context;
+    line->status = dispatch(line->argc, line->argv);
+    return true;
 }
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // so that a file size limit is reported like a full disk
-    Status status = dispatch(argc, argv);
+    CommandLine line = {argc, argv, STATUS_OK};
+    Error error;
+    Status status = guard_run(GUARD_KEEPS, run_command_line, &line, &error)
+                        ? line.status
+                        : fail_with("%s", error.message);
     if (fflush(stdout) != 0 || ferror(stdout))
         status = fail_with("cannot write the output: %s", strerror(errno));
     return (int)status;

@@ -28,7 +28,7 @@ static void man_flag(const Command *command, const Flag *flag) {
                 flag->value ? flag->value : "");
     text_add(&line, flag->help);
     if (strcmp(flag->name, "contract") == 0)
-        text_printf(&line, " (default %s)", contract_names[command->contract]);
+        text_printf(&line, " (default %s)", command->contract);
     roff_line(line.chars);
     text_free(&line);
 }
@@ -102,5 +102,5 @@ int main(int argc, char **argv) {
         print_completion();
     else
         return fail_with("usage: manual man DATA_FOLDER | manual bash");
-    return fflush(stdout) == 0 ? STATUS_OK : STATUS_USAGE;
+    return fflush(stdout) == 0 ? STATUS_OK : STATUS_ERROR;
 }

@@ -13,7 +13,8 @@ size_t command_flags(const Command *command, Flag flags[MAX_FLAGS]);
 // The one-letter form of a flag, or 0.
 char flag_letter(const char *name);
 
-// `argv[0]` is the command's name. If --help is given, nothing else is checked.
+// Fills a zeroed invocation, which must not be moved. `argv[0]` is the command's name.
+// If --help is given, nothing else is checked.
 bool invocation_parse(Invocation *invocation, const Command *command, int argc, char **argv,
                       Error *error);
 void invocation_free(Invocation *invocation);

@@ -2,8 +2,8 @@
 #include "tools/cli/command.h"
 
 #include "api/takehome/builder.h"
+#include "api/trace.h"
 #include "tools/cli/trace_flags.h"
-#include "traces/trace.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -44,7 +44,7 @@ static void add_trace_words(Text *words, const Invocation *invocation, const cha
     add_word(words, self);
     add_word(words, "trace");
     // One seed throughout, so that values change only when the program does.
-    text_printf(words, "--seed=%" PRIu64 "%c", invocation->score.seed, '\0');
+    text_printf(words, "--seed=%" PRIu64 "%c", settings_input(&invocation->settings).seed, '\0');
     ARRAY_EACH (const GivenFlag, flag, invocation->flags)
         if (!is_server_flag(flag))
             add_flag(words, flag->name, flag->value);
@@ -66,7 +66,7 @@ static Status execute(const Text *words) {
     return status;
 }
 
-static Status run(const Invocation *invocation) {
+static Status run(Invocation *invocation) {
     Error error;
     int64_t port = 0;
     if (!flag_integer(invocation, "port", 0, UINT16_MAX, &port, &error))
@@ -98,7 +98,7 @@ const Command view_command = {
     .min_arguments = 1,
     .max_arguments = MAX_TRACES,
     .takes = TAKES_PROGRAM | TAKES_INPUT,
-    .contract = CONTRACT_VALUES,
+    .contract = CLAIMED_CONTRACT,
     .flags =
         (const Flag[]){
             {"port", "N", "the port to listen on (default: any free one)"},

@@ -1,0 +1,43 @@
+#include "api/analyze.h"
+
+#include "sim/analysis/placement.h"
+
+static void release(Report *base) {
+    AnalyzeReport *report = (AnalyzeReport *)base;
+    memory_free(report->placements);
+    lint_free(&report->lint);
+    analysis_free(&report->analysis);
+    diagnosis_free(&report->diagnosis);
+}
+
+static const ReportType type = {analyze_report_text, analyze_report_json, NULL, release};
+
+AnalyzeReport *analyze_job(const Loaded *loaded, const Settings *settings, Error *error) {
+    const Kernel *kernel = &loaded->kernel;
+    if (settings->tries_placements && !kernel->machine.fetch.block_bytes) {
+        error_set(error, "placements needs a machine with a fetch model, such as\n"
+                         "  fetch: {block_bytes: 64, slot_bytes: 4}");
+        error_remedy(error, setting_name(SETTING_PLACEMENTS), NULL);
+        return NULL;
+    }
+    AnalyzeReport *report = REPORT_NEW(AnalyzeReport, &type);
+    report->loaded = loaded;
+    report->contract = loaded_contract(loaded, settings);
+    report->input = settings_input(settings);
+    report->shows_all_lint = settings->shows_all_lint;
+    if (!diagnosis_make(&report->diagnosis, kernel, report->contract, report->input,
+                        settings->max_cycles, error)) {
+        memory_free(report);
+        return NULL;
+    }
+    report->recording = &report->diagnosis.recording;
+    analysis_make(&report->analysis, report->recording);
+    lint_make(&report->lint, report->recording);
+    if (settings->tries_placements) {
+        Trial trial = {&kernel->program, kernel->machine, report->diagnosis.start,
+                       kernel->workload->memory_words, settings->max_cycles};
+        report->placements = placement_cycles(&trial, settings->jobs);
+    }
+    report->base.status = report->diagnosis.verdict == VERDICT_CORRECT ? STATUS_OK : STATUS_WRONG;
+    return report;
+}
