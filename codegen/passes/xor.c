@@ -37,6 +37,13 @@ static DeferredXor find_mask(const Dag *dag, const uint32_t *uses, DagId id) {
     return (DeferredXor){0};
 }
 
+// A choice among broadcasts, xored with a constant that they could take instead.
+static bool is_masked_choice(const Dag *dag, const Masks *masks, DagId id, uint32_t *mask) {
+    DagId choice = node_at(dag, id)->args[0];
+    return is_xor_with_constant(dag, id, mask) && node_at(dag, choice)->op == OP_SELECT &&
+           masks->absorbs[choice];
+}
+
 static bool takes_mask(const Dag *dag, const Masks *masks, const DagNode *user, unsigned at) {
     if (user->op == OP_AND)
         return at == 0 && node_equals(dag, user->args[1], 1);
@@ -45,6 +52,7 @@ static bool takes_mask(const Dag *dag, const Masks *masks, const DagNode *user, 
 
 static bool find_deferred(const Dag *dag, Masks *masks) {
     uint32_t *uses = dag_count_uses(dag);
+    bool has_any = false;
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
         masks->absorbs[id] = node->op == OP_VBROADCAST || node->op == OP_SELECT;
@@ -53,8 +61,12 @@ static bool find_deferred(const Dag *dag, Masks *masks) {
             masks->absorbs[id] &= masks->absorbs[arg];
         }
         masks->absorbs[id] &= node->op != OP_SELECT || uses[id] == 1;
-        masks->absorbs[id] |= masks->is_free && masks->is_free[id] && uses[id] == 1;
-        if (!masks->is_free || !masks->is_free[id])
+        uint32_t mask;
+        bool is_masked = is_masked_choice(dag, masks, id, &mask);
+        has_any |= is_masked;
+        if (is_masked || (masks->is_free && masks->is_free[id]))
+            masks->absorbs[id] = uses[id] == 1;
+        else
             masks->deferred[id] = find_mask(dag, uses, id);
         for (unsigned i = 0; i < node->arg_count; i++)
             if (!takes_mask(dag, masks, node, i))
@@ -62,9 +74,8 @@ static bool find_deferred(const Dag *dag, Masks *masks) {
     }
     memory_free(uses);
     EACH_NODE (id, dag)
-        if (masks->deferred[id].inner)
-            return true;
-    return false;
+        has_any |= masks->deferred[id].inner != 0;
+    return has_any;
 }
 
 // Trees of selects are no deeper than this, which also bounds the recursion.
@@ -72,6 +83,9 @@ enum { MAX_ABSORBING_DEPTH = 8 };
 
 static DagId absorb(Rewrite *rewrite, DagId id, uint32_t mask, unsigned depth) {
     const DagNode *node = node_at(rewrite->old, id);
+    uint32_t own;
+    if (is_xor_with_constant(rewrite->old, id, &own))
+        return absorb(rewrite, node->args[0], mask ^ own, depth);
     if (node->op != OP_SELECT || depth == MAX_ABSORBING_DEPTH)
         return build_with_constant(&rewrite->builder, OP_XOR, rewritten(rewrite, id), mask);
     DagId a = absorb(rewrite, node->args[1], mask, depth + 1);
@@ -103,6 +117,9 @@ static DagId take_mask(Rewrite *rewrite, const DagNode *user, unsigned at, Defer
 static DagId defer(Rewrite *rewrite, DagId id, void *context) {
     DeferredXor *deferred = ((Masks *)context)->deferred;
     const DagNode *node = node_at(rewrite->old, id);
+    uint32_t mask;
+    if (is_masked_choice(rewrite->old, context, id, &mask))
+        return absorb(rewrite, id, 0, 0);
     if (deferred[id].inner)
         deferred[id].without = build_without_mask(rewrite, id, deferred[id].inner);
     for (unsigned i = 0; i < node->arg_count; i++)

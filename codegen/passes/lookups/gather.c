@@ -10,22 +10,42 @@ static DagId address_vector(const Dag *dag, const DagNode *load, unsigned lane, 
     return address->op == NODE_LANE && address->number == lane ? address->args[0] : 0;
 }
 
-bool gather_match(const Dag *dag, DagId id, Gather *gather) {
+// The load that a lane of the pack comes from, and which of its words; or null.
+static const DagNode *load_of(const Dag *dag, DagId scalar, bool is_window, uint32_t *word) {
+    const DagNode *node = node_at(dag, scalar);
+    *word = 0;
+    if (is_window) {
+        *word = node->number;
+        node = node->op == NODE_LANE ? node_at(dag, node->args[0]) : NULL;
+    }
+    return node && node->op == OP_LOAD ? node : NULL;
+}
+
+static bool match(const Dag *dag, DagId id, bool is_window, Gather *gather) {
     const DagNode *pack = node_at(dag, id);
     if (pack->op != NODE_PACK)
         return false;
-    *gather = (Gather){.pack = id, .table = node_at(dag, pack->args[0])->memory};
     for (unsigned lane = 0; lane < VLEN; lane++) {
-        const DagNode *load = node_at(dag, pack->args[lane]);
-        uint32_t offset = 0;
-        DagId vector = load->op == OP_LOAD ? address_vector(dag, load, lane, &offset) : 0;
-        if (!vector || (lane && (vector != gather->addresses || offset != gather->offset)))
+        uint32_t word, offset = 0;
+        const DagNode *load = load_of(dag, pack->args[lane], is_window, &word);
+        DagId vector = load ? address_vector(dag, load, lane, &offset) : 0;
+        if (!vector)
             return false;
-        gather->addresses = vector;
-        gather->offset = offset;
+        if (!lane)
+            *gather = (Gather){id, vector, offset + word, load->memory};
+        if (vector != gather->addresses || offset + word != gather->offset)
+            return false;
         gather->table = memory_hull(gather->table, load->memory);
     }
     return true;
+}
+
+bool gather_match(const Dag *dag, DagId id, Gather *gather) {
+    return match(dag, id, false, gather);
+}
+
+bool gather_match_windows(const Dag *dag, DagId id, Gather *gather) {
+    return match(dag, id, true, gather);
 }
 
 DagId build_gather(DagBuilder *builder, DagId addresses, MemoryRange table) {

@@ -12,6 +12,8 @@ typedef struct {
 } Gather;
 
 bool gather_match(const Dag *dag, DagId id, Gather *gather);
+// The same for a pack that takes one word, the same in each lane, from eight vloads.
+bool gather_match_windows(const Dag *dag, DagId id, Gather *gather);
 
 // A load for each lane of `addresses`, which is a new node.
 DagId build_gather(DagBuilder *builder, DagId addresses, MemoryRange table);

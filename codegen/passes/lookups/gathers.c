@@ -1,9 +1,10 @@
 // Back to plain gathers, so that the passes that follow can choose afresh how each table is read.
-// Two things that people do by hand are undone:
+// Three things that people do by hand are undone:
 // - a choice among a table's words by a few bits, whether by selects, multiply-adds or masks;
-// - a gather from a copy of a table that the region made, perhaps reversed or xored with a
-// constant. Both become a gather from the table as the region found it. The stores that made a copy
-// go, and where one of them cannot, so does the rewriting that depended on it.
+// - a gather by vloads, of which one word is used;
+// - a gather from a copy that the region made of a table, perhaps reversed or xored with a
+// constant. Each becomes a gather from the table as the region found it, unless a store that is
+// still needed has changed that by then. The stores that made a copy go.
 #include "codegen/passes/list.h"
 #include "codegen/passes/lookups/gather.h"
 #include "codegen/passes/lookups/linear.h"
@@ -166,6 +167,16 @@ static bool match_copy(const Dag *dag, const Stamps *stores, PlainGather *plain)
     return linear_add_term(&plain->address, gather.addresses, step);
 }
 
+// The same word of a vload for each lane, which spares adding a constant to the addresses.
+static bool match_window_words(const Dag *dag, const Stamps *stores, PlainGather *plain) {
+    Gather gather;
+    if (!gather_match_windows(dag, plain->node, &gather) || stamps_highest(stores, gather.table))
+        return false;
+    plain->table = gather.table;
+    plain->address.offset = gather.offset;
+    return linear_add_term(&plain->address, gather.addresses, 1);
+}
+
 static void find_plain_gathers(const Dag *dag, PlainGathers *all) {
     Dependence *dependences = find_dependences(dag);
     Stamps stores = {0};
@@ -179,7 +190,9 @@ static void find_plain_gathers(const Dag *dag, PlainGathers *all) {
         if (!may_be_choice && node->op != NODE_PACK)
             continue;
         PlainGather plain = {.node = id};
-        if (may_be_choice ? match_choice(dag, own, &plain) : match_copy(dag, &stores, &plain))
+        if (may_be_choice
+                ? match_choice(dag, own, &plain)
+                : match_window_words(dag, &stores, &plain) || match_copy(dag, &stores, &plain))
             ARRAY_PUSH(all->found, plain);
     }
     stamps_free(&stores);
