@@ -58,6 +58,39 @@ bool bundle_check(const Program *program, uint32_t pc, const Machine *machine, F
     return true;
 }
 
+SlotBounds slot_bounds(const Machine *machine) {
+    SlotBounds bounds;
+    uint32_t past = machine->scratch_words + 1;
+    for (Op op = 0; op < OP_COUNT; op++) {
+        for (unsigned i = 0; i < MAX_OPERANDS; i++) {
+            uint32_t words = role_words(op_table[op].roles[i]);
+            bounds.masks[op][i] = words ? UINT32_MAX : 0;
+            bounds.ends[op][i] = words ? past - MIN(words, past) : op != OP_INVALID;
+        }
+    }
+    memcpy(bounds.slots, machine->slots, sizeof bounds.slots);
+    return bounds;
+}
+
+bool bundle_is_within(const Program *program, const Bundle *bundle, const SlotBounds *bounds) {
+    const Slot *slots = program->slots.items;
+    uint32_t outside[MAX_OPERANDS] = {0};
+    for (size_t i = bundle->first_slot, end = i + bundle->slot_count; i < end; i++) {
+        const Slot *slot = &slots[i];
+        if (slot->engine == ENGINE_DEBUG)
+            continue;
+        // An engine's slots stand together.
+        size_t one_too_many = i + bounds->slots[slot->engine];
+        if (one_too_many < end && slots[one_too_many].engine == slot->engine)
+            return false;
+        uint32_t offset = slot->op == OP_LOAD_OFFSET ? slot->operands[2] : 0;
+        for (unsigned j = 0; j < MAX_OPERANDS; j++)
+            outside[j] |= ((slot->operands[j] + offset) & bounds->masks[slot->op][j]) >=
+                          bounds->ends[slot->op][j];
+    }
+    return !(outside[0] | outside[1] | outside[2] | outside[3]);
+}
+
 uint32_t slot_position(const Program *program, uint32_t pc, uint32_t slot_index) {
     const Slot *slots = program->slots.items;
     uint32_t position = 0;

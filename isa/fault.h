@@ -31,6 +31,15 @@ typedef struct {
 // Debug slots are ignored.
 bool bundle_check(const Program *program, uint32_t pc, const Machine *machine, Fault *fault);
 
+// The same verdict with no reason, several times as fast, for going over a whole program.
+typedef struct {
+    // An operand is good if its masked bits are below its end.
+    uint32_t masks[OP_COUNT][MAX_OPERANDS], ends[OP_COUNT][MAX_OPERANDS];
+    uint32_t slots[ENGINE_COUNT];
+} SlotBounds;
+SlotBounds slot_bounds(const Machine *machine);
+bool bundle_is_within(const Program *program, const Bundle *bundle, const SlotBounds *bounds);
+
 // Fills in a fault at cycle 0 with no lane or scratch word, and returns false.
 bool fault_set(Fault *fault, FaultKind kind, uint32_t pc, int32_t slot, const char *format, ...)
     PRINTF_LIKE(5);

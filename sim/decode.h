@@ -10,7 +10,7 @@
 enum {
     DO_COPY = OP_COUNT, // lands a buffered word
     DO_VCOPY,
-    DO_TRANSFER, // ends a bundle that may have jumped or halted; operand 0 is its pc
+    DO_TRANSFER, // ends a bundle that may have jumped, halted or paused; operand 0 is its pc
     DO_REFUSE,   // stands for a bundle that always faults; operand 0 is its pc
     DO_FINISH,   // follows the last bundle
 };

@@ -179,16 +179,18 @@ static void end_region(const Sim *sim, Run *run, uint32_t end_pc) {
 
 // What the bundle that is executing has asked for so far.
 typedef struct {
-    bool jumps, halts;
+    bool jumps, halts, pauses;
     uint32_t target;
 } Control;
 
-// Notes a jump, a halt or a trace word. False if it is none of these, would fault, or is not the
+// Notes a jump, a halt, a pause or a trace word. False if it is none of these, would fault, or is not the
 // same for all runs.
 static bool steer(Run *run, size_t width, const Instruction *instruction, Control *control) {
     Op op = instruction->op;
     if (op == OP_HALT)
         return control->halts = true;
+    if (op == OP_PAUSE)
+        return control->pauses = true;
     if (!op_jumps(op) && op != OP_TRACE_WRITE)
         return false;
     const uint32_t *words = run->scratch + (op == OP_JUMP ? 0 : instruction->operands[0] * width);
@@ -209,8 +211,8 @@ static bool steer(Run *run, size_t width, const Instruction *instruction, Contro
 }
 
 // Runs the region at the run's pc, and moves on to the next. Returns the instruction at which it
-// gave up, if it did.
-static const Instruction *run_region(const Sim *sim, Run *run, size_t width) {
+// gave up, if it did. A pause ends the region only if there is a `paused` to set.
+static const Instruction *run_region(const Sim *sim, Run *run, size_t width, bool *paused) {
     const Instruction *next = sim->code.instructions.items + sim->code.entries[run->pc].instruction;
     for (Control control = {0};; next++) {
         next = width == 1 ? move_one(run, next) : move_lockstep(run, next);
@@ -220,7 +222,9 @@ static const Instruction *run_region(const Sim *sim, Run *run, size_t width) {
         }
         if (next->op != DO_TRANSFER && !steer(run, width, next, &control))
             return next;
-        if (next->op == DO_TRANSFER && (control.jumps || control.halts)) {
+        if (next->op == DO_TRANSFER && (control.jumps || control.halts || (control.pauses && paused))) {
+            if (paused)
+                *paused = control.pauses;
             end_region(sim, run, next->operands[0] + 1);
             run->pc = control.jumps ? control.target : run->pc;
             run->halted = control.halts;
@@ -238,7 +242,7 @@ static bool is_far_from_limits(const Sim *sim, Run run) {
 static const Instruction *run_regions(const Sim *sim, Run *run, size_t width) {
     const Instruction *stuck = NULL;
     while (!stuck && !run_has_ended(run, sim->program) && is_far_from_limits(sim, *run))
-        stuck = run_region(sim, run, width);
+        stuck = run_region(sim, run, width, NULL);
     return stuck;
 }
 
@@ -262,6 +266,18 @@ bool sim_run(const Sim *sim, Run *run) {
         stepper_free(&stepper);
     }
     return !run->fault.kind;
+}
+
+SimStop sim_advance(const Sim *sim, Run *run, bool heeds_pauses, uint64_t bundles) {
+    uint64_t enough = run->cycles + run->free_bundles + bundles;
+    bool paused = false;
+    while (!paused && !run_has_ended(run, sim->program)) {
+        if (run->cycles + run->free_bundles >= enough)
+            return SIM_BUSY;
+        if (run_region(sim, run, 1, heeds_pauses ? &paused : NULL))
+            return SIM_STUCK;
+    }
+    return paused ? SIM_PAUSED : SIM_ENDED;
 }
 
 enum { CACHE_LINE = 64, MAX_LOCKSTEP_WORDS = 1 << 17 };

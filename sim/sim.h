@@ -14,6 +14,16 @@ void sim_free(Sim *sim);
 // landed some of its writes.
 bool sim_run(const Sim *sim, Run *run);
 
+typedef enum {
+    SIM_ENDED,
+    SIM_PAUSED,
+    SIM_BUSY,  // it has passed about as many bundles as were asked for
+    SIM_STUCK, // it would fault, and the run is spoilt; the stepper can say where and why
+} SimStop;
+
+// Takes a run on from its pc, with no limit on its cycles. For a machine with no fetch model.
+SimStop sim_advance(const Sim *sim, Run *run, bool heeds_pauses, uint64_t bundles);
+
 enum { LOCKSTEP_RUNS = 16 };
 
 // Runs that go in lockstep, which is several times faster than one after another.
