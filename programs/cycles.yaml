@@ -25,7 +25,7 @@
 # Other shapes and machines.
 - {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 186}
 - {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 383}
-- {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8925}
+- {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8740}
 - {name: root-only, plan: {}, height: 0, effort: 2, cycles: 762}
 - {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1558}
 - {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 976}
@@ -35,7 +35,7 @@
 - {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1296}
 
 # The tree walk as a source.
-- {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 1014}
+- {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 898}
 
 # From retrieval/measure.py:
 - {name: score-two-pass, program: retrieval/score.vk, define: {step: 1, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 8343}

@@ -10,6 +10,7 @@ library_sources += files(
   'passes.c',
   'place.c',
   'plan.c',
+  'planner.c',
   'ranges.c',
   'repeat.c',
   'selects.c',

@@ -4,6 +4,7 @@
 #define VLIW_CODEGEN_PASSES_PASSES_H
 
 #include "codegen/ir/ir.h"
+#include "codegen/passes/plan.h"
 #include "codegen/passes/remarks.h"
 #include "codegen/passes/table.h"
 
@@ -41,6 +42,8 @@ typedef struct {
     PassSet dump; // the code after each of these is appended to `dump_text`
     Text *dump_text;
     Remarks *remarks; // to add to, or null
+    PassChoices choices;
+    PassPlan *chosen; // gets the plan of the largest region, or null
 } PassOptions;
 
 #endif

@@ -87,6 +87,15 @@ static Range range_of_load(const MemoryFacts *facts, MemoryRange read) {
     return known && read.end <= known->range.end ? (Range){known->value, 0} : ANY_VALUE;
 }
 
+// A vload may bring known words among others. Its `number` is the last store that it may see.
+static Range range_of_lane(const Dag *dag, const DagNode *vector, unsigned lane) {
+    uint32_t address;
+    if (vector->op != OP_LOAD || vector->number || !node_constant(dag, vector->args[0], &address) ||
+        address >= MAX_MEMORY_WORDS)
+        return vector->range;
+    return range_of_load(&dag->facts.memory, one_word(address + lane));
+}
+
 static Range range_of(const DagBuilder *builder, const DagNode *node) {
     const Dag *dag = &builder->dag;
     Range a = node_at(dag, node->args[0])->range;
@@ -96,7 +105,7 @@ static Range range_of(const DagBuilder *builder, const DagNode *node) {
     case NODE_INPUT:
         return dag->facts.inputs[node->number];
     case NODE_LANE:
-        return a;
+        return range_of_lane(dag, node_at(dag, node->args[0]), node->number);
     case NODE_PACK:
         EACH_ARG (arg, node)
             a = range_union(a, node_at(dag, arg)->range);

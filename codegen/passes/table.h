@@ -22,8 +22,12 @@
     X(DEAD,      dead,      GRAPH,    remove_dead_code,    0,                          NOTHING) \
     X(VECTORISE, vectorise, GRAPH,    vectorise,           0,                          SOME) \
     X(AFFINE,    affine,    GRAPH,    combine_affine,      0,                          NOTHING) \
+    X(PLAN,      plan,      PROGRAM,  choose_plans,        NEEDS(SHARE) | NEEDS(RANGES), MUCH) \
+    X(GATHERS,   gathers,   GRAPH,    restore_gathers,     NEEDS(PLAN),                MUCH) \
     X(LOOKUP,    lookup,    GRAPH,    lookups_to_selects,  NEEDS(SHARE),               MUCH) \
     X(XOR,       xor,       GRAPH,    defer_xor_constants, NEEDS(FOLD) | NEEDS(SHARE), SOME) \
+    X(RECORDS,   records,   GRAPH,    gathers_to_records,  NEEDS(PLAN),                MUCH) \
+    X(ADDRESSES, addresses, GRAPH,    anchor_addresses,    NEEDS(PLAN),                SOME) \
     X(TREES,     trees,     GRAPH,    chains_to_trees,     0,                          SOME) \
     X(SELECTS,   selects,   GRAPH,    balance_selects,     0,                          NOTHING) \
     X(UNROLL,    unroll,    PROGRAM,  unroll_loops,        0,                          MUCH) \

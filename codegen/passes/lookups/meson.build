@@ -1,6 +1,10 @@
 library_sources += files(
+  'addresses.c',
   'gather.c',
+  'gathers.c',
   'linear.c',
   'lookup.c',
+  'records.c',
+  'records_choose.c',
   'symbolic.c',
 )
