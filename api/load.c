@@ -101,13 +101,17 @@ static bool check_written_shape(const Loaded *loaded, const Settings *settings, 
     return false;
 }
 
+static BuilderOptions builder_options(const Settings *settings) {
+    return (BuilderOptions){.shape = settings->shape,
+                            .seconds = settings->builder_seconds,
+                            .class_name = settings->builder,
+                            .wants_lines = settings->wants_lines,
+                            .monitor = settings->monitor};
+}
+
 static bool load_python(Loaded *loaded, const char *path, const Settings *settings, Error *error) {
     *loaded = loaded_start(path, settings);
-    BuilderOptions options = {.shape = settings->shape,
-                              .seconds = settings->builder_seconds,
-                              .class_name = settings->builder,
-                              .wants_lines = settings->wants_lines,
-                              .monitor = settings->monitor};
+    BuilderOptions options = builder_options(settings);
     bool is_built = builder_read(&loaded->kernel.program, &loaded->builder, path,
                                  &settings->machine, &options, error);
     ARRAY_EACH (const char *const, file, loaded->builder.files)
@@ -137,6 +141,36 @@ bool load_file(Loaded *loaded, const char *path, const Settings *settings, Error
                      load_text(loaded, &source, format, settings, error);
     source_free(&source);
     return is_loaded;
+}
+
+static bool have_same_slots(const Program *a, const Program *b) {
+    if (a->slots.count != b->slots.count || a->bundles.count != b->bundles.count)
+        return false;
+    Text printed[2] = {0};
+    program_print(&printed[0], a, FORMAT_JSON);
+    program_print(&printed[1], b, FORMAT_JSON);
+    bool are_same = strcmp(printed[0].chars, printed[1].chars) == 0;
+    text_free(&printed[0]);
+    text_free(&printed[1]);
+    return are_same;
+}
+
+void load_lines(Loaded *loaded, const Settings *settings) {
+    if (!loaded->builder.class_name || settings->wants_lines)
+        return;
+    BuilderOptions options = builder_options(settings);
+    options.wants_lines = true;
+    Program again = {0}, *program = &loaded->kernel.program;
+    BuilderReport report = {0};
+    Error ignored;
+    if (builder_read(&again, &report, loaded->name, &loaded->kernel.machine, &options, &ignored) &&
+        have_same_slots(&again, program)) {
+        Program first = *program;
+        *program = again;
+        again = first;
+    }
+    program_free(&again);
+    builder_report_free(&report);
 }
 
 void loaded_free(Loaded *loaded) {

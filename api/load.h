@@ -29,6 +29,9 @@ bool load_program(Loaded *loaded, Program *program, const char *name, const Sett
                   Error *error);
 // With no program or workload yet, for a job that makes them.
 Loaded loaded_start(const char *name, const Settings *settings);
+// For a report that is about to point at slots: runs a Python builder again, to learn the line
+// behind each. Nothing changes unless it builds the same program.
+void load_lines(Loaded *loaded, const Settings *settings);
 void loaded_free(Loaded *loaded);
 
 // The contract to judge it by: the given one, or else the one that it claims, or else `values`.

@@ -2,6 +2,7 @@ library_sources += files(
   'analyze.c',
   'analyze_report.c',
   'convert.c',
+  'grade.c',
   'load.c',
   'load_source.c',
   'prove.c',

@@ -1,6 +1,7 @@
 #include "api/prove.h"
 
 #include "api/score_report.h"
+#include "isa/origin.h"
 
 static void add_inputs(Text *text, const ProveReport *report) {
     if (report->other && !report->pair.workload)
@@ -58,6 +59,20 @@ static void add_refutation(Text *text, const ProveReport *report) {
     score_explain_text(text, report->score);
 }
 
+static void add_obstacle(Text *text, const ProveReport *report) {
+    const Proof *proof = report->proof;
+    const Loaded *loaded = proof->in_other ? report->other : report->loaded;
+    const Program *program = &loaded->kernel.program;
+    text_add(text, "  ");
+    if (report->other)
+        text_printf(text, "%s: ", loaded->name);
+    text_printf(text, "%s%s", proof->reason,
+                proof->out_of_budget ? "; a higher --effort may decide it" : "");
+    if (proof->slot != NOWHERE)
+        origin_format_block(text, program, program_origin(program, (uint32_t)proof->slot), "    ");
+    text_add_char(text, '\n');
+}
+
 static void prove_text(Text *text, const Report *base, Style style) {
     const ProveReport *report = (const ProveReport *)base;
     add_headline(text, report, style);
@@ -66,9 +81,7 @@ static void prove_text(Text *text, const Report *base, Style style) {
     else if (report->verdict == PROOF_REFUTED)
         add_refutation(text, report);
     else
-        text_printf(text, "  %s%s%s%s\n", report->proof->in_other ? report->other->name : "",
-                    report->proof->in_other ? ": " : "", report->proof->reason,
-                    report->proof->out_of_budget ? "; a higher --effort may decide it" : "");
+        add_obstacle(text, report);
 }
 
 static void add_obstacle_json(Json *json, const ProveReport *report) {
@@ -84,6 +97,7 @@ static void add_obstacle_json(Json *json, const ProveReport *report) {
         return;
     json_string(json, "engine", engine_names[program->slots.items[proof->slot].engine]);
     json_integer(json, "slot", slot_position(program, (uint32_t)proof->pc, (uint32_t)proof->slot));
+    origin_print_json(json, program, program_origin(program, (uint32_t)proof->slot));
 }
 
 static void add_refutation_json(Json *json, const ProveReport *report) {

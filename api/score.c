@@ -35,3 +35,16 @@ ScoreReport *score_job(const Loaded *loaded, const Settings *settings, Error *er
     Rigour rigour = settings->given & GIVEN(RUNS) ? RIGOUR_SAMPLE : RIGOUR_USUAL;
     return score_with_rigour(loaded, settings, rigour, error);
 }
+
+const char *score_verdict(const ScoreReport *report) {
+    if (report->base.status == STATUS_OK)
+        return "correct";
+    return report->judgement.score.fault.kind ? "fault" : "wrong";
+}
+
+void score_format_reason(Text *text, const ScoreReport *report) {
+    if (report->judgement.score.correct)
+        text_add(text, text_string(&report->debug_report));
+    else
+        judgement_format_failure(text, &report->loaded->kernel, &report->judgement);
+}

@@ -23,4 +23,9 @@ ScoreReport *score_job(const Loaded *loaded, const Settings *settings, Error *er
 ScoreReport *score_with_rigour(const Loaded *loaded, const Settings *settings, Rigour rigour,
                                Error *error);
 
+// "correct", "wrong" or "fault".
+const char *score_verdict(const ScoreReport *report);
+// Why it is not correct, in a line or two.
+void score_format_reason(Text *text, const ScoreReport *report);
+
 #endif

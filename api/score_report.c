@@ -234,13 +234,10 @@ static void add_builder_json(Json *json, const BuilderReport *builder) {
 static void add_proof_json(Json *json, const ScoreReport *report) {
     const Judgement *judgement = &report->judgement;
     const Score *score = &judgement->score;
-    bool is_proved = judgement_is_proved(judgement);
     json_string(json, "proof", judgement_proof_name(judgement));
     if (score->correct)
-        json_bool(json, "cycles_vary",
-                  is_proved ? judgement->proof.fewest_cycles < judgement->proof.most_cycles
-                            : score->fewest_cycles < score->cycles);
-    if (is_proved)
+        json_bool(json, "cycles_vary", judgement_cycles_vary(judgement));
+    if (judgement_is_proved(judgement))
         json_integer(json, "most_cycles", (int64_t)judgement->proof.most_cycles);
     if (score->worst.image)
         json_words(json, "counterexample", score->worst.image,
@@ -251,6 +248,8 @@ void score_report_json(Json *json, const Report *base) {
     const ScoreReport *report = (const ScoreReport *)base;
     const Workload *workload = report->loaded->kernel.workload;
     const Score *score = &report->judgement.score;
+    json_string(json, "program", report->loaded->name);
+    json_string(json, "verdict", score_verdict(report));
     json_integer(json, "cycles", (int64_t)score->cycles);
     json_bool(json, "correct", score->correct);
     json_string(json, "contract", contract_names[report->judgement.contract]);

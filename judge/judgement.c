@@ -2,9 +2,9 @@
 
 enum {
     FALLBACK_RUNS = 1000,
-    // Slots and memory words over all those runs: about half a second's worth. A larger kernel gets
+    // Slots and memory words over all those runs: about a second's worth. A larger kernel gets
     // fewer runs.
-    FALLBACK_WORK = 400000000,
+    FALLBACK_WORK = 1000000000,
     INTERPRETER_SLOWNESS = 16, // a source's reference, against the tree walk's
     REQUIRED_RUNS = 16,        // one set in lockstep
 };

@@ -39,6 +39,13 @@ static inline bool judgement_is_proved(const Judgement *judgement) {
     return judgement->tried_proof && judgement->proof.verdict == PROOF_PROVED;
 }
 
+// Whether they depend on the input, as far as is known.
+static inline bool judgement_cycles_vary(const Judgement *judgement) {
+    return judgement_is_proved(judgement)
+               ? judgement->proof.fewest_cycles < judgement->proof.most_cycles
+               : judgement->score.fewest_cycles < judgement->score.cycles;
+}
+
 // "proved", "refuted", "unknown", or "skipped" if none was tried.
 const char *judgement_proof_name(const Judgement *judgement);
 // Of a kernel that is right: "proved for all inputs" or "right on 1,000 inputs".

@@ -1,8 +1,11 @@
 #include "support/intern.h"
 
-#include "support/hash_table.h"
-
 #include <string.h>
+
+// In the arena, a table that was only half made when memory ran out is still freed with the rest.
+#define uthash_malloc(bytes) arena_new(&strings->arena, bytes, 1)
+#define uthash_free(items, bytes) ((void)(items))
+#include <uthash.h>
 
 struct StringEntry {
     StringId id;
@@ -33,7 +36,7 @@ const char *strings_get(const Strings *strings, StringId id) {
 }
 
 void strings_free(Strings *strings) {
-    HASH_CLEAR(hh, strings->by_text);
+    strings->by_text = NULL;
     ARRAY_FREE(strings->by_id);
     arena_free(&strings->arena);
 }

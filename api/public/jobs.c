@@ -135,10 +135,7 @@ static bool fail_as_wrong(Text *reason, Error *error) {
 
 static bool explain_score(const ScoreReport *report, Error *error) {
     Text reason = {0};
-    if (report->judgement.score.correct)
-        text_add(&reason, text_string(&report->debug_report));
-    else
-        judgement_format_failure(&reason, &report->loaded->kernel, &report->judgement);
+    score_format_reason(&reason, report);
     return fail_as_wrong(&reason, error);
 }
 

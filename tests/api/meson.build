@@ -5,5 +5,21 @@ test(
 )
 test('analyze', python, args: files('test_analyze.py'), kwargs: cli_test)
 test('check', python, args: files('test_check.py'), kwargs: cli_test)
+foreach name : ['claims', 'grade', 'prove', 'saving']
+  test(name, python, args: files('test_@0@.py'.format(name)), kwargs: cli_test)
+endforeach
+
+# It has the library's own objects, so that the linker can make any of their allocations fail.
+test(
+  'out-of-memory',
+  executable(
+    'test_out_of_memory',
+    'test_out_of_memory.c',
+    objects: libvliw.extract_all_objects(recursive: false),
+    link_args: ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free'],
+    dependencies: test_dep,
+  ),
+  kwargs: c_test,
+)
 
 subdir('takehome')

@@ -3,6 +3,7 @@
 It installs the build in VLIW_BUILD, or tests the installation under the prefix VLIW_PREFIX.
 """
 
+import hashlib
 import os
 import re
 import subprocess
@@ -11,7 +12,10 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from cli import CliTest, view_page
+from cli import ROOT, CliTest, view_page
+
+# If the header's digest has changed since a release, raise the version in meson.build too.
+INTERFACE = ("libvliw.so.0.2", "1723166e548a")
 
 
 class InstallTest(CliTest):
@@ -53,12 +57,19 @@ class InstallTest(CliTest):
         listed = self.installed("cycles.yaml")
         self.assertIn(" ok", self.shell(f"vliw check {listed} --only 'best-*'"))
 
-    def test_the_c_example_works(self):
-        self.shell(f"cc {self.installed('tour.c')} $(pkg-config --cflags --libs vliw) -o tour")
-        tour = self.shell("./tour k.vasm")
-        score = self.vliw_json("score", "k.vasm")
-        last = self.vliw_json("run", "k.vasm", "--seed", 123)["memory"][-1]
-        self.assertRegex(tour, rf"^correct in {score['cycles']} cycles\n.* to {last}\n$")
+    def test_the_c_example_works_and_so_does_the_first_releases(self):
+        for example in (self.installed("tour.c"), ROOT / "tests/api/0.1.0/tour.c"):
+            self.shell(f"cc -Wall -Werror {example} $(pkg-config --cflags --libs vliw) -o tour")
+            tour = self.shell("./tour k.vasm")
+            score = self.vliw_json("score", "k.vasm")
+            last = self.vliw_json("run", "k.vasm", "--seed", 123)["memory"][-1]
+            self.assertRegex(tour, rf"^correct in {score['cycles']} cycles\n.* to {last}\n$")
+
+    def test_the_soname_changes_with_the_interface(self):
+        declarations = re.sub(r"//.*|\s", "", self.installed("vliw.h").read_text())
+        digest = hashlib.sha256(declarations.encode()).hexdigest()[:12]
+        soname = re.search(r"SONAME +(\S+)", self.shell(f"objdump -p {self.installed('libvliw.so')}"))
+        self.assertEqual((soname[1], digest), INTERFACE)
 
     def test_the_library_exports_its_header_and_no_more(self):
         declared = re.findall(r"(vliw_\w+)\(", self.installed("vliw.h").read_text())

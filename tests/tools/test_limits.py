@@ -45,7 +45,7 @@ class LimitTest(CliTest):
         most = 1 << 22
         self.refuse_file("bundles.json", "[" + "{}," * most + "{}]", most)
         self.refuse_file("skip.vasm", ".skip 4000000\n" * 1000, most)
-        self.refuse_file("slots.vasm", ("{\n" + "flow halt\n" * 4096 + "}\n") * 1025, most)
+        self.refuse_file("slots.vasm", ("{\n" + "flow halt\n" * 4096 + "}\n") * 2049, most * 2)
         self.refuse_file("wide.vasm", "{\n" + "flow halt\n" * 4097 + "}", 4096)
         self.refuse_file("labels.vasm", numbered("l#:\n", MEGABYTE + 1), MEGABYTE)
         self.refuse_file("deep.json", '[{"debug": [' + "[" * MEGABYTE, 64)

@@ -2,7 +2,7 @@
 #include "api/save.h"
 #include "tools/cli/command.h"
 
-static Status prove_loaded(Invocation *invocation, const Loaded *loaded, const Loaded *other) {
+static Status prove_loaded(Invocation *invocation, Loaded *loaded, const Loaded *other) {
     const Settings *settings = &invocation->settings;
     const char *path = flag_value(invocation, "save");
     Error error;
@@ -12,6 +12,8 @@ static Status prove_loaded(Invocation *invocation, const Loaded *loaded, const L
     if (report && path && report->counterexample &&
         !save_image(path, report->counterexample, report->memory_words, settings, &error))
         return abandon(&report->base, &error);
+    if (report && report->verdict != PROOF_PROVED)
+        load_lines(loaded, settings);
     return DELIVER(invocation, report, &error);
 }
 

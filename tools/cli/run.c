@@ -24,6 +24,8 @@ static Status run_loaded(Invocation *invocation, Loaded *loaded) {
         !save_image(path, report->run.memory, report->run.memory_words, &invocation->settings,
                     &error))
         return abandon(&report->base, &error);
+    if (report && report->run.fault.kind)
+        load_lines(loaded, &invocation->settings);
     return DELIVER(invocation, report, &error);
 }
 
