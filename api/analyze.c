@@ -31,13 +31,13 @@ AnalyzeReport *analyze_job(const Loaded *loaded, const Settings *settings, Error
         return NULL;
     }
     report->recording = &report->diagnosis.recording;
+    Trial trial = {&kernel->program, kernel->machine, report->diagnosis.start,
+                   kernel->workload->memory_words, settings->max_cycles};
     analysis_make(&report->analysis, report->recording);
+    analysis_cover_run(&report->analysis, report->recording, &trial);
     lint_make(&report->lint, report->recording);
-    if (settings->tries_placements) {
-        Trial trial = {&kernel->program, kernel->machine, report->diagnosis.start,
-                       kernel->workload->memory_words, settings->max_cycles};
+    if (settings->tries_placements)
         report->placements = placement_cycles(&trial, settings->jobs);
-    }
     report->base.status = report->diagnosis.verdict == VERDICT_CORRECT ? STATUS_OK : STATUS_WRONG;
     return report;
 }

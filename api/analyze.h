@@ -24,7 +24,7 @@ typedef struct {
 AnalyzeReport *analyze_job(const Loaded *loaded, const Settings *settings, Error *error);
 
 // How it is printed.
-void analyze_report_text(Text *text, const Report *report, Style style);
-void analyze_report_json(Json *json, const Report *report);
+void analyze_report_text(Text *out, const Report *base, Style style);
+void analyze_report_json(Json *json, const Report *base);
 
 #endif

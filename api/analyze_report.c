@@ -2,9 +2,14 @@
 // do about it.
 #include "api/analyze.h"
 
+#include "isa/origin.h"
+
 #include <inttypes.h>
 
 enum { BAR_WIDTH = 20, OPS_SHOWN = 4, STAGES_SHOWN = 10, FINDINGS_SHOWN = 2 };
+enum { LINES_SHOWN = 6, CALLERS_SHOWN = 3 };
+// Of the run. No line of straight assembly reaches it, and a table of those would say nothing.
+#define LEAST_LINE_SHARE 0.02
 
 static double share(double part, double whole) {
     return whole > 0 ? part / whole : 0;
@@ -13,7 +18,7 @@ static double share(double part, double whole) {
 static double utilisation(const AnalyzeReport *report, Bound bound) {
     return share((double)bound_demand(bound, &report->analysis.work),
                  (double)bound_supply(bound, &report->recording->machine) *
-                     report->recording->cycles);
+                     (double)report->analysis.profile.cycles);
 }
 
 static const char *contract_name(const AnalyzeReport *report) {
@@ -47,7 +52,9 @@ static void add_summary(Text *out, const AnalyzeReport *report, Style style) {
             out, "It branches, so its time may depend on the input: this is --seed %" PRIu64 ".\n",
             report->input.seed);
     if (recording->truncated || recording->first_cycle)
-        text_printf(out, "The run is too long to record: what follows covers %s cycles.\n",
+        text_printf(out,
+                    "The run is too long to record: the critical path, scratch, idle "
+                    "stretches and lint cover %s cycles of it.\n",
                     grouped(recording->cycles).chars);
     text_printf(out, "%s\n", report->analysis.bottleneck);
 }
@@ -126,11 +133,47 @@ static void add_stages(Text *out, const AnalyzeReport *report, Style style) {
     for (const Stage *stage = stages; stage < stages + MIN(count, STAGES_SHOWN); stage++)
         text_printf(out, "%-14s%10s%9s %4.0f%%  %u-%u\n", stage_name(report, stage),
                     grouped(stage->slots).chars, grouped((uint64_t)(stage->cycles + 0.5)).chars,
-                    100 * share(stage->cycles, report->recording->cycles), stage->first_cycle,
-                    stage->last_cycle);
+                    100 * share(stage->cycles, (double)report->analysis.profile.cycles),
+                    stage->first_cycle, stage->last_cycle);
     if (count > STAGES_SHOWN)
         text_printf(out, "and %zu smaller ones, which --json lists\n", count - STAGES_SHOWN);
     memory_free(stages);
+}
+
+static double line_cycles(const LineCost *cost, bool as_caller) {
+    return as_caller ? cost->called_cycles : cost->cycles;
+}
+
+// Adds the costliest lines under a heading, and clears their cycles.
+static void add_line_table(Text *out, const AnalyzeReport *report, LineCosts *lines, bool as_caller,
+                           Style style) {
+    const Program *program = report->recording->program;
+    double all = (double)report->analysis.profile.cycles;
+    for (int rank = 0; rank < (as_caller ? CALLERS_SHOWN : LINES_SHOWN); rank++) {
+        uint32_t top = 0;
+        double cycles = LEAST_LINE_SHARE * all;
+        for (uint32_t line = 1; line < lines->count; line++)
+            if (line_cycles(&lines->items[line], as_caller) > cycles)
+                cycles = line_cycles(&lines->items[top = line], as_caller);
+        if (!top)
+            return;
+        if (!rank)
+            heading(out, style,
+                    as_caller ? "   Cycles Share  In calls from" : "   Cycles Share  Line");
+        text_printf(out, "%9s %4.0f%%  ", grouped((uint64_t)(cycles + 0.5)).chars,
+                    100 * share(cycles, all));
+        line_format(out, program, top);
+        SourceLine source = program_line(program, top);
+        text_printf(out, "%s%.*s\n", source.length ? "  " : "", source.length, source.text);
+        *(as_caller ? &lines->items[top].called_cycles : &lines->items[top].cycles) = 0;
+    }
+}
+
+static void add_lines(Text *out, const AnalyzeReport *report, Style style) {
+    LineCosts lines = profile_lines(&report->analysis.profile);
+    add_line_table(out, report, &lines, false, style);
+    add_line_table(out, report, &lines, true, style);
+    ARRAY_FREE(lines);
 }
 
 static void add_advice(Text *out, const AnalyzeReport *report, Style style) {
@@ -146,8 +189,12 @@ static void add_lint(Text *out, const AnalyzeReport *report, Style style) {
     size_t length = out->length;
     for (int kind = 0; kind < LINT_KIND_COUNT; kind++) {
         uint32_t count = report->lint.counts[kind];
-        for (size_t i = 0; i < MIN(count, shown); i++)
-            text_printf(out, "  %s\n", report->lint.examples[kind].items[i].message);
+        for (size_t i = 0; i < MIN(count, shown); i++) {
+            const Finding *finding = &report->lint.examples[kind].items[i];
+            text_printf(out, "  %s", finding->message);
+            origin_format_block(out, report->recording->program, finding->origin, "    ");
+            text_add_char(out, '\n');
+        }
         if (count > shown)
             text_printf(out, "  and %s more of that kind%s\n", grouped(count - shown).chars,
                         shown == FINDINGS_SHOWN ? "; --lint shows more" : "");
@@ -182,6 +229,7 @@ void analyze_report_text(Text *out, const Report *base, Style style) {
     add_bounds(out, report, style);
     add_idle(out, report);
     add_stages(out, report, style);
+    add_lines(out, report, style);
     add_advice(out, report, style);
     remarks_text(out, &report->loaded->remarks, report->loaded->name, style);
     add_lint(out, report, style);
@@ -236,6 +284,24 @@ static void json_timeline(Json *json, const AnalyzeReport *report) {
     json_close_array(json);
 }
 
+static void json_lines(Json *json, const AnalyzeReport *report) {
+    LineCosts lines = profile_lines(&report->analysis.profile);
+    json_open_array(json, "lines");
+    for (uint32_t line = 1; line < lines.count; line++) {
+        const LineCost *cost = &lines.items[line];
+        if (!cost->slots && cost->called_cycles == 0)
+            continue;
+        json_open_object(json, NULL);
+        line_print_json(json, report->recording->program, line);
+        json_integer(json, "slots", (int64_t)cost->slots);
+        json_number(json, "cycles", cost->cycles);
+        json_number(json, "called_cycles", cost->called_cycles);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    ARRAY_FREE(lines);
+}
+
 static void json_findings(Json *json, const AnalyzeReport *report) {
     json_open_array(json, "advice");
     ARRAY_EACH (const Advice, advice, report->analysis.advice) {
@@ -256,6 +322,7 @@ static void json_findings(Json *json, const AnalyzeReport *report) {
             json_string(json, "kind", lint_names[kind]);
             json_integer(json, "pc", finding->pc);
             json_string(json, "message", finding->message);
+            origin_print_json(json, report->recording->program, finding->origin);
             json_close_object(json);
         }
     }
@@ -266,7 +333,7 @@ void analyze_report_json(Json *json, const Report *base) {
     const AnalyzeReport *report = (const AnalyzeReport *)base;
     const Analysis *analysis = &report->analysis;
     json_integer(json, "cycles", (int64_t)report->recording->run.cycles);
-    json_integer(json, "analyzed_cycles", report->recording->cycles);
+    json_integer(json, "analyzed_cycles", (int64_t)analysis->profile.cycles);
     json_string(json, "contract", contract_name(report));
     shape_json(json, report->loaded->kernel.workload);
     json_integer(json, "seed", (int64_t)report->input.seed);
@@ -277,6 +344,7 @@ void analyze_report_json(Json *json, const Report *base) {
     json_string(json, "bottleneck", analysis->bottleneck);
     json_resources(json, report);
     json_timeline(json, report);
+    json_lines(json, report);
     json_findings(json, report);
     remarks_json(json, &report->loaded->remarks);
     if (report->placements) {

@@ -227,7 +227,7 @@ static const char *packing_advice(const Analysis *analysis, const Recording *rec
         return "Fill the last idle slots. Beyond that, only less work helps.";
     if (jumps > 1 && jumps >= slack / SHORT_BLOCK_CYCLES)
         return "Work cannot move across jumps: unroll hot loops, or give each pass more to do.";
-    return recording->program->source
+    return recording->program->is_compiled
                ? "Give the compiler more independent work to overlap, or fewer values to hold."
                : "Put independent slots in the same bundle; `vliw pack` does it for you.";
 }
@@ -244,7 +244,7 @@ void advice_add(Analysis *analysis, const Recording *recording) {
     Work work = analysis->work;
     bool taken[COUNT_OF(remedies)];
     for (size_t i = 0; i < COUNT_OF(remedies); i++)
-        taken[i] = recording->program->source && !remedies[i].in_source;
+        taken[i] = recording->program->is_compiled && !remedies[i].in_source;
     while (add_best_remedy(analysis, &work, &waste, machine, taken))
         continue;
 

@@ -23,15 +23,14 @@ static void report(Lint *lint, LintKind kind, const Program *program, uint32_t p
         slot_format(&text, program, at);
         text_add_char(&text, ')');
     }
-    Finding finding = {.pc = pc};
+    const Bundle *bundle = &program->bundles.items[pc];
+    Finding finding = {.pc = pc, .origin = NO_ORIGIN};
+    if (bundle->slot_count)
+        finding.origin =
+            program_origin(program, slot == NOWHERE ? bundle->first_slot : (uint32_t)slot);
     snprintf(finding.message, sizeof finding.message, "%.160s: %s", text_string(&text), detail);
     ARRAY_PUSH(lint->examples[kind], finding);
     text_free(&text);
-}
-
-static bool overlap(Span a, Span b) {
-    return a.length && b.length && a.address < b.address + b.length &&
-           b.address < a.address + a.length;
 }
 
 static void report_collision(Lint *lint, const Program *program, uint32_t pc, uint32_t loser,
@@ -62,7 +61,7 @@ static void check_scratch_writes(Lint *lint, const Program *program, uint32_t pc
         Span span = slot_access(slot).write;
         uint32_t index = (uint32_t)(slot - program->slots.items);
         for (uint32_t i = 0; i < count; i++)
-            if (overlap(writes[i].span, span))
+            if (spans_overlap(writes[i].span, span))
                 report_collision(lint, program, pc, writes[i].slot, index, false,
                                  MAX(span.address, writes[i].span.address));
         writes[count].span = span;
@@ -102,7 +101,7 @@ static void check_memory_writes(Lint *lint, const Recording *recording) {
             if (!op_writes_memory(events[later].op) || events[later].cycle != events[i].cycle)
                 break;
             Span other = stored_span(recording, &events[later]);
-            if (!overlap(span, other) || reported[events[i].slot])
+            if (!spans_overlap(span, other) || reported[events[i].slot])
                 continue;
             reported[events[i].slot] = true;
             report_collision(lint, recording->program, events[i].pc, events[i].slot,
@@ -132,7 +131,7 @@ void lint_make(Lint *lint, const Recording *recording) {
     check_memory_writes(lint, recording);
     // A compiler computes values for branches that this run did not take.
     if (!recording->truncated && recording->run.fault.kind == FAULT_NONE &&
-        !recording->program->source)
+        !recording->program->is_compiled)
         check_unread(lint, recording);
 }
 

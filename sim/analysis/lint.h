@@ -18,6 +18,7 @@ enum { MAX_LINT_EXAMPLES = 100 };
 
 typedef struct {
     uint32_t pc;
+    Origin origin;     // of its slot, or else of the bundle's first
     char message[320]; // starts with the place
 } Finding;
 

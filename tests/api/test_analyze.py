@@ -99,7 +99,7 @@ class Analyze(CliTest):
         text = self.vliw("analyze", kernel, "--height", 3, "--rounds", 4, "--batch", 64).stdout
         self.assertIn("correct under the values contract", text)
         self.assertIn("nothing found", text)
-        self.assertLessEqual(len(text.splitlines()), 30)
+        self.assertLessEqual(len(text.splitlines()), 45)
 
     def test_stages_share_each_cycle(self):
         self.vliw("gen", "--height", 2, "--rounds", 3, "--batch", 16, "--effort", 0, "-o", "k.vasm")
@@ -108,6 +108,33 @@ class Analyze(CliTest):
         self.assertEqual(max(stages, key=lambda name: stages[name]["cycles"]), "hash")
         self.assertAlmostEqual(sum(s["cycles"] for s in stages.values()), report["cycles"], 2)
         self.assertEqual(stages["store"]["last_cycle"], report["cycles"] - 1)
+
+    def test_cycles_by_line_of_a_builder(self):
+        kernel = ROOT / "tests/builders/mistakes.py"
+        shape = ["--height", 3, "--rounds", 4, "--batch", 64]
+        report = self.vliw_json("analyze", kernel, *shape)
+        self.assertAlmostEqual(sum(line["cycles"] for line in report["lines"]), report["cycles"], 2)
+        [gather] = [line for line in report["lines"] if '"load", "load"' in line["code"]]
+        self.assertEqual((gather["file"], gather["slots"]), (str(kernel), 64))
+        self.assertIn(gather["code"], kernel.read_text().splitlines()[gather["line"] - 1])
+        self.assertIn("self.hash(", max(report["lines"], key=lambda x: x["called_cycles"])["code"])
+        unread = report["lint"][0]
+        self.assertIn("nothing reads it", unread["code"])
+        text = self.vliw("analyze", kernel, *shape).stdout
+        self.assertRegex(text, rf"never read\n +at mistakes.py:{unread['line']}\b")
+        self.assertRegex(text, r"In calls from\n.*mistakes.py:\d+  self.hash")
+
+    def test_cycles_by_line_of_a_source(self):
+        report = self.vliw_json("analyze", ROOT / "programs/retrieval/filter.vk")
+        self.assertAlmostEqual(sum(x["cycles"] for x in report["lines"]) / report["cycles"], 1, 1)
+
+    def test_a_run_too_long_to_record_is_counted_whole(self):
+        trips = 40_000
+        busy = {"valu": [["+", 8 + 8 * i, 8, 8] for i in range(6)]}
+        body = [busy] * 4 + [{"flow": [["add_imm", 0, 0, -1]]}, {"flow": [["cond_jump", 0, 1]]}]
+        report = self.analyze([{"load": [["const", 0, 2 * trips]]}, *body])
+        self.assertEqual(report["engines"]["valu"]["slots"], 48 * trips)
+        self.assertAlmostEqual(report["engines"]["valu"]["utilisation"], 4 / 6, 3)
 
     def test_a_fault_still_gets_an_analysis(self):
         report = self.analyze([KEEP, {"alu": [["%", 0, 0, 0]]}], status=1)
