@@ -1,5 +1,6 @@
 #include "api/trace.h"
 
+#include "api/score.h"
 #include "judge/diagnosis/origins.h"
 
 const char *const picture_extensions[PICTURE_COUNT] = {".html", ".json", ".svg"};
@@ -17,8 +18,10 @@ struct TracedRun {
     Diagnosis diagnosis;
     Recording window; // used if the diagnosis's recording starts at another cycle
     Analysis analysis;
-    Origin *inferred;
-    Text workload, report;
+    Inferred inferred;
+    TraceRegion regions[MAX_REGIONS];
+    uint32_t region_count;
+    Text workload, grounds, report;
 };
 
 static const char *file_name(const char *path) {
@@ -26,34 +29,83 @@ static const char *file_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-static bool run_on_image(TracedRun *run, const Settings *settings, Error *error) {
-    run->trial.memory = settings->memory.items;
-    run->trial.memory_words = (uint32_t)settings->memory.count;
-    if (!loaded_accepts_image(run->loaded, run->trial.memory, run->trial.memory_words, error))
-        return false;
-    diagnosis_make_unchecked(&run->diagnosis, &run->trial);
-    text_printf(&run->workload, "on %s", file_name(settings->memory_name));
-    return true;
-}
-
+// Judges one run against the kernel's workload.
 static bool run_on_input(TracedRun *run, const Settings *settings, Input input, Error *error) {
     const Kernel *kernel = &run->loaded->kernel;
+    const Workload *workload = kernel->workload;
     Contract contract = loaded_contract(run->loaded, settings);
     if (!diagnosis_make(&run->diagnosis, kernel, contract, input, settings->max_cycles, error))
         return false;
     run->contract = contract_names[contract];
     run->trial.memory = run->diagnosis.start;
-    run->trial.memory_words = kernel->workload->memory_words;
-    if (kernel->workload->is_tree_walk) {
-        shape_format(&run->workload, kernel->workload->shape);
+    run->trial.memory_words = workload->memory_words;
+    for (const Region *at = workload->regions; at < workload->regions + workload->region_count;
+         at++)
+        run->regions[run->region_count++] = (TraceRegion){at->name, at->start, at->length};
+    if (workload->is_tree_walk) {
+        shape_format(&run->workload, workload->shape);
         text_add(&run->workload, ", ");
     }
-    score_format_input(&run->workload, input);
     return true;
 }
 
+// Whether an image is plainly meant as an input of the workload, as one from the prover is.
+static bool is_workload_input(const Loaded *loaded, const Image *image) {
+    const Workload *workload = loaded->kernel.workload;
+    if (image->count != workload->memory_words || !workload->is_tree_walk)
+        return image->count == workload->memory_words && loaded->has_reference;
+    Layout layout = shape_layout(workload->shape);
+    uint32_t header[HEADER_WORDS];
+    shape_header(workload->shape, header);
+    bool is_input = memcmp(image->items, header, sizeof header) == 0;
+    for (uint32_t at = layout.indices; at < layout.values; at++)
+        is_input &= image->items[at] == 0;
+    return is_input;
+}
+
+static bool run_on_image(TracedRun *run, const Settings *settings, Error *error) {
+    const Image *image = &settings->memory;
+    if (!loaded_accepts_image(run->loaded, image->items, image->count, error))
+        return false;
+    if (is_workload_input(run->loaded, image)) {
+        if (!run_on_input(run, settings, (Input){.image = image->items}, error))
+            return false;
+        if (run->diagnosis.verdict == VERDICT_CORRECT)
+            text_add(&run->grounds, "right on this input");
+    } else {
+        run->trial.memory = image->items;
+        run->trial.memory_words = (uint32_t)image->count;
+        diagnosis_make_unchecked(&run->diagnosis, &run->trial);
+    }
+    text_printf(&run->workload, "on %s", file_name(settings->memory_name));
+    return true;
+}
+
+// Shows the settings' input, unless scoring finds one on which the kernel fails.
+static bool run_scored(TracedRun *run, const Settings *settings, Error *error) {
+    ScoreReport *scored = score_job(run->loaded, settings, error);
+    if (!scored)
+        return false;
+    const Score *score = &scored->judgement.score;
+    Input first = settings_input(settings), shown = score->correct ? first : score->worst;
+    bool has_run = run_on_input(run, settings, shown, error);
+    if (has_run) {
+        score_format_input(&run->workload, shown);
+        if (score->correct) {
+            judgement_format_grounds(&run->grounds, &scored->judgement);
+        } else if (shown.image || shown.seed != first.seed) {
+            text_add(&run->grounds, "right with ");
+            score_format_input(&run->grounds, first);
+            text_add(&run->grounds, ", but not with ");
+            score_format_input(&run->grounds, shown);
+        }
+    }
+    report_free(&scored->base);
+    return has_run;
+}
+
 // After a failure there is nothing to free.
-static bool traced_run_make(TracedRun *run, Loaded *loaded, const Settings *settings, Input input,
+static bool traced_run_make(TracedRun *run, Loaded *loaded, const Settings *settings,
                             Error *error) {
     *run = (TracedRun){.loaded = loaded,
                        .trial = {.program = &loaded->kernel.program,
@@ -61,7 +113,7 @@ static bool traced_run_make(TracedRun *run, Loaded *loaded, const Settings *sett
                                  .max_cycles = settings->max_cycles},
                        .contract = ""};
     if (!(settings->given & GIVEN(MEMORY) ? run_on_image(run, settings, error)
-                                          : run_on_input(run, settings, input, error)))
+                                          : run_scored(run, settings, error)))
         return false;
     diagnosis_format(&run->report, &run->diagnosis);
     return true;
@@ -69,21 +121,26 @@ static bool traced_run_make(TracedRun *run, Loaded *loaded, const Settings *sett
 
 static void traced_run_free(TracedRun *run) {
     text_free(&run->workload);
+    text_free(&run->grounds);
     text_free(&run->report);
-    memory_free(run->inferred);
+    inferred_free(&run->inferred);
     analysis_free(&run->analysis);
     recording_free(&run->window);
     diagnosis_free(&run->diagnosis);
 }
 
-// The start of the run, unless the picture would then end before the trouble.
+// The start of the recording, unless a page would then end before the trouble.
 static uint64_t useful_first_cycle(const Diagnosis *diagnosis, Picture picture) {
     const Recording *recording = &diagnosis->recording;
-    bool faulted = diagnosis->verdict == VERDICT_FAULT && !recording->truncated;
-    size_t trouble = faulted ? recording->events.count : diagnosis_trouble(diagnosis);
-    if (picture != PICTURE_PAGE || trouble == NO_EVENT || trouble < MAX_PAGE_EVENTS)
-        return recording->first_cycle;
-    return recording->first_cycle + recording->events.items[trouble - MAX_PAGE_EVENTS / 2].cycle;
+    EventId suspect = diagnosis_trouble(diagnosis);
+    uint64_t start = recording->first_cycle, trouble = start;
+    if (diagnosis->verdict == VERDICT_FAULT)
+        trouble = recording->run.fault.cycle;
+    else if (suspect != NO_EVENT)
+        trouble = start + recording->events.items[suspect].cycle + 1;
+    if (picture != PICTURE_PAGE || trouble <= start + page_cycles(recording))
+        return start;
+    return trouble - MIN(trouble, page_lead_cycles(&recording->machine));
 }
 
 // The same execution of the same slot in another recording of the run, or NO_EVENT.
@@ -107,12 +164,18 @@ static Trace trace_from(TracedRun *run, Picture picture, uint64_t first_cycle) {
     } else if (picture != PICTURE_SVG) {
         run->inferred = origins_infer(diagnosis, &run->loaded->kernel.program);
     }
-    if (picture != PICTURE_PERFETTO)
+    if (picture != PICTURE_PERFETTO) {
         analysis_make(&run->analysis, recording);
+        analysis_cover_run(&run->analysis, recording, &run->trial);
+    }
     return (Trace){
         .recording = recording,
         .analysis = &run->analysis,
-        .inferred = run->inferred,
+        .inferred = run->inferred.origins,
+        .walkers = run->inferred.walkers,
+        .regions = run->regions,
+        .region_count = run->region_count,
+        .grounds = text_string(&run->grounds),
         .workload = text_string(&run->workload),
         .contract = run->contract,
         .verdict = verdict_names[diagnosis->verdict],
@@ -172,7 +235,7 @@ static void trace_text(Text *text, const Report *base, Style style) {
             text_printf(text, " (contract: %s)", trace->contract);
             loaded_format_shape(text, report->runs[i].loaded);
         }
-        text_printf(text, "\n%s", trace->report);
+        text_printf(text, "%s%s\n%s", *trace->grounds ? ", " : "", trace->grounds, trace->report);
     }
 }
 
@@ -181,7 +244,7 @@ static void trace_notes(Text *text, const Report *base) {
     for (const Trace *trace = report->traces; trace < report->traces + report->count; trace++) {
         const Recording *recording = trace->recording;
         uint32_t shown =
-            report->request.picture == PICTURE_PAGE ? trace_page_cycles(trace) : recording->cycles;
+            report->request.picture == PICTURE_PAGE ? page_cycles(recording) : recording->cycles;
         if (shown < recording->run.cycles)
             text_printf(
                 text, "The trace holds %s cycles from cycle %s; --from chooses where it starts.\n",
@@ -197,6 +260,7 @@ static void trace_json(Json *json, const Report *base) {
         json_string(json, "name", trace->name);
         json_integer(json, "cycles", (int64_t)trace->recording->run.cycles);
         json_string(json, "verdict", trace->verdict);
+        json_string(json, "grounds", trace->grounds);
         json_string(json, "report", trace->report);
         json_close_object(json);
     }
@@ -217,10 +281,12 @@ TraceReport *trace_job(Loaded *kernels, size_t count, const TraceRequest *reques
     TraceReport *report = REPORT_NEW(TraceReport, &type);
     report->request = *request;
     report->runs = NEW(TracedRun, count);
-    Input input = settings_input(settings);
+    // Two kernels get the same inputs.
+    Settings seeded = *settings;
+    seeded.seed = settings_input(settings).seed;
+    seeded.given |= GIVEN(SEED);
     while (report->count < count &&
-           traced_run_make(&report->runs[report->count], &kernels[report->count], settings, input,
-                           error))
+           traced_run_make(&report->runs[report->count], &kernels[report->count], &seeded, error))
         report->count++;
     if (report->count == count && make_traces(report, error))
         return report;

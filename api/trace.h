@@ -26,7 +26,8 @@ typedef struct {
     size_t count;
 } TraceReport;
 
-// Runs each kernel on the settings' memory, or else on one input. It adds to their strings.
+// Runs each kernel on the settings' memory. Without one, it judges each as the score job does, and
+// shows an input that fails if there is any. It may add purposes to the kernels' origins.
 TraceReport *trace_job(Loaded *kernels, size_t count, const TraceRequest *request,
                        const Settings *settings, Error *error);
 // Errors in writing stay on the stream.

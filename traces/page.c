@@ -30,21 +30,34 @@ static void write_module(FILE *stream, const char *text) {
 }
 
 // With no "<" in it, no string can end the script element or open a comment.
-static void write_data(FILE *stream, const Trace *traces, size_t count) {
-    Text text = {0};
-    Json *json = json_to_text(&text);
-    json_open_array(json, NULL);
-    for (size_t i = 0; i < count; i++)
-        page_data_write(json, &traces[i]);
-    json_close_array(json);
-    json_finish(json);
-    const char *rest = text_string(&text);
+static void write_json(FILE *stream, const char *id, Text *text) {
+    fprintf(stream, "<script type=\"application/json\" id=\"%s\">", id);
+    const char *rest = text_string(text);
     for (const char *bracket; (bracket = strchr(rest, '<')); rest = bracket + 1) {
         fwrite(rest, 1, (size_t)(bracket - rest), stream);
         fputs("\\u003c", stream);
     }
     fputs(rest, stream);
-    text_free(&text);
+    fputs("</script>\n", stream);
+    text_free(text);
+}
+
+static void write_data(FILE *stream, const Trace *traces, size_t count) {
+    Text kernels_text = {0};
+    Json *kernels = json_to_text(&kernels_text);
+    json_open_array(kernels, NULL);
+    for (size_t i = 0; i < count; i++) {
+        Text details_text = {0};
+        Json *details = json_to_text(&details_text);
+        page_data_write(kernels, details, &traces[i]);
+        json_finish(details);
+        char id[32];
+        snprintf(id, sizeof id, "details-%zu", i);
+        write_json(stream, id, &details_text);
+    }
+    json_close_array(kernels);
+    json_finish(kernels);
+    write_json(stream, "kernels", &kernels_text);
 }
 
 void trace_write_page(FILE *stream, const Trace *traces, size_t count) {

@@ -18,31 +18,31 @@ typedef struct {
     const Trace *trace;
     const Recording *recording;
     uint32_t process;
-} Writer;
+} PerfettoWriter;
 
-static void flush(Writer *writer) {
+static void flush(PerfettoWriter *writer) {
     fwrite(text_string(&writer->out), 1, writer->out.length, writer->stream);
     text_truncate(&writer->out, 0);
 }
 
 // `prefix` is JSON up to and including the colon.
-static inline void add_number(Writer *writer, const char *prefix, int64_t number) {
+static inline void add_number(PerfettoWriter *writer, const char *prefix, int64_t number) {
     text_add(&writer->out, prefix);
     text_add_integer(&writer->out, number);
 }
 
-static void add_string(Writer *writer, const char *prefix, const char *string) {
+static void add_string(PerfettoWriter *writer, const char *prefix, const char *string) {
     text_add(&writer->out, prefix);
     json_quote(&writer->out, string);
 }
 
-static Text *clear_spare(Writer *writer) {
+static Text *clear_spare(PerfettoWriter *writer) {
     text_truncate(&writer->spare, 0);
     return &writer->spare;
 }
 
 // Leaves the event's object open. The name is one of ours, and needs no escaping.
-static void open_event(Writer *writer, char phase, const char *name, uint32_t thread,
+static void open_event(PerfettoWriter *writer, char phase, const char *name, uint32_t thread,
                        uint32_t cycle) {
     if (writer->out.length >= FLUSH_BYTES)
         flush(writer);
@@ -58,7 +58,7 @@ static void open_event(Writer *writer, char phase, const char *name, uint32_t th
     add_number(writer, ",\"ts\":", (int64_t)(writer->recording->first_cycle + cycle));
 }
 
-static void write_slice(Writer *writer, const char *name, uint32_t thread, uint32_t cycle,
+static void write_slice(PerfettoWriter *writer, const char *name, uint32_t thread, uint32_t cycle,
                         uint32_t length) {
     open_event(writer, 'X', name, thread, cycle);
     add_number(writer, ",\"dur\":", length);
@@ -66,7 +66,8 @@ static void write_slice(Writer *writer, const char *name, uint32_t thread, uint3
 }
 
 // `kind` is "process_name" or "thread_name".
-static void write_name(Writer *writer, const char *kind, uint32_t thread, const char *name) {
+static void write_name(PerfettoWriter *writer, const char *kind, uint32_t thread,
+                       const char *name) {
     open_event(writer, 'M', kind, thread, 0);
     add_string(writer, ",\"args\":{\"name\":", name);
     text_add(&writer->out, "}}");
@@ -80,7 +81,7 @@ static uint32_t event_thread(const Event *event) {
     return slot_thread(event_engine(event), event->position);
 }
 
-static void write_slot_tracks(Writer *writer) {
+static void write_slot_tracks(PerfettoWriter *writer) {
     for (int engine = 0; engine < ENGINE_COUNT; engine++) {
         for (uint32_t i = 0; i < writer->recording->machine.slots[engine]; i++) {
             uint32_t thread = slot_thread((Engine)engine, i);
@@ -93,7 +94,7 @@ static void write_slot_tracks(Writer *writer) {
 }
 
 // Perfetto's own axis counts time, so this track names the cycles.
-static void write_ruler(Writer *writer) {
+static void write_ruler(PerfettoWriter *writer) {
     uint32_t cycles = writer->recording->cycles, step = 1;
     while (cycles / step > RULER_MARKS)
         step *= 10;
@@ -103,7 +104,7 @@ static void write_ruler(Writer *writer) {
                     cycle, MIN(step, cycles - cycle));
 }
 
-static void write_stalls(Writer *writer) {
+static void write_stalls(PerfettoWriter *writer) {
     if (writer->recording->stalls.count)
         write_name(writer, "thread_name", STALL_THREAD, "fetch");
     ARRAY_EACH (const Stall, stall, writer->recording->stalls) {
@@ -111,7 +112,7 @@ static void write_stalls(Writer *writer) {
     }
 }
 
-static void write_trouble(Writer *writer) {
+static void write_trouble(PerfettoWriter *writer) {
     const Trace *trace = writer->trace;
     const Recording *recording = writer->recording;
     if (!*trace->report)
@@ -125,7 +126,7 @@ static void write_trouble(Writer *writer) {
 
 // The program with its strings escaped, so that a slot's text can go straight between quotes.
 // Only the strings are its own.
-static Program escape_strings(Writer *writer, const Program *program) {
+static Program escape_strings(PerfettoWriter *writer, const Program *program) {
     Program escaped = *program;
     escaped.strings = (Strings){0};
     ARRAY_EACH (const char *const, string, program->strings.by_id) {
@@ -137,7 +138,7 @@ static Program escape_strings(Writer *writer, const Program *program) {
     return escaped;
 }
 
-static void write_slot(Writer *writer, const Program *escaped, EventId id) {
+static void write_slot(PerfettoWriter *writer, const Program *escaped, EventId id) {
     const Event *event = &writer->recording->events.items[id];
     Origin origin = trace_origin(writer->trace, id);
     open_event(writer, 'X', op_table[event->op].name, event_thread(event), event->cycle);
@@ -158,14 +159,14 @@ static void write_slot(Writer *writer, const Program *escaped, EventId id) {
     text_add(&writer->out, "}}");
 }
 
-static void write_flow_end(Writer *writer, char phase, EventId id) {
+static void write_flow_end(PerfettoWriter *writer, char phase, EventId id) {
     const Event *event = &writer->recording->events.items[id];
     open_event(writer, phase, "feeds", event_thread(event), event->cycle);
     add_number(writer, ",\"cat\":\"data\",\"bp\":\"e\",\"id\":", (int64_t)writer->flow_count);
     text_add_char(&writer->out, '}');
 }
 
-static void write_flows_into(Writer *writer, EventId id) {
+static void write_flows_into(PerfettoWriter *writer, EventId id) {
     Producers producers = trace_producers(writer->trace, id);
     for (uint32_t i = 0; i < producers.count; i++) {
         writer->flow_count++;
@@ -174,7 +175,7 @@ static void write_flows_into(Writer *writer, EventId id) {
     }
 }
 
-static void write_slots(Writer *writer, bool flows) {
+static void write_slots(PerfettoWriter *writer, bool flows) {
     Program escaped = escape_strings(writer, writer->recording->program);
     for (EventId event = 0; event < writer->recording->events.count; event++) {
         write_slot(writer, &escaped, event);
@@ -186,7 +187,7 @@ static void write_slots(Writer *writer, bool flows) {
 
 // The slots that each engine uses in a cycle, written where they change. A long run is averaged
 // over spans of cycles, or its counters would outweigh its slots.
-static void write_counters(Writer *writer) {
+static void write_counters(PerfettoWriter *writer) {
     const Recording *recording = writer->recording;
     uint32_t span = recording->cycles / COUNTER_POINTS + 1;
     double before[ENGINE_COUNT] = {0};
@@ -226,14 +227,15 @@ typedef struct {
     uint32_t shown_until; // on a track's first word: the end of its last slice, or 0
 } ScratchWord;
 
-static uint32_t scratch_thread(const Writer *writer, ScratchWord *scratch, uint32_t address) {
+static uint32_t scratch_thread(const PerfettoWriter *writer, ScratchWord *scratch,
+                               uint32_t address) {
     if (!scratch[address].thread)
         scratch[address].thread = find_track(writer->recording->program, address) + 1;
     return scratch[address].thread;
 }
 
 // Shows the track that holds a word, unless this cycle has shown it already.
-static void write_scratch_slice(Writer *writer, ScratchWord *scratch, uint32_t address,
+static void write_scratch_slice(PerfettoWriter *writer, ScratchWord *scratch, uint32_t address,
                                 uint32_t cycle) {
     uint32_t thread = scratch_thread(writer, scratch, address), first = thread - 1;
     if (scratch[first].shown_until > cycle)
@@ -260,7 +262,7 @@ static bool is_scratch_write(const Value *value) {
 }
 
 // A slice for each cycle that writes to a track, named for the words that it leaves there.
-static void write_scratch(Writer *writer) {
+static void write_scratch(PerfettoWriter *writer) {
     const Recording *recording = writer->recording;
     ScratchWord *scratch = NEW(ScratchWord, recording->machine.scratch_words);
     const Value *values = recording->values.items;
@@ -280,7 +282,7 @@ static void write_scratch(Writer *writer) {
     memory_free(scratch);
 }
 
-static void write_run(Writer *writer, PerfettoOptions options) {
+static void write_run(PerfettoWriter *writer, PerfettoOptions options) {
     const Trace *trace = writer->trace;
     writer->process++;
     write_name(writer, "process_name", 0, trace->name);
@@ -300,7 +302,7 @@ static void write_run(Writer *writer, PerfettoOptions options) {
 
 void trace_write_perfetto(FILE *stream, const Trace *traces, size_t count,
                           PerfettoOptions options) {
-    Writer writer = {.stream = stream};
+    PerfettoWriter writer = {.stream = stream};
     text_add(&writer.out, "{\"traceEvents\":[");
     for (size_t i = 0; i < count; i++) {
         writer.trace = &traces[i];

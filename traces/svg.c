@@ -1,8 +1,8 @@
 // Utilisation over time as a small picture for documents: for each run a title and a row per
 // engine.
+#include "support/json.h"
 #include "traces/trace.h"
 
-#include <iconv.h>
 #include <math.h>
 #include <string.h>
 
@@ -18,9 +18,10 @@ enum {
     TITLE_HEIGHT = 48,
     AXIS_HEIGHT = 26,
     TICK_SPACING = 64,
+    NAME_BASELINE = 21, // within the title
+    BOTTLENECK_BASELINE = 38,
 };
 enum { STALL_ROW = ENGINE_COUNT, MAX_ROWS };
-enum { MAX_TEXT_BYTES = 512 };
 // An engine this busy is what holds the kernel back.
 static const double SATURATED = 0.85;
 
@@ -35,32 +36,32 @@ typedef struct {
     uint64_t first_cycle;
     uint32_t axis_cycles;
     int top; // of the next thing to draw
-} Picture;
+} SvgPicture;
 
-// One control character, or a file name that is not UTF-8, would make the whole picture unreadable.
-static void write_escaped(FILE *stream, const char *text) {
-    char valid[MAX_TEXT_BYTES] = "", *in = (char *)text, *out = valid;
-    size_t in_left = strlen(text), out_left = sizeof valid - 1;
-    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-8");
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-    for (const char *c = valid; c < out; c++) {
-        if (*c == '<' || *c == '>' || *c == '&')
+// XML allows neither control characters nor U+FFFE and U+FFFF, and one would spoil the picture.
+static void write_escaped(FILE *stream, const char *string) {
+    Text valid = {0};
+    text_add_utf8(&valid, string);
+    for (const char *c = text_string(&valid); *c; c++) {
+        if (!strncmp(c, "\xEF\xBF\xBE", 3) || !strncmp(c, "\xEF\xBF\xBF", 3))
+            c += 2;
+        else if (*c == '<' || *c == '>' || *c == '&')
             fprintf(stream, "&#%d;", *c);
         else
             fputc((unsigned char)*c < ' ' ? ' ' : *c, stream);
     }
+    text_free(&valid);
 }
 
 static int row_count(const Trace *trace) {
     return trace->recording->stalls.count ? MAX_ROWS : ENGINE_COUNT;
 }
 
-static int x_of(const Picture *picture, uint32_t cycle) {
+static int x_of(const SvgPicture *picture, uint32_t cycle) {
     return (int)((uint64_t)cycle * PLOT_WIDTH / picture->axis_cycles);
 }
 
-static uint32_t cycle_at(const Picture *picture, int x) {
+static uint32_t cycle_at(const SvgPicture *picture, int x) {
     return (uint32_t)((uint64_t)x * picture->axis_cycles / PLOT_WIDTH);
 }
 
@@ -82,7 +83,7 @@ static double share_of(const Recording *recording, int row, uint32_t from, uint3
 }
 
 // A step curve in whole pixels, with one segment for each run of equal columns.
-static void write_curve(const Picture *picture, const Recording *recording, int row) {
+static void write_curve(const SvgPicture *picture, const Recording *recording, int row) {
     int end = x_of(picture, recording->cycles), level = 0;
     fprintf(picture->stream, "<rect class=\"well\" width=\"%d\" height=\"%d\"/><path d=\"M0 %d",
             end, BAR_HEIGHT, BAR_HEIGHT);
@@ -98,7 +99,7 @@ static void write_curve(const Picture *picture, const Recording *recording, int 
     fprintf(picture->stream, "H%dV%dz\"/>", end, BAR_HEIGHT);
 }
 
-static void write_row(Picture *picture, const Recording *recording, int row) {
+static void write_row(SvgPicture *picture, const Recording *recording, int row) {
     double share = share_of(recording, row, 0, recording->cycles);
     fprintf(picture->stream, "<g transform=\"translate(%d %d)\"%s>", PLOT_LEFT, picture->top,
             share >= SATURATED ? " class=\"hot\"" : "");
@@ -111,10 +112,11 @@ static void write_row(Picture *picture, const Recording *recording, int row) {
     picture->top += ROW_HEIGHT;
 }
 
-static void write_title(Picture *picture, const Trace *trace) {
+static void write_title(SvgPicture *picture, const Trace *trace) {
     FILE *stream = picture->stream;
     const Recording *recording = trace->recording;
-    fprintf(stream, "<text x=\"%d\" y=\"%d\"><tspan class=\"name\">", MARGIN, picture->top + 21);
+    fprintf(stream, "<text x=\"%d\" y=\"%d\"><tspan class=\"name\">", MARGIN,
+            picture->top + NAME_BASELINE);
     write_escaped(stream, trace->name);
     fprintf(stream, ": %s cycles</tspan>, %s", grouped(recording->run.cycles).chars,
             trace->verdict);
@@ -123,21 +125,21 @@ static void write_title(Picture *picture, const Trace *trace) {
     if (recording->cycles < recording->run.cycles)
         fprintf(stream, "; %s are shown", grouped(recording->cycles).chars);
     fprintf(stream, "</text>\n<text class=\"muted\" x=\"%d\" y=\"%d\" font-size=\"11\">", MARGIN,
-            picture->top + 38);
+            picture->top + BOTTLENECK_BASELINE);
     write_escaped(stream, trace->analysis->bottleneck);
     fputs("</text>\n", stream);
     picture->top += TITLE_HEIGHT;
 }
 
 // The smallest of 1, 2, 5, 10, 20 and so on that keeps ticks apart.
-static uint32_t tick_step(const Picture *picture) {
+static uint32_t tick_step(const SvgPicture *picture) {
     uint32_t step = 1;
     for (int i = 0; x_of(picture, step) < TICK_SPACING; i++)
         step = i % 3 == 1 ? step / 2 * 5 : step * 2;
     return step;
 }
 
-static void write_axis(const Picture *picture) {
+static void write_axis(const SvgPicture *picture) {
     FILE *stream = picture->stream;
     fprintf(stream, "<g class=\"muted\" transform=\"translate(%d %d)\">", PLOT_LEFT, picture->top);
     fprintf(stream, "<text x=\"%d\" y=\"14\">cycle</text>", MARGIN - PLOT_LEFT);
@@ -152,7 +154,7 @@ static void write_axis(const Picture *picture) {
 }
 
 void trace_write_svg(FILE *stream, const Trace *traces, size_t count, uint32_t axis_cycles) {
-    Picture picture = {stream, traces->recording->first_cycle, MAX(axis_cycles, 1), 0};
+    SvgPicture picture = {stream, traces->recording->first_cycle, MAX(axis_cycles, 1), 0};
     int height = AXIS_HEIGHT;
     for (size_t i = 0; i < count; i++) {
         picture.axis_cycles = MAX(picture.axis_cycles, traces[i].recording->cycles);

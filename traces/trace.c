@@ -1,11 +1,9 @@
 #include "traces/trace.h"
 
-Producers trace_producers(const Trace *trace, EventId event) {
-    const Recording *recording = trace->recording;
-    const Event *reader = &recording->events.items[event];
+Producers values_producers(const Recording *recording, const ValueId *values, uint32_t count) {
     Producers producers = {.count = 0};
-    for (uint32_t i = 0; i < reader->read_count; i++) {
-        EventId producer = recording->values.items[event_reads(recording, reader)[i]].producer;
+    for (uint32_t i = 0; i < count; i++) {
+        EventId producer = recording->values.items[values[i]].producer;
         uint32_t unseen = producers.count;
         while (unseen && producers.items[unseen - 1] != producer)
             unseen--;
@@ -13,4 +11,10 @@ Producers trace_producers(const Trace *trace, EventId event) {
             producers.items[producers.count++] = producer;
     }
     return producers;
+}
+
+Producers trace_producers(const Trace *trace, EventId event) {
+    const Recording *recording = trace->recording;
+    const Event *reader = &recording->events.items[event];
+    return values_producers(recording, event_reads(recording, reader), reader->read_count);
 }

@@ -9,14 +9,24 @@
 
 enum { MAX_TRACES = 2 };
 
+// Words of memory that have a name.
+typedef struct {
+    const char *name;
+    uint32_t start, length;
+} TraceRegion;
+
 // A run, and what its caller knows of it. All of it is borrowed, and no string is null.
 typedef struct {
     const Recording *recording;
-    const Analysis *analysis; // the Perfetto writer needs none
+    const Analysis *analysis; // of the whole run; the Perfetto writer needs none
     const Origin *inferred;   // by event, in place of the program's origins; may be null
+    const uint32_t *walkers;  // by value: one more than its walker, or 0; may be null
+    const TraceRegion *regions;
+    size_t region_count;
     const char *name, *workload;
     const char *contract; // empty if the run was not judged
     const char *verdict;  // "correct", "wrong", "fault" or "unchecked"
+    const char *grounds;  // for the verdict, such as "proved for all inputs"; may be empty
     const char *report;   // why it went wrong; the first line sums that up
     EventId trouble;      // the slot to look at first, or NO_EVENT
 } Trace;
@@ -33,7 +43,9 @@ typedef struct {
     uint32_t count;
 } Producers;
 
-// The events whose results an event read, through scratch or memory, each named once.
+// The events that wrote some values, each named once.
+Producers values_producers(const Recording *recording, const ValueId *values, uint32_t count);
+// Those whose results an event read, through scratch or memory.
 Producers trace_producers(const Trace *trace, EventId event);
 
 typedef struct {
@@ -52,7 +64,9 @@ void trace_write_svg(FILE *stream, const Trace *traces, size_t count, uint32_t a
 enum { MAX_PAGE_EVENTS = 1 << 19 };
 void trace_write_page(FILE *stream, const Trace *traces, size_t count);
 // How many of the recorded cycles the page holds.
-uint32_t trace_page_cycles(const Trace *trace);
+uint32_t page_cycles(const Recording *recording);
+// How long before some trouble a page can start, and still have as much room after it.
+uint32_t page_lead_cycles(const Machine *machine);
 
 // The text of a file of traces/ that was built into the program, by its name without folders.
 const char *trace_embedded_file(const char *name);

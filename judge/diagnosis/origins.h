@@ -4,9 +4,14 @@
 
 #include "judge/diagnosis/diagnosis.h"
 
-// One for each event, a group being VLEN walkers; release with memory_free(). The purposes are
-// added to the program's strings. Null if the program names its own rounds, or its walk cannot be
-// followed.
-Origin *origins_infer(const Diagnosis *diagnosis, Program *program);
+// Both are null if the run is no tree walk that can be followed.
+typedef struct {
+    Origin *origins;   // by event, a group being VLEN walkers; null if the program names its rounds
+    uint32_t *walkers; // by value: one more than its walker, or 0
+} Inferred;
+
+// A program whose slots have no purposes is given those that were inferred.
+Inferred origins_infer(const Diagnosis *diagnosis, Program *program);
+void inferred_free(Inferred *inferred);
 
 #endif

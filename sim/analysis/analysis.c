@@ -5,6 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+// A stretch counts as idle while it uses less than this share of what the whole run uses, and is
+// worth naming if it loses at least half a cycle.
+static const double CLEARLY_IDLER = 0.9, LEAST_LOST_CYCLES = 0.5;
+// The bottleneck's sentence turns on these: an engine within 1/20 of the bound is a rival, fetch
+// binds from 1/10 of the run, and packing is loose from 1/4 above the bound.
+enum { RIVAL_PARTS = 20, FETCH_PARTS = 10, LOOSE_PARTS = 4 };
+
 static void count_slot(void *context, uint32_t index, const BundleCost *bundle, double cycles) {
     (void)cycles;
     Analysis *analysis = context;
@@ -85,7 +92,7 @@ static void measure_liveness(Analysis *analysis, const Recording *recording) {
 }
 
 static void keep_if_idlest(Analysis *analysis, IdleStretch stretch) {
-    if (stretch.lost < 0.5)
+    if (stretch.lost < LEAST_LOST_CYCLES)
         return;
     for (uint32_t i = 0; i < analysis->idle_count; i++) {
         if (stretch.lost > analysis->idle[i].lost) {
@@ -104,7 +111,8 @@ static void find_idle_stretches(Analysis *analysis, const Recording *recording) 
     double supply = bound_supply(watched, &recording->machine);
     if (!supply || !recording->cycles)
         return;
-    double usual = 0.9 * (double)bound_demand(watched, &analysis->work) / recording->cycles;
+    double usual =
+        CLEARLY_IDLER * (double)bound_demand(watched, &analysis->work) / recording->cycles;
     double excess = 0, best_excess = 0;
     IdleStretch open = {0}, best = {0};
     const Event *events = recording->events.items;
@@ -177,7 +185,8 @@ static void add_rivals(Text *text, const Analysis *analysis) {
     for (Bound engine = 0; engine < BOUND_ARITHMETIC; engine++) {
         bool included = analysis->binding == BOUND_ARITHMETIC && engine <= (Bound)ENGINE_VALU;
         if (engine != analysis->binding && !included &&
-            20 * analysis->bounds[engine] >= 19 * analysis->bounds[analysis->binding])
+            RIVAL_PARTS * analysis->bounds[engine] >=
+                (RIVAL_PARTS - 1) * analysis->bounds[analysis->binding])
             rivals[count++] = (Engine)engine;
     }
     for (int i = 0; i < count; i++)
@@ -207,10 +216,10 @@ static void name_bottleneck(Analysis *analysis) {
     add_rivals(&rivals, analysis);
     if (!bound)
         snprintf(out, size, "No slot ran.");
-    else if (analysis->stall_cycles > slack && analysis->stall_cycles > cycles / 10)
+    else if (analysis->stall_cycles > slack && analysis->stall_cycles > cycles / FETCH_PARTS)
         snprintf(out, size, "Bound by fetch: %s of the %s cycles wait for code.",
                  grouped(analysis->stall_cycles).chars, grouped(cycles).chars);
-    else if (slack > bound / 4)
+    else if (slack > bound / LOOSE_PARTS)
         snprintf(out, size, "%s: %s, the tightest limit, needs only %s of the %s cycles.",
                  slack > bound ? "Bundles are mostly empty" : "Bundles are loosely packed", subject,
                  grouped(bound).chars, grouped(cycles).chars);

@@ -7,7 +7,7 @@
 //             the median of several frames there
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { LAPTOP, launch, painted } from './browser.js';
+import { launch, painted } from './browser.js';
 
 const LOADS = 5;
 const FRAMES = 9;
@@ -44,7 +44,7 @@ async function measure(browser, path) {
     let page;
     for (let load = 0; load < LOADS; load++) {
         await page?.close();
-        page = await browser.newPage({ viewport: LAPTOP });
+        page = await browser.newPage();
         await page.goto(pathToFileURL(path).href);
         paints.push(await painted(page));
     }

@@ -3,6 +3,17 @@ test('view', python, args: files('test_view.py'), suite: 'viewer', kwargs: cli_t
 
 # The browser tests need `npm ci`, which tools/test runs.
 node = find_program('node', required: false)
-if node.found() and fs.exists('node_modules')
-  test('page', node, args: files('test_page.js'), suite: 'viewer', kwargs: cli_test)
+if node.found() and fs.exists('node_modules/puppeteer-core')
+  foreach name, suites : {
+    'chromium': ['reading', 'keyboard', 'search', 'explanations', 'reload'],
+    'firefox': ['reading', 'reload'],
+  }
+    test(
+      'page-' + name,
+      node,
+      args: [files('test_page.js'), name] + suites,
+      suite: 'viewer',
+      kwargs: cli_test,
+    )
+  endforeach
 endif

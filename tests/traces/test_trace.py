@@ -35,8 +35,11 @@ class TraceTest(CliTest):
         return json.loads(self.trace("t.json", *arguments, **options))["traceEvents"]
 
     def kernels(self, *arguments, **options):
-        page = self.trace("t.html", *arguments, **options)
-        return json.loads(re.search(r'id="kernels">(.*?)</script>', page, re.S)[1])
+        return page_data(self.trace("t.html", *arguments, **options))
+
+
+def page_data(page, name="kernels"):
+    return json.loads(re.search(f'id="{name}">(.*?)</script>', page, re.S)[1])
 
 
 def tracks(events, process=1):
@@ -123,7 +126,7 @@ class Svg(TraceTest):
         self.write(name, SQUARES.read_text())
         self.vliw("trace", name, "--memory", "memory.json", "-o", "t.svg", errors="replace")
         title = ElementTree.fromstring(self.read("t.svg")).find(f".//{SVG}tspan")
-        self.assertEqual(title.text, '<script>&" é.vasm: 6 cycles')
+        self.assertEqual(title.text, '<script>&" ?é.vasm: 6 cycles')
 
 
 class Page(TraceTest):
@@ -135,11 +138,53 @@ class Page(TraceTest):
     def test_a_late_start_keeps_what_scratch_held(self):
         [kernel] = self.kernels(SQUARES, "--from", 4)
         self.assertEqual((kernel["firstCycle"], kernel["shown"]), (4, 2))
-        self.assertIn([1, 8], kernel["initial"])
+        self.assertIn([1, 8, 0], page_data(self.read("t.html"), "details-0")["initial"])
 
     def test_huge_tags_are_left_out(self):
         [kernel] = self.kernels(self.write("k.vasm", "alu + s0 s0 s0 @ g2147483647 r1\n"))
         self.assertEqual((kernel["events"]["group"], kernel["events"]["round"]), ([], [2]))
+
+
+class Verdicts(CliTest):
+    RARELY_WRONG = (ROOT / "tests" / "builders" / "rarely_wrong.py", "--rounds", 2)
+
+    def test_every_format_shows_the_input_that_the_prover_found(self):
+        for output in ("t.html", "t.json", "t.svg"):
+            result = self.vliw("trace", *self.RARELY_WRONG, "-o", output, status=1)
+            self.assertIn("but not with an input that the prover found", result.stdout)
+            self.assertIn("wrong", self.read(output))
+        self.assertIn(0x2BADF00D, page_data(self.read("t.html"), "details-0")["values"])
+
+    def test_a_number_of_runs_takes_the_place_of_a_proof(self):
+        result = self.vliw("trace", *self.RARELY_WRONG, "--runs", 3, "-o", "t.svg")
+        self.assertIn("right on 3 inputs", result.stdout)
+
+    def test_a_saved_counterexample_is_judged(self):
+        self.vliw("prove", *self.RARELY_WRONG, "--save", "bad.json", status=1)
+        command = ["trace", *self.RARELY_WRONG, "--memory", "bad.json", "-o", "t.svg"]
+        self.assertIn("Wrong in values", self.vliw(*command, status=1).stdout)
+        self.write("bad.json", json.loads(self.read("bad.json")) + [0])
+        self.assertIn("unchecked", self.vliw(*command).stdout)
+
+
+class Files(TraceTest):
+    def test_every_format_is_utf8_whatever_the_file_is_called(self):
+        for name in (b"\xed\xa0\x80", b"\xc0\xaf", b"\xf4\x90\x80\x80", b"\xef\xbf\xbf"):
+            program = self.write(os.fsdecode(name + b".vasm"), "load const s0 99\nload load s1 s0")
+            for output, parse in (
+                ("t.html", page_data), ("t.json", json.loads), ("t.svg", ElementTree.fromstring)
+            ):
+                with self.subTest(name=name, output=output):
+                    command = ["trace", program, "--memory", "memory.json", "-o", output]
+                    self.vliw(*command, status=1, errors="replace")
+                    parse(self.read(output))
+
+    def test_the_files_that_were_read_are_listed_after_a_failure_too(self):
+        self.write("lib/part.py", "raise ValueError")
+        self.write("k.py", "import lib.part")
+        self.vliw("trace", "k.py", "--list-files", "read.txt", "-o", "t.html", status=2)
+        names = {os.path.basename(path) for path in self.read("read.txt").splitlines()}
+        self.assertEqual(names, {"k.py", "part.py"})
 
 
 class Refusals(TraceTest):

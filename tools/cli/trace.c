@@ -39,6 +39,20 @@ static Status trace(const Invocation *invocation, Loaded *kernels, const TraceRe
     return DELIVER(invocation, report, &error);
 }
 
+// After a failed load too, so that whoever waits for a change knows where to look.
+static bool list_files(const Invocation *invocation, Error *error) {
+    const char *path = flag_value(invocation, "list-files");
+    if (!path)
+        return true;
+    Text list = {0};
+    ARRAY_EACH (char *const, input, invocation->inputs)
+        text_printf(&list, "%s\n", *input);
+    bool is_saved = save_check_distinct(path, invocation->output, error) &&
+                    save_text(path, ".txt", &list, &invocation->settings, error);
+    text_free(&list);
+    return is_saved;
+}
+
 static Status run(Invocation *invocation) {
     TraceRequest request;
     Error error;
@@ -50,8 +64,11 @@ static Status run(Invocation *invocation) {
     while (count < invocation->argument_count &&
            load_argument(&kernels[count], invocation->arguments[count], invocation))
         count++;
-    Status status =
-        count == invocation->argument_count ? trace(invocation, kernels, &request) : STATUS_ERROR;
+    Status status = STATUS_ERROR;
+    if (!list_files(invocation, &error))
+        status = fail(&error);
+    else if (count == invocation->argument_count)
+        status = trace(invocation, kernels, &request);
     while (count)
         loaded_free(&kernels[--count]);
     return status;
@@ -64,12 +81,13 @@ const Command trace_command = {
     .description =
         "The output's extension picks the format: .html is the viewer, in one file that works\n"
         "offline; .json is for Perfetto; .svg shows utilisation over time. Two programs share\n"
-        "one time axis. A wrong or faulting program is traced too, and the status is then 1.",
+        "one time axis. Each is judged as by `vliw score`. One that is wrong or faults is traced\n"
+        "on an input that shows it, and the status is then 1.",
     .example = "vliw trace perf_takehome.py -o trace.html\n"
                "vliw trace before.json after.json -o both.svg",
     .min_arguments = 1,
     .max_arguments = MAX_TRACES,
-    .takes = TAKES_PROGRAM | TAKES_INPUT | TAKES_OUTPUT | TAKES_FORCE,
+    .takes = TAKES_PROGRAM | TAKES_INPUT | TAKES_RUNS | TAKES_JOBS | TAKES_OUTPUT | TAKES_FORCE,
     .contract = CLAIMED_CONTRACT,
     .flags =
         (const Flag[]){
@@ -77,6 +95,7 @@ const Command trace_command = {
             {"scratch", NULL, ".json: add tracks with the values written to scratch"},
             {"flows", NULL, ".json: add an arrow for each dependency"},
             {"axis", "CYCLES", ".svg: lengthen the time axis, to match other pictures"},
+            {"list-files", "FILE", "write the path of each file that was read, even if that fails"},
             {0},
         },
     .run = run,

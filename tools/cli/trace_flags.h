@@ -4,7 +4,7 @@
 
 // clang-format off
 #define TRACE_FLAGS                                                                 \
-    {"memory", "FILE", "run on this JSON array of words, with no verdict"},         \
+    {"memory", "FILE", "run on this JSON array of words, and on nothing else"},     \
     {"from", "CYCLE", "start at this cycle, for a run too long to show whole"}
 // clang-format on
 

@@ -32,16 +32,17 @@ static void add_server_words(Text *words, const Invocation *invocation, int64_t 
     text_printf(words, "--port=%" PRId64 "%c", port, '\0');
     if (flag_value(invocation, "no-open"))
         add_flag(words, "no-open", "");
+    add_flag(words, "waiting", trace_embedded_file("waiting.html"));
+    add_flag(words, "style", trace_embedded_file("page.css"));
     add_flag(words, "client", trace_embedded_file("live.js"));
     for (int i = 0; i < invocation->argument_count; i++)
         add_flag(words, "watch", invocation->arguments[i]);
-    ARRAY_EACH (const GivenFlag, flag, invocation->flags)
-        if (strcmp(flag->name, "machine") == 0 || strcmp(flag->name, "memory") == 0)
-            add_flag(words, "watch", flag->value);
+    ARRAY_EACH (char *const, input, invocation->inputs)
+        add_flag(words, "watch", *input);
 }
 
-static void add_trace_words(Text *words, const Invocation *invocation, const char *self) {
-    add_word(words, self);
+static void add_trace_words(Text *words, const Invocation *invocation) {
+    add_word(words, invocation->self);
     add_word(words, "trace");
     // One seed throughout, so that values change only when the program does.
     text_printf(words, "--seed=%" PRIu64 "%c", settings_input(&invocation->settings).seed, '\0');
@@ -74,13 +75,9 @@ static Status run(Invocation *invocation) {
     for (int i = 0; i < invocation->argument_count; i++)
         if (access(invocation->arguments[i], R_OK) != 0)
             return fail_with("%s: %s", invocation->arguments[i], strerror(errno));
-    char *self = realpath("/proc/self/exe", NULL);
-    if (!self)
-        return fail_with("cannot find the vliw program itself: %s", strerror(errno));
     Text words = {0};
     add_server_words(&words, invocation, port);
-    add_trace_words(&words, invocation, self);
-    free(self);
+    add_trace_words(&words, invocation);
     Status status = execute(&words);
     text_free(&words);
     return status;
@@ -91,13 +88,14 @@ const Command view_command = {
     .arguments = "PROGRAM [OTHER]",
     .summary = "Open the viewer, and reload it whenever the program changes",
     .description =
-        "Serves the page of `vliw trace` to this machine alone, and prints its address. A reload\n"
-        "keeps the zoom and the selection; an error in the program shows in the page.",
+        "Serves the page of `vliw trace` to this machine alone, and prints its address. It\n"
+        "follows every file that the program's build reads. A reload keeps your place, unless\n"
+        "there is a new fault to show; an error in the program shows in the page.",
     .example = "vliw view perf_takehome.py\n"
                "vliw view perf_takehome.py best.json --port 8000",
     .min_arguments = 1,
     .max_arguments = MAX_TRACES,
-    .takes = TAKES_PROGRAM | TAKES_INPUT,
+    .takes = TAKES_PROGRAM | TAKES_INPUT | TAKES_RUNS | TAKES_JOBS,
     .contract = CLAIMED_CONTRACT,
     .flags =
         (const Flag[]){

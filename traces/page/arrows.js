@@ -1,6 +1,6 @@
 // What is drawn over a grid to show dependencies: the critical path, and the selected slot's links.
 import { cssColour } from './colours.js';
-import { bisect } from './trace.js';
+import { bisect } from './columns.js';
 /** @import { Grid } from './grid.js' */
 
 const MOST_ARROWS = 64;
@@ -12,7 +12,7 @@ const PATH_SPACING = 3;
 export function drawCriticalPath(grid) {
     const { surface, trace } = grid;
     const { context, span } = surface;
-    const path = trace.critical;
+    const path = trace.critical();
     /** @param {number} cycle */
     const stepAt = (cycle) => bisect(0, path.length, (i) => trace.cycle[path[i]] >= cycle);
     let lastX = -Infinity;
@@ -65,7 +65,7 @@ function drawArrow(grid, source, target, colour) {
  * @param {number} event
  * @param {string} colour
  */
-function raiseCell(grid, event, colour) {
+export function raiseCell(grid, event, colour) {
     const { surface, rowHeight, state } = grid;
     const { colouring, keys } = state.paint;
     const { x, y } = grid.centre(event);
@@ -78,16 +78,32 @@ function raiseCell(grid, event, colour) {
 }
 
 /**
+ * As many of a slot's consumers as get arrows: of a long list, those from the view onwards.
+ * @param {Grid} grid
+ * @param {number} event
+ */
+function consumersInView({ state, surface, trace, kernel }, event) {
+    const { consumers } = state.neighboursFor[kernel](event);
+    const first = bisect(
+        0,
+        consumers.length,
+        (i) => trace.cycle[consumers[i]] >= surface.span.from - 1,
+    );
+    const start = Math.max(Math.min(first, consumers.length - MOST_ARROWS), 0);
+    return consumers.slice(start, start + MOST_ARROWS);
+}
+
+/**
  * @param {Grid} grid
  * @param {number} event
  */
 export function drawLinks(grid, event) {
     const { theme } = grid.surface;
     const producers = grid.trace.producers(event).slice(0, MOST_ARROWS);
-    const consumers = grid.trace.consumers(event).slice(0, MOST_ARROWS);
+    const consumers = consumersInView(grid, event);
     for (const producer of producers) drawArrow(grid, producer, event, theme.producer);
     for (const consumer of consumers) drawArrow(grid, event, consumer, theme.consumer);
     for (const producer of producers) raiseCell(grid, producer, theme.producer);
     for (const consumer of consumers) raiseCell(grid, consumer, theme.consumer);
-    raiseCell(grid, event, theme.ink);
+    raiseCell(grid, event, event === grid.trace.faulted ? theme.bad : theme.ink);
 }

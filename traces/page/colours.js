@@ -26,6 +26,10 @@ export const COLOUR_MODES = ['operation', 'purpose', 'group', 'round'];
  */
 const rgbOf = (hex) => [hex >> 16, (hex >> 8) & 255, hex & 255];
 
+/** Three times as bright, by WCAG's measure, as the brightest slot that a search has faded. */
+const LEAST_DARK_LUMINANCE = 0.25;
+
+const WHITE = rgbOf(0xffffff);
 const NEUTRAL = rgbOf(0x9aa1ab);
 const CATEGORIES = [
     0x0072b2, 0xe69f00, 0x56b4e9, 0x009e73, 0xf0e442, 0xcc79a7, 0xd55e00, 0x5b4bb5, 0x882255,
@@ -48,9 +52,11 @@ const FAMILIES = {
     constant: ['const', 'vbroadcast'],
 };
 
+export const FAMILY_NAMES = ['control', ...Object.keys(FAMILIES)];
+
 /** @param {string} op */
 export function familyOf(op) {
-    return Object.keys(FAMILIES).find((family) => FAMILIES[family].includes(op)) ?? 'control';
+    return FAMILY_NAMES.find((family) => FAMILIES[family]?.includes(op)) ?? FAMILY_NAMES[0];
 }
 
 /**
@@ -79,7 +85,7 @@ export const inkOn = ([r, g, b]) => (0.299 * r + 0.587 * g + 0.114 * b > 135 ? '
  */
 function category(index) {
     const lap = Math.floor(index / CATEGORIES.length) % 2;
-    return mix(CATEGORIES[index % CATEGORIES.length], [255, 255, 255], 0.55 * lap);
+    return mix(CATEGORIES[index % CATEGORIES.length], WHITE, 0.55 * lap);
 }
 
 /**
@@ -89,7 +95,7 @@ function category(index) {
 function rampStep(index, count) {
     const at = (index / Math.max(count - 1, 1)) * (RAMP.length - 1);
     const below = Math.min(Math.floor(at), RAMP.length - 2);
-    return mix(mix(RAMP[below], RAMP[below + 1], at - below), [255, 255, 255], (index % 2) * 0.2);
+    return mix(mix(RAMP[below], RAMP[below + 1], at - below), WHITE, (index % 2) * 0.2);
 }
 
 /**
@@ -101,9 +107,9 @@ function rampStep(index, count) {
  */
 function categorical(field, labels, columnOf) {
     const keys = labels.map((label, key) => ({
-        label: label || 'none',
+        label: label || `no ${field}`,
         rgb: key ? category(key - 1) : NEUTRAL,
-        query: /^\S+$/.test(label) ? `${field}:${label}` : `${field}:"${label}"`,
+        query: /^\w*$/.test(label) ? `${field}:${label || 'none'}` : `${field}:"${label}"`,
     }));
     const keyByLabel = new Map(labels.map((label, key) => [label, key]));
     /** @param {Trace} trace */
@@ -134,13 +140,10 @@ function purposesBySize(traces) {
     return [...sizes].sort((a, b) => b[1] - a[1]).map(([name]) => name);
 }
 
-/**
- * One colouring for all the kernels, so that they compare.
- * @type {(mode: ColourMode, traces: Trace[]) => Colouring}
- */
-export function colouringFor(mode, traces) {
+/** @type {(mode: ColourMode, traces: Trace[]) => Colouring} */
+function lightColouring(mode, traces) {
     if (mode === 'operation') {
-        return categorical('kind', ['control', ...Object.keys(FAMILIES)], (trace) => [
+        return categorical('kind', FAMILY_NAMES, (trace) => [
             trace.op,
             trace.kernel.ops.map((op) => familyOf(op.name)),
         ]);
@@ -155,8 +158,41 @@ export function colouringFor(mode, traces) {
     const steps = Array.from({ length: count }, (_, i) => {
         return { label: `${mode} ${i}`, rgb: rampStep(i, count), query: `${mode}:${i}` };
     });
-    const none = { label: `no ${mode}`, rgb: NEUTRAL, query: '' };
+    const none = { label: `no ${mode}`, rgb: NEUTRAL, query: `${mode}:none` };
     return { keys: [none, ...steps], keysOf: (trace) => trace[mode], ordered: true };
+}
+
+/**
+ * Relative luminance, as WCAG defines it but for its linear foot.
+ * @param {Rgb} rgb
+ */
+function luminance(rgb) {
+    const [r, g, b] = rgb.map((channel) => ((channel / 255 + 0.055) / 1.055) ** 2.4);
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b;
+}
+
+/**
+ * Makes a dark colour brighter, and then paler, until it stands out on the dark theme.
+ * @param {Rgb} rgb
+ */
+function brightened(rgb) {
+    const scale = 255 / Math.max(...rgb);
+    const [r, g, b] = rgb.map((channel) => channel * scale);
+    const towards = mix([r, g, b], WHITE, 0.25);
+    let result = rgb;
+    for (let step = 1; step <= 20 && luminance(result) < LEAST_DARK_LUMINANCE; step++)
+        result = mix(rgb, towards, step / 20);
+    return result;
+}
+
+/**
+ * One colouring for all the kernels, so that they compare.
+ * @type {(mode: ColourMode, traces: Trace[], isDark: boolean) => Colouring}
+ */
+export function colouringFor(mode, traces, isDark) {
+    const colouring = lightColouring(mode, traces);
+    if (isDark) for (const key of colouring.keys) key.rgb = brightened(key.rgb);
+    return colouring;
 }
 
 /**

@@ -31,6 +31,12 @@ export function byId(id) {
 }
 
 /**
+ * A button that looks like a link. Its name lets the focus find it again once it has been rebuilt.
+ * @type {(name: string, text: string, onclick: () => void) => HTMLElement}
+ */
+export const linkButton = (name, text, onclick) => el('button.link', text, { name, onclick });
+
+/**
  * Makes an element a row of buttons of which one is pressed. The keyboard's focus stays on them.
  * @template {string} T
  * @param {string} id
@@ -41,7 +47,7 @@ export function byId(id) {
  */
 export function showChoice(id, options, current, choose, isEnabled = () => true) {
     const row = byId(id);
-    const focused = [...row.children].findIndex((button) => button === document.activeElement);
+    const hasFocus = row.contains(document.activeElement);
     const buttons = options.map((option) =>
         el('button', option, {
             name: option,
@@ -51,5 +57,5 @@ export function showChoice(id, options, current, choose, isEnabled = () => true)
         }),
     );
     fill(row, buttons);
-    buttons[focused]?.focus();
+    if (hasFocus) buttons[options.indexOf(current)].focus();
 }

@@ -1,36 +1,31 @@
 // The slot grid: a row per slot of each engine, a column per cycle.
-import { drawCriticalPath, drawLinks } from './arrows.js';
+import { drawCriticalPath, drawLinks, raiseCell } from './arrows.js';
 import { inkOn } from './colours.js';
 import { Raster } from './raster.js';
 import { GUTTER, MARGIN, MONO } from './surface.js';
-import { formatPercent, slotText } from './text.js';
+import { SHORT_NAMES, formatPercent, slotText } from './text.js';
 /** @import { State } from './state.js' */
 /** @import { Surface } from './surface.js' */
 
 const ENGINE_GAP = 4;
 const NAME_HEIGHT = 11;
-const LOWEST_TEXT_ROW = 9;
+/** Heights of a row in pixels: the least that holds text, enough for it, and the most. */
+export const [LOWEST_TEXT_ROW, TEXT_ROW, HIGHEST_ROW] = [9, 10, 26];
 /**
  * Widths in pixels: of a character, and of the narrowest cells with borders, operation and
  * operands.
  */
 const CHARACTER = 6.1;
-const [BORDERED, LABELLED, SPELLED_OUT] = [6, 22, 96];
+export const [BORDERED, LABELLED, SPELLED_OUT] = [6, 22, 96];
 
-/** @type {Record<string, string>} */
-const SHORT_NAMES = {
-    multiply_add: 'mad',
-    vbroadcast: 'vb',
-    vselect: 'sel',
-    select: 'sel',
-    load: 'ld',
-    load_offset: 'ld',
-    vload: 'vld',
-    store: 'st',
-    vstore: 'vst',
-    const: 'k',
-    add_imm: '+k',
-};
+/**
+ * @param {import('./trace.js').Trace} trace
+ * @param {number} rowHeight
+ */
+export function gridHeight({ kernel: { engines } }, rowHeight) {
+    const rows = engines.reduce((sum, engine) => sum + engine.slots, 0);
+    return rows * rowHeight + ENGINE_GAP * (engines.length - 1);
+}
 
 export class Grid {
     /**
@@ -47,7 +42,7 @@ export class Grid {
         this.trace = state.traces[kernel];
         const { engines } = this.trace.kernel;
         this.rows = engines.reduce((sum, { slots }) => sum + slots, 0);
-        const fit = Math.min((room - ENGINE_GAP * (engines.length - 1)) / this.rows, 26);
+        const fit = Math.min((room - ENGINE_GAP * (engines.length - 1)) / this.rows, HIGHEST_ROW);
         this.rowHeight = fit > 3 ? Math.floor(fit) : Math.max(fit, 0.01);
         let firstRow = 0;
         this.strips = engines.map(({ slots: rows }, engine) => {
@@ -56,7 +51,7 @@ export class Grid {
             return { firstRow: firstRow - rows, rows, top: y, height: rows * this.rowHeight };
         });
         this.top = top;
-        this.height = this.rows * this.rowHeight + ENGINE_GAP * (engines.length - 1);
+        this.height = gridHeight(this.trace, this.rowHeight);
         this.stacked = state.paint.rows[kernel];
         this.rowOf = this.stacked.map(
             (row, event) => row + this.strips[this.trace.engine[event]].firstRow,
@@ -95,6 +90,7 @@ export class Grid {
             this.drawBorders();
             const { critical, kernel, event } = state.chosen;
             if (critical) drawCriticalPath(this);
+            if (this.trace.faulted >= 0) raiseCell(this, this.trace.faulted, surface.theme.bad);
             if (kernel === this.kernel && event >= 0) drawLinks(this, event);
             if (surface.cycleWidth >= LABELLED && this.rowHeight >= LOWEST_TEXT_ROW)
                 this.drawSlotTexts();
@@ -176,7 +172,8 @@ export class Grid {
         Object.assign(context, { font: MONO, textAlign: 'center' });
         for (let event = trace.firstEvent[from], ink = ''; event < trace.firstEvent[to]; event++) {
             const { name } = trace.operation(event);
-            let text = cycleWidth >= SPELLED_OUT ? slotText(trace, event) : name;
+            let text =
+                cycleWidth >= SPELLED_OUT ? slotText(trace, event, state.chosen.decimal) : name;
             if (text.length > room) text = text.replace(name, SHORT_NAMES[name] ?? name);
             if (text.length > room) text = `${text.slice(0, room - 1)}…`;
             const wanted = marks?.[event] === 0 ? fadedInk : inks[keys[event]];

@@ -1,9 +1,11 @@
 // Everything above the timeline: the kernels' headlines, the controls and the legend.
 import { COLOUR_MODES, cssColour, hasColours } from './colours.js';
 import { byId, el, fill, showChoice } from './dom.js';
+import { LANE_MODES } from './state.js';
 import { formatCount } from './text.js';
 /** @import { Key } from './colours.js' */
-/** @import { LaneMode, State } from './state.js' */
+/** @import { Kernel } from './kernel.js' */
+/** @import { State } from './state.js' */
 
 const VERDICTS = {
     correct: '✓ correct',
@@ -13,38 +15,48 @@ const VERDICTS = {
 };
 const MOST_RAMP_STEPS = 64;
 
+/** @param {Kernel} kernel */
+const hasFailed = ({ verdict }) => verdict === 'wrong' || verdict === 'fault';
+
+/**
+ * Cycles compare only between kernels that both did the job.
+ * @param {Kernel} kernel
+ * @param {Kernel} first
+ */
+function cyclesNote(kernel, first) {
+    if (kernel.verdict === 'fault') return 'cycles to the fault';
+    const gain = kernel.cycles - first.cycles;
+    if (!gain || hasFailed(kernel) || hasFailed(first)) return 'cycles';
+    return `cycles, ${formatCount(Math.abs(gain))} ${gain < 0 ? 'fewer' : 'more'}`;
+}
+
 /**
  * @param {State} state
  * @param {number} index
  */
 function headline(state, index) {
     const { kernel } = state.traces[index];
-    const gain = kernel.cycles - state.traces[0].kernel.cycles;
-    const difference =
-        gain !== 0 && `${formatCount(Math.abs(gain))} ${gain < 0 ? 'fewer' : 'more'}`;
     const verdict = el(`button.verdict.${kernel.verdict}`, VERDICTS[kernel.verdict], {
         disabled: !kernel.trouble,
-        title: kernel.trouble ? 'Go to the trouble' : '',
+        title: kernel.trouble ? 'Go to the trouble (e)' : '',
         onclick: () => state.goToTrouble(index),
     });
-    const isFailed = kernel.verdict === 'wrong' || kernel.verdict === 'fault';
+    const terms = [kernel.contract && `contract ${kernel.contract}`, kernel.workload];
+    if (!hasFailed(kernel)) terms.push(kernel.grounds);
+    const about = terms.filter(Boolean).join(' · ');
+    const sentence = hasFailed(kernel) ? kernel.report.split('\n')[0] : kernel.bottleneck;
     return el('div.headline', [
         el('div.score', [
             el('b', formatCount(kernel.cycles)),
-            el('span', difference ? `cycles, ${difference}` : 'cycles'),
+            el('span', cyclesNote(kernel, state.traces[0].kernel)),
         ]),
         el('div.about', [
             el('div.identity', [
-                el('h1', kernel.name),
+                el('h1', kernel.name, { title: kernel.name }),
                 verdict,
-                el(
-                    'span',
-                    [kernel.contract && `contract ${kernel.contract}`, kernel.workload]
-                        .filter(Boolean)
-                        .join(' · '),
-                ),
+                el('span', about, { title: about }),
             ]),
-            el('p.bottleneck', isFailed ? kernel.report.split('\n')[0] : kernel.bottleneck),
+            el('p.bottleneck', sentence, { title: sentence }),
         ]),
     ]);
 }
@@ -62,14 +74,6 @@ export function showHeadlines(state) {
 export function showControls(state) {
     const { chosen, traces, matches } = state;
     const canColour = (/** @type {typeof chosen.colour} */ mode) => hasColours(mode, traces);
-    /** @type {Record<LaneMode, boolean>} */
-    const hasLanes = {
-        groups: canColour('group'),
-        stages: canColour('purpose'),
-        scratch: true,
-        none: true,
-    };
-    const laneModes = /** @type {LaneMode[]} */ (Object.keys(hasLanes));
     showChoice(
         'colours',
         COLOUR_MODES,
@@ -79,17 +83,20 @@ export function showControls(state) {
     );
     showChoice(
         'lanes',
-        laneModes,
+        LANE_MODES,
         chosen.lanes,
         (lanes) => state.set({ lanes }),
-        (mode) => hasLanes[mode],
+        (mode) => state.laneModes.includes(mode),
     );
     byId('critical').ariaPressed = String(chosen.critical);
     const box = /** @type {HTMLInputElement} */ (byId('search'));
     if (box.value !== chosen.query) box.value = chosen.query;
-    byId('found').textContent = matches
-        ? `${matches.map(({ length }) => formatCount(length)).join(' + ')} found`
-        : '';
+    const found = byId('found');
+    // With two kernels, a term need only mean something for one.
+    const problem = matches?.every((match) => match.problem) ? matches[0].problem : '';
+    const counts = matches?.map(({ events }) => formatCount(events.length)).join(' + ');
+    found.textContent = problem || (counts ? `${counts} found` : '');
+    found.classList.toggle('problem', Boolean(problem));
 }
 
 /**
@@ -100,6 +107,8 @@ export function showLegend(state) {
     const { colouring, keys } = state.paint;
     const used = new Uint8Array(colouring.keys.length);
     for (const column of keys) for (let i = 0; i < column.length; i++) used[column[i]] = 1;
+    /** @param {string} query */
+    const toggle = (query) => state.set({ query: state.chosen.query === query ? '' : query });
     /**
      * @param {Key} key
      * @param {boolean} labelled
@@ -107,8 +116,9 @@ export function showLegend(state) {
     const entry = ({ label, rgb, query }, labelled) =>
         el('button', [el('i', [], { style: `background: ${cssColour(rgb)}` }), labelled && label], {
             title: label,
-            disabled: !query,
-            onclick: () => state.set({ query: state.chosen.query === query ? '' : query }),
+            // A ramp has too many steps for the Tab key to stop at each.
+            tabIndex: labelled ? 0 : -1,
+            onclick: () => toggle(query),
         });
     const [none, ...others] = colouring.keys;
     const stride = Math.ceil(others.length / MOST_RAMP_STEPS);
@@ -127,6 +137,8 @@ export function showLegend(state) {
     fill(byId('legend'), [
         ...entries,
         used[0] > 0 && entry(none, true),
-        stalls && el('span.stall', [el('i'), 'fetch stall']),
+        stalls &&
+            el('button.stall', [el('i'), 'fetch stall'], { onclick: () => toggle('is:stall') }),
+        el('span.idle', [el('i'), 'idle']),
     ]);
 }

@@ -1,9 +1,9 @@
 // What goes under a grid: a lane for each group or stage, or the lifetimes of scratch words.
+import { bisect } from './columns.js';
 import { Raster } from './raster.js';
 import { ScratchHistory } from './scratch.js';
 import { GUTTER, MARGIN } from './surface.js';
 import { addressText, formatCount } from './text.js';
-import { bisect } from './trace.js';
 /** @import { State } from './state.js' */
 /** @import { Surface } from './surface.js' */
 
@@ -125,7 +125,7 @@ export class ScratchLanes extends Lanes {
     pick(cycle, y) {
         const address = this.itemIn(this.rowAt(y));
         const { writer, live } = this.history.word(address, cycle);
-        const words = formatCount(this.trace.live[cycle] ?? 0);
+        const words = formatCount(this.trace.live()[cycle] ?? 0);
         return {
             event: live ? writer : -1,
             note: `${addressText(this.trace, address)} · ${words} words live`,
@@ -155,6 +155,14 @@ export class ScratchLanes extends Lanes {
         const end = start[address + 1];
         const born = (/** @type {number} */ at) => trace.cycle[history.writer[items[at]]] + 1;
         let at = Math.max(bisect(start[address], end, (i) => born(i) > from) - 1, start[address]);
+        const offset = row * raster.columns;
+        const firstLife = ((history.initial.get(address)?.lastRead ?? -1) + 1 - from) * scale;
+        if (firstLife > 0)
+            raster.pixels.fill(
+                raster.plain,
+                offset,
+                offset + Math.min(Math.ceil(firstLife), raster.columns),
+            );
         for (let painted = 0; at < end && born(at) < to; at++) {
             const left = Math.max(Math.floor((born(at) - from) * scale), painted);
             const right = Math.min(
@@ -162,7 +170,6 @@ export class ScratchLanes extends Lanes {
                 raster.columns,
             );
             if (right <= left || history.lastRead(items[at]) < born(at)) continue;
-            const offset = row * raster.columns;
             raster.pixels.fill(
                 raster.pixelOf(history.writer[items[at]]),
                 offset + left,
@@ -176,13 +183,14 @@ export class ScratchLanes extends Lanes {
     drawLiveWords() {
         const { surface, trace } = this;
         const { context } = surface;
-        const { from, to } = surface.visible(trace.cycles);
+        const { from, to } = surface.visible(trace.kernel.shown);
+        const live = trace.live();
         const step = Math.ceil(4 / surface.cycleWidth);
         context.beginPath();
         for (let cycle = from; cycle < to; cycle += step) {
             context.lineTo(
                 surface.x(cycle + 0.5),
-                this.top + this.height * (1 - trace.live[cycle] / this.count),
+                this.top + this.height * (1 - live[cycle] / this.count),
             );
         }
         Object.assign(context, { strokeStyle: surface.theme.ink, lineWidth: 1.5 });

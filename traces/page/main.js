@@ -1,44 +1,34 @@
 // Starts the viewer, and redraws the parts of the page that a change concerns.
 import { byId } from './dom.js';
 import { showControls, showHeadlines, showLegend } from './header.js';
-import {
-    listenToKeys,
-    listenToOverview,
-    listenToTimeline,
-    showHelp,
-    toggleTheme,
-} from './input.js';
-import { readLink, writeLink } from './link.js';
+import { readKernels } from './kernel.js';
+import { listenToKeys, showHelp, toggleTheme } from './keys.js';
 import { Overview } from './overview.js';
-import { showPanel } from './panel.js';
+import { Panel } from './panel.js';
+import { Place } from './place.js';
+import { listenToOverview, listenToTimeline } from './pointer.js';
 import { State } from './state.js';
 import { Timeline } from './timeline.js';
 import { Trace } from './trace.js';
 /** @import { Choices } from './state.js' */
 
-/** Browsers limit how often the address may change. */
-const LINK_DELAY_MS = 150;
-
 class Viewer {
-    /** @param {import('./trace.js').Kernel[]} kernels */
-    constructor(kernels) {
-        this.state = new State(kernels.map((kernel) => new Trace(kernel)));
+    constructor() {
+        this.state = new State(readKernels().map((data) => new Trace(data)));
         this.overview = new Overview(this.state, byId('overview'), byId('frame'));
         this.timeline = new Timeline(this.state, byId('timeline'));
-        this.prefersDark = matchMedia('(prefers-color-scheme: dark)');
+        this.panel = new Panel(this.state);
+        this.place = new Place(this.state, this.panel);
+        this.state.trail = this.place;
         /** @type {Partial<Choices>} What the page shows now. */
         this.drawn = {};
         this.drawnSize = '';
-        this.frameRequest = this.linkTimer = 0;
+        this.frameRequest = 0;
     }
 
     start() {
-        const { state } = this;
-        readLink(state);
-        const troubled = state.traces.findIndex(({ kernel }) => kernel.trouble);
-        if (troubled >= 0 && !state.chosen.zoom && state.chosen.cursor < 0)
-            state.goToTrouble(troubled);
-        showHeadlines(state);
+        this.place.open();
+        showHeadlines(this.state);
         this.draw();
         this.listen();
         requestAnimationFrame(() => setTimeout(() => performance.mark('painted')));
@@ -46,11 +36,14 @@ class Viewer {
 
     /** @private */
     listen() {
-        const { state } = this;
+        const { state, place } = this;
+        const redrawAll = () => {
+            this.drawn = {};
+            this.requestDraw();
+        };
         state.onChange = () => {
             this.requestDraw();
-            clearTimeout(this.linkTimer);
-            this.linkTimer = setTimeout(() => writeLink(state), LINK_DELAY_MS);
+            place.saveSoon();
         };
         listenToTimeline(state, this.timeline);
         listenToOverview(state, this.overview);
@@ -58,13 +51,14 @@ class Viewer {
         byId('critical').onclick = () => state.set({ critical: !state.chosen.critical });
         byId('theme').onclick = () => toggleTheme(state);
         byId('show-help').onclick = showHelp;
-        addEventListener('hashchange', () => readLink(state));
-        addEventListener('vliw-reload', () => writeLink(state));
-        new ResizeObserver(() => this.requestDraw()).observe(byId('timeline'));
-        this.prefersDark.onchange = () => {
-            this.drawn = {};
-            this.requestDraw();
-        };
+        byId('panel').onscroll = () => place.saveSoon();
+        addEventListener('popstate', () => {
+            place.arrive();
+            redrawAll();
+        });
+        addEventListener('vliw-reload', () => place.save());
+        new ResizeObserver(() => this.requestDraw()).observe(this.timeline.plot);
+        state.prefersDark.onchange = redrawAll;
     }
 
     /** @private */
@@ -78,17 +72,20 @@ class Viewer {
         const { chosen } = state;
         /** @param {(keyof Choices)[]} names */
         const changed = (...names) => names.some((name) => chosen[name] !== drawn[name]);
-        const theme = chosen.theme || (this.prefersDark.matches ? 'dark' : 'light');
-        if (changed('theme')) document.documentElement.dataset.theme = theme;
+        if (changed('theme'))
+            document.documentElement.dataset.theme = state.isDark ? 'dark' : 'light';
         if (changed('colour', 'lanes', 'critical', 'query')) showControls(state);
-        if (changed('colour')) showLegend(state);
+        if (changed('colour', 'theme')) showLegend(state);
         if (changed('tab', 'kernel', 'event', 'cursor', 'range', 'query', 'decimal'))
-            showPanel(state);
-        const { canvas } = timeline.surface;
-        const size = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio].join();
+            this.panel.show();
+        overview.fit();
+        const { offsetWidth, offsetHeight } = timeline.plot;
+        const size = [offsetWidth, offsetHeight, devicePixelRatio].join();
         const stale = size !== this.drawnSize || changed('theme');
+        const needsLayOut = stale || changed('colour', 'lanes') || timeline.needsLayOut;
         if (stale) overview.draw();
-        if (stale || changed('colour', 'lanes')) timeline.layOut();
+        if (needsLayOut) timeline.layOut();
+        if (needsLayOut || changed('kernel', 'event')) timeline.scrollToSelection();
         overview.placeFrame();
         timeline.draw();
         this.drawn = chosen;
@@ -96,7 +93,7 @@ class Viewer {
     }
 }
 
-const viewer = new Viewer(JSON.parse(byId('kernels').textContent ?? ''));
+const viewer = new Viewer();
 viewer.start();
 // For the console, the tests and the benchmark.
 Object.assign(window, { viewer });

@@ -6,6 +6,9 @@ import { formatPercent } from './text.js';
 
 const PADDING = 6;
 const COLUMN = 2;
+const [ROW_HEIGHT, LOW_ROW_HEIGHT, TITLE_ROW_HEIGHT] = [19, 11, 14];
+/** A window lower than this needs its height for the grid. */
+const LOW_WINDOW = 700;
 /** An engine this busy is what holds the kernel back. */
 const SATURATED = 0.85;
 
@@ -48,18 +51,27 @@ export class Overview {
         this.frame = frame;
         this.surface = new Surface(canvas);
         this.gauges = state.traces.map(gaugesOf);
-        this.rowHeight = state.traces.length > 1 ? 12 : 19;
-        const rows = this.gauges.flat().length;
-        canvas.style.height = `${rows * this.rowHeight + (state.traces.length + 1) * PADDING}px`;
+        this.rowHeight = ROW_HEIGHT;
+        /** Two kernels' strips need their names. */
+        this.titleHeight = state.traces.length > 1 ? TITLE_ROW_HEIGHT : 0;
+    }
+
+    /** Takes the height that the window can spare. */
+    fit() {
+        const kernels = this.gauges.length;
+        this.rowHeight = kernels > 1 || innerHeight < LOW_WINDOW ? LOW_ROW_HEIGHT : ROW_HEIGHT;
+        const rows = this.gauges.flat().length * this.rowHeight + kernels * this.titleHeight;
+        this.surface.canvas.style.height = `${rows + 2 * PADDING}px`;
     }
 
     draw() {
         const { state, surface } = this;
         surface.measure();
         surface.clear({ from: 0, to: state.cycles });
-        let top = 0;
+        let top = PADDING;
         state.traces.forEach((trace, kernel) => {
-            top += PADDING;
+            if (this.titleHeight) surface.title(trace.kernel.name, top + this.titleHeight / 2);
+            top += this.titleHeight;
             for (const gauge of this.gauges[kernel]) {
                 this.drawGauge(trace, gauge, top);
                 top += this.rowHeight;

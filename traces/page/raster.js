@@ -33,6 +33,8 @@ export class Raster {
             colouring.keys,
             ({ rgb: [r, g, b] }) => r | (g << 8) | (b << 16),
         );
+        /** For what no slot made. */
+        this.plain = this.palette[0] | ((255 * rest) << 24);
         this.rows = rows;
         this.columns = Math.ceil(surface.plotWidth);
         this.image = new ImageData(this.columns, rows);

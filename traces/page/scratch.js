@@ -1,7 +1,14 @@
 // What each scratch word held and when. A "write" is a position in the columns `values` and
 // `lives`.
-import { bisect, bucketsOf } from './trace.js';
+import { bisect, bucketsOf } from './columns.js';
 /** @import { Trace } from './trace.js' */
+
+/**
+ * @typedef {object} Word
+ * @property {number | null} value Null if it dates from before a page that starts late.
+ * @property {number} writer An event, or -1.
+ * @property {boolean} live Whether anything has yet to read it.
+ */
 
 /** @type {WeakMap<Trace, ScratchHistory>} */
 const histories = new WeakMap();
@@ -16,19 +23,22 @@ export class ScratchHistory {
 
     /** @param {Trace} trace */
     constructor(trace) {
-        const { events, extent } = trace.kernel;
+        const { extent } = trace.kernel;
+        const { values, lives, initial } = trace.details();
         const first = trace.firstWrite();
-        const address = new Int32Array(events.values.length);
+        const address = new Int32Array(values.length);
         this.trace = trace;
+        this.lives = lives;
         this.writer = new Int32Array(address.length);
         this.extent = extent;
-        this.initial = new Map(trace.kernel.initial);
+        this.initial = new Map(initial.map(([at, value, lastRead]) => [at, { value, lastRead }]));
         for (let event = 0; event < trace.count; event++) {
             const { stores } = trace.operation(event);
+            const target = trace.operandAddress(event, 0);
             for (let write = first[event]; write < first[event + 1]; write++) {
                 this.writer[write] = event;
                 // Writes to memory go to a spare bucket past the end.
-                address[write] = stores ? extent : trace.target[event] + write - first[event];
+                address[write] = stores ? extent : target + write - first[event];
             }
         }
         this.byAddress = bucketsOf(address, extent + 1);
@@ -49,26 +59,29 @@ export class ScratchHistory {
     }
 
     /**
-     * A word at the start of a cycle: its value, the event that wrote it or -1, and whether
-     * anything has yet to read it.
-     * @param {number} address
-     * @param {number} cycle
+     * A word at the start of a cycle.
+     * @type {(address: number, cycle: number) => Word}
      */
     word(address, cycle) {
         const write = this.writeBefore(address, cycle);
-        if (write < 0) return { value: this.initial.get(address) ?? 0, writer: -1, live: false };
-        const value = this.trace.kernel.events.values[write];
-        return { value, writer: this.writer[write], live: this.lastRead(write) >= cycle };
+        if (write >= 0) {
+            const value = this.trace.details().values[write];
+            return { value, writer: this.writer[write], live: this.lastRead(write) >= cycle };
+        }
+        const first = this.initial.get(address);
+        if (first) return { value: first.value, writer: -1, live: first.lastRead >= cycle };
+        return { value: this.trace.kernel.firstCycle ? null : 0, writer: -1, live: false };
     }
 
     /** @param {number} address */
-    isEverSet(address) {
+    isEverUsed(address) {
         const { start } = this.byAddress;
-        return start[address] < start[address + 1] || this.initial.has(address);
+        const isWritten = address < this.extent && start[address] < start[address + 1];
+        return isWritten || this.initial.has(address);
     }
 
     /** @param {number} write */
     lastRead(write) {
-        return this.trace.cycle[this.writer[write]] + this.trace.kernel.events.lives[write];
+        return this.trace.cycle[this.writer[write]] + this.lives[write];
     }
 }

@@ -1,117 +1,51 @@
-// Finds the slots that match every term of a query. A term is `field:value`, or bare text to look
-// for in the operation, engine, purpose and operand names. Quotes keep spaces in a term.
-import { familyOf } from './colours.js';
-import { nameAt } from './text.js';
+// Finds the slots that match every term of a query.
+import { parseQuery } from './query.js';
+import { Source } from './source.js';
+import { QueryError, filterFor } from './terms.js';
+/** @import { Filter, Test } from './terms.js' */
 /** @import { Trace } from './trace.js' */
 
-/** @typedef {(event: number) => boolean} EventTest */
+/**
+ * @typedef {object} Found
+ * @property {number[]} events In order.
+ * @property {Test | null} address Passes the scratch words that the query names, if it names any.
+ * @property {string} problem Why the query means nothing for this kernel, if it does not.
+ */
 
 /**
- * Tests a number against "5", "0x1f" or the inclusive range "3-7".
- * @param {string} text
+ * Finds the slots of the source lines that hold some text. Null if no line does.
+ * @type {(trace: Trace, text: string) => Filter?}
  */
-function numberTest(text) {
-    const [low, high = low] = text.split('-').map((part) => (part ? Number(part) : NaN));
-    return (/** @type {number} */ n) => n >= low && n <= high;
+function quotingSource(trace, text) {
+    const wanted = text.trim().toLowerCase();
+    const lines = Source.of(trace).lines();
+    const passes = [false, ...lines.map((line) => line.toLowerCase().includes(wanted))];
+    return passes.includes(true) ? { event: (id) => passes[trace.line()[id]] } : null;
 }
 
-/**
- * Whether an event has a scratch operand with a word that passes `test`.
- * @param {Trace} trace
- * @param {(address: number) => boolean} test
- * @returns {EventTest}
- */
-function touches(trace, test) {
-    const passes = Uint8Array.from({ length: trace.kernel.extent }, (_, at) => +test(at));
-    const first = trace.firstOperand();
-    const all = trace.kernel.events.operands;
-    return (event) => {
-        const { operands, shifted } = trace.operation(event);
-        const shift = shifted ? all[first[event + 1] - 1] : 0;
-        for (let i = 0; i < operands.length; i++) {
-            for (let lane = 0; lane < operands[i].width; lane++) {
-                if (passes[all[first[event] + i] + shift + lane]) return true;
-            }
-        }
-        return false;
-    };
-}
-
-/**
- * @param {ArrayLike<number>} column Indices into `names`.
- * @param {string[]} names
- * @param {(name: string) => boolean} test
- * @returns {EventTest}
- */
-function named(column, names, test) {
-    const passes = names.map(test);
-    return (event) => passes[column[event]];
-}
-
-/**
- * @param {Trace} trace
- * @param {string} term
- * @returns {EventTest}
- */
-function termTest(trace, term) {
-    const { ops, engines, purposes } = trace.kernel;
-    const [, field, value = ''] = /^(\w+):(.*)$/.exec(term) ?? [];
-    const isNumber = numberTest(value);
-    /** @param {string} name */
-    const isValue = (name) => name.toLowerCase() === value;
-    /** @param {string} name */
-    const hasTerm = (name) => name.toLowerCase().includes(term);
-    const opNames = ops.map((op) => op.name);
-    const engineNames = engines.map((engine) => engine.name);
-    /** @param {(name: string) => boolean} test */
-    const hasName = (test) => touches(trace, (at) => test(nameAt(trace, at)?.name ?? ''));
-    switch (field) {
-        case 'group':
-        case 'round':
-            return (event) => isNumber(trace[field][event] - 1);
-        case 'cycle':
-            return (event) => isNumber(trace.kernel.firstCycle + trace.cycle[event]);
-        case 'pc':
-        case 'line':
-            return (event) => isNumber(trace[field][event]);
-        case 'value':
-            return (event) => trace.written(event).some(isNumber);
-        case 'scratch':
-            return touches(trace, isNumber);
-        case 'name':
-            return hasName(isValue);
-        case 'op':
-            return named(trace.op, opNames, isValue);
-        case 'kind':
-            return named(trace.op, opNames.map(familyOf), isValue);
-        case 'engine':
-            return named(trace.engine, engineNames, isValue);
-        case 'purpose':
-            return named(trace.purpose, ['', ...purposes], isValue);
-    }
-    if (/^s\d+$/.test(term) && !trace.kernel.names.some(({ name }) => name === term)) {
-        return touches(trace, numberTest(term.slice(1)));
-    }
-    const tests = [
-        named(trace.op, opNames, hasTerm),
-        named(trace.engine, engineNames, (name) => name === term),
-        named(trace.purpose, ['', ...purposes], hasTerm),
-        hasName(hasTerm),
-    ];
-    return (event) => tests.some((test) => test(event));
-}
-
-/**
- * The matching events, in order.
- * @param {Trace} trace
- * @param {string} query
- */
-export function search(trace, query) {
-    const terms = query.toLowerCase().match(/(?:"[^"]*"|\S)+/g) ?? [];
-    const tests = terms.map((term) => termTest(trace, term.replace(/"([^"]*)"/g, '$1')));
-    const matches = [];
+/** @type {(trace: Trace, filters: Filter[]) => Found} */
+function applyFilters(trace, filters) {
+    const events = [];
     for (let event = 0; event < trace.count; event++) {
-        if (tests.every((test) => test(event))) matches.push(event);
+        if (filters.every((filter) => filter.event(event))) events.push(event);
     }
-    return matches;
+    const tests = filters.flatMap(({ address }) => address ?? []);
+    const address = tests.length ? (/** @type {number} */ at) => tests.some((t) => t(at)) : null;
+    return { events, address, problem: '' };
+}
+
+/** @type {(trace: Trace, query: string) => Found} */
+export function search(trace, query) {
+    try {
+        const terms = parseQuery(query, trace.kernel);
+        return applyFilters(
+            trace,
+            terms.map((term) => filterFor(trace, term)),
+        );
+    } catch (error) {
+        if (!(error instanceof QueryError)) throw error;
+        const quoted = quotingSource(trace, query);
+        if (quoted) return applyFilters(trace, [quoted]);
+        return { events: [], address: null, problem: error.message };
+    }
 }

@@ -1,7 +1,7 @@
-// What the reader has chosen, the moves that change it, and what follows from it for drawing.
+// What the page shows, the simplest changes to that, and what follows from it for drawing.
 import { colouringFor, hasColours } from './colours.js';
+import { bucketsOf, clamp, lastResult } from './columns.js';
 import { search } from './search.js';
-import { bisect, bucketsOf } from './trace.js';
 /** @import { ColourMode } from './colours.js' */
 /** @import { Trace } from './trace.js' */
 
@@ -23,32 +23,22 @@ import { bisect, bucketsOf } from './trace.js';
  * @property {boolean} critical
  * @property {boolean} decimal
  * @property {'' | 'light' | 'dark'} theme Empty follows the system.
+ *
+ * @typedef {object} Trail The way back along the links that were followed.
+ * @property {number} depth
+ * @property {() => void} leave
+ * @property {() => void} goBack
  */
 
-const NARROWEST_VIEW = 4;
-const CLOSE_VIEW = 28;
+/** @type {LaneMode[]} */
+export const LANE_MODES = ['groups', 'stages', 'scratch', 'none'];
+/** @type {Tab[]} */
+export const TAB_NAMES = ['summary', 'slot', 'range', 'scratch', 'source'];
 
-/**
- * Keeps the last result, until the argument changes.
- * @template A, R
- * @param {(argument: A) => R} compute
- * @returns {(argument: A) => R}
- */
-function lastResult(compute) {
-    /** @type {{argument: A, result: R} | undefined} */
-    let last;
-    return (argument) => {
-        if (!last || last.argument !== argument) last = { argument, result: compute(argument) };
-        return last.result;
-    };
-}
-
-/**
- * @param {number} value
- * @param {number} low
- * @param {number} high
- */
-export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+/** In cycles. Operations can be read in a close view, even in a small window. */
+const [NARROWEST_VIEW, CLOSE_VIEW] = [4, 24];
+/** How strong the other slots stay, from 0 to 1, beside a search's and beside a selection's. */
+const [BESIDE_MATCHES, BESIDE_SELECTION] = [0.14, 0.36];
 
 /**
  * Each event's row within its engine. The order of a bundle's slots says little, so they are
@@ -76,7 +66,7 @@ function stackByColour(trace, keys, keyCount) {
 function firstLook(traces) {
     const hasStages = hasColours('purpose', traces);
     const isStaggered = hasColours('group', traces) && hasColours('round', traces);
-    if (isStaggered && !(hasStages && traces[0].kernel.source))
+    if (isStaggered && !(hasStages && traces[0].kernel.compiled))
         return { colour: 'round', lanes: 'groups' };
     return hasStages
         ? { colour: 'purpose', lanes: 'stages' }
@@ -107,24 +97,28 @@ export class State {
         };
         this.chosen = this.defaults;
         this.onChange = () => {};
+        /** @type {Trail | undefined} */
+        this.trail = undefined;
+        this.prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
-        this.paintFor = lastResult((/** @type {ColourMode} */ mode) => {
-            const colouring = colouringFor(mode, traces);
-            const keys = traces.map(colouring.keysOf);
-            const rows = traces.map((trace, i) =>
-                stackByColour(trace, keys[i], colouring.keys.length),
-            );
-            return { colouring, keys, rows };
-        });
+        this.paintFor = lastResult(
+            (/** @type {ColourMode} */ mode, /** @type {boolean} */ isDark) => {
+                const colouring = colouringFor(mode, traces, isDark);
+                const keys = traces.map(colouring.keysOf);
+                const rows = traces.map((trace, i) =>
+                    stackByColour(trace, keys[i], colouring.keys.length),
+                );
+                return { colouring, keys, rows };
+            },
+        );
         this.matchesFor = lastResult((/** @type {string} */ query) => {
             return query.trim() ? traces.map((trace) => search(trace, query)) : null;
         });
         this.neighboursFor = traces.map((trace) =>
-            lastResult((/** @type {number} */ event) => [
-                event,
-                ...trace.producers(event),
-                ...trace.consumers(event),
-            ]),
+            lastResult((/** @type {number} */ event) => {
+                const consumers = trace.consumers(event);
+                return { consumers, all: consumers.concat(event, trace.producers(event)) };
+            }),
         );
         this.marksFor = traces.map((trace) =>
             lastResult((/** @type {ArrayLike<number>} */ events) => {
@@ -150,11 +144,37 @@ export class State {
         return this.chosen.zoom ?? { from: 0, to: this.cycles };
     }
 
-    get paint() {
-        return this.paintFor(this.chosen.colour);
+    get isDark() {
+        return this.chosen.theme ? this.chosen.theme === 'dark' : this.prefersDark.matches;
     }
 
-    /** Per kernel, the events that the search finds, or null if there is no search. */
+    /** The tabs that the chosen kernel has. */
+    get tabs() {
+        return TAB_NAMES.filter((tab) => tab !== 'source' || this.trace.kernel.files.length);
+    }
+
+    /** The lanes that these kernels have. */
+    get laneModes() {
+        const has = {
+            groups: hasColours('group', this.traces),
+            stages: hasColours('purpose', this.traces),
+            scratch: true,
+            none: true,
+        };
+        return LANE_MODES.filter((mode) => has[mode]);
+    }
+
+    get isCursorInView() {
+        const { from, to } = this.view;
+        const { cursor } = this.chosen;
+        return cursor >= 0 && cursor + 1 > from && cursor < to;
+    }
+
+    get paint() {
+        return this.paintFor(this.chosen.colour, this.isDark);
+    }
+
+    /** Per kernel, what the search finds, or null if there is no search. */
     get matches() {
         return this.matchesFor(this.chosen.query);
     }
@@ -165,12 +185,13 @@ export class State {
      */
     emphasis(kernel) {
         const { chosen } = this;
-        const found = this.matches?.[kernel] ?? (chosen.critical && this.traces[kernel].critical);
-        if (found) return { marks: this.marksFor[kernel](found), rest: 0.14 };
+        const found =
+            this.matches?.[kernel].events ?? (chosen.critical && this.traces[kernel].critical());
+        if (found) return { marks: this.marksFor[kernel](found), rest: BESIDE_MATCHES };
         if (kernel !== chosen.kernel || chosen.event < 0) return { marks: null, rest: 1 };
         return {
-            marks: this.marksFor[kernel](this.neighboursFor[kernel](chosen.event)),
-            rest: 0.36,
+            marks: this.marksFor[kernel](this.neighboursFor[kernel](chosen.event).all),
+            rest: BESIDE_SELECTION,
         };
     }
 
@@ -184,14 +205,17 @@ export class State {
         this.set({ zoom: width < this.cycles ? { from, to: from + width } : null });
     }
 
+    /** @type {(middle: number, width: number) => void} */
+    showAround(middle, width) {
+        this.show(middle - Math.max(width, NARROWEST_VIEW) / 2, width);
+    }
+
     /**
      * @param {number} factor Above 1 zooms in.
-     * @param {number} [anchor] The cycle that stays put.
+     * @param {number} anchor The cycle that stays put.
      */
     zoomBy(factor, anchor) {
         const { from, to } = this.view;
-        const { cursor } = this.chosen;
-        anchor ??= cursor >= from && cursor < to ? cursor + 0.5 : (from + to) / 2;
         const width = Math.max((to - from) / factor, NARROWEST_VIEW);
         this.show(anchor - ((anchor - from) * width) / (to - from), width);
     }
@@ -209,9 +233,9 @@ export class State {
      */
     reveal(cycle, close) {
         const { from, to } = this.view;
-        const width = close && to - from > 2 * CLOSE_VIEW ? CLOSE_VIEW : to - from;
+        const width = close && to - from > CLOSE_VIEW ? CLOSE_VIEW : to - from;
         if (width < to - from || cycle < from || cycle + 1 > to)
-            this.show(cycle + 0.5 - width / 2, width);
+            this.showAround(cycle + 0.5, width);
     }
 
     /**
@@ -239,29 +263,14 @@ export class State {
         this.reveal(this.chosen.cursor, true);
     }
 
-    /** @param {number} cycle */
-    moveCursor(cycle) {
-        this.set({ cursor: clamp(cycle, 0, this.cycles), event: -1 });
-        this.reveal(this.chosen.cursor, false);
-    }
-
     /**
-     * Goes to the next or previous match, through all the kernels and round again.
-     * @param {1 | -1} step
+     * Goes to a slot along a link, leaving a way back.
+     * @param {number} [event]
      */
-    goToMatch(step) {
-        const { matches } = this;
-        if (!matches) return;
-        const { kernel, event } = this.chosen;
-        const here = matches[kernel];
-        const firstAfter = bisect(0, here.length, (i) => here[i] >= event + (step > 0 ? 1 : 0));
-        const next = here[step > 0 ? firstAfter : firstAfter - 1];
-        if (next !== undefined) return this.goTo(next);
-        for (let i = 1; i <= matches.length; i++) {
-            const other = (kernel + i) % matches.length;
-            if (matches[other].length)
-                return this.goTo(matches[other].at(step > 0 ? 0 : -1), other);
-        }
+    follow(event = -1) {
+        if (event < 0) return;
+        this.trail?.leave();
+        this.goTo(event);
     }
 
     /**
@@ -270,8 +279,12 @@ export class State {
      */
     goToTrouble(kernel) {
         const { trouble } = this.traces[kernel].kernel;
-        if (!trouble) return;
-        this.set({ kernel, event: trouble.event, cursor: trouble.cycle, tab: 'summary' });
-        this.reveal(trouble.cycle, true);
+        this.set({
+            kernel,
+            event: trouble?.event ?? -1,
+            cursor: trouble?.cycle ?? -1,
+            tab: 'summary',
+        });
+        if (trouble) this.reveal(trouble.cycle, true);
     }
 }

@@ -111,6 +111,16 @@ export class Surface {
     }
 
     /**
+     * Writes a kernel's name over its part of the plot.
+     * @param {string} name
+     * @param {number} y
+     */
+    title(name, y) {
+        const style = { colour: this.theme.ink, font: `600 ${SANS}`, room: this.plotWidth };
+        this.label(name, GUTTER, y, style);
+    }
+
+    /**
      * Runs `draw` with the gutter and the margin masked.
      * @param {() => void} draw
      */

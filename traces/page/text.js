@@ -1,9 +1,26 @@
-// Numbers, addresses and slots as text.
-import { bisect } from './trace.js';
+// Numbers, addresses and slots as text, written as isa/slot.c writes them for every report.
+import { bisect } from './columns.js';
+import { Source } from './source.js';
 /** @import { Trace } from './trace.js' */
 
 export const VECTOR_WORDS = 8;
-const LARGEST_DECIMAL = 1 << 20;
+/** Smaller numbers are mostly addresses and counts, and larger ones patterns of bits. */
+const SMALLEST_HEX = 1 << 20;
+
+/** @type {Record<string, string>} For cells too narrow for an operation's name. */
+export const SHORT_NAMES = {
+    multiply_add: 'mad',
+    vbroadcast: 'vb',
+    vselect: 'sel',
+    select: 'sel',
+    load: 'ld',
+    load_offset: 'ld',
+    vload: 'vld',
+    store: 'st',
+    vstore: 'vst',
+    const: 'k',
+    add_imm: '+k',
+};
 
 /**
  * Whole numbers with commas. Intl would cost the first paint its start-up.
@@ -30,11 +47,13 @@ export function formatPercent(share) {
 }
 
 /**
+ * A value or an immediate.
  * @param {number} word
- * @param {boolean} decimal
+ * @param {boolean} decimal However large it is.
  */
 export function formatWord(word, decimal) {
-    return decimal ? String(word) : word.toString(16).padStart(8, '0');
+    if (decimal || Math.abs(word) < SMALLEST_HEX) return String(word);
+    return `0x${(word >>> 0).toString(16).toUpperCase().padStart(8, '0')}`;
 }
 
 /**
@@ -60,29 +79,39 @@ export function nameAt(trace, address) {
 }
 
 /**
- * Names `length` words as assembly does: "sum", "v[2]" or "s17".
+ * Names `length` words of scratch: "sum", "v[2]" or "s17".
  * @param {Trace} trace
  * @param {number} address
  */
 export function addressText(trace, address, length = 1) {
     const block = nameAt(trace, address);
     if (!block) return `s${address}`;
-    const isWhole = address === block.address && block.length === length;
-    return isWhole ? block.name : `${block.name}[${address - block.address}]`;
+    const isWholeVector =
+        address === block.address && block.length === VECTOR_WORDS && length === VECTOR_WORDS;
+    if (isWholeVector || block.length === 1) return block.name;
+    return `${block.name}[${address - block.address}]`;
 }
 
 /**
+ * "memory[2313] · values[3]", or just the first half where memory has no names.
  * @param {Trace} trace
- * @param {number} event
+ * @param {number} at
  */
-export function slotText(trace, event) {
+export function memoryText(trace, at) {
+    const region = trace.kernel.regions.find(
+        ({ address, length }) => at >= address && at < address + length,
+    );
+    return `memory[${at}]${region ? ` · ${region.name}[${at - region.address}]` : ''}`;
+}
+
+/** @type {(trace: Trace, event: number, decimal: boolean) => string} */
+export function slotText(trace, event, decimal) {
     const { name, operands, shifted } = trace.operation(event);
     const texts = trace.operands(event).map((operand, i) => {
-        // An offset usually picks a lane, so its base reads best as a vector.
-        const isBase = shifted && nameAt(trace, operand)?.length === VECTOR_WORDS;
         const { width } = operands[i];
-        if (width) return addressText(trace, operand, isBase ? VECTOR_WORDS : width);
-        return operand < LARGEST_DECIMAL ? String(operand) : `0x${formatWord(operand, false)}`;
+        if (!width) return formatWord(operand, decimal);
+        // An offset usually picks a lane, so its base reads best as a vector.
+        return addressText(trace, operand, shifted ? VECTOR_WORDS : width);
     });
     return `${name} ${texts.join(', ')}`.trimEnd();
 }
@@ -93,7 +122,19 @@ export function slotText(trace, event) {
  */
 export function placeText(trace, event) {
     const cycle = cycleText(trace, trace.cycle[event]);
-    return `cycle ${cycle} · pc ${trace.pc[event]} · ${trace.slotName(event)}`;
+    return `cycle ${cycle} · pc ${trace.pc()[event]} · ${trace.slotName(event)}`;
+}
+
+/**
+ * "walker 3" or "walkers 3, 8-15".
+ * @param {number[]} walkers
+ */
+function walkersText(walkers) {
+    const all = [...new Set(walkers)].sort((a, b) => a - b);
+    const firsts = all.filter((walker) => !all.includes(walker - 1));
+    const lasts = all.filter((walker) => !all.includes(walker + 1));
+    const runs = firsts.map((first, i) => (first < lasts[i] ? `${first}-${lasts[i]}` : first));
+    return `${all.length > 1 ? 'walkers' : 'walker'} ${runs.join(', ')}`;
 }
 
 /**
@@ -101,11 +142,18 @@ export function placeText(trace, event) {
  * @param {number} event
  */
 export function originText(trace, event) {
+    const walkers = trace.walkersOf(event);
+    const [line, caller] = [trace.line()[event], trace.caller()[event]];
     const parts = [
         trace.kernel.purposes[trace.purpose[event] - 1],
         trace.group[event] && `group ${trace.group[event] - 1}`,
         trace.round[event] && `round ${trace.round[event] - 1}`,
-        trace.line[event] && `line ${trace.line[event]}`,
+        walkers.length && walkersText(walkers),
+        line &&
+            [line, caller]
+                .filter(Boolean)
+                .map((n) => Source.of(trace).label(n))
+                .join(' from '),
     ];
     return parts.filter(Boolean).join(' · ');
 }

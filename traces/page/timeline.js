@@ -1,15 +1,15 @@
 // The zoomable part of the page: an axis in cycles, and for each kernel a grid and its lanes.
-import { Grid } from './grid.js';
+import { clamp } from './columns.js';
+import { Grid, LABELLED, LOWEST_TEXT_ROW, TEXT_ROW, gridHeight } from './grid.js';
 import { OriginLanes, ScratchLanes } from './lanes.js';
-import { GUTTER, MARGIN, SANS, Surface } from './surface.js';
+import { GUTTER, MARGIN, Surface } from './surface.js';
 import { formatCount } from './text.js';
 /** @import { State } from './state.js' */
 
 export const AXIS_HEIGHT = 24;
 const TITLE_HEIGHT = 20;
 const GRID_SHARE = 0.6;
-/** The height at which the usual machine's rows have room for text. */
-const READABLE_GRID = 246;
+const [KERNEL_GAP, LANES_GAP] = [8, 2];
 const LEAST_FOR_LANES = 90;
 const TICK_SPACING = 72;
 
@@ -40,18 +40,46 @@ export class Timeline {
         this.bands = [];
         /** @type {{text: string, y: number, strong: boolean}[]} */
         this.titles = [];
+        /** Scrolls, if the grids must grow to hold their text. */
+        this.plot = /** @type {HTMLElement} */ (canvas.parentElement);
+        this.isClose = false;
+    }
+
+    /** Whether the zoom has moved across the point at which cells are wide enough for text. */
+    get needsLayOut() {
+        const { from, to } = this.state.view;
+        // Measured without the scroll bar, which comes and goes with the answer.
+        const isClose = (this.plot.offsetWidth - GUTTER - MARGIN) / (to - from) >= LABELLED;
+        return isClose !== this.isClose;
     }
 
     /** Call when the size, the theme, the colouring or the choice of lanes has changed. */
     layOut() {
         const { state, surface } = this;
+        const kernels = state.traces.length;
+        if (this.needsLayOut) this.isClose = !this.isClose;
+        const readable = Math.max(
+            ...state.traces.map((trace) => gridHeight(trace, LOWEST_TEXT_ROW)),
+        );
+        const least = this.isClose ? readable + (kernels > 1 ? TITLE_HEIGHT : 0) + KERNEL_GAP : 0;
+        surface.canvas.style.minHeight = `${AXIS_HEIGHT + kernels * least}px`;
         surface.measure();
         this.bands = [];
         this.titles = [];
-        const share = Math.floor((surface.height - AXIS_HEIGHT) / state.traces.length);
-        state.traces.forEach((_, kernel) =>
-            this.layOutKernel(kernel, AXIS_HEIGHT + kernel * share, share - 8),
-        );
+        const share = Math.floor((surface.height - AXIS_HEIGHT) / kernels);
+        for (let kernel = 0; kernel < kernels; kernel++)
+            this.layOutKernel(kernel, AXIS_HEIGHT + kernel * share, share - KERNEL_GAP);
+    }
+
+    /** Brings the selected slot's row into view. */
+    scrollToSelection() {
+        const { kernel, event } = this.state.chosen;
+        const grid = this.bands.find((band) => band.kernel === kernel);
+        if (event < 0 || !(grid instanceof Grid)) return;
+        const { y } = grid.centre(event);
+        const { plot } = this;
+        const margin = 2 * grid.rowHeight;
+        plot.scrollTop = clamp(plot.scrollTop, y + margin - plot.clientHeight, y - margin);
     }
 
     /**
@@ -75,11 +103,15 @@ export class Timeline {
         };
         if (state.traces.length > 1) addTitle(name, true);
         const room = bottom - top;
-        const shared = Math.max(room * GRID_SHARE, Math.min(READABLE_GRID, room - LEAST_FOR_LANES));
-        const grid = new Grid(state, kernel, surface, top, lanes === 'none' ? room : shared);
+        // Close up, the slots' text comes before the lanes.
+        const spare = this.isClose ? room : room - LEAST_FOR_LANES;
+        const readable = gridHeight(state.traces[kernel], TEXT_ROW);
+        const shared = Math.max(room * GRID_SHARE, Math.min(readable, spare));
+        const hasLanes = lanes !== 'none' && room - shared >= 2 * TITLE_HEIGHT + LANES_GAP;
+        const grid = new Grid(state, kernel, surface, top, hasLanes ? shared : room);
         this.bands.push(grid);
-        top += Math.ceil(grid.height) + 2;
-        if (lanes === 'none' || bottom - top < 2 * TITLE_HEIGHT) return;
+        if (!hasLanes) return;
+        top += Math.ceil(grid.height) + LANES_GAP;
         const note = inferred && lanes !== 'scratch' ? ' (inferred from its values)' : '';
         addTitle(LANE_TITLES[lanes] + note, false);
         const place = /** @type {const} */ ([state, kernel, surface, top, bottom - top]);
@@ -106,12 +138,8 @@ export class Timeline {
         surface.clear(state.view);
         this.drawAxis();
         for (const { text, y, strong } of this.titles) {
-            surface.label(
-                text,
-                GUTTER,
-                y,
-                strong ? { colour: surface.theme.ink, font: `600 ${SANS}` } : {},
-            );
+            if (strong) surface.title(text, y);
+            else surface.label(text, GUTTER, y);
         }
         for (const band of this.bands) band.draw();
         surface.inPlot(() => this.drawMarkers());

@@ -1,150 +1,24 @@
-// One kernel's run, decoded from the columns that traces/page_data.c writes. An "event" is one
-// executed slot, numbered in cycle order. Whatever the first paint does not need is built on
-// demand.
-
-/**
- * @typedef {object} Operation
- * @property {string} name
- * @property {number} engine
- * @property {{role: 'in' | 'out' | 'number', width: number}[]} operands
- * @property {boolean} shifted Whether the last operand is added to the addresses before it.
- * @property {number} writes Words written, to scratch or to memory.
- * @property {boolean} stores
- *
- * @typedef {object} Columns One entry per event unless noted, less any zeros at the end.
- * @property {number} count
- * @property {number[]} cycle Differences from the previous event.
- * @property {number[]} pc Differences from the previous event.
- * @property {number[]} op
- * @property {number[]} group Plus one, so that 0 is none.
- * @property {number[]} round As `group`.
- * @property {number[]} purpose As `group`.
- * @property {number[]} line 0 is none.
- * @property {number[]} wait Cycles since its inputs were ready.
- * @property {number[]} target The first address written.
- * @property {number[]} operands One entry per operand.
- * @property {number[]} values One entry per word written.
- * @property {number[]} lives Per word written: cycles until its last read, or 0 if there is none.
- * @property {number[]} links Per event: a count, then how many events back each producer is.
- *
- * @typedef {{name: string, cycles: number}} Figure
- *
- * @typedef {object} Kernel
- * @property {string} name
- * @property {string} workload
- * @property {string} contract
- * @property {'correct' | 'wrong' | 'fault' | 'unchecked'} verdict
- * @property {string} report
- * @property {{cycle: number, event: number}} [trouble] The event may be -1.
- * @property {number} cycles Of the whole run.
- * @property {number} firstCycle Of the run; every other cycle counts from here.
- * @property {number} shown Cycles that the columns cover.
- * @property {number} analysed Cycles that the bounds, advice and stages cover.
- * @property {string} bottleneck
- * @property {Figure[]} advice
- * @property {Figure[]} bounds
- * @property {string} binding The name of the bound that binds.
- * @property {Figure[]} stages
- * @property {{name: string, slots: number}[]} engines
- * @property {Operation[]} ops
- * @property {{name: string, address: number, length: number}[]} names
- * @property {string[]} purposes
- * @property {boolean} inferred Whether groups and rounds were worked out from the values.
- * @property {string} source
- * @property {number} scratchWords
- * @property {number} extent One past the highest scratch address in use.
- * @property {[number, number][]} initial Addresses and words that were set before the first cycle.
- * @property {number} peakLive
- * @property {number[]} live Live words per cycle, as differences.
- * @property {number[]} stalls The cycles spent waiting for fetch, as differences.
- * @property {number[]} critical The events of the critical path, as differences.
- * @property {Columns} events
- */
-
-/**
- * @template T
- * @param {() => T} build
- * @returns {() => T}
- */
-export function once(build) {
-    /** @type {T | undefined} */
-    let value;
-    return () => (value ??= build());
-}
-
-/**
- * Replaces each number with the sum up to and including it.
- * @param {Int32Array} numbers
- */
-export function accumulate(numbers) {
-    for (let i = 1; i < numbers.length; i++) numbers[i] += numbers[i - 1];
-    return numbers;
-}
-
-/** @param {ArrayLike<number>} numbers */
-function largest(numbers) {
-    let most = 0;
-    for (let i = 0; i < numbers.length; i++) if (numbers[i] > most) most = numbers[i];
-    return most;
-}
-
-/**
- * Sorts the positions of `keys` by key, stably and in linear time. Those with key k are
- * `items[start[k]]` up to `items[start[k + 1]]`.
- * @param {ArrayLike<number>} keys
- * @param {number} keyCount
- */
-export function bucketsOf(keys, keyCount) {
-    const start = new Int32Array(keyCount + 1);
-    for (let i = 0; i < keys.length; i++) start[keys[i] + 1]++;
-    const next = accumulate(start).slice();
-    const items = new Int32Array(keys.length);
-    for (let i = 0; i < keys.length; i++) items[next[keys[i]]++] = i;
-    return { start, items };
-}
-
-/**
- * The first position in [low, high) that passes `test`, which must fail and then pass, or `high`.
- * @param {number} low
- * @param {number} high
- * @param {(position: number) => boolean} test
- */
-export function bisect(low, high, test) {
-    while (low < high) {
-        const middle = (low + high) >>> 1;
-        if (test(middle)) high = middle;
-        else low = middle + 1;
-    }
-    return low;
-}
+// One kernel's run, decoded from its columns. What the first paint does not need is built later.
+import { accumulate, bisect, bucketsOf, largest, once, padded } from './columns.js';
+/** @import { Details, Kernel, Operation } from './kernel.js' */
 
 export class Trace {
-    /** @param {Kernel} kernel */
-    constructor(kernel) {
+    /** @param {{kernel: Kernel, readDetails: () => Details}} data */
+    constructor({ kernel, readDetails }) {
         const { events } = kernel;
         const { count } = events;
-        /** @param {number[]} column */
-        const padded = (column) => {
-            const entries = new Int32Array(count);
-            entries.set(column);
-            return entries;
-        };
         this.kernel = kernel;
         this.count = count;
-        this.cycles = kernel.shown;
-        this.cycle = accumulate(padded(events.cycle));
-        this.pc = accumulate(padded(events.pc));
-        this.op = padded(events.op);
-        this.group = padded(events.group);
-        this.round = padded(events.round);
-        this.purpose = padded(events.purpose);
-        this.line = padded(events.line);
-        this.wait = padded(events.wait);
-        this.target = padded(events.target);
-        this.groups = largest(events.group);
-        this.rounds = largest(events.round);
-        this.critical = accumulate(new Int32Array(kernel.critical));
-        this.live = accumulate(new Int32Array(kernel.live));
+        /** The event that faulted, or -1. It has a cycle of its own, after those that ran. */
+        this.faulted = kernel.fault ? count - 1 : -1;
+        this.cycles = kernel.shown + (kernel.fault ? 1 : 0);
+        this.cycle = accumulate(padded(events.cycle, count));
+        this.op = padded(events.op, count);
+        this.group = padded(events.group, count);
+        this.round = padded(events.round, count);
+        this.purpose = padded(events.purpose, count);
+        this.groups = largest(this.group);
+        this.rounds = largest(this.round);
         this.stalls = accumulate(new Int32Array(kernel.stalls));
 
         this.engine = new Uint8Array(count);
@@ -154,6 +28,15 @@ export class Trace {
         this.usedBefore = kernel.engines.map(() => new Int32Array(this.cycles + 1));
         this.countEvents();
 
+        const details = once(readDetails);
+        this.details = details;
+        this.pc = once(() => accumulate(padded(details().pc, count)));
+        this.line = once(() => padded(details().line, count));
+        this.caller = once(() => padded(details().caller, count));
+        this.wait = once(() => padded(details().wait, count));
+        this.critical = once(() => accumulate(new Int32Array(details().critical)));
+        this.live = once(() => accumulate(new Int32Array(details().live)));
+        this.walkers = once(() => accumulate(new Int32Array(details().walkers)));
         this.firstOperand = once(() => this.offsets((op) => op.operands.length));
         this.firstWrite = once(() => this.offsets((op) => op.writes));
         this.links = once(() => this.decodeLinks());
@@ -184,7 +67,7 @@ export class Trace {
 
     /** @private */
     decodeLinks() {
-        const { links } = this.kernel.events;
+        const { links } = this.details();
         const from = new Int32Array(links.length - this.count);
         const to = new Int32Array(from.length);
         for (let event = 0, at = 0, link = 0; event < this.count; event++) {
@@ -223,13 +106,44 @@ export class Trace {
     /** @param {number} event */
     operands(event) {
         const first = this.firstOperand();
-        return this.kernel.events.operands.slice(first[event], first[event + 1]);
+        return this.details().operands.slice(first[event], first[event + 1]);
+    }
+
+    /**
+     * The first scratch word that an operand names.
+     * @param {number} event
+     * @param {number} index
+     */
+    operandAddress(event, index) {
+        const first = this.firstOperand();
+        const { operands } = this.details();
+        const shift = this.operation(event).shifted ? operands[first[event + 1] - 1] : 0;
+        return operands[first[event] + index] + shift;
+    }
+
+    /**
+     * The words of memory that it loads or stores, which may be none.
+     * @param {number} event
+     */
+    memory(event) {
+        const { loads, stores, writes } = this.operation(event);
+        return { address: this.details().memory[event] ?? 0, length: loads || stores ? writes : 0 };
     }
 
     /** @param {number} event */
     written(event) {
         const first = this.firstWrite();
-        return this.kernel.events.values.slice(first[event], first[event + 1]);
+        return this.details().values.slice(first[event], first[event + 1]);
+    }
+
+    /**
+     * The walker of each word that it writes, of those that have one.
+     * @param {number} event
+     */
+    walkersOf(event) {
+        const first = this.firstWrite();
+        const tags = this.walkers().subarray(first[event], first[event + 1]);
+        return Array.from(tags, (tag) => tag - 1).filter((walker) => walker >= 0);
     }
 
     /**
@@ -243,13 +157,24 @@ export class Trace {
     }
 
     /**
+     * The first event at or after a cycle; the count of events if there is none.
+     * @param {number} cycle
+     */
+    eventFrom(cycle) {
+        return this.firstEvent[Math.min(cycle, this.cycles)];
+    }
+
+    /**
      * As in the program: "valu-2" is the third slot of its bundle's valu.
      * @param {number} event
      */
     slotName(event) {
+        const { engines, fault } = this.kernel;
         const engine = this.engine[event];
-        const peers = this.eventsAt(this.cycle[event]).filter((e) => this.engine[e] === engine);
-        return `${this.kernel.engines[engine].name}-${peers.indexOf(event)}`;
+        let position = fault && event === this.faulted ? fault.position : 0;
+        for (let peer = this.firstEvent[this.cycle[event]]; peer < event; peer++)
+            if (this.engine[peer] === engine) position++;
+        return `${engines[engine].name}-${position}`;
     }
 
     /**
@@ -262,12 +187,13 @@ export class Trace {
     }
 
     /**
-     * The share of an engine's slots used in [from, to).
+     * The share of an engine's slots used in [from, to), of the cycles that ran.
      * @param {number} engine
      * @param {number} from
      * @param {number} to
      */
     utilisation(engine, from, to) {
+        to = Math.min(to, this.kernel.shown);
         const used = this.usedBefore[engine];
         const slots = (to - from) * this.kernel.engines[engine].slots;
         return slots > 0 ? (used[to] - used[from]) / slots : 0;
@@ -284,28 +210,10 @@ export class Trace {
     }
 
     /**
-     * An engine's slots in [from, to): used; idle although a later slot of that engine already had
-     * its inputs; and idle with nothing ready.
-     * @param {number} engine
-     * @param {number} from
-     * @param {number} to
+     * The cycles lost to fetch after an event, if it is the last to run before them.
+     * @param {number} event
      */
-    idleness(engine, from, to) {
-        const waiting = new Int32Array(to - from + 1);
-        for (let event = this.firstEvent[from]; event < this.count; event++) {
-            const ready = this.cycle[event] - this.wait[event];
-            if (this.engine[event] !== engine || ready >= to) continue;
-            waiting[Math.max(ready, from) - from]++;
-            waiting[Math.min(this.cycle[event], to) - from]--;
-        }
-        accumulate(waiting);
-        const { slots } = this.kernel.engines[engine];
-        const before = this.usedBefore[engine];
-        let fillable = 0;
-        for (let cycle = from; cycle < to; cycle++) {
-            fillable += Math.min(waiting[cycle - from], slots - before[cycle + 1] + before[cycle]);
-        }
-        const used = before[to] - before[from];
-        return { used, fillable, starved: slots * (to - from) - used - fillable };
+    stallAfter(event) {
+        return this.stallsIn(this.cycle[event], this.cycle[event + 1] ?? this.cycles);
     }
 }

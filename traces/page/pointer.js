@@ -1,22 +1,21 @@
-// Mouse, touch and keyboard.
-import { COLOUR_MODES, hasColours } from './colours.js';
+// Mouse and touch.
+import { clamp } from './columns.js';
 import { byId, el, fill } from './dom.js';
-import { clamp } from './state.js';
 import { cycleText, originText, placeText, slotText } from './text.js';
 import { AXIS_HEIGHT } from './timeline.js';
 /** @import { Overview } from './overview.js' */
 /** @import { State } from './state.js' */
 /** @import { Timeline } from './timeline.js' */
 
+/** @typedef {{drag: (x: number, fall: number) => void, click: () => void}} Gesture */
+
 /** A press that moves fewer pixels than this is a click. */
 const DRAG_THRESHOLD = 4;
-const ZOOM_STEP = 1.5;
-const PAN_STEP = 0.2;
 
 /**
  * Calls `begin` on a press, then its `drag` as the pointer moves, or its `click` if it never does.
  * @param {HTMLElement} element
- * @param {(press: PointerEvent) => {drag: (x: number) => void, click: () => void}} begin
+ * @param {(press: PointerEvent) => Gesture} begin
  */
 function onGesture(element, begin) {
     element.addEventListener('pointerdown', (press) => {
@@ -25,9 +24,10 @@ function onGesture(element, begin) {
         const { drag, click } = begin(press);
         let dragging = false;
         element.setPointerCapture(press.pointerId);
-        element.onpointermove = ({ offsetX }) => {
-            dragging ||= Math.abs(offsetX - startX) >= DRAG_THRESHOLD;
-            if (dragging) drag(offsetX);
+        element.onpointermove = ({ offsetX, clientY }) => {
+            const fall = clientY - press.clientY;
+            dragging ||= Math.hypot(offsetX - startX, fall) >= DRAG_THRESHOLD;
+            if (dragging) drag(offsetX, fall);
         };
         element.onpointerup = element.onpointercancel = ({ type }) => {
             element.onpointermove = element.onpointerup = element.onpointercancel = null;
@@ -79,7 +79,7 @@ function listenToHover(state, timeline) {
                 ? [`cycle ${cycleText(trace, cycle)}${stalled}`]
                 : [placeText(trace, event), originText(trace, event)];
         fill(tip, [
-            event >= 0 && el('code', slotText(trace, event)),
+            event >= 0 && el('code', slotText(trace, event, state.chosen.decimal)),
             ...[...lines, note].map((line) => el('div', line)),
         ]);
         tip.style.left = `${Math.min(clientX + 14, innerWidth - tip.offsetWidth - 8)}px`;
@@ -112,8 +112,12 @@ export function listenToTimeline(state, timeline) {
             };
             state.set({ kernel, range, tab: 'range' });
         };
-        /** @param {number} x */
-        const pan = (x) => state.show(from - (x - offsetX) / surface.cycleWidth, to - from);
+        const { scrollTop } = timeline.plot;
+        /** @type {(x: number, fall: number) => void} */
+        const pan = (x, fall) => {
+            state.show(from - (x - offsetX) / surface.cycleWidth, to - from);
+            timeline.plot.scrollTop = scrollTop - fall;
+        };
         const click = () => {
             if (found && found.event >= 0) state.select(kernel, found.event);
             else state.set({ kernel, event: -1, cursor: start });
@@ -145,84 +149,4 @@ export function listenToOverview(state, { surface }) {
         };
         return { drag, click: () => state.show(start - (to - from) / 2, to - from) };
     });
-}
-
-/** @param {State} state */
-export function toggleTheme(state) {
-    state.set({ theme: document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark' });
-}
-
-export function showHelp() {
-    /** @type {HTMLDialogElement} */ (byId('help')).showModal();
-}
-
-/**
- * The actions of the keys, with a space between keys that do the same.
- * @param {State} state
- */
-function keyActions(state) {
-    /** @param {number} step */
-    const stepSlot = (step) => {
-        const { event, cursor } = state.chosen;
-        const near = state.trace.firstEvent[cursor >= 0 ? cursor : Math.ceil(state.view.from)];
-        state.goTo(event >= 0 ? event + step : near);
-    };
-    /** @param {'producers' | 'consumers'} way */
-    const follow = (way) =>
-        state.chosen.event >= 0 && state.goTo(state.trace[way](state.chosen.event)[0]);
-    const zoomToRange = () => {
-        const { range } = state.chosen;
-        if (range) state.show(range.from, range.to - range.from);
-    };
-    /** @type {Record<string, () => unknown>} */
-    const actions = {
-        'w + = ArrowUp': () => state.zoomBy(ZOOM_STEP),
-        's - ArrowDown': () => state.zoomBy(1 / ZOOM_STEP),
-        'a ArrowLeft': () => state.panBy(-PAN_STEP),
-        'd ArrowRight': () => state.panBy(PAN_STEP),
-        '0 f': () => state.set({ zoom: null }),
-        z: zoomToRange,
-        j: () => stepSlot(1),
-        k: () => stepSlot(-1),
-        '[': () => follow('producers'),
-        ']': () => follow('consumers'),
-        ',': () => state.moveCursor(state.chosen.cursor - 1),
-        '.': () => state.moveCursor(state.chosen.cursor + 1),
-        n: () => state.goToMatch(1),
-        N: () => state.goToMatch(-1),
-        c: () => state.set({ critical: !state.chosen.critical }),
-        t: () => toggleTheme(state),
-        '/': () => byId('search').focus(),
-        '?': showHelp,
-        Escape: () => state.set({ event: -1, cursor: -1, range: null, query: '', tab: 'summary' }),
-    };
-    COLOUR_MODES.forEach((colour, i) => {
-        actions[i + 1] = () => hasColours(colour, state.traces) && state.set({ colour });
-    });
-    return Object.entries(actions);
-}
-
-/** @param {State} state */
-export function listenToKeys(state) {
-    const actions = keyActions(state);
-    addEventListener('keydown', (press) => {
-        // AltGr, which many layouts need for brackets, can arrive as Ctrl and Alt together.
-        const isShortcut = press.metaKey || press.ctrlKey !== press.altKey;
-        if (
-            isShortcut ||
-            press.target instanceof HTMLInputElement ||
-            document.querySelector('dialog[open]')
-        )
-            return;
-        const action = actions.find(([keys]) => keys.split(' ').includes(press.key));
-        if (!action) return;
-        press.preventDefault();
-        action[1]();
-    });
-    const box = /** @type {HTMLInputElement} */ (byId('search'));
-    box.oninput = () => state.set({ query: box.value });
-    box.onkeydown = ({ key, shiftKey }) => {
-        if (key === 'Enter') state.goToMatch(shiftKey ? -1 : 1);
-        if (key === 'Escape') box.blur();
-    };
 }
