@@ -48,6 +48,22 @@ core_dep = declare_dependency(
   dependencies: library_deps,
 )
 
+# A wheel holds the Python package and the command, and nothing else.
+for_wheel = get_option('wheel')
+subdir('api/python')
+if for_wheel
+  subdir('tools/cli')
+  executable(
+    'vliw',
+    'tools/cli/main.c',
+    c_args: version_define,
+    link_with: command_line,
+    dependencies: core_dep,
+    install: true,
+  )
+  subdir_done()
+endif
+
 subdir('api/public')
 subdir('tools')
 subdir('examples')

@@ -2,9 +2,9 @@
 
 #include "support/guard.h"
 #include "support/memory.h"
+#include "support/platform.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -35,17 +35,14 @@ static void *work(void *argument) {
 }
 
 unsigned parallel_workers(size_t count, unsigned jobs) {
-    cpu_set_t allowed;
-    if (!jobs && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        jobs = (unsigned)CPU_COUNT(&allowed);
-    return (unsigned)MAX(MIN(count, jobs), 1);
+    return (unsigned)MAX(MIN(count, jobs ? jobs : platform_processors()), 1);
 }
 
 void parallel_for(size_t count, unsigned jobs, ParallelTask *task, void *context) {
     Loop loop = {.task = task, .context = context, .count = count, .guard = guard_current()};
     unsigned wanted = parallel_workers(count, jobs) - 1, started = 0;
     pthread_t *threads = NEW(pthread_t, wanted);
-    while (started < wanted && pthread_create(&threads[started], NULL, work, &loop) == 0)
+    while (started < wanted && platform_start_thread(&threads[started], work, &loop))
         started++;
     work(&loop);
     while (started)

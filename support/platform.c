@@ -1,11 +1,32 @@
 #include "support/platform.h"
 
 #include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
 #include <crt_externs.h>
 #endif
+
+enum { STACK_BYTES = 8 << 20, KEPT_BYTES = 4 << 20 };
+
+unsigned platform_processors(void) {
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (unsigned)CPU_COUNT(&allowed);
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (unsigned)online : 1;
+}
+
+// glibc keeps twice as much as the largest block that has been freed; see M_MMAP_THRESHOLD in
+// mallopt(3). Setting that limit outright would stop it from growing for the host.
+void platform_keep_freed_memory(void) {
+    void *volatile block = malloc(KEPT_BYTES);
+    free(block);
+}
 
 bool platform_pipe(int ends[2]) {
 #ifdef __linux__
@@ -22,4 +43,14 @@ char **platform_environment(void) {
 #else
     return environ;
 #endif
+}
+
+bool platform_start_thread(pthread_t *thread, void *(*work)(void *context), void *context) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes))
+        return false;
+    bool is_started = pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0 &&
+                      pthread_create(thread, &attributes, work, context) == 0;
+    pthread_attr_destroy(&attributes);
+    return is_started;
 }

@@ -2,10 +2,18 @@
 #ifndef VLIW_SUPPORT_PLATFORM_H
 #define VLIW_SUPPORT_PLATFORM_H
 
+#include <pthread.h>
 #include <stdbool.h>
 
+// How many processors this process may use.
+unsigned platform_processors(void);
 // A pipe that programs which we start do not inherit. False, with errno set, if there is none.
 bool platform_pipe(int ends[2]);
 char **platform_environment(void);
+// For a host that makes many short calls, each of which would otherwise take its megabyte or two
+// from the system again, a page fault at a time.
+void platform_keep_freed_memory(void);
+// With a stack as large as a main thread's. The default on macOS and musl is far smaller.
+bool platform_start_thread(pthread_t *thread, void *(*work)(void *context), void *context);
 
 #endif

@@ -1,8 +1,9 @@
-"""A builder's bundles as JSON, whatever they hold.
+"""A builder's bundles and names, whatever they hold, in forms that the library reads.
 
 The runner and the Python package both use this file.
 """
 
+import contextlib
 import itertools
 import json
 import math
@@ -16,6 +17,7 @@ MAX_ITEMS = 4097  # of an iterator, which may be endless: one more than a bundle
 MAX_VALUES = 1 << 16  # in one slot, where shared parts could multiply beyond measure
 MAX_TEXT = 1000
 MAX_BITS = 4096  # Python refuses to print a much longer integer
+MAX_SCRATCH_WORDS = 1 << 24
 SLOT_DEPTH = 2  # inside a bundle and an engine's list
 
 TO_SQUARE = bytes.maketrans(b"{}", b"[]")
@@ -25,8 +27,9 @@ NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 def is_shallow(text: str) -> bool:
     brackets = text.encode().translate(TO_SQUARE, NOT_BRACKETS)
     for _ in range(MAX_DEPTH):
-        brackets = brackets.replace(b"[]", b"")
-    return not brackets
+        if not (brackets := brackets.replace(b"[]", b"")):
+            return True
+    return False
 
 
 def plain_json(value: Any) -> Optional[str]:
@@ -57,7 +60,8 @@ def described(value: Any) -> str:
 class Tamer:
     """Copies a bundle, with text in place of whatever JSON cannot hold."""
 
-    def __init__(self) -> None:
+    def __init__(self, reads_iterators: bool) -> None:
+        self.reads_iterators = reads_iterators
         self.around: list[int] = []  # the ids of the open containers
         self.values = 0
 
@@ -80,7 +84,7 @@ class Tamer:
     def convert(self, value: Any) -> Any:
         if isinstance(value, Mapping):
             return {described(key): self.tame(item) for key, item in value.items()}
-        if isinstance(value, Iterable):
+        if isinstance(value, Iterable) and (self.reads_iterators or isinstance(value, Sized)):
             return [self.tame(item) for item in itertools.islice(value, MAX_ITEMS)]
         number = operator.index(value)
         if number.bit_length() <= MAX_BITS:
@@ -88,8 +92,38 @@ class Tamer:
         return (1 if number > 0 else -1) * (abs(number) % 2**64 + 2**64)  # the same word
 
 
-def bundle_json(bundle: Any) -> str:
-    return plain_json(bundle) or json.dumps(Tamer().tame(bundle))
+def bundle_json(bundle: Any, reads_iterators: bool = True) -> str:
+    return plain_json(bundle) or json.dumps(Tamer(reads_iterators).tame(bundle))
+
+
+def lone_bundle_json(bundle: Any) -> str:
+    """A program of one bundle. It is its owner's still, so no iterator in it is used up."""
+    return f"[{bundle_json(bundle, reads_iterators=False)}]"
+
+
+def slot_from_json(text: str) -> Any:
+    """With tuples for lists, since debug keys must be hashable."""
+
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    return frozen(json.loads(text))
+
+
+def scratch_names(info: Any) -> list[tuple[int, int, str]]:
+    """Address, length and name, by rising address. Upstream's tests never look at a DebugInfo, so
+    it may be anything."""
+    names = {}
+    with contextlib.suppress(Exception):
+        for address, entry in info.scratch_map.items():
+            with contextlib.suppress(Exception):
+                name, length = entry
+                names[operator.index(address)] = int(length), " ".join(str(name).split())
+    return [
+        (address, length, name)
+        for address, (length, name) in sorted(names.items())
+        if name and 0 <= address < address + length <= MAX_SCRATCH_WORDS
+    ]
 
 
 def as_list(instrs: Any) -> Any:

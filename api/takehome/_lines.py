@@ -30,6 +30,11 @@ def is_users(path: str) -> bool:
     return not path.startswith(foreign) and "-packages" + os.sep not in path
 
 
+def is_constant(frames: tracemalloc.Traceback) -> bool:
+    """Whether the object was made when its module was compiled, and so by no line."""
+    return frames[-1].filename.startswith("<frozen importlib")
+
+
 class Finder:
     """Numbers lines through the files in `sources`, one after another, as isa/origin.h does."""
 
@@ -51,8 +56,8 @@ class Finder:
         return self.files[path]
 
     def place(self, frames: tracemalloc.Traceback) -> tuple[int, int]:
-        if frames[-1].filename.startswith("<frozen importlib"):
-            return UNKNOWN  # a constant, which was made when its module was compiled
+        if is_constant(frames):
+            return UNKNOWN
         lines = [
             self.lines_of(frame.filename)[frame.lineno - 1]
             for frame in reversed(frames)
@@ -84,3 +89,14 @@ class Finder:
                     numbers += self.origin(slot, slots, bundle)
             numbers[start] = (len(numbers) - start) // 2
         return numbers
+
+
+def describe(slot: Any) -> list[str]:
+    """Lines that say where a slot was made; none unless tracemalloc saw that."""
+    frames = tracemalloc.get_object_traceback(slot)
+    if not frames or is_constant(frames):
+        return []
+    own = [frame for frame in reversed(frames) if is_users(frame.filename)][:2]
+    places = " from ".join(f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in own)
+    code = linecache.getline(own[0].filename, own[0].lineno).strip() if own else ""
+    return [f"at {places}", f"  {code}"][: bool(own) + bool(code)]

@@ -151,12 +151,3 @@ void builder_report_free(BuilderReport *report) {
     arena_free(&report->arena);
     *report = (BuilderReport){0};
 }
-
-bool program_build_python(Program *program, const char *path, Shape shape, const Machine *machine,
-                          unsigned seconds, Error *error) {
-    BuilderReport report = {0};
-    bool ok = builder_read(program, &report, path, machine,
-                           &(BuilderOptions){.shape = shape, .seconds = seconds}, error);
-    builder_report_free(&report);
-    return ok;
-}

@@ -47,9 +47,4 @@ void builder_set_origins(Program *program, const uint32_t *numbers, size_t count
 // $VLIW_PYTHON, or python3.
 const char *python_interpreter(void);
 
-// Fills an empty program, which the caller frees even after a failure. A `seconds` of 0 means the
-// default.
-bool program_build_python(Program *program, const char *path, Shape shape, const Machine *machine,
-                          unsigned seconds, Error *error);
-
 #endif

@@ -11,12 +11,11 @@ import fcntl
 import gc
 import importlib.machinery
 import importlib.util
-import operator
 import os
 import random
 import signal
 import sys
-from collections.abc import Iterator, Sized
+from collections.abc import Sized
 from typing import Any, NoReturn
 
 import _bundles
@@ -162,23 +161,15 @@ def choose_class(module: Any, asked: str) -> Any:
     return chosen
 
 
-def scratch_names(builder: Any) -> Iterator[str]:
-    """Upstream's tests call debug_info, but what it returns may be anything."""
+def debug_info(builder: Any) -> Any:
     if not hasattr(builder, "debug_info"):
         send("upstream", f"its {type(builder).__name__} has no debug_info")
-        return
+        return None
     try:
-        info = builder.debug_info()
+        return builder.debug_info()
     except Exception as error:
         send("upstream", f"its debug_info raises {summary(error)}")
-        return
-    names = {}
-    with contextlib.suppress(Exception):
-        for address, entry in info.scratch_map.items():
-            with contextlib.suppress(Exception):
-                name, length = entry
-                names[operator.index(address)] = f"{int(length)} {' '.join(str(name).split())}"
-    yield from (f"{address} {names[address]}\n" for address in sorted(names))
+        return None
 
 
 def send_lines(path: str, bundles: list[Any]) -> None:
@@ -211,7 +202,8 @@ def build(path: str, shape: list[int], class_name: str, wants_lines: bool) -> st
     builder.build_kernel(*shape)
     if not hasattr(builder, "instrs"):
         raise Unusable(f"its {type(builder).__name__} has no list called instrs")
-    send("names", "".join(scratch_names(builder)))
+    names = _bundles.scratch_names(debug_info(builder))
+    send("names", "".join(f"{address} {length} {name}\n" for address, length, name in names))
     instrs = builder.instrs
     if not isinstance(instrs, Sized) or not hasattr(instrs, "__getitem__"):
         send("upstream", f"its instrs is a {type(instrs).__name__}, not a list")

@@ -1,7 +1,5 @@
 #include "isa/formats/formats.h"
 
-#include <sys/stat.h>
-
 static const struct {
     const char *extension;
     void (*print)(Text *text, const Program *program);
@@ -54,47 +52,4 @@ bool program_check_size(const Program *program, size_t bytes, Error *error) {
 
 void program_print(Text *text, const Program *program, Format format) {
     formats[format].print(text, program);
-}
-
-bool image_read(Image *image, const char *path, Error *error) {
-    Source source;
-    bool ok =
-        source_read(&source, path, MAX_PROGRAM_BYTES, error) && image_parse(image, &source, error);
-    source_free(&source);
-    return ok;
-}
-
-static bool can_replace_python(const char *path, Error *error) {
-    struct stat status;
-    if (stat(path, &status) != 0 || status.st_size == 0)
-        return true;
-    Source old;
-    bool ours = source_read(&old, path, MAX_PROGRAM_BYTES, error) && python_is_ours(old.text);
-    source_free(&old);
-    return ours || error_set(error,
-                             "%s was not written by vliw, or has been edited since; "
-                             "choose another name, or replace it with --force",
-                             path);
-}
-
-static bool check_destination(const char *path, bool force, Format *format, Error *error) {
-    if (!format_of_output(path, format, error))
-        return false;
-    return *format != FORMAT_PYTHON || force || can_replace_python(path, error);
-}
-
-bool program_can_write(const char *path, bool force, Error *error) {
-    Format format;
-    return check_destination(path, force, &format, error) && file_can_write(path, error);
-}
-
-bool program_write(const Program *program, const char *path, bool force, Error *error) {
-    Format format;
-    if (!check_destination(path, force, &format, error))
-        return false;
-    Text text = {0};
-    formats[format].print(&text, program);
-    bool ok = file_write(path, text.chars, text.length, error);
-    text_free(&text);
-    return ok;
 }

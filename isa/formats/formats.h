@@ -46,12 +46,5 @@ bool python_is_ours(const char *text);
 // A memory image: a JSON array of words.
 typedef ARRAY(uint32_t) Image;
 bool image_parse(Image *image, const Source *source, Error *error);
-bool image_read(Image *image, const char *path, Error *error);
-
-// Whether program_write would accept the path, so that a command can refuse before its work.
-// Without `force` it refuses to replace a Python file that it did not write, or that was edited.
-bool program_can_write(const char *path, bool force, Error *error);
-// Writes the format that the extension names, whole or not at all.
-bool program_write(const Program *program, const char *path, bool force, Error *error);
 
 #endif

@@ -1,0 +1,1 @@
+../../takehome/_bundles.py

@@ -1,0 +1,195 @@
+"""The commands of `vliw` as functions."""
+
+import array
+import json
+import operator
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Optional, Protocol, Union
+
+from . import _bundles, _core, _lines
+from ._errors import InvalidError
+from ._results import Analysis, Page, Proof, Score
+
+Bundle = dict[str, list[tuple[Any, ...]]]
+
+
+class Builder(Protocol):
+    """A KernelBuilder that has built its kernel."""
+
+    @property
+    def instrs(self) -> Any:
+        """The bundles."""
+
+
+Program = Union[Iterable[Any], Builder, str, "os.PathLike[str]"]
+
+# The keywords of each job.
+TARGET = "height rounds batch contract machine jobs"
+PROGRAM = f"{TARGET} define reference builder timeout max_cycles"
+INPUT = f"{PROGRAM} seed wide"
+COMPILING = "effort seed plan skip"
+KEYWORDS = {
+    "load": PROGRAM,
+    "score": f"{INPUT} runs debug",
+    "prove": f"{INPUT} effort memory",
+    "analyze": f"{INPUT} lint placements",
+    "pack": f"{PROGRAM} {COMPILING} memory keep_loops",
+    "generate": f"{TARGET} {COMPILING}",
+    "page": f"{INPUT} memory",
+    "perfetto": f"{INPUT} memory",
+}
+
+wants_lines = False
+
+
+def record_lines(on: bool = True) -> None:
+    """From now on, remember the line of Python that makes each slot, and name it in reports.
+
+    Call it before building. It turns tracemalloc on, which slows all Python code a few times over.
+    """
+    global wants_lines
+    if on != wants_lines:
+        (_lines.start if on else _lines.stop)()
+    wants_lines = on
+
+
+def encoded(text: str) -> bytes:
+    return text.replace("\0", " ").encode(errors="replace")
+
+
+def with_lines(bundles: list[Any], info: Any) -> "_core.Program":
+    names = _bundles.scratch_names(info) if info else []
+    finder = _lines.Finder()
+    origins = array.array("I", finder.origins(bundles) if wants_lines else ())
+    return (
+        bundles,
+        [(address, length, encoded(name)) for address, length, name in names],
+        [(encoded(path), encoded(text)) for path, text in finder.sources],
+        origins.tobytes(),
+    )
+
+
+def is_slot_pair(item: Any) -> bool:
+    return isinstance(item, (tuple, list)) and len(item) == 2 and isinstance(item[0], str)
+
+
+def prepared(program: Any, takes_pairs: bool = False) -> "_core.Program":
+    if isinstance(program, (str, os.PathLike)):
+        return os.fsencode(program)
+    info = None
+    if hasattr(program, "instrs"):
+        info = program.debug_info() if hasattr(program, "debug_info") else None
+        program = program.instrs
+    bundles = _bundles.as_list(program)
+    if not isinstance(bundles, list):
+        raise TypeError(
+            f"expected a list of bundles, a builder or a path, not {type(program).__name__}"
+        )
+    if takes_pairs:
+        bundles = [{item[0]: [item[1]]} if is_slot_pair(item) else item for item in bundles]
+    return with_lines(bundles, info)
+
+
+def flags_of(keyword: str, value: Any) -> list["_core.Flag"]:
+    name = keyword.replace("_", "-")
+    if isinstance(value, (str, os.PathLike)):
+        return [(name, os.fsencode(value), False)]
+    if name == "memory":
+        try:
+            return [(name, array.array("I", iter(value)).tobytes(), True)]
+        except OverflowError:
+            raise InvalidError("a word of memory must be from 0 to 4294967295") from None
+    if name == "define":
+        pairs = (
+            [f"{key}={number}" for key, number in value.items()]
+            if isinstance(value, Mapping)
+            else value
+        )
+        return [flag for pair in pairs for flag in flags_of(name, str(pair))]
+    if name == "skip":
+        return flags_of(name, ",".join(value))
+    if name in ("machine", "plan") and isinstance(value, Mapping):
+        return [(name, json.dumps(dict(value), default=operator.index).encode(), True)]
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{keyword} cannot be a {type(value).__name__}")
+    return [(name, b"%d" % operator.index(value), False)]
+
+
+def run_job(
+    name: str, programs: tuple["_core.Program", ...], flags: dict[str, Any]
+) -> "_core.Outcome":
+    keywords = KEYWORDS[name].split()
+    for keyword in flags:
+        if keyword not in keywords:
+            raise TypeError(
+                f"there is no keyword {keyword!r} here; there are {', '.join(sorted(keywords))}"
+            )
+    given = [
+        flag for key, value in flags.items() if value is not None for flag in flags_of(key, value)
+    ]
+    return _core.job(name, programs, given)
+
+
+def score(instrs: Program, **flags: Any) -> Score:
+    """A kernel's cycles, and whether it is right. A wrong or faulting kernel is a result too.
+
+    `instrs` is a list of bundles, a KernelBuilder that has built its kernel, or a file's path.
+    With `runs=8` it tries eight inputs, as the take-home does; without, it also tries a proof.
+    Other keywords: height, rounds, batch, contract, seed, wide, max_cycles, debug, machine,
+    reference, define, builder, timeout and jobs.
+    """
+    return Score(run_job("score", (prepared(instrs),), flags))
+
+
+def prove(instrs: Program, against: Optional[Program] = None, **flags: Any) -> Proof:
+    """Whether a kernel is right on every input; or, with `against`, whether two programs agree.
+
+    Keywords: effort, memory, and those of `score` but for runs and debug.
+    """
+    programs = [instrs] if against is None else [instrs, against]
+    return Proof(run_job("prove", tuple(map(prepared, programs)), flags))
+
+
+def analyze(instrs: Program, **flags: Any) -> Analysis:
+    """Where a kernel's cycles go, and what might save some.
+
+    Keywords: lint, placements, and those of `score` but for runs and debug.
+    """
+    return Analysis(run_job("analyze", (prepared(instrs),), flags))
+
+
+def pack(instrs: Program, **flags: Any) -> list[Bundle]:
+    """A whole program, optimised, scheduled and given new scratch addresses.
+
+    `instrs` may also be a flat list of (engine, slot), to be done one after another. The result
+    leaves memory as the original does; it does not keep scratch, so pack a program in one piece.
+    Keywords: contract, effort, keep_loops, memory, skip, and those that say what it is for: height,
+    rounds, batch, machine, reference and define.
+    """
+    return _core.bundles(run_job("pack", (prepared(instrs, takes_pairs=True),), flags))
+
+
+def generate(**flags: Any) -> list[Bundle]:
+    """The tree-walk kernel for a shape and a machine. The same keywords give the same kernel.
+
+    Keywords: height, rounds, batch, contract, machine, plan, effort, seed and jobs.
+    """
+    return _core.bundles(run_job("generate", (), flags))
+
+
+def load(path: Union[str, "os.PathLike[str]"], **flags: Any) -> list[Bundle]:
+    """The bundles of a .json, .vasm, .vk or .py file. Loading a .py file may run its code.
+
+    Keywords: height, rounds, batch, contract, machine, define, builder and timeout.
+    """
+    return _core.bundles(run_job("load", (os.fsencode(path),), flags))
+
+
+def view(instrs: Program, other: Optional[Program] = None, **flags: Any) -> Page:
+    """One run, or two side by side, in the trace viewer.
+
+    Keywords: memory, and those of `score` but for runs and debug.
+    """
+    programs = [instrs] if other is None else [instrs, other]
+    return Page(_core.print(run_job("page", tuple(map(prepared, programs)), flags), False))
