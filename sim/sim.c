@@ -287,9 +287,13 @@ static size_t lockstep_scratch_bytes(const Sim *sim) {
     return words * LOCKSTEP_RUNS * sizeof(uint32_t);
 }
 
+bool lockstep_pays(const Sim *sim, uint32_t memory_words) {
+    return memory_words + sim->machine.scratch_words <= MAX_LOCKSTEP_WORDS;
+}
+
 bool lockstep_init(Lockstep *lockstep, const Sim *sim, uint32_t memory_words, uint64_t max_cycles) {
     *lockstep = (Lockstep){0};
-    if (memory_words + sim->machine.scratch_words > MAX_LOCKSTEP_WORDS)
+    if (!lockstep_pays(sim, memory_words))
         return false;
     *lockstep = (Lockstep){.sim = sim,
                            .memory = NEW(uint32_t, (size_t)memory_words * LOCKSTEP_RUNS),

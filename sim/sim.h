@@ -35,7 +35,9 @@ typedef struct {
     uint64_t cycles, stalls, max_cycles;
 } Lockstep;
 
-// False if memory or scratch is too large for a lockstep to pay. Free it either way.
+// False if memory or scratch is too large for that.
+bool lockstep_pays(const Sim *sim, uint32_t memory_words);
+// False if it does not pay. Free it either way.
 bool lockstep_init(Lockstep *lockstep, const Sim *sim, uint32_t memory_words, uint64_t max_cycles);
 // Takes each image to its end. False, with the images spoilt, if the runs take different paths,
 // write a trace or would fault; sim_run must then take them one by one.

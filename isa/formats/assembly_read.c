@@ -10,10 +10,12 @@
 #include "isa/formats/assembly.h"
 #include "isa/formats/formats.h"
 #include "isa/formats/reader.h"
+#include "isa/origin.h"
 #include "support/json.h"
 #include "support/suggest.h"
 
 enum { MAX_ADDRESS = 1 << 30 };
+enum { MAX_SHOWN_BYTES = 4 << 20 }; // of a file whose lines reports name, as it goes into pages
 
 typedef struct {
     Strings names;
@@ -28,6 +30,9 @@ typedef struct {
     Symbols scratch, labels;
     ARRAY(ScratchName) declared;
     bool second_pass, needs_second_pass;
+    // For giving each slot the line on which it stands.
+    bool numbers_lines, has_line_tags;
+    size_t line; // an index into the program's line starts
 } Parser;
 
 static size_t offset_of(const Parser *parser, const char *place) {
@@ -245,6 +250,15 @@ static bool tag(Parser *parser, Origin *origin) {
     }
 }
 
+// Offsets must not fall from one call to the next.
+static uint32_t line_at(Parser *parser, size_t offset) {
+    const Program *program = parser->reader.program;
+    while (parser->line < program->line_starts.count &&
+           program->line_starts.items[parser->line] <= offset)
+        parser->line++;
+    return (uint32_t)parser->line;
+}
+
 static bool slot(Parser *parser) {
     size_t offset = offset_of(parser, parser->next);
     int engine = take_choice(parser, engine_names, "engine");
@@ -261,6 +275,9 @@ static bool slot(Parser *parser) {
     if (ok && take(parser, '@'))
         while (ok && !at_line_end(parser))
             ok = tag(parser, &origin);
+    parser->has_line_tags |= origin.line;
+    if (parser->numbers_lines)
+        origin.line = line_at(parser, offset);
     return ok && end_line(parser) && reader_add_slot(&parser->reader, result, origin, offset);
 }
 
@@ -432,17 +449,30 @@ static bool file(Parser *parser) {
     return ok;
 }
 
-bool program_parse_assembly(Program *program, const Source *source, const Machine *machine,
-                            Error *error) {
+static bool parse(Program *program, const Source *source, const Machine *machine, bool wants_lines,
+                  Error *error) {
     Parser parser = {
         .reader = {.program = program, .source = source, .machine = machine, .error = error}};
     bool ok = file(&parser);
-    if (ok && parser.needs_second_pass) {
+    parser.numbers_lines = wants_lines && !parser.has_line_tags && source->size <= MAX_SHOWN_BYTES;
+    if (ok && (parser.needs_second_pass || parser.numbers_lines)) {
         program_free(program);
+        if (parser.numbers_lines)
+            program_add_source(program, source->path, source->text);
         parser.second_pass = true;
         ok = file(&parser);
     }
     free_symbols(&parser.labels);
     text_free(&parser.word);
     return ok;
+}
+
+bool program_parse_assembly(Program *program, const Source *source, const Machine *machine,
+                            Error *error) {
+    return parse(program, source, machine, false, error);
+}
+
+bool program_parse_assembly_with_lines(Program *program, const Source *source,
+                                       const Machine *machine, Error *error) {
+    return parse(program, source, machine, true, error);
 }

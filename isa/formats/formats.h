@@ -27,6 +27,9 @@ bool program_parse_json(Program *program, const Source *source, const Machine *m
                         Error *error);
 bool program_parse_assembly(Program *program, const Source *source, const Machine *machine,
                             Error *error);
+// Each slot's origin is its own line, unless the file's tags name the lines of another.
+bool program_parse_assembly_with_lines(Program *program, const Source *source,
+                                       const Machine *machine, Error *error);
 
 typedef enum {
     PYTHON_LITERAL, // the list of bundles, alone or after `NAME =`
