@@ -37,12 +37,14 @@ static const char **environment_with(const char *variable) {
 
 // These return an errno value, or 0.
 
-static int place_files(posix_spawn_file_actions_t *files, int reply, int lifeline) {
+static int place_files(posix_spawn_file_actions_t *files, int reply, int lifeline, bool is_quiet) {
     int failure = posix_spawn_file_actions_adddup2(files, reply, REPLY_FD);
     if (!failure)
         failure = posix_spawn_file_actions_adddup2(files, lifeline, LIFELINE_FD);
     if (!failure)
         failure = posix_spawn_file_actions_addopen(files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!failure && is_quiet)
+        failure = posix_spawn_file_actions_addopen(files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     return failure ? failure
                    : posix_spawn_file_actions_adddup2(files, STDERR_FILENO, STDOUT_FILENO);
 }
@@ -60,8 +62,9 @@ static int set_attributes(posix_spawnattr_t *attributes) {
                                                     POSIX_SPAWN_SETSIGMASK);
 }
 
-static int spawn(pid_t *pid, const char *const *arguments, const char **environment, int reply,
+static int spawn(pid_t *pid, const ProcessRequest *request, const char **environment, int reply,
                  int lifeline) {
+    const char *const *arguments = request->arguments;
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     int failure = posix_spawn_file_actions_init(&files);
@@ -69,7 +72,7 @@ static int spawn(pid_t *pid, const char *const *arguments, const char **environm
         return failure;
     failure = posix_spawnattr_init(&attributes);
     if (!failure) {
-        failure = place_files(&files, reply, lifeline);
+        failure = place_files(&files, reply, lifeline, request->is_quiet);
         if (!failure)
             failure = set_attributes(&attributes);
         if (!failure)
@@ -99,7 +102,7 @@ static int child_start(Child *child, const ProcessRequest *request) {
     if (!failure)
         failure = open_pipe(lifeline, 0);
     if (!failure)
-        failure = spawn(&child->pid, request->arguments, environment, reply[1], lifeline[0]);
+        failure = spawn(&child->pid, request, environment, reply[1], lifeline[0]);
     memory_free(environment);
     close(reply[1]);
     close(lifeline[0]);

@@ -11,6 +11,7 @@
 typedef struct {
     const char *const *arguments; // ends with null; the first is looked up in PATH
     const char *variable;         // "NAME=value" to set in its environment, or null
+    bool is_quiet;                // its output is thrown away
     double seconds;
     size_t max_bytes; // of the reply
     Monitor monitor;

@@ -49,6 +49,7 @@ static bool run_python(const char *path, const BuilderOptions *options, Text *re
                                NULL};
     ProcessRequest request = {.arguments = arguments,
                               .variable = "PYTHONHASHSEED=0", // sets of strings keep one order
+                              .is_quiet = options->is_quiet,
                               .seconds = time_limit(options),
                               .max_bytes = MAX_PROGRAM_BYTES,
                               .monitor = options->monitor};

@@ -15,6 +15,7 @@ typedef struct {
     unsigned seconds;       // 0 for the default
     const char *class_name; // null for KernelBuilder, or else the file's only builder
     bool wants_lines;       // the Python line behind each slot, which slows the builder
+    bool is_quiet;          // what it prints is thrown away
     Monitor monitor;
 } BuilderOptions;
 
