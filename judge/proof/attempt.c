@@ -5,6 +5,7 @@
 #include "judge/proof/walk.h"
 #include "judge/workloads/source.h"
 
+#include <stdio.h> //DEBUG
 enum {
     MAX_MISMATCHES = 256,
     FIRST_TRIALS = 4, // for each goal; they double on each turn
@@ -112,6 +113,7 @@ bool attempt_run(Attempt *attempt, const Claim *claim, Work *work, Method method
 }
 
 void attempt_free(Attempt *attempt) {
+if (getenv("PD")) fprintf(stderr, "forms %zu (%zu) terms %zu (%zu) memos %zu (%zu) tables %zu spent %lu phase %d %s\n", attempt->symbolic.forms.nodes.entries.count,attempt->symbolic.forms.nodes.hashed, attempt->symbolic.terms.nodes.entries.count,attempt->symbolic.terms.nodes.hashed, attempt->symbolic.forms.memos.entries.count,attempt->symbolic.forms.memos.hashed, attempt->symbolic.forms.tables.entries.count, attempt->work->spent, attempt->phase, attempt->gave_up ? attempt->why : ""); //DEBUG
     sample_free(&attempt->sample);
     ARRAY_FREE(attempt->mismatches);
     execution_free(&attempt->executions[0]);

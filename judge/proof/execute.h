@@ -42,9 +42,9 @@ typedef struct {
 } Execution;
 
 // Takes a path with memory filled in and the rest zero, and returns it at the program's end.
-Path *execution_run(Execution *execution, Path *start);
+Path *execution_run(Execution *self, Path *start);
 // Brings the fewest and the most cycles together where branches depend on each other.
-void execution_narrow_cycles(Execution *execution);
-void execution_free(Execution *execution);
+void execution_narrow_cycles(Execution *self);
+void execution_free(Execution *self);
 
 #endif

@@ -7,7 +7,7 @@
 #include "judge/proof/forms/range.h"
 
 // Stores that are looked through for a set of which one always lands.
-enum { MAX_COVERING_STORES = 64 };
+enum { MAX_COVERING_STORES = 64, FEW_PARTS = 8 };
 
 Terms terms_new(Forms *forms) {
     return (Terms){.forms = forms,
@@ -28,8 +28,12 @@ static void note_use(Terms *terms, Word word) {
 }
 
 static Word intern(Terms *terms, const uint32_t *words, size_t count) {
+    Word latest = 0;
+    for (size_t i = 1; i < count; i++)
+        latest = MAX(latest, words[i]);
+    Chain *chain = word_is_term(latest) ? &term_node(terms, latest)->users : NULL;
     bool is_new;
-    Word word = pool_intern(&terms->nodes, words, count, &is_new) | TERM_FLAG;
+    Word word = pool_intern(&terms->nodes, chain, words, count, &is_new) | TERM_FLAG;
     if (is_new) {
         term_node(terms, word)->slot = terms->slot;
         for (size_t i = 1; i < count; i++)
@@ -69,7 +73,7 @@ Word word_select(Terms *terms, Word condition, Word a, Word b) {
 uint32_t word_list(Terms *terms, const Word *words, size_t count) {
     for (size_t i = 0; i < count; i++)
         note_use(terms, words[i]);
-    return pool_intern(&terms->lists, words, count, NULL);
+    return pool_intern(&terms->lists, NULL, words, count, NULL);
 }
 
 Word word_pick(Terms *terms, Form cases, uint32_t list) {
@@ -100,26 +104,49 @@ static FormKind kind_of(uint32_t op) {
     return op == OP_XOR ? FORM_LINEAR : op == OP_ADD || op == OP_SUB ? FORM_SUM : FORM_OPERATION;
 }
 
+// What a term does to its first operand, as a factor in a form of that kind; 0 if it is none. A
+// factor that leaves one bit is not taken, so that the bit is made where the program makes it.
+static uint32_t factor_of(Terms *terms, const TermNode *node, FormKind kind) {
+    if (node->op >= OP_VADD || word_is_term(node->operands[1]) ||
+        !form_is_constant(terms->forms, node->operands[1]))
+        return 0;
+    uint32_t value = form_value(terms->forms, node->operands[1]);
+    bool is_shift = value < WORD_BITS - 1;
+    if (kind == FORM_SUM)
+        return node->op == OP_MUL && value != TOP_BIT ? value
+               : node->op == OP_SHL && is_shift       ? 1U << value
+                                                      : 0;
+    return node->op == OP_SHR && is_shift
+               ? matrix_shift(&terms->forms->matrices, UINT32_MAX, -(int)value)
+               : 0;
+}
+
 // A whole tree of additions, or of xors, is made at once. One at a time, a sum of n words would
 // take the square of n.
 static Form combination_form(Terms *terms, Word root) {
     Work *work = terms->forms->work;
     FormKind kind = kind_of(term_node(terms, root)->op);
-    PartList open = {0}, parts = {0};
+    Part rooms[2][FEW_PARTS];
+    PartList open = {rooms[0], 0, FEW_PARTS}, parts = {rooms[1], 0, FEW_PARTS};
     bool is_ready = true;
     for (parts_push(work, &open, (Part){root, 1}); open.count;) {
         Part part = open.items[--open.count];
         const TermNode *node = word_is_term(part.atom) ? term_node(terms, part.atom) : NULL;
+        bool is_private = node && !node->has_form && (node->uses < 2 || part.atom == root);
         work_spend(work, 2);
-        if (node && !node->has_form && kind_of(node->op) == kind &&
-            (node->uses < 2 || part.atom == root)) {
+        if (is_private && kind_of(node->op) == kind) {
             parts_push(work, &open, (Part){node->operands[0], part.factor});
             parts_push(work, &open,
                        (Part){node->operands[1], node->op == OP_SUB ? -part.factor : part.factor});
-        } else {
-            parts_push(work, &parts, (Part){want(terms, part.atom), part.factor});
-            is_ready &= parts.items[parts.count - 1].atom != NO_FORM;
+            continue;
         }
+        // In a linear form the factor so far is the identity, which is 1.
+        uint32_t factor = is_private ? factor_of(terms, node, kind) : 0;
+        if (factor)
+            part = (Part){node->operands[0], part.factor * factor};
+        part.atom = want(terms, part.atom);
+        is_ready &= part.atom != NO_FORM;
+        parts_push(work, &parts, part);
     }
     if (!is_ready)
         return NO_FORM;

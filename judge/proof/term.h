@@ -21,13 +21,15 @@ typedef struct {
     bool has_form;
     uint8_t uses; // by other terms: 0, 1 or more
     int32_t slot; // the first that made it, or NOWHERE
-    uint32_t length, op, operands[];
+    Chain users;
+    POOL_ENTRY;
+    uint32_t op, operands[];
 } TermNode;
 
 typedef struct {
     Table table;
     bool has_table;
-    uint32_t length;
+    POOL_ENTRY;
     Word words[];
 } WordList;
 

@@ -1,5 +1,8 @@
 #include "judge/proof/walk.h"
 
+#include "judge/proof/forms/algebra.h"
+#include "judge/proof/forms/choice.h"
+#include "judge/proof/forms/combine.h"
 #include "judge/workloads/hash.h"
 
 enum { NARROW_BITS = 30 };
@@ -16,33 +19,42 @@ void symbolic_walk_start(Symbolic *symbolic, Path *path, Shape shape, bool wide)
     }
 }
 
-static Word with_constant(Terms *terms, Op op, Word word, uint32_t constant) {
-    return word_apply(terms, op, word, form_constant(terms->forms, constant));
+static Form with_constant(Forms *forms, Op op, Form form, uint32_t constant) {
+    return form_apply(forms, op, form, form_constant(forms, constant));
 }
 
-static Word hash(Terms *terms, Word word) {
-    for (const HashStage *stage = hash_stages; stage < hash_stages + HASH_STAGE_COUNT; stage++) {
-        Word mixed = with_constant(terms, stage->mix, word, stage->constant);
-        word = word_apply(terms, stage->combine, mixed,
-                          with_constant(terms, stage->shift, word, stage->amount));
+static Form hash_stage_form(Forms *forms, const HashStage *stage, Form a) {
+    // Where a stage is one sum or one linear form, its halves need no forms of their own.
+    if (stage->mix == OP_ADD && stage->combine == OP_ADD && stage->shift == OP_SHL)
+        return combine(forms, FORM_SUM, stage->constant, &(Part){a, 1 + (1U << stage->amount)}, 1);
+    if (stage->mix == OP_XOR && stage->combine == OP_XOR && stage->shift == OP_SHR) {
+        Matrix shift = matrix_shift(&forms->matrices, UINT32_MAX, -(int)stage->amount);
+        return combine(forms, FORM_LINEAR, stage->constant, (Part[]){{a, 1}, {a, shift}}, 2);
     }
-    return word;
+    Form mixed = with_constant(forms, stage->mix, a, stage->constant);
+    return form_apply(forms, stage->combine, mixed,
+                      with_constant(forms, stage->shift, a, stage->amount));
 }
 
 void symbolic_walk(Symbolic *symbolic, Path *path, Shape shape) {
-    Terms *terms = &symbolic->terms;
+    Forms *forms = &symbolic->forms;
     Layout layout = shape_layout(shape);
     for (uint32_t walker = 0; walker < shape.batch; walker++) {
-        Word index = FORM_0, value = path_get(path, layout.values + walker);
+        Form index = FORM_0, value = path_get(path, layout.values + walker);
         for (uint32_t round = 0; round < shape.rounds; round++) {
-            Reach node = reach_of(symbolic, with_constant(terms, OP_ADD, index, layout.tree),
-                                  layout.tree, layout.indices - 1);
-            value =
-                hash(terms, word_apply(terms, OP_XOR, value, reach_load(symbolic, path, &node, 0)));
-            Word left = with_constant(terms, OP_ADD, with_constant(terms, OP_MUL, index, 2), 1);
-            index = word_apply(terms, OP_ADD, left, with_constant(terms, OP_AND, value, 1));
-            index =
-                word_select(terms, with_constant(terms, OP_LT, index, layout.nodes), index, FORM_0);
+            // The node is that many cells on from the index.
+            Reach at = reach_of(symbolic, index, 0, layout.nodes - 1);
+            Form node = word_form(&symbolic->terms, reach_load(symbolic, path, &at, layout.tree));
+            value = form_apply(forms, OP_XOR, value, node);
+            for (unsigned stage = 0; stage < HASH_STAGE_COUNT; stage++)
+                value = hash_stage_form(forms, &hash_stages[stage], value);
+            // The tree is perfect, so a walker passes its end just when it leaves the last depth.
+            if (round % (shape.height + 1) == shape.height) {
+                index = FORM_0;
+                continue;
+            }
+            Form step = choice_apply(forms, OP_ADD, with_constant(forms, OP_AND, value, 1), FORM_1);
+            index = choice_apply(forms, OP_ADD, with_constant(forms, OP_MUL, index, 2), step);
         }
         path_set(&symbolic->paths, path, layout.indices + walker, index);
         path_set(&symbolic->paths, path, layout.values + walker, value);

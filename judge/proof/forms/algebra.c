@@ -97,7 +97,7 @@ static Form find_cases(Forms *forms, Form form, uint32_t max_width, uint32_t spl
 }
 
 static Form ask_cases(Forms *forms, Form form, uint32_t max_width, uint32_t split_bits) {
-    Memo *memo = MEMO(&forms->memos, ASK_TABULATE, form, max_width, split_bits);
+    Memo *memo = MEMO_IN(&forms->memos, &form_node(forms, form)->memos, ASK_TABULATE, form, max_width, split_bits);
     return memo->is_known ? memo->answer[0]
                           : memo_keep(memo, find_cases(forms, form, max_width, split_bits));
 }

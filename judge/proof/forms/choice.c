@@ -160,7 +160,7 @@ static Form flatten(Forms *forms, const Bits *outer, const TableNode *table) {
         inner[2 * entry + 1] =
             is_choice ? bits_mask(&all, leaf->operands, node_operand_count(leaf)) : 0;
     }
-    Memo *memo = memo_find(&forms->memos, question, length);
+    Memo *memo = memo_find(&forms->memos, NULL, question, length);
     if (!memo->is_known) {
         Form *leaves = borrow_leaves(forms, all.width);
         for (uint32_t entry = 0; entry < 1U << all.width; entry++) {

@@ -48,8 +48,15 @@ Form form_intern(Forms *forms, FormKind kind, uint32_t value, const void *operan
     words[1] = value;
     if (count)
         memcpy(words + 2, operands, count * sizeof *words);
+    // The last operand is the latest, as a rule.
+    Chain *chain = NULL;
+    if (count && kind != FORM_INPUT) {
+        bool has_parts = kind == FORM_SUM || kind == FORM_LINEAR || kind == FORM_PARITY;
+        Form last = words[2 + count - 1 - has_parts];
+        chain = &form_node(forms, form_is_constant(forms, last) ? words[2] : last)->users;
+    }
     bool is_new;
-    Form form = pool_intern(&forms->nodes, words, count + 2, &is_new);
+    Form form = pool_intern(&forms->nodes, chain, words, count + 2, &is_new);
     forms->work->top = top;
     if (is_new) {
         FormNode *node = form_node(forms, form);
@@ -66,7 +73,7 @@ Form form_constant(Forms *forms, uint32_t value) {
 Table table_intern(Forms *forms, const Form *leaves, size_t count) {
     uint32_t mark = forms_new_mark(forms);
     bool is_new;
-    Table table = pool_intern(&forms->tables, leaves, count, &is_new);
+    Table table = pool_intern(&forms->tables, NULL, leaves, count, &is_new);
     if (!is_new)
         return table;
     TableNode *node = table_node(forms, table);

@@ -41,7 +41,9 @@ typedef struct {
     Range range;
     uint32_t nesting;    // of the choices on its surface
     uint32_t mark, note; // for one walk at a time: see forms_new_mark
-    uint32_t length, kind, value, operands[];
+    Chain users, memos;
+    POOL_ENTRY;
+    uint32_t kind, value, operands[];
 } FormNode;
 
 // The atoms of a table's leaves, in rising order.
@@ -57,7 +59,8 @@ typedef struct {
     uint32_t distinct, nesting;
     Form highest; // of the leaves that are not constants
     bool is_constant, has_choices;
-    uint32_t length, leaves[];
+    POOL_ENTRY;
+    Form leaves[];
 } TableNode;
 
 // The questions in Forms.memos.

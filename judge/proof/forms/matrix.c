@@ -24,7 +24,7 @@ static void describe(MatrixNode *node) {
 
 Matrix matrix_of_columns(Matrices *matrices, const uint32_t columns[WORD_BITS]) {
     bool is_new;
-    Matrix matrix = pool_intern(&matrices->pool, columns, WORD_BITS, &is_new);
+    Matrix matrix = pool_intern(&matrices->pool, NULL, columns, WORD_BITS, &is_new);
     if (is_new)
         describe(matrices->pool.entries.items[matrix]);
     return matrix;

@@ -15,7 +15,8 @@ typedef struct {
     bool is_rank_one;       // it gives `writes` or 0, by the parity of the bits that it reads
     bool is_shift; // it moves the bits that it reads left by `shift`, which may be negative
     int32_t shift;
-    uint32_t length, columns[WORD_BITS]; // the image of each bit
+    POOL_ENTRY;
+    uint32_t columns[WORD_BITS]; // the image of each bit
 } MatrixNode;
 
 typedef struct {

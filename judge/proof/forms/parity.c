@@ -63,7 +63,7 @@ static bool has_top_bits(const FormNode *sum) {
 // Any bit of a sum is the top bit of a multiple. There the top bit of a factor causes no carry, and
 // only adds the atom's lowest bit. So x * (2^31 + 2^15) has bit 0 xor bit 16 of x on top.
 static Form bit_of_sum(Forms *forms, Form sum, uint32_t bit) {
-    Memo *memo = MEMO(&forms->memos, ASK_BIT_OF_SUM, sum, bit);
+    Memo *memo = MEMO_IN(&forms->memos, &form_node(forms, sum)->memos, ASK_BIT_OF_SUM, sum, bit);
     if (memo->is_known)
         return memo->answer[0];
     const FormNode *node = form_node(forms, sum);

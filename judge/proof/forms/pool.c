@@ -1,12 +1,13 @@
 #include "judge/proof/forms/pool.h"
 
-#include <string.h>
-
 enum {
     FIRST_BUCKETS = 256,
-    LOOKUP_UNITS = 6, // beside the words: mostly a miss in the cache
-    ENTRY_UNITS = 10, // its place among the entries and the buckets
+    MAX_CHAIN = 12,
+    LOOKUP_UNITS = 4,  // beside the words
+    ENTRY_UNITS = 6,   // for its place among the entries, and padding
+    BUCKET_UNITS = 24, // mostly for misses in the cache
 };
+enum { REST = -2, LENGTH = -1 }; // POOL_ENTRY, from the list
 
 static uint32_t hash_words(const uint32_t *words, size_t count) {
     uint64_t hash = count;
@@ -33,40 +34,73 @@ static void grow(Pool *pool) {
     pool->bucket_count = count;
 }
 
-static uint32_t *list_of(const Pool *pool, void *entry) {
-    return (uint32_t *)entry + pool->list_offset / sizeof(uint32_t);
+// Of the entry with that number plus one.
+static uint32_t *list_of(const Pool *pool, uint32_t number) {
+    return (uint32_t *)pool->entries.items[number - 1] + pool->list_offset / sizeof(uint32_t);
 }
 
-uint32_t pool_intern(Pool *pool, const uint32_t *words, size_t count, bool *is_new) {
-    work_spend(pool->work, LOOKUP_UNITS + count);
-    if (2 * pool->entries.count >= pool->bucket_count)
-        grow(pool);
-    uint32_t hash = hash_words(words, count);
-    size_t at = hash & (pool->bucket_count - 1);
-    for (; pool->buckets[at].number; at = (at + 1) & (pool->bucket_count - 1)) {
-        if (pool->buckets[at].hash != hash)
-            continue;
-        uint32_t number = pool->buckets[at].number - 1;
-        const uint32_t *list = list_of(pool, pool->entries.items[number]);
-        if (list[-1] == count && !memcmp(list, words, count * sizeof *words)) {
-            if (is_new)
-                *is_new = false;
-            return number;
-        }
-    }
+static bool holds(const uint32_t *list, const uint32_t *words, size_t count) {
+    if (list[LENGTH] != count)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (list[i] != words[i])
+            return false;
+    return true;
+}
+
+// Returns its number plus one.
+static uint32_t add(Pool *pool, const uint32_t *words, size_t count) {
     // Numbers leave the top bit free.
     if (pool->entries.count >= INT32_MAX - 1)
         work_give_up(pool->work, "there are too many words to tell apart");
     work_spend(pool->work, ENTRY_UNITS + pool->list_offset / sizeof *words);
-    void *entry = arena_new(&pool->arena, 1, pool->list_offset + count * sizeof *words);
-    uint32_t *list = list_of(pool, entry);
-    list[-1] = (uint32_t)count;
-    memcpy(list, words, count * sizeof *words);
-    ARRAY_PUSH(pool->entries, entry);
-    pool->buckets[at] = (PoolBucket){hash, (uint32_t)pool->entries.count};
+    ARRAY_RESERVE(pool->entries, pool->entries.count + 1);
+    pool->entries.items[pool->entries.count++] =
+        arena_new(&pool->arena, 1, pool->list_offset + count * sizeof *words);
+    uint32_t *list = list_of(pool, (uint32_t)pool->entries.count);
+    list[LENGTH] = (uint32_t)count;
+    for (size_t i = 0; i < count; i++)
+        list[i] = words[i];
+    return (uint32_t)pool->entries.count;
+}
+
+// Where the list's number is, or belongs. Null if the chain is full without it.
+static uint32_t *find_in_chain(const Pool *pool, Chain *chain, const uint32_t *words, size_t count) {
+    for (unsigned i = 0; i < MAX_CHAIN; i++) {
+        if (!*chain || holds(list_of(pool, *chain), words, count))
+            return chain;
+        chain = &list_of(pool, *chain)[REST];
+    }
+    return NULL;
+}
+
+static uint32_t *find_by_hash(Pool *pool, const uint32_t *words, size_t count) {
+    if (2 * pool->hashed >= pool->bucket_count)
+        grow(pool);
+    uint32_t hash = hash_words(words, count);
+    for (size_t at = hash;; at++) {
+        PoolBucket *bucket = &pool->buckets[at & (pool->bucket_count - 1)];
+        if (!bucket->number) {
+            work_spend(pool->work, BUCKET_UNITS);
+            pool->hashed++;
+            bucket->hash = hash;
+            return &bucket->number;
+        }
+        if (bucket->hash == hash && holds(list_of(pool, bucket->number), words, count))
+            return &bucket->number;
+    }
+}
+
+uint32_t pool_intern(Pool *pool, Chain *chain, const uint32_t *words, size_t count, bool *is_new) {
+    work_spend(pool->work, LOOKUP_UNITS + count);
+    uint32_t *place = chain ? find_in_chain(pool, chain, words, count) : NULL;
+    if (!place)
+        place = find_by_hash(pool, words, count);
     if (is_new)
-        *is_new = true;
-    return (uint32_t)pool->entries.count - 1;
+        *is_new = !*place;
+    if (!*place)
+        *place = add(pool, words, count);
+    return *place - 1;
 }
 
 void pool_free(Pool *pool) {

@@ -21,7 +21,7 @@ static Memo *signature_of(Sweep *sweep, Form form, Op difference) {
         words[i] = operation_value(difference, sample_value(&sweep->samples[i], form), first);
         varies |= words[i] != 0;
     }
-    return varies ? memo_find(&sweep->signatures, words, SWEEP_SAMPLES) : NULL;
+    return varies ? memo_find(&sweep->signatures, NULL, words, SWEEP_SAMPLES) : NULL;
 }
 
 static bool is_worth_matching(const Forms *forms, Form form) {
@@ -166,7 +166,7 @@ static Form given(Forms *forms, Form form, Form bit, Form value, uint32_t depth)
         return value;
     if (form < bit || depth == MAX_DEPTH || !node_child_count(node))
         return node->kind >= FORM_PARITY ? choice_of_bit(forms, form, FORM_0, FORM_1) : form;
-    Memo *memo = MEMO(&forms->memos, ASK_GIVEN, form, bit, value);
+    Memo *memo = MEMO_IN(&forms->memos, &form_node(forms, form)->memos, ASK_GIVEN, form, bit, value);
     if (memo->is_known)
         return memo->answer[0];
     WorkMark top = forms->work->top;
