@@ -77,7 +77,7 @@ static void prove(void *context) {
     self->start = make_start(self);
 
     self->phase = PHASE_REFERENCE;
-    const Path *expected = run_reference(self);
+    const Path *expected = self->expected = run_reference(self);
     if (self->method.is_thorough) {
         for (uint32_t cell = 0; cell <= claim->memory_words + CELL_TRACE; cell++)
             if (is_compared(claim, cell))
@@ -87,7 +87,7 @@ static void prove(void *context) {
     }
 
     self->phase = PHASE_PROGRAM;
-    const Path *got = run_program(self, false);
+    const Path *got = self->got = run_program(self, false);
 
     self->phase = PHASE_COMPARISON;
     work_spend(self->work, claim->memory_words);

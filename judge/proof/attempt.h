@@ -36,7 +36,7 @@ typedef struct {
     Symbolic symbolic;
     Sweep sweep;
     Execution executions[2]; // of the program, and of the other
-    Path *start;
+    Path *start, *expected, *got; // the last two at the ends of the runs
     Place place; // in a source
 
     Phase phase; // how far it came

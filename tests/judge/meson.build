@@ -6,3 +6,4 @@ test(
 test('score', python, args: files('test_score.py'), kwargs: cli_test)
 
 subdir('diagnosis')
+subdir('proof')
