@@ -3,19 +3,17 @@
 #include "judge/proof/forms/algebra.h"
 #include "judge/proof/source.h"
 #include "judge/proof/walk.h"
-#include "judge/workloads/source.h"
 
-#include <stdio.h> //DEBUG
 enum {
     MAX_MISMATCHES = 256,
-    FIRST_TRIALS = 4, // for each goal; they double on each turn
+    FIRST_TRIALS = 32, // for a goal, and that many more on each turn
     NARROWING_UNITS = 4000000,
 };
 
 static Path *make_start(Attempt *self) {
     const Claim *claim = self->claim;
     Symbolic *symbolic = &self->symbolic;
-    const Module *module = claim->workload ? workload_module(claim->workload) : NULL;
+    const Module *module = claim_module(claim);
     if (module)
         return (self->method.is_loose ? symbolic_loose_setup : symbolic_setup)(symbolic, module,
                                                                                &self->place);
@@ -42,8 +40,8 @@ static Path *run_reference(Attempt *self) {
     if (claim->other)
         return run_program(self, true);
     Path *path = path_copy(&self->symbolic.paths, self->start);
-    if (workload_module(claim->workload))
-        return symbolic_main(&self->symbolic, workload_module(claim->workload), path, &self->place);
+    if (claim_module(claim))
+        return symbolic_main(&self->symbolic, claim_module(claim), path, &self->place);
     symbolic_walk(&self->symbolic, path, claim->workload->shape);
     return path;
 }
@@ -67,6 +65,11 @@ static void narrow_cycles(void *context) {
     execution_narrow_cycles(context);
 }
 
+// A program that may fault is the one that the caller named first.
+static Execution *timed(Attempt *self) {
+    return &self->executions[self->claim->other_may_fault];
+}
+
 static void prove(void *context) {
     Attempt *self = context;
     const Claim *claim = self->claim;
@@ -77,7 +80,9 @@ static void prove(void *context) {
     self->start = make_start(self);
 
     self->phase = PHASE_REFERENCE;
+    symbolic->is_assuming = claim->other_may_fault;
     const Path *expected = self->expected = run_reference(self);
+    symbolic->is_assuming = false;
     if (self->method.is_thorough) {
         for (uint32_t cell = 0; cell <= claim->memory_words + CELL_TRACE; cell++)
             if (is_compared(claim, cell))
@@ -86,6 +91,7 @@ static void prove(void *context) {
         symbolic->terms.sweep = &self->sweep;
     }
 
+    self->known = forms_count(&symbolic->forms);
     self->phase = PHASE_PROGRAM;
     const Path *got = self->got = run_program(self, false);
 
@@ -100,7 +106,7 @@ static void prove(void *context) {
         return;
     self->phase = PHASE_PROVED;
     symbolic->terms.sweep = NULL;
-    work_try(self->work, self->work->spent + NARROWING_UNITS, narrow_cycles, self->executions);
+    work_try(self->work, self->work->spent + NARROWING_UNITS, narrow_cycles, timed(self));
 }
 
 bool attempt_run(Attempt *attempt, const Claim *claim, Work *work, Method method) {
@@ -109,11 +115,12 @@ bool attempt_run(Attempt *attempt, const Claim *claim, Work *work, Method method
     attempt->gave_up = !work_try(work, work->budget, prove, attempt);
     attempt->out_of_budget = attempt->gave_up && work->out_of_budget;
     memcpy(attempt->why, work->why, sizeof attempt->why);
+    attempt->fewest_cycles = timed(attempt)->fewest_cycles;
+    attempt->most_cycles = timed(attempt)->most_cycles;
     return attempt->phase == PHASE_PROVED;
 }
 
 void attempt_free(Attempt *attempt) {
-if (getenv("PD")) fprintf(stderr, "forms %zu (%zu) terms %zu (%zu) memos %zu (%zu) tables %zu spent %lu phase %d %s\n", attempt->symbolic.forms.nodes.entries.count,attempt->symbolic.forms.nodes.hashed, attempt->symbolic.terms.nodes.entries.count,attempt->symbolic.terms.nodes.hashed, attempt->symbolic.forms.memos.entries.count,attempt->symbolic.forms.memos.hashed, attempt->symbolic.forms.tables.entries.count, attempt->work->spent, attempt->phase, attempt->gave_up ? attempt->why : ""); //DEBUG
     sample_free(&attempt->sample);
     ARRAY_FREE(attempt->mismatches);
     execution_free(&attempt->executions[0]);
@@ -131,11 +138,12 @@ typedef struct {
 static Goal goal_at(Attempt *self, size_t index) {
     Symbolic *symbolic = &self->symbolic;
     if (symbolic->doubt.count)
-        return (Goal){symbolic->doubt.items[0], FORM_0, symbolic->doubt.items + 1,
-                      symbolic->doubt.count - 1};
+        return (Goal){symbolic->doubt.items[0], FORM_0, symbolic->doubt.items,
+                      symbolic->doubt.count, self->known};
     Mismatch mismatch = self->mismatches.items[index];
-    return (Goal){.a = word_form(&symbolic->terms, mismatch.got),
-                  .b = word_form(&symbolic->terms, mismatch.expected)};
+    return (Goal){word_form(&symbolic->terms, mismatch.got),
+                  word_form(&symbolic->terms, mismatch.expected), symbolic->assumed.items,
+                  symbolic->assumed.count, self->known};
 }
 
 static bool confirm(Attempt *self, Tester *tester) {
@@ -155,6 +163,8 @@ static void hunt(void *context) {
     Attempt *self = hunt->attempt;
     size_t goals = self->symbolic.doubt.count ? 1 : self->mismatches.count;
     self->symbolic.terms.sweep = NULL;
+    for (size_t i = 0; self->symbolic.doubt.count && i < self->symbolic.assumed.count; i++)
+        ARRAY_PUSH(self->symbolic.doubt, self->symbolic.assumed.items[i]);
     for (uint32_t turn = 0; !hunt->is_over; turn++) {
         Goal goal = goal_at(self, turn % 2 ? random_below(&self->random, (uint32_t)goals) : 0);
         if (search_goal(&self->sample, &self->random, &goal, FIRST_TRIALS * (1 + turn)))

@@ -35,11 +35,13 @@ typedef struct {
 
     Symbolic symbolic;
     Sweep sweep;
-    Execution executions[2]; // of the program, and of the other
+    Execution executions[2];      // of the program, and of the other
     Path *start, *expected, *got; // the last two at the ends of the runs
-    Place place; // in a source
+    Form known;                   // the forms below this were made for the reference
+    Place place;                  // in a source
 
     Phase phase; // how far it came
+    uint64_t fewest_cycles, most_cycles;
     bool gave_up, out_of_budget;
     char why[sizeof(((Work *)NULL)->why)];
     ARRAY(Mismatch) mismatches; // the first few

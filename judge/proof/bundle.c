@@ -54,7 +54,7 @@ static Reach reach_memory(const Follower *self, Word address, uint32_t length) {
     const char *reason = "the address may be outside memory";
     uint32_t words = self->symbolic->memory_words;
     if (length > words)
-        require_nonzero(self->symbolic, self->path, FORM_0, reason);
+        symbolic_fault(self->symbolic, self->path, reason);
     require_at_most(self->symbolic, self->path, address, words - length, reason);
     return reach_of(self->symbolic, address, 0, words - length);
 }

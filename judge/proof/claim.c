@@ -1,7 +1,12 @@
 #include "judge/proof/claim.h"
 
 #include "judge/proof/forms/sample.h"
+#include "judge/workloads/source.h"
 #include "support/random.h"
+
+const Module *claim_module(const Claim *claim) {
+    return claim->workload ? workload_module(claim->workload) : NULL;
+}
 
 const Region *claim_region(const Claim *claim, uint32_t address) {
     const Region *region = claim->workload->regions;
@@ -38,10 +43,13 @@ void tester_draw(Tester *tester, uint64_t seed) {
         workload_draw(claim->workload, (Input){.seed = seed, .wide = claim->wide}, tester->image);
         return;
     }
+    // Any word may be an address or an index, so some images hold only small ones.
     Random random = {seed};
+    uint32_t small = 1 + (claim->memory_words >> random_below(&random, 4)) / 2;
     for (uint32_t at = 0; at < claim->memory_words; at++)
-        tester->image[at] =
-            seed % 2 ? corner_word(random_next(&random), UINT32_MAX) : random_word(&random);
+        tester->image[at] = seed % 3 == 0   ? random_word(&random)
+                            : seed % 3 == 1 ? corner_word(random_next(&random), UINT32_MAX)
+                                            : random_below(&random, small);
 }
 
 static bool have_one_trace(const Run *a, const Run *b) {
@@ -59,12 +67,16 @@ bool tester_run(Tester *tester) {
         !claim->workload->reference(claim->workload, expected->memory, tester->error))
         return tester->reference_failed = true;
     bool is_right = sim_run(tester->sims[0], got);
-    if (is_right && claim->other)
-        is_right = sim_run(tester->sims[1], expected) && have_one_trace(got, expected);
+    bool is_left_out = false;
+    if (claim->other) {
+        bool ends = sim_run(tester->sims[1], expected);
+        is_left_out = !ends && claim->other_may_fault;
+        is_right = is_right && ends && have_one_trace(got, expected);
+    }
     for (uint32_t at = 0; is_right && at < claim->memory_words; at++)
         is_right = got->memory[at] == expected->memory[at] || !claim_requires(claim, at);
     tester->slots +=
         claim->memory_words + claim->machine->scratch_words +
         got->cycles * CEIL_DIV(claim->program->slots.count, MAX(claim->program->bundles.count, 1));
-    return tester->is_refuted = !is_right;
+    return tester->is_refuted = !is_right && !is_left_out;
 }

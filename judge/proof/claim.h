@@ -3,6 +3,7 @@
 #define VLIW_JUDGE_PROOF_CLAIM_H
 
 #include "judge/proof/proof.h"
+#include "language/module.h"
 #include "sim/sim.h"
 
 // That `program` does what `other` does, or if that is null, what the workload's reference does.
@@ -14,8 +15,11 @@ typedef struct {
     Contract contract;
     bool wide;
     uint64_t max_cycles;
+    bool other_may_fault; // and the inputs on which it does are left out
 } Claim;
 
+// The source that defines the workload, or null.
+const Module *claim_module(const Claim *claim);
 // There must be a workload.
 const Region *claim_region(const Claim *claim, uint32_t address);
 bool claim_requires(const Claim *claim, uint32_t address);

@@ -160,7 +160,7 @@ static void check_bundle(Execution *self, const Cursor *cursor) {
     if (!self->is_checked[cursor->pc] &&
         !bundle_check(self->program, cursor->pc, self->machine, &fault)) {
         self->symbolic->terms.slot = fault.slot;
-        require_nonzero(self->symbolic, cursor->path, FORM_0, fault.message);
+        symbolic_fault(self->symbolic, cursor->path, fault.message);
     }
     self->is_checked[cursor->pc] = true;
 }
@@ -169,7 +169,7 @@ static void count_bundle(Execution *self, Cursor *cursor) {
     bool costs = bundle_costs_cycle(&self->program->bundles.items[cursor->pc]);
     if (costs ? (uint64_t)cursor->most.cycles >= self->max_cycles
               : self->free_bundles >= self->max_cycles + MAX_BUNDLES)
-        require_nonzero(self->symbolic, cursor->path, FORM_0, "it may pass the limit on cycles");
+        symbolic_fault(self->symbolic, cursor->path, "it may pass the limit on cycles");
     cursor->fewest.cycles += costs;
     cursor->most.cycles += costs;
     self->free_bundles += !costs;

@@ -15,7 +15,7 @@ static void find_departure(void *context) {
     Blame *blame = context;
     Attempt *attempt = blame->attempt;
     Terms *terms = &attempt->symbolic.terms;
-    Form known = attempt->sweep.known, latest = FORM_0;
+    Form known = attempt->known, latest = FORM_0;
     bool *is_seen = memset(BORROW(attempt->work, bool, terms->nodes.entries.count), 0,
                            terms->nodes.entries.count);
     PartList open = {0};
@@ -50,7 +50,7 @@ static int32_t pc_of_slot(const Program *program, int32_t slot) {
 }
 
 static void format_place(Text *text, const Program *program, const Proof *proof) {
-    text_printf(text, "%spc %d", proof->in_other ? "the other program's " : "", proof->pc);
+    text_printf(text, "pc %d", proof->pc);
     if (proof->slot != NOWHERE) {
         const Slot *slot = &program->slots.items[proof->slot];
         text_printf(text, ", %s slot %u (", engine_names[slot->engine],

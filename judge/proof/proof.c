@@ -3,17 +3,16 @@
 
 #include "judge/proof/attempt.h"
 #include "judge/proof/forms/combine.h"
-#include "judge/workloads/source.h"
 
 const char *const proof_verdict_names[] = {"proved", "refuted", "unknown", NULL};
 
 enum {
-    FEW_RUNS = 16,
+    FEW_RUNS = 8,
     MANY_RUNS = 1024,
-    RUNS_SHARE = 8, // runs on random inputs may take the budget divided by this
-    FIRST_SEARCH_UNITS = 2000000,
-    LAST_SEARCH_UNITS = 100000000,
-    LAST_SEARCH_SHARE = 2, // of what is left
+    RUNS_SHARE = 8,   // runs on random inputs may take the budget divided by this
+    SEARCH_SHARE = 4, // a search may take what is left divided by this
+    MAX_SEARCH_UNITS = 40000000,
+
     MAX_INPUT_CASES = 256, // for the inputs that steer the branches, all together
     MAX_FIXED_INPUTS = 8,
 };
@@ -24,14 +23,11 @@ typedef struct {
     Work work;
     Tester tester;
     uint64_t next_seed;
+    Phase phase; // that the latest attempt reached
 
     FixedInput steering[MAX_FIXED_INPUTS]; // each with its highest value
     uint32_t steering_count;
 } Prover;
-
-static bool has_budget(const Prover *self) {
-    return self->work.spent < self->work.budget && !monitor_is_stopped(&self->work.monitor);
-}
 
 // Whether one of so many runs on random inputs ends the matter. There is always one.
 static bool try_inputs(Prover *self, uint32_t runs) {
@@ -45,9 +41,8 @@ static bool try_inputs(Prover *self, uint32_t runs) {
 }
 
 static void note_cycles(Prover *self, const Attempt *attempt) {
-    self->proof->fewest_cycles =
-        MIN(self->proof->fewest_cycles, attempt->executions[0].fewest_cycles);
-    self->proof->most_cycles = MAX(self->proof->most_cycles, attempt->executions[0].most_cycles);
+    self->proof->fewest_cycles = MIN(self->proof->fewest_cycles, attempt->fewest_cycles);
+    self->proof->most_cycles = MAX(self->proof->most_cycles, attempt->most_cycles);
 }
 
 typedef struct {
@@ -62,6 +57,7 @@ static void find_steering(void *context) {
     Forms *forms = &symbolic->forms;
     uint32_t mark = forms_new_mark(forms), count = 0;
     uint64_t cases = 1;
+    self->steering_count = 0;
     PartList open = {0};
     ARRAY_EACH (const Form, selector, symbolic->paths.selectors)
         parts_push(forms->work, &open, (Part){.atom = *selector});
@@ -83,10 +79,10 @@ static void find_steering(void *context) {
 }
 
 // One attempt, and a search if it fails. Returns whether it proved the claim.
-static bool try_method(Prover *self, Method method, uint64_t search_units, Phase *phase) {
+static bool try_method(Prover *self, Method method) {
     Attempt attempt;
     bool is_proved = attempt_run(&attempt, self->claim, &self->work, method);
-    *phase = attempt.phase;
+    self->phase = attempt.phase;
     if (is_proved) {
         note_cycles(self, &attempt);
     } else {
@@ -94,21 +90,23 @@ static bool try_method(Prover *self, Method method, uint64_t search_units, Phase
         if (!self->proof->reason[0] || !attempt.out_of_budget)
             attempt_explain(&attempt, self->proof);
         self->proof->out_of_budget |= attempt.out_of_budget;
-        if (!method.fixed_count && !self->steering_count && attempt.phase != PHASE_INPUTS)
+        if (!method.fixed_count && attempt.phase != PHASE_INPUTS)
             work_try(&self->work, self->work.budget, find_steering,
                      &(Steering){self, &attempt.symbolic});
-        attempt_search(&attempt, &self->tester, search_units);
+        uint64_t left = self->work.budget - MIN(self->work.spent, self->work.budget);
+        attempt_search(&attempt, &self->tester, MIN(left / SEARCH_SHARE, MAX_SEARCH_UNITS));
     }
     attempt_free(&attempt);
     return is_proved;
 }
 
-static bool is_open(const Prover *self) {
-    return !self->tester.is_refuted && !self->tester.reference_failed && has_budget(self);
+static bool is_decided(const Prover *self) {
+    return self->tester.is_refuted || self->tester.reference_failed;
 }
 
-static uint64_t last_search_units(const Prover *self) {
-    return MIN((self->work.budget - self->work.spent) / LAST_SEARCH_SHARE, LAST_SEARCH_UNITS);
+static bool is_open(const Prover *self) {
+    return !is_decided(self) && self->work.spent < self->work.budget &&
+           !monitor_is_stopped(&self->work.monitor);
 }
 
 // One proof for each value of the inputs that steer: a count of items, as a rule.
@@ -119,8 +117,7 @@ static bool prove_by_cases(Prover *self, Method method) {
     method.fixed = fixed;
     method.fixed_count = self->steering_count;
     for (uint32_t digit = 0; digit < self->steering_count;) {
-        Phase phase;
-        if (!try_method(self, method, FIRST_SEARCH_UNITS, &phase)) {
+        if (!try_method(self, method)) {
             if (method.is_thorough || !is_open(self))
                 return false;
             method.is_thorough = true;
@@ -136,27 +133,29 @@ static bool prove_by_cases(Prover *self, Method method) {
 }
 
 static bool prove(Prover *self) {
-    Method method = {0};
-    Phase phase;
     if (try_inputs(self, 1))
         return false;
-    if (try_method(self, method, FIRST_SEARCH_UNITS, &phase))
+    // Few kernels rely on what a setup ensures, and a sort or a shuffle is dear to follow.
+    const Module *module = claim_module(self->claim);
+    Method method = {.is_loose = module && module->setup};
+    if (try_method(self, method))
         return true;
-    if (self->tester.is_refuted || self->tester.reference_failed || try_inputs(self, FEW_RUNS))
+    if (is_decided(self) || try_inputs(self, FEW_RUNS))
         return false;
-    if (phase == PHASE_INPUTS && is_open(self)) {
-        method.is_loose = true;
-        if (try_method(self, method, 0, &phase))
+    if (method.is_loose && is_open(self)) {
+        if (try_method(self, (Method){0}))
             return true;
+        method.is_loose = self->phase == PHASE_INPUTS;
     }
     if (self->steering_count && is_open(self) && prove_by_cases(self, method))
         return true;
     self->proof->fewest_cycles = UINT64_MAX;
     self->proof->most_cycles = 0;
     method.is_thorough = true;
-    if (is_open(self) && try_method(self, method, last_search_units(self), &phase))
+    if (is_open(self) && try_method(self, method))
         return true;
-    if (!self->tester.is_refuted && !self->tester.reference_failed)
+    // Beside the simulator, the interpreter of a source is slow.
+    if (!is_decided(self) && !claim_module(self->claim))
         try_inputs(self, MANY_RUNS);
     return false;
 }
@@ -164,6 +163,13 @@ static bool prove(Prover *self) {
 static bool decide(Proof *proof, Claim claim, const ProofOptions *options, Error *error) {
     claim.contract = options->contract;
     claim.wide = options->wide;
+    // What is assumed must be known before the program that relies on it runs.
+    claim.other_may_fault = claim.other && options->first_may_fault;
+    if (claim.other_may_fault) {
+        const Program *first = claim.program;
+        claim.program = claim.other;
+        claim.other = first;
+    }
     claim.max_cycles = options->max_cycles ? options->max_cycles : DEFAULT_MAX_CYCLES;
     Proof found = {PROOF_UNKNOWN, .fewest_cycles = UINT64_MAX, .pc = NOWHERE, .slot = NOWHERE};
     Prover self = {&claim, &found,
@@ -181,6 +187,7 @@ static bool decide(Proof *proof, Claim claim, const ProofOptions *options, Error
             memory_copy(self.tester.image, claim.memory_words, sizeof(uint32_t));
     } else {
         *proof = found;
+        proof->in_other ^= claim.other_may_fault;
         proof->fewest_cycles = proof->most_cycles = 0;
     }
     proof->work = self.work.spent;

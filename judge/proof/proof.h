@@ -13,7 +13,7 @@ extern const char *const proof_verdict_names[]; // ends with null
 
 // Work is counted, not timed, so a verdict is the same on every computer.
 enum {
-    PROOF_QUICK_BUDGET = 40000000,    // a few tenths of a second; ample at the scored shape
+    PROOF_QUICK_BUDGET = 50000000,    // a few tenths of a second; ample at the scored shape
     PROOF_DEFAULT_BUDGET = 600000000, // some seconds, and about a gigabyte at most
 };
 
@@ -22,6 +22,9 @@ typedef struct {
     bool wide;           // the tree walk's inputs have 32 bits and not 30; no effect on a source
     uint64_t max_cycles; // 0 for the default
     uint64_t budget;     // 0 for PROOF_DEFAULT_BUDGET
+    // Of two programs: inputs on which the first has a bad address or divisor are left out, so the
+    // second may do anything there. That is what an optimiser promises.
+    bool first_may_fault;
     Monitor monitor;
 } ProofOptions;
 

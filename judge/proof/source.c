@@ -162,7 +162,7 @@ static Lanes address_of(Follower *self, const Expr *access, const Cells *cells, 
         const char *reason = "the index may be out of range";
         *self->place = access->place;
         if (needed > cells->extent.sizes[d])
-            require_nonzero(self->symbolic, self->path, FORM_0, reason);
+            symbolic_fault(self->symbolic, self->path, reason);
         for (uint32_t i = 0; i < count; i++)
             require_at_most(self->symbolic, self->path, index.lanes[i],
                             cells->extent.sizes[d] - needed, reason);
@@ -501,10 +501,43 @@ Path *symbolic_setup(Symbolic *symbolic, const Module *module, Place *place) {
     return memory_of(&self);
 }
 
+static void note_statements(Work *work, const Stmt *stmt, bool *is_named);
+
+static void note_expression(Work *work, const Expr *expr, bool *is_named) {
+    if (!expr)
+        return;
+    work_spend(work, STEP_UNITS);
+    if (expr->kind == EXPR_ACCESS)
+        is_named[expr->variable->id] = true;
+    if (expr->kind == EXPR_CALL)
+        note_statements(work, expr->function->body, is_named);
+    note_expression(work, expr->length, is_named);
+    for (uint32_t i = 0; i < expr->operands.count; i++)
+        note_expression(work, expr->operands.items[i], is_named);
+}
+
+// Notes, by id, each variable that they or the functions that they call may read or write.
+static void note_statements(Work *work, const Stmt *stmt, bool *is_named) {
+    for (; stmt; stmt = stmt->next) {
+        note_expression(work, stmt->target, is_named);
+        note_expression(work, stmt->value, is_named);
+        if (stmt->kind == STMT_DECLARE)
+            note_expression(work, stmt->variable->initial, is_named);
+        note_statements(work, stmt->body, is_named);
+        note_statements(work, stmt->other, is_named);
+    }
+}
+
 Path *symbolic_loose_setup(Symbolic *symbolic, const Module *module, Place *place) {
     Follower self = initialise_arrays(symbolic, module, place);
-    for (uint32_t at = 0; module->setup && at < symbolic->memory_words; at++)
-        put(&self, at, splat(symbolic_input(symbolic, UINT32_MAX)), 1);
+    bool *is_named = ARENA_NEW(&symbolic->paths.arena, bool, module->variable_count + 1);
+    if (module->setup)
+        note_statements(work_of(&self), module->setup->body, is_named);
+    ARRAY_EACH (const Variable *const, array, module->arrays) {
+        Cells cells = self.bindings[(*array)->id];
+        for (uint32_t at = cells.first; is_named[(*array)->id] && at <= cells.last; at++)
+            put(&self, at, splat(symbolic_input(symbolic, UINT32_MAX)), 1);
+    }
     return memory_of(&self);
 }
 

@@ -14,8 +14,8 @@ Path *symbolic_setup(Symbolic *symbolic, const Module *module, Place *place);
 // Returns `path` as `main` leaves it.
 Path *symbolic_main(Symbolic *symbolic, const Module *module, Path *path, Place *place);
 
-// A start that covers all that the setup can make, and more, for one that cannot be followed: each
-// array that it may write holds any words.
+// A start that covers all that the setup can make, and more, without following it: each array that
+// it names holds any words.
 Path *symbolic_loose_setup(Symbolic *symbolic, const Module *module, Place *place);
 
 #endif

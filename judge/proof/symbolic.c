@@ -16,6 +16,7 @@ void symbolic_init(Symbolic *symbolic, Work *work, uint32_t memory_words, bool i
 
 void symbolic_free(Symbolic *symbolic) {
     ARRAY_FREE(symbolic->doubt);
+    ARRAY_FREE(symbolic->assumed);
     paths_free(&symbolic->paths);
     terms_free(&symbolic->terms);
     forms_free(&symbolic->forms);
@@ -29,15 +30,42 @@ Word symbolic_input(Symbolic *symbolic, uint32_t highest) {
     return form_input(&symbolic->forms, number, highest);
 }
 
-static void require_never(Symbolic *symbolic, const Path *path, Form flag, const char *reason) {
-    if (!path_allows(&symbolic->paths, path, flag))
-        return;
+static _Noreturn void doubt(Symbolic *symbolic, const Path *path, Form flag, const char *reason) {
     ARRAY_PUSH(symbolic->doubt, flag);
     for (const Condition *condition = path->condition; condition; condition = condition->parent) {
         Form holds = condition_flag(&symbolic->forms, condition);
         ARRAY_PUSH(symbolic->doubt, holds);
     }
     work_give_up(symbolic->forms.work, "%s", reason);
+}
+
+void symbolic_fault(Symbolic *symbolic, const Path *path, const char *reason) {
+    doubt(symbolic, path, FORM_1, reason);
+}
+
+// The flag is assumed to be 0 if this is known.
+static Memo *assumption(Symbolic *symbolic, Form flag) {
+    return MEMO(&symbolic->forms.memos, ASK_ASSUMED, flag);
+}
+
+static void require_never(Symbolic *symbolic, const Path *path, Form flag, const char *reason) {
+    Forms *forms = &symbolic->forms;
+    if (!path_allows(&symbolic->paths, path, flag))
+        return;
+    Form faults = flag;
+    for (const Condition *condition = path->condition; condition; condition = condition->parent) {
+        if (assumption(symbolic, faults)->is_known)
+            return;
+        faults =
+            form_truth(forms, form_apply(forms, OP_AND, faults, condition_flag(forms, condition)));
+    }
+    if (faults == FORM_0 || assumption(symbolic, faults)->is_known)
+        return;
+    if (!symbolic->is_assuming || faults == FORM_1)
+        doubt(symbolic, path, flag, reason);
+    memo_keep(assumption(symbolic, faults), 0);
+    Form holds = form_apply(forms, OP_XOR, faults, FORM_1);
+    ARRAY_PUSH(symbolic->assumed, holds);
 }
 
 static Form address_cases(Forms *forms, Form form) {

@@ -23,6 +23,10 @@ typedef struct {
 
     // After giving up at a possible fault: flags that are all 1 on an input that causes it.
     ARRAY(Form) doubt;
+
+    // While this is set, what is required is taken to hold, and may be relied on later.
+    bool is_assuming;
+    ARRAY(Form) assumed; // flags that are all 1 on the inputs that are left
 } Symbolic;
 
 // It must stay where it is. All zeros may be freed too.
@@ -36,6 +40,9 @@ Word symbolic_input(Symbolic *symbolic, uint32_t highest);
 void require_at_most(Symbolic *symbolic, const Path *path, Word word, uint32_t highest,
                      const char *reason);
 void require_nonzero(Symbolic *symbolic, const Path *path, Word word, const char *reason);
+
+// Gives up, for a fault that every input on the path meets.
+_Noreturn void symbolic_fault(Symbolic *symbolic, const Path *path, const char *reason);
 
 // The cells that an address can name.
 typedef struct {

@@ -8,6 +8,8 @@
 
 // Stores that are looked through for a set of which one always lands.
 enum { MAX_COVERING_STORES = 64, FEW_PARTS = 8 };
+// A thorough run makes every step of a shorter chain, for rules and for sweeping to see.
+enum { LONG_CHAIN = 6 };
 
 Terms terms_new(Forms *forms) {
     return (Terms){.forms = forms,
@@ -20,6 +22,10 @@ void terms_free(Terms *terms) {
     pool_free(&terms->nodes);
     pool_free(&terms->lists);
     ARRAY_FREE(terms->pending);
+}
+
+static FormKind kind_of(uint32_t op) {
+    return op == OP_XOR ? FORM_LINEAR : op == OP_ADD || op == OP_SUB ? FORM_SUM : FORM_OPERATION;
 }
 
 static void note_use(Terms *terms, Word word) {
@@ -35,9 +41,14 @@ static Word intern(Terms *terms, const uint32_t *words, size_t count) {
     bool is_new;
     Word word = pool_intern(&terms->nodes, chain, words, count, &is_new) | TERM_FLAG;
     if (is_new) {
-        term_node(terms, word)->slot = terms->slot;
-        for (size_t i = 1; i < count; i++)
+        TermNode *node = term_node(terms, word);
+        node->slot = terms->slot;
+        for (size_t i = 1; i < count; i++) {
             note_use(terms, words[i]);
+            const TermNode *operand = word_is_term(words[i]) ? term_node(terms, words[i]) : NULL;
+            if (operand && kind_of(operand->op) == kind_of(node->op))
+                node->chain = MAX(node->chain, MIN(operand->chain + 1, LONG_CHAIN));
+        }
     }
     return word;
 }
@@ -100,10 +111,6 @@ static Form want(Terms *terms, Word word) {
     return form;
 }
 
-static FormKind kind_of(uint32_t op) {
-    return op == OP_XOR ? FORM_LINEAR : op == OP_ADD || op == OP_SUB ? FORM_SUM : FORM_OPERATION;
-}
-
 // What a term does to its first operand, as a factor in a form of that kind; 0 if it is none. A
 // factor that leaves one bit is not taken, so that the bit is made where the program makes it.
 static uint32_t factor_of(Terms *terms, const TermNode *node, FormKind kind) {
@@ -132,7 +139,9 @@ static Form combination_form(Terms *terms, Word root) {
     for (parts_push(work, &open, (Part){root, 1}); open.count;) {
         Part part = open.items[--open.count];
         const TermNode *node = word_is_term(part.atom) ? term_node(terms, part.atom) : NULL;
-        bool is_private = node && !node->has_form && (node->uses < 2 || part.atom == root);
+        bool is_private =
+            part.atom == root || (node && !node->has_form && node->uses < 2 &&
+                                  (!terms->forms->is_thorough || node->chain == LONG_CHAIN));
         work_spend(work, 2);
         if (is_private && kind_of(node->op) == kind) {
             parts_push(work, &open, (Part){node->operands[0], part.factor});

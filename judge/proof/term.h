@@ -19,8 +19,9 @@ enum {
 typedef struct {
     Form form;
     bool has_form;
-    uint8_t uses; // by other terms: 0, 1 or more
-    int32_t slot; // the first that made it, or NOWHERE
+    uint8_t chain; // additions or xors in a row that end here, up to a few
+    uint8_t uses;  // by other terms: 0, 1 or more
+    int32_t slot;  // the first that made it, or NOWHERE
     Chain users;
     POOL_ENTRY;
     uint32_t op, operands[];

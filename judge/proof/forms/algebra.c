@@ -96,8 +96,13 @@ static Form find_cases(Forms *forms, Form form, uint32_t max_width, uint32_t spl
     return split_bits ? split_into_bits(forms, form, &split_bits) : NO_FORM;
 }
 
+// A sum of n flags has few values but would need 2^n entries. An index has about as many values as
+// entries.
 static Form ask_cases(Forms *forms, Form form, uint32_t max_width, uint32_t split_bits) {
-    Memo *memo = MEMO_IN(&forms->memos, &form_node(forms, form)->memos, ASK_TABULATE, form, max_width, split_bits);
+    FormNode *node = form_node(forms, form);
+    uint32_t span_bits = WORD_BITS - __builtin_clz(node->range.span | 1);
+    max_width = MAX(MAX(SMALL_WIDTH, split_bits), MIN(span_bits + 1, MIN(max_width, MAX_WIDTH)));
+    Memo *memo = MEMO_IN(&forms->memos, &node->memos, ASK_TABULATE, form, max_width, split_bits);
     return memo->is_known ? memo->answer[0]
                           : memo_keep(memo, find_cases(forms, form, max_width, split_bits));
 }
@@ -113,9 +118,7 @@ Form form_settle(Forms *forms, Form form) {
     for (uint32_t i = 0; i < node_child_count(node); i++)
         if (!form_is_cases(forms, node_child(node, i)))
             return form;
-    uint32_t span_bits = WORD_BITS - __builtin_clz(node->range.span | 1);
-    uint32_t width = MAX(SMALL_WIDTH, MIN(span_bits + 1, MIN(forms->dense_width, MAX_WIDTH)));
-    Form cases = ask_cases(forms, form, width, 0);
+    Form cases = ask_cases(forms, form, forms->dense_width, 0);
     return cases == NO_FORM ? form : cases;
 }
 
@@ -123,54 +126,71 @@ static Form negation(Forms *forms, Form flag) {
     return choice_apply(forms, OP_XOR, flag, FORM_1);
 }
 
-static Form flag_of(Forms *forms, FormKind kind, const Form *operands, size_t count) {
-    return choice_of_bit(forms, form_intern(forms, kind, 0, operands, count), FORM_0, FORM_1);
+static Form flag_of(Forms *forms, FormKind kind, uint32_t value, const Form *operands,
+                    size_t count) {
+    return choice_of_bit(forms, form_intern(forms, kind, value, operands, count), FORM_0, FORM_1);
 }
 
-// A word that is zero where this one is, and is the same for x == y, x - y, y - x and x ^ y.
-static Form zero_tested(Forms *forms, Form form) {
+// Of a choice, that of its first leaf.
+static uint32_t constant_of(const Forms *forms, FormKind kind, Form form) {
     const FormNode *node = form_node(forms, form);
-    if (node->kind == FORM_SUM && node_child_count(node) == 1 && node->value) {
-        // x ^ c == d
-        Part part = node_part(node, 0);
-        if (form_node(forms, part.atom)->kind == FORM_LINEAR &&
-            (part.factor == 1 || part.factor == UINT32_MAX)) {
-            form = form_apply(forms, OP_XOR, part.atom,
-                              form_constant(forms, -node->value * part.factor));
-            node = form_node(forms, form);
-        }
-    }
-    if (node->kind == FORM_LINEAR && node_part(node, 0).factor == MATRIX_IDENTITY) {
-        if (node_child_count(node) == 1)
-            form =
-                form_apply(forms, OP_SUB, node_child(node, 0), form_constant(forms, node->value));
-        else if (node_child_count(node) == 2 && node_part(node, 1).factor == MATRIX_IDENTITY &&
-                 !node->value)
-            form = form_apply(forms, OP_SUB, node_child(node, 0), node_child(node, 1));
-    }
-    node = form_node(forms, form);
-    if (node->kind != FORM_SUM && node->kind != FORM_CHOICE)
-        return form;
-    Form negated = form_apply(forms, OP_SUB, FORM_0, form);
-    if (node->kind == FORM_SUM && !node->nesting)
-        return node_part(node, 0).factor > TOP_BIT ? negated : form;
-    return MIN(form, negated);
+    if (node->kind == FORM_CHOICE)
+        form = table_node(forms, node->value)->leaves[0];
+    return parts_constant(forms, kind, form);
 }
 
-static Form is_zero(Forms *forms, Form form) {
-    form = form_settle(forms, form);
-    if (!form_is_cases(forms, form)) {
-        if (!range_holds(form_range(forms, form), 0))
+// One form that stands for x, x + c and c - x in a comparison, and whether it is negated.
+static const Memo *compared_form(Forms *forms, Form form) {
+    Memo *memo = MEMO_IN(&forms->memos, &form_node(forms, form)->memos, ASK_COMPARED, form);
+    if (memo->is_known)
+        return memo;
+    Form bare =
+        form_apply(forms, OP_SUB, form, form_constant(forms, constant_of(forms, FORM_SUM, form)));
+    const FormNode *node = form_node(forms, bare);
+    bool is_plain = node->kind == FORM_SUM && !node->nesting;
+    Form negated = bare;
+    if (is_plain ? node_part(node, 0).factor > TOP_BIT : node->nesting && node->kind != FORM_LINEAR)
+        negated = form_apply(forms, OP_SUB, FORM_0, bare);
+    memo_keep(memo, is_plain ? negated : MIN(bare, negated));
+    memo->answer[1] = memo->answer[0] != bare;
+    return memo;
+}
+
+// The same bit comes of x == y, x - y == 0 and (x ^ y) == 0.
+static Form is_equal(Forms *forms, Form form, uint32_t value) {
+    // Each turn takes off a constant. The rules for complements may put one back.
+    enum { MAX_TURNS = 4 };
+    for (unsigned turn = 0;; turn++) {
+        if (!range_holds(form_range(forms, form), value))
             return FORM_0;
-        form = form_settle(forms, narrowed(forms, zero_tested(forms, form)));
+        form = form_settle(forms, form);
+        form = form_is_cases(forms, form) ? form : narrowed(forms, form);
+        if (form_is_cases(forms, form))
+            return choice_apply(forms, OP_EQ, form, form_constant(forms, value));
+        const FormNode *node = form_node(forms, form);
+        Form before = form;
+        if (turn == MAX_TURNS) {
+            break;
+        } else if (node->kind == FORM_SUM || node->kind == FORM_CHOICE) {
+            const Memo *compared = compared_form(forms, form);
+            value -= constant_of(forms, FORM_SUM, form);
+            value = compared->answer[1] ? -value : value;
+            form = compared->answer[0];
+        } else if (node->kind == FORM_LINEAR && node->value) {
+            value ^= node->value;
+            form = form_apply(forms, OP_XOR, form, form_constant(forms, node->value));
+        } else if (node->kind == FORM_LINEAR && !value && node_child_count(node) == 2 &&
+                   node_part(node, 0).factor == 1 && node_part(node, 1).factor == 1) {
+            form = form_apply(forms, OP_SUB, node_child(node, 0), node_child(node, 1));
+        }
+        if (form == before)
+            break;
     }
-    if (form_is_cases(forms, form))
-        return choice_apply(forms, OP_EQ, form, FORM_0);
-    return range_holds(form_range(forms, form), 0) ? flag_of(forms, FORM_ZERO, &form, 1) : FORM_0;
+    return flag_of(forms, FORM_EQUAL, value, &form, 1);
 }
 
 Form form_truth(Forms *forms, Form form) {
-    return negation(forms, is_zero(forms, form));
+    return negation(forms, is_equal(forms, form, 0));
 }
 
 static Form is_less(Forms *forms, Form a, Form b) {
@@ -182,10 +202,10 @@ static Form is_less(Forms *forms, Form a, Form b) {
     if (form_is_constant(forms, a))
         return negation(forms, is_less(forms, b, form_constant(forms, x.start + 1)));
     if (b == FORM_1)
-        return is_zero(forms, a);
+        return is_equal(forms, a, 0);
     if (form_is_constant(forms, b) && y.start == TOP_BIT)
         return negation(forms, parity_of(forms, &(Part){a, TOP_BIT}, 1));
-    return flag_of(forms, FORM_LESS, (Form[]){a, b}, 2);
+    return flag_of(forms, FORM_LESS, 0, (Form[]){a, b}, 2);
 }
 
 // The operand at which a choice among a few constants stands goes through each of them.
@@ -283,6 +303,8 @@ static Form with_constant(Forms *forms, Op op, Form a, uint32_t b) {
         return is_power ? with_constant(forms, OP_AND, a, b - 1) : NO_FORM;
     case OP_CDIV:
         return b == 1 ? a : NO_FORM;
+    case OP_EQ:
+        return is_equal(forms, a, b);
     default:
         return NO_FORM;
     }
@@ -294,7 +316,7 @@ static Form apply_otherwise(Forms *forms, Op op, Form a, Form b) {
     if (both_cases && choice_may_join(forms, a, b))
         return choice_apply(forms, op, a, b);
     if (op == OP_EQ)
-        return is_zero(forms, form_apply(forms, OP_SUB, a, b));
+        return is_equal(forms, form_apply(forms, OP_SUB, a, b), 0);
     if (op == OP_LT)
         return is_less(forms, a, b);
     if (!both_cases && (has_few_cases(forms, a) || has_few_cases(forms, b)))
@@ -312,7 +334,8 @@ Form form_apply(Forms *forms, Op op, Form a, Form b) {
     if (op == OP_TRACE_WRITE)
         return form_intern(forms, FORM_OPERATION, op,
                            (Form[]){form_settle(forms, a), form_settle(forms, b)}, 2);
-    bool commutes = op == OP_ADD || op == OP_MUL || op == OP_XOR || op == OP_AND || op == OP_OR;
+    bool commutes =
+        op == OP_ADD || op == OP_MUL || op == OP_XOR || op == OP_AND || op == OP_OR || op == OP_EQ;
     if (commutes && form_is_constant(forms, a) && !form_is_constant(forms, b))
         return form_apply(forms, op, b, a);
     if (form_is_constant(forms, b)) {

@@ -22,7 +22,7 @@ typedef enum {
     FORM_OPERATION, // Op `value` over all operands, from the left; dividing by zero gives 0
     // The bits. They appear only as the operands of a choice, in rising order.
     FORM_PARITY, // of (atom & factor) ^ ..., over its parts
-    FORM_ZERO,   // operands[0] == 0
+    FORM_EQUAL,  // operands[0] == value
     FORM_LESS,   // operands[0] < operands[1]
 } FormKind;
 
@@ -73,6 +73,8 @@ typedef enum {
     ASK_INDICES,
     ASK_BIT_OF_SUM,
     ASK_GIVEN,
+    ASK_COMPARED,
+    ASK_ASSUMED,
     ASK_WORDS_AT_CASES,
     ASK_WORDS_IN_RANGE,
 } Question;

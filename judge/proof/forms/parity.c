@@ -53,31 +53,50 @@ static void add_flag(Parity *self, Form flag) {
         parts_push(self->forms->work, &self->parts, node_part(bit, i));
 }
 
-static bool has_top_bits(const FormNode *sum) {
-    uint32_t all = sum->value;
-    for (uint32_t i = 0; i < node_child_count(sum); i++)
-        all |= node_part(sum, i).factor;
-    return all >= TOP_BIT;
+// The sum whose top bit stands for a bit of this one, and how that differs: by the lowest bits of
+// some atoms, and by a constant.
+//
+// Any bit of a sum is the top bit of a multiple. There the top bit of a factor causes no carry, and
+// only adds the atom's lowest bit; so x * (2^31 + 2^15) has bit 0 xor bit 16 of x on top. Of a sum
+// and its complement one is taken, and bits of the constant that no carry reaches are dropped.
+typedef struct {
+    PartList carrying, lowest;
+    uint32_t constant;
+    bool flips;
+} TopBit;
+
+static TopBit as_top_bit(Forms *forms, const FormNode *sum, uint32_t bit) {
+    uint32_t shift = WORD_BITS - 1 - bit, first = 0, all = 0;
+    for (uint32_t i = 0; i < node_child_count(sum); i++) {
+        uint32_t factor = node_part(sum, i).factor << shift & ~TOP_BIT;
+        first = first ? first : factor;
+        all |= factor;
+    }
+    bool complements = first > TOP_BIT / 2;
+    uint32_t constant = complements ? ~(sum->value << shift) : sum->value << shift;
+    TopBit top = {.constant = constant & ~TOP_BIT & (all | -all),
+                  .flips = complements != (constant >= TOP_BIT)};
+    for (uint32_t i = 0; i < node_child_count(sum); i++) {
+        Part part = node_part(sum, i);
+        uint32_t factor = (complements ? -part.factor : part.factor) << shift;
+        parts_push(forms->work, &top.carrying, (Part){part.atom, factor & ~TOP_BIT});
+        parts_push(forms->work, &top.lowest, (Part){part.atom, factor >= TOP_BIT});
+    }
+    return top;
 }
 
-// Any bit of a sum is the top bit of a multiple. There the top bit of a factor causes no carry, and
-// only adds the atom's lowest bit. So x * (2^31 + 2^15) has bit 0 xor bit 16 of x on top.
+// As a word that is 0 or 1, or NO_FORM if it is the top bit of this very sum.
 static Form bit_of_sum(Forms *forms, Form sum, uint32_t bit) {
     Memo *memo = MEMO_IN(&forms->memos, &form_node(forms, sum)->memos, ASK_BIT_OF_SUM, sum, bit);
     if (memo->is_known)
         return memo->answer[0];
-    const FormNode *node = form_node(forms, sum);
-    uint32_t shift = WORD_BITS - 1 - bit, constant = node->value << shift;
-    PartList carrying = {0}, masked = {0};
-    for (uint32_t i = 0; i < node_child_count(node); i++) {
-        Part part = node_part(node, i);
-        parts_push(forms->work, &carrying, (Part){part.atom, part.factor << shift & ~TOP_BIT});
-        parts_push(forms->work, &masked, (Part){part.atom, part.factor >> bit & 1});
-    }
-    Form rest = combine(forms, FORM_SUM, constant & ~TOP_BIT, carrying.items, carrying.count);
-    parts_push(forms->work, &masked, (Part){rest, TOP_BIT});
-    parts_push(forms->work, &masked, (Part){FORM_1, constant >= TOP_BIT});
-    return memo_keep(memo, parity_of(forms, masked.items, masked.count));
+    TopBit top = as_top_bit(forms, form_node(forms, sum), bit);
+    Form rest = combine(forms, FORM_SUM, top.constant, top.carrying.items, top.carrying.count);
+    if (rest == sum && bit == WORD_BITS - 1)
+        return memo_keep(memo, NO_FORM);
+    parts_push(forms->work, &top.lowest, (Part){rest, TOP_BIT});
+    parts_push(forms->work, &top.lowest, (Part){FORM_1, top.flips});
+    return memo_keep(memo, parity_of(forms, top.lowest.items, top.lowest.count));
 }
 
 static void add_masked(Parity *self, Form form, uint32_t mask) {
@@ -104,12 +123,11 @@ static void add_masked(Parity *self, Form form, uint32_t mask) {
         flip(self, __builtin_parity(node->value & mask));
         add_masked(self, first.atom, mask >> __builtin_ctz(first.factor));
     } else if (node->kind == FORM_SUM && forms->is_thorough && !node->nesting &&
-               __builtin_popcount(mask) <= MAX_SUM_BITS &&
-               (mask != TOP_BIT || has_top_bits(node))) {
+               __builtin_popcount(mask) <= MAX_SUM_BITS) {
         for (; mask; mask &= mask - 1) {
             Form flag = bit_of_sum(forms, form, __builtin_ctz(mask));
-            if (sole_parity(forms, flag) ||
-                choice_joint_width(forms, flag, self->rest) <= SMALL_WIDTH)
+            if (flag != NO_FORM && (sole_parity(forms, flag) ||
+                                    choice_joint_width(forms, flag, self->rest) <= SMALL_WIDTH))
                 add_flag(self, flag);
             else
                 parts_push(forms->work, &self->parts, (Part){form, mask & -mask});

@@ -65,7 +65,8 @@ static uint32_t add(Pool *pool, const uint32_t *words, size_t count) {
 }
 
 // Where the list's number is, or belongs. Null if the chain is full without it.
-static uint32_t *find_in_chain(const Pool *pool, Chain *chain, const uint32_t *words, size_t count) {
+static uint32_t *find_in_chain(const Pool *pool, Chain *chain, const uint32_t *words,
+                               size_t count) {
     for (unsigned i = 0; i < MAX_CHAIN; i++) {
         if (!*chain || holds(list_of(pool, *chain), words, count))
             return chain;

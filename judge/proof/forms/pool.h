@@ -54,8 +54,8 @@ static inline Memo *memo_find(Pool *memos, Chain *chain, const uint32_t *questio
 
 // MEMO(&memos, ASK_PRODUCT, a, b)
 #define MEMO(memos, ...) MEMO_IN(memos, NULL, __VA_ARGS__)
-#define MEMO_IN(memos, chain, ...)                                                                         \
-    memo_find(memos, chain, (const uint32_t[]){__VA_ARGS__},                                              \
+#define MEMO_IN(memos, chain, ...)                                                                 \
+    memo_find(memos, chain, (const uint32_t[]){__VA_ARGS__},                                       \
               sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
 
 static inline uint32_t memo_keep(Memo *memo, uint32_t answer) {

@@ -165,8 +165,14 @@ static Range narrow(const Forms *forms, Form form, Range range, Form base, int64
 
 Range range_given(const Forms *forms, Form form, Range range, Form bit, bool value) {
     const FormNode *node = form_node(forms, bit);
-    if (node->kind == FORM_ZERO)
-        return narrow(forms, form, range, node->operands[0], !value, value ? 0 : UINT32_MAX);
+    if (node->kind == FORM_EQUAL) {
+        // Where it does not hold, it tells something only at an end of the range.
+        Range own = form_range(forms, node->operands[0]);
+        int64_t lowest = range_lowest(own), highest = range_highest(own);
+        return value ? narrow(forms, form, range, node->operands[0], node->value, node->value)
+                     : narrow(forms, form, range, node->operands[0],
+                              lowest + (lowest == node->value), highest - (highest == node->value));
+    }
     if (node->kind != FORM_LESS)
         return range;
     // low < high where it holds, and low <= high where it does not.

@@ -108,8 +108,8 @@ uint32_t sample_step(Sample *sample, Form form) {
         return stored(sample, sample_leaf(sample, node));
     case FORM_OPERATION:
         return value_of_operation(sample, node);
-    case FORM_ZERO:
-        return !stored(sample, node->operands[0]);
+    case FORM_EQUAL:
+        return stored(sample, node->operands[0]) == node->value;
     case FORM_LESS:
         return stored(sample, node->operands[0]) < stored(sample, node->operands[1]);
     default:

@@ -8,16 +8,15 @@
 enum {
     UNDER_A = 1,
     UNDER_B = 2,
-    ATTEMPTS = 4,         // at one suspect, in one trial
-    MAX_TWIN_SEARCH = 64, // suspects after a choice, among which another may have its bits
+    ATTEMPTS = 3,          // at one suspect, in one trial
+    MAX_TWIN_SEARCH = 256, // forms of the other side, among which a choice may have the same bits
 };
 
-// Each list is in rising order, so a cause stands before its effects. A factor is the side.
 typedef struct {
     Sample *sample;
     Forms *forms;
     Random *random;
-    PartList choices, words; // that are under one side only
+    PartList sides[2]; // the forms under only one, in rising order: a cause before its effects
 } Search;
 
 static void note_side(Search *self, PartList *all, uint32_t mark, Form form, uint32_t side) {
@@ -46,28 +45,31 @@ static void find_suspects(Search *self, const Goal *goal) {
             note_side(self, &all, mark, table->leaves[i], part.factor);
     }
     parts_sort(forms->work, &all);
-    for (uint32_t at = 0; at < all.count; at++) {
-        const FormNode *node = form_node(forms, all.items[at].atom);
-        if (node->note != (UNDER_A | UNDER_B))
-            parts_push(forms->work, node->kind == FORM_CHOICE ? &self->choices : &self->words,
-                       all.items[at]);
+    uint32_t first = 0;
+    while (first < all.count && all.items[first].atom < goal->known)
+        first++;
+    // With nothing to compare it with, all that is known of a fault is where it ends.
+    bool is_backward = form_is_constant(forms, goal->b);
+    for (uint32_t i = 0; i < all.count; i++) {
+        Part part = all.items[is_backward ? all.count - 1 - i : (first + i) % all.count];
+        uint32_t side = form_node(forms, part.atom)->note;
+        if (side != (UNDER_A | UNDER_B))
+            parts_push(forms->work, &self->sides[side == UNDER_B], part);
     }
 }
 
-// Mostly an early one, at every scale.
-static uint32_t pick_position(Search *self, uint32_t count) {
-    uint32_t scale = random_below(self->random, WORD_BITS + 1 - __builtin_clz(count));
-    return random_below(self->random, MIN(count, 1U << scale));
+// Mostly an early one, at every scale. The list must not be empty.
+static Form pick(Search *self, const PartList *list) {
+    uint32_t scales = WORD_BITS + 1 - __builtin_clz(list->count);
+    uint32_t scale = 1 + random_below(self->random, 1 + random_below(self->random, scales));
+    return list->items[random_below(self->random, MIN(list->count, 1U << scale))].atom;
 }
 
-// The leaves of a choice on the other side that has the same bits, or null.
-static const Form *twin_leaves(const Search *self, uint32_t position) {
-    Part own = self->choices.items[position];
-    const FormNode *node = form_node(self->forms, own.atom);
-    uint32_t first = position > MAX_TWIN_SEARCH ? position - MAX_TWIN_SEARCH : 0;
-    for (uint32_t at = first; at < MIN(self->choices.count, position + MAX_TWIN_SEARCH); at++) {
-        const FormNode *other = form_node(self->forms, self->choices.items[at].atom);
-        if (self->choices.items[at].factor != own.factor && other->length == node->length &&
+// The leaves of a choice among the others that has the same bits, or null.
+static const Form *twin_leaves(const Search *self, const FormNode *node, const PartList *others) {
+    for (uint32_t at = 0; at < MIN(others->count, MAX_TWIN_SEARCH); at++) {
+        const FormNode *other = form_node(self->forms, others->items[at].atom);
+        if (other->kind == FORM_CHOICE && other->length == node->length &&
             !memcmp(other->operands, node->operands, node_operand_count(node) * sizeof(Form)))
             return table_node(self->forms, other->value)->leaves;
     }
@@ -75,12 +77,10 @@ static const Form *twin_leaves(const Search *self, uint32_t position) {
 }
 
 // Sends a choice to an entry where it differs from its twin, or else to another leaf than now.
-static bool steer_choice(Search *self) {
-    uint32_t position = pick_position(self, self->choices.count);
-    Form choice = self->choices.items[position].atom;
+static void steer_choice(Search *self, Form choice, const PartList *others) {
     const FormNode *node = form_node(self->forms, choice);
     const TableNode *table = table_node(self->forms, node->value);
-    const Form *twin = twin_leaves(self, position);
+    const Form *twin = twin_leaves(self, node, others);
     sample_value(self->sample, choice);
     Form present = sample_leaf(self->sample, node);
     uint32_t entry = 0;
@@ -88,23 +88,32 @@ static bool steer_choice(Search *self) {
     for (uint32_t i = 0, seen = 0; i < table->length; i++)
         if (table->leaves[i] != (twin ? twin[i] : present) && random_one_in(self->random, ++seen))
             entry = i;
-    for (unsigned i = 0; i < ATTEMPTS; i++)
-        if (solve_entry(self->sample, self->random, choice, entry))
-            return true;
-    return false;
+    solve_entry(self->sample, self->random, choice, entry);
 }
 
-// Sends a word to a corner of its range.
-static bool steer_word(Search *self) {
-    Form word = self->words.items[pick_position(self, self->words.count)].atom;
+// Sends a word to a corner of its range, and a bit to its other value.
+static void steer_word(Search *self, Form word) {
     Range range = form_range(self->forms, word);
-    uint32_t value = random_one_in(self->random, 2)
+    uint32_t value = range.span == 1
+                         ? range.start + (sample_value(self->sample, word) == range.start)
+                     : random_one_in(self->random, 2)
                          ? 0
                          : range.start + corner_word(random_next(self->random), range.span);
     for (unsigned i = 0; i < ATTEMPTS; i++)
         if (solve_value(self->sample, self->random, word, value))
-            return true;
-    return false;
+            return;
+}
+
+// Side A is the program's, where most faults are.
+static void steer(Search *self) {
+    bool is_b = random_one_in(self->random, 4);
+    if (!self->sides[is_b].count)
+        return;
+    Form suspect = pick(self, &self->sides[is_b]);
+    if (form_is_choice(self->forms, suspect))
+        steer_choice(self, suspect, &self->sides[!is_b]);
+    else
+        steer_word(self, suspect);
 }
 
 static bool is_met(Sample *sample, const Goal *goal) {
@@ -125,10 +134,8 @@ static bool trial(Search *self, const Goal *goal) {
             solve_value(self->sample, self->random, goal->flags[i], 1);
         if (is_met(self->sample, goal))
             return true;
-        if (self->choices.count && (!self->words.count || !random_one_in(self->random, 3)))
-            steer_choice(self);
-        else if (self->words.count)
-            steer_word(self);
+        steer(self);
+
         if (is_met(self->sample, goal))
             return true;
     } while (random_one_in(self->random, 2));

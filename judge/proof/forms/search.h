@@ -13,6 +13,7 @@ typedef struct {
     Form a, b;
     const Form *flags;
     size_t flag_count;
+    Form known; // the reference has the forms below this, so they are less suspect
 } Goal;
 
 // Leaves such an input in the sample, or returns false after that many trials.

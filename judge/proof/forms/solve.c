@@ -6,7 +6,8 @@
 enum {
     MAX_CONE = 4096,  // forms under one that are searched for an input
     BLIND_TRIES = 12, // enough for a goal that one bit decides
-    ENTRY_PASSES = 3, // over the bits of a choice, since setting one may upset another
+    BIT_TRIES = 4,    // for each bit of a choice
+
     MAX_SOLVING_DEPTH = 8,
 };
 
@@ -15,6 +16,8 @@ typedef struct {
     Forms *forms;
     Random *random;
     uint32_t depth;
+    Form changed; // the latest input, or NO_FORM
+    uint32_t old_value;
 } Solver;
 
 // Forms in rising order, of which the last is a function of the first through the rest.
@@ -24,6 +27,13 @@ typedef struct {
     uint32_t count;
     uint32_t wanted;
 } Stage;
+
+static void change(Solver *self, Form input, uint32_t value) {
+    sample_forget(self->sample);
+    self->changed = input;
+    self->old_value = sample_value(self->sample, input);
+    sample_choose(self->sample, input, value);
+}
 
 // The operands through which a change passes while every choice stays as it is.
 static uint32_t active_count(const FormNode *node) {
@@ -94,7 +104,7 @@ static uint32_t near_a_constant(const Stage *stage, uint32_t choice) {
     const FormNode *node =
         form_node(solver->forms, stage->forms[1 + choice % (stage->count - 1)].atom);
     uint32_t value = node->value;
-    if (!node_has_parts(node))
+    if (!node_has_parts(node) && node->kind != FORM_EQUAL)
         value = solver->sample->values
                     .items[node_child(node, random_below(solver->random, node_child_count(node)))]
                     .value;
@@ -139,13 +149,14 @@ static PartList find_cone(Solver *self, Form goal) {
 }
 
 // Mostly a near one: a far one has more stages, and is more likely to upset a choice.
-static Form pick_input(Solver *self, const PartList *cone) {
+static Form pick_input(Solver *self, const PartList *cone, Form except) {
     Form input = NO_FORM;
     for (uint32_t i = 0; i < cone->count; i++) {
-        if (form_node(self->forms, cone->items[i].atom)->kind != FORM_INPUT)
+        if (form_node(self->forms, cone->items[i].atom)->kind != FORM_INPUT ||
+            cone->items[i].atom == except)
             continue;
         input = cone->items[i].atom;
-        if (!random_one_in(self->random, 3))
+        if (!random_one_in(self->random, 4))
             break;
     }
     return input;
@@ -173,7 +184,7 @@ static void keep_dependents(Solver *self, PartList *cone, Form input) {
     cone->count = count;
 }
 
-static void solve_through_input(Solver *self, PartList *cone, Form input, uint32_t value) {
+static bool solve_through_input(Solver *self, PartList *cone, Form input, uint32_t value) {
     keep_dependents(self, cone, input);
     for (uint32_t last = cone->count - 1; last;) {
         uint32_t first = cone->items[last].factor;
@@ -182,28 +193,43 @@ static void solve_through_input(Solver *self, PartList *cone, Form input, uint32
         Stage stage = {self, cone->items + first, last - first + 1, value};
         if (!invert(&stage, &value)) {
             sample_forget(self->sample);
-            return;
+            return false;
         }
         last = first;
     }
-    sample_choose(self->sample, input, value);
+    change(self, input, value);
+    return true;
+}
+
+// Most parities are fair coins, and a toss costs far less than an inversion.
+static void redraw(Solver *self, Form input) {
+    uint64_t values = (uint64_t)form_node(self->forms, input)->operands[0] + 1;
+    change(self, input, (uint32_t)(random_word(self->random) * values >> WORD_BITS));
 }
 
 static bool solve(Solver *self, Form form, uint32_t value);
 
+// How many of the choice's first bits are as in the entry.
+static uint32_t bits_in_place(Solver *self, const FormNode *choice, uint32_t entry) {
+    uint32_t count = 0;
+    while (count < node_operand_count(choice) &&
+           sample_value(self->sample, choice->operands[count]) == (entry >> count & 1))
+        count++;
+    return count;
+}
+
+// One bit after another. A change that upsets an earlier one is mostly taken back.
 static bool solve_bits(Solver *self, const FormNode *choice, uint32_t entry) {
-    for (unsigned pass = 0; pass < ENTRY_PASSES; pass++) {
-        bool is_done = true;
-        for (uint32_t i = 0; i < node_operand_count(choice); i++) {
-            if (sample_value(self->sample, choice->operands[i]) != (entry >> i & 1)) {
-                is_done = false;
-                solve(self, choice->operands[i], entry >> i & 1);
-            }
-        }
-        if (is_done)
-            return true;
+    uint32_t width = node_operand_count(choice), done = bits_in_place(self, choice, entry);
+    for (uint32_t tries = 0; done < width && tries < BIT_TRIES * (1 + width); tries++) {
+        self->changed = NO_FORM;
+        solve(self, choice->operands[done], entry >> done & 1);
+        if (self->changed != NO_FORM && bits_in_place(self, choice, entry) < done &&
+            !random_one_in(self->random, BIT_TRIES * (1 + width)))
+            sample_choose(self->sample, self->changed, self->old_value);
+        done = bits_in_place(self, choice, entry);
     }
-    return false;
+    return done == width;
 }
 
 // Moves a choice or a read under the goal to another leaf: one that is the value, if there is one.
@@ -236,8 +262,8 @@ static void solve_through_table(Solver *self, const PartList *cone, uint32_t val
 
 // A comparison holds or fails when one side is set against the other.
 static void solve_comparison(Solver *self, const FormNode *node, bool holds) {
-    if (node->kind == FORM_ZERO) {
-        solve(self, node->operands[0], 0);
+    if (node->kind == FORM_EQUAL) {
+        solve(self, node->operands[0], node->value);
         return;
     }
     bool moves_second =
@@ -260,15 +286,17 @@ static bool solve(Solver *self, Form form, uint32_t value) {
         return false;
     self->depth++;
     WorkMark top = self->forms->work->top;
-    if (node->kind == FORM_LESS || (node->kind == FORM_ZERO && value)) {
+    if (node->kind == FORM_LESS || (node->kind == FORM_EQUAL && value)) {
         solve_comparison(self, node, value);
     } else {
         PartList cone = find_cone(self, form);
-        Form input = pick_input(self, &cone);
-        if (input == NO_FORM || random_one_in(self->random, 8))
+        Form input = pick_input(self, &cone, NO_FORM), other = pick_input(self, &cone, input);
+        if (input == NO_FORM || (node->kind < FORM_PARITY && random_one_in(self->random, 8)))
             solve_through_table(self, &cone, value);
-        else
-            solve_through_input(self, &cone, input, value);
+        else if (node->kind == FORM_PARITY && !random_one_in(self->random, 3))
+            redraw(self, input);
+        else if (!solve_through_input(self, &cone, input, value) && other != NO_FORM)
+            redraw(self, other); // or the next try would fail alike
     }
     self->forms->work->top = top;
     self->depth--;
@@ -276,10 +304,10 @@ static bool solve(Solver *self, Form form, uint32_t value) {
 }
 
 bool solve_value(Sample *sample, Random *random, Form form, uint32_t value) {
-    return solve(&(Solver){sample, sample->forms, random, 0}, form, value);
+    return solve(&(Solver){sample, sample->forms, .random = random}, form, value);
 }
 
 bool solve_entry(Sample *sample, Random *random, Form choice, uint32_t entry) {
-    return solve_bits(&(Solver){sample, sample->forms, random, 0}, form_node(sample->forms, choice),
-                      entry);
+    return solve_bits(&(Solver){sample, sample->forms, .random = random},
+                      form_node(sample->forms, choice), entry);
 }

@@ -6,22 +6,24 @@
 #include "judge/proof/forms/parity.h"
 
 enum {
-    MAX_CASES = 1 << 12,        // in one comparison: a choice among the leaves of a tree
-    MAX_DIFFERING_FORMS = 256,  // that are searched for a bit to split on
-    COMPARISON_UNITS = 4000000, // for one comparison
-    WASTE_SHARE = 4,            // failed comparisons may take the budget divided by this
+    MAX_CASES = 1 << 12,       // in one comparison: a choice among the leaves of a tree
+    MAX_DIFFERING_FORMS = 256, // that are searched for a bit to split on
+    // For one comparison. It halves with each that fails, since a rare fault makes many look alike.
+    MOST_UNITS = 1 << 21,
+    LEAST_UNITS = 1 << 14,
+
 };
 
 // A form's signature is how its later samples differ from its first, so that it is the same for
 // x and x ^ c, or for x and x + c. Returns where to note the form, or null if it hardly varies.
 static Memo *signature_of(Sweep *sweep, Form form, Op difference) {
-    uint32_t words[SWEEP_SAMPLES] = {difference}, first = sample_value(sweep->samples, form);
+    uint32_t words[WORD_SAMPLES] = {difference}, first = sample_value(sweep->samples, form);
     bool varies = false;
-    for (unsigned i = 1; i < SWEEP_SAMPLES; i++) {
+    for (unsigned i = 1; i < WORD_SAMPLES; i++) {
         words[i] = operation_value(difference, sample_value(&sweep->samples[i], form), first);
         varies |= words[i] != 0;
     }
-    return varies ? memo_find(&sweep->signatures, NULL, words, SWEEP_SAMPLES) : NULL;
+    return varies ? memo_find(&sweep->signatures, NULL, words, WORD_SAMPLES) : NULL;
 }
 
 static bool is_worth_matching(const Forms *forms, Form form) {
@@ -29,8 +31,9 @@ static bool is_worth_matching(const Forms *forms, Form form) {
 }
 
 void sweep_init(Sweep *sweep, Forms *forms) {
-    *sweep = (Sweep){forms, forms_count(forms), .signatures = POOL(forms->work, Memo, question)};
-    for (unsigned i = 0; i < SWEEP_SAMPLES; i++) {
+    *sweep = (Sweep){forms, forms_count(forms), .units = MOST_UNITS,
+                     .signatures = POOL(forms->work, Memo, question)};
+    for (unsigned i = 0; i < FLAG_SAMPLES; i++) {
         sweep->samples[i].forms = forms;
         sample_draw(&sweep->samples[i], i, DRAW_EVENLY);
     }
@@ -46,7 +49,7 @@ void sweep_init(Sweep *sweep, Forms *forms) {
 }
 
 void sweep_free(Sweep *sweep) {
-    for (unsigned i = 0; i < SWEEP_SAMPLES; i++)
+    for (unsigned i = 0; i < FLAG_SAMPLES; i++)
         sample_free(&sweep->samples[i]);
     pool_free(&sweep->signatures);
 }
@@ -150,8 +153,8 @@ static Form rebuild(Forms *forms, const FormNode *node, const Form *operands) {
         return node->kind == FORM_PARITY ? parity_of(forms, parts, count)
                                          : combine(forms, node->kind, node->value, parts, count);
     }
-    if (node->kind == FORM_ZERO)
-        return form_apply(forms, OP_EQ, operands[0], FORM_0);
+    if (node->kind == FORM_EQUAL)
+        return form_apply(forms, OP_EQ, operands[0], form_constant(forms, node->value));
     Form form = operands[0];
     for (uint32_t i = 1; i < count; i++)
         form = form_apply(forms, node->kind == FORM_LESS ? OP_LT : node->value, form, operands[i]);
@@ -166,7 +169,8 @@ static Form given(Forms *forms, Form form, Form bit, Form value, uint32_t depth)
         return value;
     if (form < bit || depth == MAX_DEPTH || !node_child_count(node))
         return node->kind >= FORM_PARITY ? choice_of_bit(forms, form, FORM_0, FORM_1) : form;
-    Memo *memo = MEMO_IN(&forms->memos, &form_node(forms, form)->memos, ASK_GIVEN, form, bit, value);
+    Memo *memo =
+        MEMO_IN(&forms->memos, &form_node(forms, form)->memos, ASK_GIVEN, form, bit, value);
     if (memo->is_known)
         return memo->answer[0];
     WorkMark top = forms->work->top;
@@ -219,21 +223,62 @@ static void compare(void *context) {
 
 bool sweep_equal(Sweep *sweep, Form a, Form b) {
     Work *work = sweep->forms->work;
-    if (a == b || sweep->wasted > work->budget / WASTE_SHARE)
-        return a == b;
-    for (unsigned i = 0; i < SWEEP_SAMPLES; i++)
+    if (a == b)
+        return true;
+    for (unsigned i = 0; i < WORD_SAMPLES; i++)
         if (sample_value(&sweep->samples[i], a) != sample_value(&sweep->samples[i], b))
             return false;
     Comparison comparison = {sweep, a, b, false};
-    uint64_t before = work->spent;
+
     sweep->cases_left = MAX_CASES;
-    work_try(work, before + COMPARISON_UNITS, compare, &comparison);
-    sweep->wasted += comparison.is_equal ? 0 : work->spent - before;
+    work_try(work, work->spent + sweep->units, compare, &comparison);
+    sweep->units = comparison.is_equal ? MIN(2 * sweep->units, MOST_UNITS)
+                                       : MAX(sweep->units / 2, LEAST_UNITS);
+
     return comparison.is_equal;
+}
+
+// Where to note a word with two values, by the samples on which it is not as on the first.
+static Memo *flag_signature_of(Sweep *sweep, Form form) {
+    uint32_t differs = 0, first = sample_value(sweep->samples, form);
+    for (unsigned i = 1; i < FLAG_SAMPLES; i++)
+        differs |= (uint32_t)(sample_value(&sweep->samples[i], form) != first) << i;
+    return differs ? MEMO(&sweep->signatures, differs) : NULL;
+}
+
+// Whether it has two values, and takes several bits to choose, of which the last is new.
+static bool is_new_flag(const Sweep *sweep, Form form) {
+    Choice choice;
+    choice_view(sweep->forms, form, &choice);
+    return choice.distinct == 2 && choice.width > 1 && form_is_cases(sweep->forms, form) &&
+           choice.bits[choice.width - 1] >= sweep->known;
+}
+
+// A parity that was taken on both sides of a choice may be one of the reference's bits.
+static Form match_flag(Sweep *sweep, Form form) {
+    Forms *forms = sweep->forms;
+    for (Form bit = 0; !sweep->knows_flags && bit < sweep->known; bit++) {
+        Memo *memo =
+            form_node(forms, bit)->kind >= FORM_PARITY ? flag_signature_of(sweep, bit) : NULL;
+        if (memo && !memo->is_known)
+            memo_keep(memo, bit);
+    }
+    sweep->knows_flags = true;
+    const Memo *memo = flag_signature_of(sweep, form);
+    if (!memo || !memo->is_known)
+        return form;
+    Form values[2];
+    choice_distinct_leaves(forms, form, values);
+    bool is_swapped = (sample_value(sweep->samples, form) == form_value(forms, values[0])) ==
+                      sample_value(sweep->samples, memo->answer[0]);
+    Form match = choice_of_bit(forms, memo->answer[0], values[is_swapped], values[!is_swapped]);
+    return sweep_equal(sweep, form, match) ? match : form;
 }
 
 Form sweep_match(Sweep *sweep, Form form) {
     Forms *forms = sweep->forms;
+    if (form >= sweep->known && is_new_flag(sweep, form))
+        return match_flag(sweep, form);
     if (form < sweep->known || !is_worth_matching(forms, form))
         return form;
     for (unsigned i = 0; i < 2; i++) {

@@ -7,14 +7,16 @@
 
 #include "judge/proof/forms/sample.h"
 
-enum { SWEEP_SAMPLES = 4 };
+// A flag shows one bit of each sample, so it needs more of them than a word does.
+enum { WORD_SAMPLES = 4, FLAG_SAMPLES = 32 };
 
 typedef struct {
     Forms *forms;
     Form known; // the forms below this are the reference's
-    Sample samples[SWEEP_SAMPLES];
+    Sample samples[FLAG_SAMPLES];
+    bool knows_flags;
     Pool signatures;
-    uint64_t wasted; // work on comparisons that failed
+    uint32_t units; // that the next comparison may take
     uint32_t cases_left;
 } Sweep;
 

@@ -15,7 +15,8 @@ typedef struct {
 } Audit;
 
 static uint32_t value_of(Attempt *attempt, const Path *path, uint32_t cell) {
-    return sample_value(&attempt->sample, word_form(&attempt->symbolic.terms, path_get(path, cell)));
+    return sample_value(&attempt->sample,
+                        word_form(&attempt->symbolic.terms, path_get(path, cell)));
 }
 
 static void check_memory(Audit *audit, const Path *path, const uint32_t *memory) {
@@ -32,7 +33,8 @@ static void check_ranges(Audit *audit) {
     for (Form form = 0; form < forms_count(forms); form++) {
         uint32_t value = sample_value(&audit->attempt.sample, form);
         Range range = form_range(forms, form);
-        if (!range_holds(range, value) || value < range_lowest(range) || value > range_highest(range))
+        if (!range_holds(range, value) || value < range_lowest(range) ||
+            value > range_highest(range))
             ck_abort_msg("%s: 0x%X is outside the range of a form of kind %u", audit->name, value,
                          form_node(forms, form)->kind);
     }
@@ -64,7 +66,8 @@ static void check_inputs(void *context) {
 bool audit_attempt(const Claim *claim, bool is_thorough, uint32_t inputs, const char *name) {
     Work work = {.budget = AUDIT_BUDGET};
     Audit audit = {.inputs = inputs, .name = name};
-    bool is_proved = attempt_run(&audit.attempt, claim, &work, (Method){.is_thorough = is_thorough});
+    bool is_proved =
+        attempt_run(&audit.attempt, claim, &work, (Method){.is_thorough = is_thorough});
     if (audit.attempt.phase >= PHASE_COMPARISON) {
         Error error = {0};
         tester_init(&audit.tester, claim, &error);

@@ -3,7 +3,8 @@
 #include "judge/proof/forms/sample.h"
 #include "support/random.h"
 
-// Scratch: the variables, a counter for each depth of loop, and temporaries that are reused in turn.
+// Scratch: the variables, a counter for each depth of loop, and temporaries that are reused in
+// turn.
 enum { VARIABLES = 12, COUNTERS = 16, TEMPORARIES = 32, SCRATCH = 96, MAX_DEPTH = 3 };
 
 typedef struct {
@@ -17,7 +18,8 @@ Machine pair_machine(uint64_t seed) {
     machine.scratch_words = SCRATCH;
     machine.slots[ENGINE_FLOW] = 2;
     if (seed % 4 == 3)
-        machine.fetch = (Fetch){.block_bytes = 4, .slot_bytes = 4 + seed / 4 % 3, .offset = seed % 3};
+        machine.fetch =
+            (Fetch){.block_bytes = 4, .slot_bytes = 4 + seed / 4 % 3, .offset = seed % 3};
     return machine;
 }
 
@@ -75,8 +77,9 @@ static uint32_t with_number(Drawer *self, Op op, uint32_t a, uint32_t value) {
         return plain_with(self, OP_MOD, a, value + 1);
     if (op == OP_AND || op == OP_OR)
         return plain(self, OP_XOR, a,
-                     op == OP_AND ? plain_with(self, OP_AND, a, ~value)
-                                  : plain_with(self, OP_AND, plain_with(self, OP_XOR, a, value), value));
+                     op == OP_AND
+                         ? plain_with(self, OP_AND, a, ~value)
+                         : plain_with(self, OP_AND, plain_with(self, OP_XOR, a, value), value));
     if (op == OP_XOR && (value == UINT32_MAX || value == TOP_BIT))
         return value == TOP_BIT ? plain_with(self, OP_ADD, a, value)
                                 : plain(self, OP_SUB, number(self, value), a);
@@ -84,11 +87,13 @@ static uint32_t with_number(Drawer *self, Op op, uint32_t a, uint32_t value) {
         return plain_with(self, op, plain_with(self, op, a, part),
                           op == OP_ADD ? value - part : value ^ part);
     if (op == OP_MUL)
-        return plain(self, OP_ADD, plain_with(self, op, a, part), plain_with(self, op, a, value - part));
+        return plain(self, OP_ADD, plain_with(self, op, a, part),
+                     plain_with(self, op, a, value - part));
     if (op == OP_LT && value)
         return plain_with(self, OP_XOR, plain(self, OP_LT, number(self, value - 1), a), 1);
     if (op == OP_EQ)
-        return plain_with(self, OP_LT, plain_with(self, spell(self, 2) ? OP_XOR : OP_SUB, a, value), 1);
+        return plain_with(self, OP_LT, plain_with(self, spell(self, 2) ? OP_XOR : OP_SUB, a, value),
+                          1);
     return plain_with(self, op, a, value);
 }
 
@@ -172,7 +177,8 @@ static uint32_t index_below(Drawer *self, uint32_t bound) {
         return with_number(self, OP_AND, a, mean(self, bound));
     default: {
         uint32_t high = with_number(self, OP_MUL, flag(self), mean(self, (bound + 1) / 2));
-        return plain(self, OP_ADD, high, with_number(self, OP_MUL, flag(self), mean(self, bound / 2 + 1)));
+        return plain(self, OP_ADD, high,
+                     with_number(self, OP_MUL, flag(self), mean(self, bound / 2 + 1)));
     }
     }
 }
@@ -204,7 +210,8 @@ static uint32_t value(Drawer *self) {
         return flag(self);
     case 1:
     case 2: {
-        uint32_t condition = flag(self), a = mean(self, 3) ? variable(self) : number(self, some_number(self));
+        uint32_t condition = flag(self),
+                 a = mean(self, 3) ? variable(self) : number(self, some_number(self));
         return selected(self, condition, a, variable(self));
     }
     case 3: {
@@ -337,12 +344,14 @@ void mutate(Program *program, uint64_t seed) {
     do
         slot = &program->slots.items[random_below(&random, (uint32_t)program->slots.count)];
     while (slot->engine == ENGINE_DEBUG || !op_table[slot->op].operand_count);
-    const Slot *other = &program->slots.items[random_below(&random, (uint32_t)program->slots.count)];
+    const Slot *other =
+        &program->slots.items[random_below(&random, (uint32_t)program->slots.count)];
     uint32_t index = random_below(&random, op_table[slot->op].operand_count);
     switch (random_below(&random, 4)) {
     case 0:
         if (slot->op < 2 * OP_VADD) {
-            uint32_t scalar = (op_scalar_form(slot->op) + 1 + random_below(&random, OP_VADD - 1)) % OP_VADD;
+            uint32_t scalar =
+                (op_scalar_form(slot->op) + 1 + random_below(&random, OP_VADD - 1)) % OP_VADD;
             slot->op = (uint8_t)(op_is_vector_binary(slot->op) ? op_vector_form(scalar) : scalar);
             break;
         }

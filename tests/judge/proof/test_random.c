@@ -1,6 +1,6 @@
-// Soundness at large: on random pairs of programs, mutants and sources, nothing is proved that a run
-// can tell apart, and nearly all that a run can tell apart is refuted. VLIW_TEST_CASES sets how many
-// of each are tried, and VLIW_TEST_VERBOSE prints the reasons of the unknown ones.
+// Soundness at large: on random pairs of programs, mutants and sources, nothing is proved that a
+// run can tell apart, and nearly all that a run can tell apart is refuted. VLIW_TEST_CASES sets how
+// many of each are tried, and VLIW_TEST_VERBOSE prints the reasons of the unknown ones.
 #include "api/generate/generate.h"
 #include "codegen/front/source/lower.h"
 #include "judge/workloads/source.h"
@@ -93,8 +93,14 @@ START_TEST(mutants_of_tree_walks) {
         generate_small_kernel(&generated, &target, &random);
         Program *program = &generated.program;
         Workload *workload = walk_workload(target.shape);
-        Claim claim = {program, NULL, &target.machine, workload, workload->memory_words,
-                       target.contract, random_one_in(&random, 2), MAX_CYCLES};
+        Claim claim = {program,
+                       NULL,
+                       &target.machine,
+                       workload,
+                       workload->memory_words,
+                       target.contract,
+                       random_one_in(&random, 2),
+                       .max_cycles = MAX_CYCLES};
         ck_assert(audit_attempt(&claim, false, AUDITED_INPUTS, "the kernel itself"));
         Slot *slots = memory_copy(program->slots.items, program->slots.count, sizeof *slots);
         for (uint32_t i = 0; i < MUTANTS_PER_KERNEL; i++, seed++) {
@@ -121,8 +127,8 @@ START_TEST(random_sources_against_their_compiled_programs) {
         ASSERT_OK(workload, error);
         Machine machine = machine_default();
         Program program = {0};
-        ASSERT_OK(module_compile(workload_module(workload), CONTRACT_EXACT, &machine, &QUICK_COMPILE,
-                                 &program, &error),
+        ASSERT_OK(module_compile(workload_module(workload), CONTRACT_EXACT, &machine,
+                                 &QUICK_COMPILE, &program, &error),
                   error);
         judge(&tally,
               &(Claim){&program, NULL, &machine, workload, workload->memory_words, CONTRACT_EXACT,
