@@ -1,4 +1,4 @@
-"""Runs the commands that the manual shows. docs/install.md gives the rules."""
+"""Runs the commands that the manual shows. docs/architecture.md gives the rules."""
 
 import functools
 import re
@@ -79,7 +79,7 @@ class PageTest(CliTest):
                         self.follow(command, shown)
 
     def test_every_command_is_listed(self):
-        listed = re.findall(r"(?m)^\| `vliw (\w+)", (ROOT / "docs/commands.md").read_text())
+        listed = re.findall(r"(?m)^\| `vliw (\w+)", (ROOT / "docs/install.md").read_text())
         self.assertEqual(listed, self.commands())
 
     def test_links_lead_somewhere(self):

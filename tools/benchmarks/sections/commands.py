@@ -40,6 +40,7 @@ def time_view(bench: Bench, *arguments: object) -> Timing:
 def timings(bench: Bench, scale: int) -> Iterator[tuple[str, Timing]]:
     batch = BATCH * scale
     shape = ["--batch", batch]
+    eight = ["--runs", 8]
 
     def vliw(*arguments: object, status: int = 0, output: str = "") -> Timing:
         flags = ["-o", output] if output else []
@@ -54,18 +55,20 @@ def timings(bench: Bench, scale: int) -> Iterator[tuple[str, Timing]]:
     header = [16, nodes, batch, 10, 7, 7 + nodes, 7 + nodes + batch]
     memory.write_text(json.dumps(header + [1] * nodes + [0] * batch + list(range(batch))))
     listing = bench.folder / f"list{scale}.yaml"
-    listing.write_text(f"- {{program: {assembly.name}, cycles: 1000000}}\n")
+    listing.write_text(f"- {{program: {assembly.name}, batch: {batch}, runs: 8, cycles: 99999}}\n")
 
     yield "`gen walk.vk`", vliw("gen", ROOT / "programs/treewalk/walk.vk", *shape, output="o.vasm")
     yield "`tune`, briefly", vliw("tune", *shape, "--candidates", 4, "--effort", 5, output="o.vasm")
-    yield "`score`, JSON", vliw("score", dense, *shape)
-    yield "`score`, assembly", vliw("score", assembly)
-    yield "`score`, unpacked JSON", vliw("score", unpacked, *shape)
-    yield "`score`, unpacked Python", vliw("score", UNPACKED, *shape)
-    yield "`score --debug`, unpacked", vliw("score", unpacked, *shape, "--debug")
+    yield "`score`, with its proof", vliw("score", dense)
+    yield "`score`, unpacked, with its proof", vliw("score", unpacked)
+    yield "`score --runs 8`, JSON", vliw("score", dense, *eight)
+    yield "`score --runs 8`, assembly", vliw("score", assembly, *eight)
+    yield "`score --runs 8`, unpacked JSON", vliw("score", unpacked, *eight)
+    yield "`score --runs 8`, unpacked Python", vliw("score", UNPACKED, *shape, *eight)
+    yield "`score --runs 8 --debug`, unpacked", vliw("score", unpacked, *eight, "--debug")
     yield "`score`, wrong result", vliw("score", wrong_copy(dense), *shape, status=1)
     yield "`run`", vliw("run", dense, "--memory", memory)
-    yield "`check`", vliw("check", listing)
+    yield "`check`, with `runs: 8`", vliw("check", listing)
     yield "`analyze`", vliw("analyze", assembly)
     yield "`analyze`, unpacked", vliw("analyze", unpacked, *shape)
     for extension in "json", "html", "svg":
