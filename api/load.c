@@ -76,9 +76,12 @@ bool load_text(Loaded *loaded, const Source *source, Format format, const Settin
     *loaded = loaded_start(source->path, settings);
     if (format == FORMAT_SOURCE)
         return loaded_finish(loaded, compile(loaded, source, settings, error));
-    return loaded_finish(
-        loaded, program_parse(&loaded->kernel.program, source, format, &settings->machine, error) &&
-                    add_workload(loaded, settings, error));
+    Program *program = &loaded->kernel.program;
+    bool is_read =
+        format == FORMAT_ASSEMBLY && settings->wants_lines
+            ? program_parse_assembly_with_lines(program, source, &settings->machine, error)
+            : program_parse(program, source, format, &settings->machine, error);
+    return loaded_finish(loaded, is_read && add_workload(loaded, settings, error));
 }
 
 bool load_program(Loaded *loaded, Program *program, const char *name, const Settings *settings,
@@ -155,22 +158,34 @@ static bool have_same_slots(const Program *a, const Program *b) {
     return are_same;
 }
 
-void load_lines(Loaded *loaded, const Settings *settings) {
-    if (!loaded->builder.class_name || settings->wants_lines)
-        return;
-    BuilderOptions options = builder_options(settings);
-    options.wants_lines = true;
-    Program again = {0}, *program = &loaded->kernel.program;
-    BuilderReport report = {0};
+static bool read_with_lines(Program *program, const Loaded *loaded, const Settings *settings) {
+    const Machine *machine = &loaded->kernel.machine;
     Error ignored;
-    if (builder_read(&again, &report, loaded->name, &loaded->kernel.machine, &options, &ignored) &&
+    if (loaded->builder.class_name) {
+        BuilderOptions options = builder_options(settings);
+        options.wants_lines = options.is_quiet = true;
+        BuilderReport report = {0};
+        bool is_built = builder_read(program, &report, loaded->name, machine, &options, &ignored);
+        builder_report_free(&report);
+        return is_built;
+    }
+    Source source = {0};
+    bool is_read = path_has_extension(loaded->name, ".vasm") && file_has_contents(loaded->name) &&
+                   source_read(&source, loaded->name, MAX_PROGRAM_BYTES, &ignored) &&
+                   program_parse_assembly_with_lines(program, &source, machine, &ignored);
+    source_free(&source);
+    return is_read;
+}
+
+void load_lines(Loaded *loaded, const Settings *settings) {
+    Program again = {0}, *program = &loaded->kernel.program;
+    if (!settings->wants_lines && read_with_lines(&again, loaded, settings) &&
         have_same_slots(&again, program)) {
         Program first = *program;
         *program = again;
         again = first;
     }
     program_free(&again);
-    builder_report_free(&report);
 }
 
 void loaded_free(Loaded *loaded) {
@@ -236,27 +251,4 @@ bool loaded_accepts_image(const Loaded *loaded, const uint32_t *words, size_t co
     text_free(&shape);
     text_free(&reason);
     return false;
-}
-
-// TEMPORARY
-bool kernel_load(Kernel *kernel, const char *path, const Settings *settings, Error *error) {
-    Loaded loaded;
-    if (!load_file(&loaded, path, settings, error))
-        return false;
-    *kernel = loaded.kernel;
-    loaded.kernel = (Kernel){0};
-    loaded_free(&loaded);
-    return true;
-}
-
-bool source_kernel_load(Kernel *kernel, const char *path, const Settings *settings,
-                        const FlowOptions *options, Error *error) {
-    *kernel = (Kernel){0};
-    Source source;
-    FlowOptions defaults = {.search = DEFAULT_SEARCH};
-    bool is_loaded =
-        source_read(&source, path, MAX_SOURCE_BYTES, error) &&
-        source_compile(kernel, &source, settings, options ? options : &defaults, error);
-    source_free(&source);
-    return is_loaded;
 }

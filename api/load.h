@@ -29,8 +29,8 @@ bool load_program(Loaded *loaded, Program *program, const char *name, const Sett
                   Error *error);
 // With no program or workload yet, for a job that makes them.
 Loaded loaded_start(const char *name, const Settings *settings);
-// For a report that is about to point at slots: runs a Python builder again, to learn the line
-// behind each. Nothing changes unless it builds the same program.
+// For a report that is about to point at slots: reads a file of assembly again, or runs a Python
+// builder again, to learn the line behind each. Nothing changes unless it gives the same program.
 void load_lines(Loaded *loaded, const Settings *settings);
 void loaded_free(Loaded *loaded);
 
@@ -43,11 +43,5 @@ void loaded_notes(Text *text, const Loaded *loaded);
 
 // Fails if the image is not one that the program was made for.
 bool loaded_accepts_image(const Loaded *loaded, const uint32_t *words, size_t count, Error *error);
-
-// TEMPORARY
-typedef Settings LoadOptions;
-#define load_defaults settings_default
-#define GIVEN_CONTRACT GIVEN(CONTRACT)
-bool kernel_load(Kernel *kernel, const char *path, const Settings *settings, Error *error);
 
 #endif

@@ -12,8 +12,4 @@ Workload *source_parse(const Source *source, const Settings *settings, Error *er
 bool source_compile(Kernel *kernel, const Source *source, const Settings *settings,
                     const FlowOptions *options, Error *error);
 
-// TEMPORARY
-bool source_kernel_load(Kernel *kernel, const char *path, const Settings *settings,
-                        const FlowOptions *options, Error *error);
-
 #endif

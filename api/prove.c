@@ -2,10 +2,12 @@
 
 #include "api/score_report.h"
 #include "isa/origin.h"
+#include "sim/sim.h"
 
 static void add_inputs(Text *text, const ProveReport *report) {
     if (report->other && !report->pair.workload)
-        text_printf(text, "all images of %s words", grouped(report->memory_words).chars);
+        text_printf(text, "all images of %s words on which %s does not fault",
+                    grouped(report->memory_words).chars, report->loaded->name);
     else
         proof_format_inputs(text, report->loaded->kernel.workload, report->is_wide);
 }
@@ -184,6 +186,26 @@ static Contract contract_of_pair(const Loaded *const both[2], const Settings *se
     return CONTRACT_EXACT;
 }
 
+// So that "wherever it does not fault" is never said of a program that faults everywhere.
+static bool check_image_runs(const ProveReport *report, Error *error) {
+    const Pair *pair = &report->pair;
+    Sim *sim = sim_new(pair->programs[0], &pair->machine);
+    Run run;
+    run_init(&run, &pair->machine, pair->image_words, pair->options.max_cycles);
+    run_start(&run, pair->image);
+    bool has_run = sim_run(sim, &run);
+    if (!has_run) {
+        Text fault = {0};
+        fault_format(&fault, pair->programs[0], &run.fault);
+        error_raise(error, ERROR_WRONG, "%s faults on the given image, at %s", report->loaded->name,
+                    fault.chars);
+        text_free(&fault);
+    }
+    run_free(&run);
+    sim_free(sim);
+    return has_run;
+}
+
 static bool prove_pair(ProveReport *report, const Settings *settings, Error *error) {
     const Loaded *both[] = {report->loaded, report->other};
     bool has_image = settings->given & GIVEN(MEMORY);
@@ -198,10 +220,12 @@ static bool prove_pair(ProveReport *report, const Settings *settings, Error *err
                           .image_words = (uint32_t)settings->memory.count,
                           .options = {.contract = report->contract,
                                       .wide = report->is_wide,
+                                      .first_may_fault = has_image,
                                       .max_cycles = settings->max_cycles,
                                       .budget = proof_budget(settings),
                                       .monitor = settings->monitor}};
-    if (!comparison_make(&report->comparison, &report->pair, error))
+    if ((has_image && !check_image_runs(report, error)) ||
+        !comparison_make(&report->comparison, &report->pair, error))
         return false;
     report->proof = &report->comparison.proof;
     report->verdict = report->proof->verdict;

@@ -13,6 +13,10 @@ static void compare_words(Difference *difference, const Run runs[2], uint32_t st
 }
 
 static Difference compare_ends(const Pair *pair, const Run runs[2]) {
+    FaultKind first = runs[0].fault.kind;
+    if (pair->options.first_may_fault &&
+        (first == FAULT_MEMORY_RANGE || first == FAULT_ZERO_DIVISOR))
+        return (Difference){0};
     for (unsigned i = 0; i < 2; i++)
         if (runs[i].fault.kind)
             return (Difference){DIFFER_BY_FAULT, .faulty = i, .fault = runs[i].fault};

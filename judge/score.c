@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { RUNS_PER_BATCH = 8192, VERIFY_RUNS = 16 };
+enum { FEWEST_IN_LOCKSTEP = 4 }; // a lockstep costs about as much as three runs
 // For all workers together, so that a large workload fits however many processors there are.
 enum { MAX_WORKER_WORDS = 64 << 20 };
 
@@ -81,10 +82,12 @@ static void judge(Scorer *scorer, Worker *worker, uint32_t *image, const uint32_
 }
 
 static bool run_in_lockstep(Scorer *scorer, Worker *worker, size_t count) {
-    if (count < LOCKSTEP_RUNS || !atomic_load(&scorer->in_lockstep))
+    if (count < FEWEST_IN_LOCKSTEP || !atomic_load(&scorer->in_lockstep))
         return false;
-    memcpy(worker->lockstep.memory, worker->images,
-           count * scorer->workload->memory_words * sizeof *worker->images);
+    size_t words = scorer->workload->memory_words;
+    for (size_t i = 0; i < LOCKSTEP_RUNS; i++) // spare places repeat an input
+        memcpy(worker->lockstep.memory + i * words, worker->images + i % count * words,
+               words * sizeof *worker->images);
     if (lockstep_run(&worker->lockstep))
         return true;
     atomic_store(&scorer->in_lockstep, false);
@@ -133,9 +136,15 @@ static void add_workers(Scorer *scorer, const Machine *machine, size_t runs) {
     uint64_t max_cycles = scorer->options->max_cycles;
     // A memory and its image, and one more for a reference that works on a copy.
     size_t affordable = MAX_WORKER_WORDS / (3 * (size_t)words + machine->scratch_words);
-    scorer->worker_count = parallel_workers(MIN(runs, MAX(affordable, 1)), scorer->options->jobs);
+    // A few runs of the walk, whose reference is quick, take less time than a thread takes to
+    // start.
+    bool is_brief = scorer->workload->is_tree_walk && runs >= FEWEST_IN_LOCKSTEP &&
+                    runs <= LOCKSTEP_RUNS && lockstep_pays(scorer->sim, words);
+    scorer->worker_count =
+        is_brief ? 1 : parallel_workers(MIN(runs, MAX(affordable, 1)), scorer->options->jobs);
     scorer->workers = NEW(Worker, scorer->worker_count);
-    bool in_lockstep = MIN(runs, affordable) >= (size_t)LOCKSTEP_RUNS * scorer->worker_count;
+    bool in_lockstep =
+        is_brief || MIN(runs, affordable) >= (size_t)LOCKSTEP_RUNS * scorer->worker_count;
     for (unsigned i = 0; i < scorer->worker_count; i++) {
         Worker *worker = &scorer->workers[i];
         run_init(&worker->run, machine, words, max_cycles);

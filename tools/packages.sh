@@ -5,7 +5,8 @@
 BUILD_PACKAGES='gcc libc6-dev meson ninja-build pkg-config libyaml-dev libyajl-dev uthash-dev python3'
 # shellcheck disable=SC2034
 TEST_PACKAGES='check git clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck
-    parallel nodejs npm chromium firefox-esr ca-certificates'
+    parallel nodejs npm chromium firefox-esr ca-certificates
+    python3-dev python3-mesonpy python3-venv python3-pip'
 
 is_installed() {
     dpkg-query -W -f '${Status}' "$1" 2>/dev/null | grep -q 'ok installed'

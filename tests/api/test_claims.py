@@ -25,6 +25,8 @@ class Assumptions(CliTest):
         self.write("gather.vasm", GATHER)
         self.write("small.json", [0, 1] * 4 + [100, 101])
         self.vliw("pack", "gather.vasm", "--memory", "small.json", "-o", "packed.vasm")
+        proof = self.vliw("prove", "gather.vasm", "--against", "packed.vasm", "--memory", "small.json")
+        self.assertIn("on which gather.vasm does not fault", proof.stdout)
         for size in (4, 8, 256):
             image = self.write("large.json", [5 * i % size for i in range(8)] + [*range(100, 356)])
             original, packed = (self.vliw_json("run", name, "--memory", image)["memory"]

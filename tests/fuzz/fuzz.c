@@ -55,8 +55,8 @@ void require_fair_refusal(const Error *error) {
         require(has_place || !strstr(message, confessions[i]), message);
 }
 
-LoadOptions small_walk(void) {
-    LoadOptions options = load_defaults();
+Settings small_walk(void) {
+    Settings options = settings_default();
     options.shape = (Shape){.height = 2, .rounds = 2, .batch = 8};
     options.given = GIVEN_SHAPE;
     return options;
@@ -82,18 +82,18 @@ static void require_same_after(Printer *print, Parser *parse, const Kernel *kern
 }
 
 void fuzz_round_trip(const char *path) {
-    LoadOptions options = small_walk();
-    Kernel kernel;
+    Settings options = small_walk();
+    Loaded loaded;
     Error error;
-    if (!kernel_load(&kernel, path, &options, &error))
+    if (!load_file(&loaded, path, &options, &error))
         return;
-    if (kernel.program.bundles.count <= MOST_BUNDLES_TO_PRINT) {
-        require_same_after(program_print_assembly, program_parse_assembly, &kernel);
-        require_same_after(program_print_json, program_parse_json, &kernel);
+    if (loaded.kernel.program.bundles.count <= MOST_BUNDLES_TO_PRINT) {
+        require_same_after(program_print_assembly, program_parse_assembly, &loaded.kernel);
+        require_same_after(program_print_json, program_parse_json, &loaded.kernel);
         Text python = {0};
-        program_print_python(&python, &kernel.program);
+        program_print_python(&python, &loaded.kernel.program);
         require(python_is_ours(python.chars), "the Python does not match its checksum");
         text_free(&python);
     }
-    kernel_free(&kernel);
+    loaded_free(&loaded);
 }

@@ -17,7 +17,7 @@ void require(bool holds, const char *otherwise);
 void require_fair_refusal(const Error *error);
 
 // Options for a tree walk that is quick to draw and to check.
-LoadOptions small_walk(void);
+Settings small_walk(void);
 
 // Reads a program, and requires that every format which it is written in gives it back.
 void fuzz_round_trip(const char *path);

@@ -53,17 +53,17 @@ static void score_and_explain(const Kernel *kernel) {
 }
 
 void fuzz_target(void) {
-    LoadOptions options = small_walk();
-    Kernel kernel;
+    Settings options = small_walk();
+    Loaded loaded;
     Error error;
     if (!machine_read(&options.machine, "machine.yaml", &error) ||
         options.machine.scratch_words > MOST_SCRATCH ||
-        !(kernel_load(&kernel, INPUT_FILE ".json", &options, &error) ||
-          kernel_load(&kernel, INPUT_FILE ".vasm", &options, &error)))
+        !(load_file(&loaded, INPUT_FILE ".json", &options, &error) ||
+          load_file(&loaded, INPUT_FILE ".vasm", &options, &error)))
         return;
-    if (kernel.program.bundles.count <= MOST_BUNDLES) {
-        require_same_runs(&kernel);
-        score_and_explain(&kernel);
+    if (loaded.kernel.program.bundles.count <= MOST_BUNDLES) {
+        require_same_runs(&loaded.kernel);
+        score_and_explain(&loaded.kernel);
     }
-    kernel_free(&kernel);
+    loaded_free(&loaded);
 }

@@ -17,13 +17,16 @@ static void require_agreement(const Kernel *kernel) {
 }
 
 void fuzz_target(void) {
-    LoadOptions options = load_defaults();
+    Settings options = settings_default();
     FlowOptions quick = {.search = {.effort = 1, .jobs = 1}};
-    Kernel kernel;
+    Kernel kernel = {0};
+    Source source;
     Error error;
-    if (source_kernel_load(&kernel, INPUT_FILE, &options, &quick, &error))
+    if (load_read(&source, INPUT_FILE, FORMAT_SOURCE, &options, &error) &&
+        source_compile(&kernel, &source, &options, &quick, &error))
         require_agreement(&kernel);
     else
         require_fair_refusal(&error);
     kernel_free(&kernel);
+    source_free(&source);
 }

@@ -83,7 +83,8 @@ class Score(CliTest):
     def test_a_fault_is_located(self):
         fault = self.score(with_ending("{ alu + t, t, t\nalu // t, t, s9 }"), status=1)["fault"]
         self.assertEqual(fault, {"cycle": 35, "pc": 35, "engine": "alu", "slot": 1, "scratch": 9,
-                                 "message": "division by zero"})
+                                 "message": "division by zero", "file": "k.vasm", "line": 44,
+                                 "code": "alu // t, t, s9 }"})
 
 
 class Run(CliTest):

@@ -8,7 +8,7 @@ enum { MAX_DEFINES = 8 };
 Attempt attempt_compile(const char *path, const char *defines, const Machine *machine,
                         uint64_t effort) {
     Define list[MAX_DEFINES];
-    LoadOptions options = load_defaults();
+    Settings options = settings_default();
     options.defines = list;
     if (machine)
         options.machine = *machine;
@@ -20,7 +20,11 @@ Attempt attempt_compile(const char *path, const char *defines, const Machine *ma
     FlowOptions compile = {.search = {.effort = effort, .jobs = 1}};
     Kernel *kernel = NEW(Kernel, 1);
     Error error;
-    ASSERT_OK(source_kernel_load(kernel, test_path(path), &options, &compile, &error), error);
+    Source source;
+    ASSERT_OK(load_read(&source, test_path(path), FORMAT_SOURCE, &options, &error) &&
+                  source_compile(kernel, &source, &options, &compile, &error),
+              error);
+    source_free(&source);
     free(words);
     Attempt attempt = {.kernel = kernel, .sim = sim_new(&kernel->program, &kernel->machine)};
     run_init(&attempt.run, &kernel->machine, kernel->workload->memory_words, 0);

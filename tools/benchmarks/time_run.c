@@ -78,21 +78,21 @@ static Timer *find_timer(const char *part) {
 }
 
 int main(int argc, char **argv) {
-    LoadOptions options = load_defaults();
-    Kernel kernel;
+    Settings options = settings_default();
+    Loaded loaded;
     Error error = {.message = "usage: time_run PROGRAM repeated|first|decoded|trace"};
     Timer *timer = argc == 3 ? find_timer(argv[2]) : NULL;
-    if (!timer || !kernel_load(&kernel, argv[1], &options, &error)) {
+    if (!timer || !load_file(&loaded, argv[1], &options, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return EXIT_FAILURE;
     }
-    const Workload *workload = kernel.workload;
+    const Workload *workload = loaded.kernel.workload;
     uint32_t *images = NEW(uint32_t, (size_t)INPUTS * workload->memory_words);
     for (size_t i = 0; i < INPUTS; i++)
         workload->draw(workload, (Input){.seed = i}, images + i * workload->memory_words);
-    double seconds = timer(&kernel, images);
+    double seconds = timer(&loaded.kernel, images);
     memory_free(images);
-    kernel_free(&kernel);
+    loaded_free(&loaded);
     if (seconds < 0) {
         fputs("the program faults, or its trace cannot be written\n", stderr);
         return EXIT_FAILURE;

@@ -128,12 +128,14 @@ static void test_mutants(Kernel *kernel, const char *name, uint32_t mutants) {
 }
 
 static void test_file(const char *path, Shape shape, uint32_t mutants) {
-    LoadOptions options = load_defaults();
+    Settings options = settings_default();
     options.shape = shape;
-    Kernel kernel;
+    Loaded loaded;
     Error error;
-    ASSERT_OK(kernel_load(&kernel, path, &options, &error), error);
-    test_mutants(&kernel, strrchr(path, '/') ? strrchr(path, '/') + 1 : path, test_cases(mutants));
+    ASSERT_OK(load_file(&loaded, path, &options, &error), error);
+    test_mutants(&loaded.kernel, strrchr(path, '/') ? strrchr(path, '/') + 1 : path,
+                 test_cases(mutants));
+    loaded_free(&loaded);
 }
 
 START_TEST(unpacked) {
