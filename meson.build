@@ -23,6 +23,11 @@ if get_option('fuzz')
   )
 endif
 
+# Builds for testing and debugging check the compiler's graphs after every pass.
+if get_option('b_sanitize') != 'none' or get_option('debug')
+  add_project_arguments('-DVERIFIES_PASSES=1', language: 'c')
+endif
+
 root_include = include_directories('.')
 version_define = '-DVERSION="@0@"'.format(meson.project_version())
 embed = find_program('support/embed.py')

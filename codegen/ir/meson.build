@@ -6,7 +6,3 @@ library_sources += files(
   'stamps.c',
   'verify.c',
 )
-
-if get_option('b_sanitize') != 'none' or get_option('debug')
-  add_project_arguments('-DVERIFIES_PASSES=1', language: 'c')
-endif
