@@ -154,9 +154,15 @@ static bool read_plan(Settings *settings, const Source *source, Error *error) {
     if (!yaml_parse(&file, *source, error))
         return false;
     Plan plan = plan_open();
-    bool is_read = plan_from_yaml(&plan, file.root, error);
-    if (is_read)
+    PassChoices choices = {0};
+    PlanUse use = pass_plan_is_in(file.root) ? PLAN_FOR_PASSES : PLAN_FOR_GENERATOR;
+    bool is_read = use == PLAN_FOR_PASSES ? pass_choices_from_yaml(&choices, file.root, error)
+                                          : plan_from_yaml(&plan, file.root, error);
+    if (is_read) {
+        settings->plan_use = file.root->count ? use : PLAN_FOR_EITHER;
         settings->plan = plan;
+        settings->passes.choices = choices;
+    }
     yaml_close(&file);
     return is_read;
 }
@@ -263,6 +269,18 @@ bool settings_check_image_contract(const Settings *settings, Error *error) {
         return true;
     error_set(error, "contract must be exact with an image, which has no regions to drop");
     return blame(error, SETTING_CONTRACT);
+}
+
+bool settings_check_plan(const Settings *settings, PlanUse use, Error *error) {
+    if (settings->plan_use == PLAN_FOR_EITHER || settings->plan_use == use)
+        return true;
+    if (use == PLAN_FOR_PASSES)
+        error_set(error,
+                  "plan is for the tree-walk generator, not for a source or a program to pack");
+    else
+        error_set(error,
+                  "plan is for a source or a program to pack, not for the tree-walk generator");
+    return blame(error, SETTING_PLAN);
 }
 
 void settings_note_input(const Settings *settings, const char *path) {

@@ -60,6 +60,9 @@ typedef struct {
     int64_t value;
 } Define;
 
+// Which compiler a given plan is for, as its keys show. An empty one suits both.
+typedef enum { PLAN_FOR_EITHER, PLAN_FOR_GENERATOR, PLAN_FOR_PASSES } PlanUse;
+
 // A setting that was not given has its default, which for the contract, the seed and the effort
 // depends on the job. A copy borrows from the original, and only that is freed.
 typedef struct {
@@ -85,7 +88,8 @@ typedef struct {
     const char *memory_name;
 
     // Compiling.
-    Plan plan;
+    PlanUse plan_use;
+    Plan plan;       // the generator's; that of the passes is among their options
     uint64_t effort; // in units of EFFORT_UNIT
     PassOptions passes;
     bool keeps_loops;
@@ -134,6 +138,8 @@ ScoreOptions settings_sampling(const Settings *settings, Contract contract);
 SearchOptions settings_search(const Settings *settings, SearchOptions defaults);
 // An image has no regions, so only `exact` can go with one.
 bool settings_check_image_contract(const Settings *settings, Error *error);
+// Fails if the plan is for the other compiler.
+bool settings_check_plan(const Settings *settings, PlanUse use, Error *error);
 void settings_note_input(const Settings *settings, const char *path);
 
 #endif

@@ -1,6 +1,7 @@
 #include "api/generate/job.h"
 
 #include "api/load_source.h"
+#include "api/pack/plan_report.h"
 #include "judge/workloads/walk.h"
 
 // A plan file, with what it achieved as comments.
@@ -20,7 +21,9 @@ static void add_plan(Text *text, const GenerateReport *report) {
 static void generate_text(Text *text, const Report *base, Style style) {
     const GenerateReport *report = (const GenerateReport *)base;
     Shape shape = report->loaded.kernel.workload->shape;
-    text_printf(text, "%s%s cycles, correct under contract %s", report->shows_plan ? "# " : "",
+    size_t start = text->length;
+    text_printf(text, "%s%s cycles, correct under contract %s",
+                report->shows_plan && report->is_planned ? "# " : "",
                 grouped(report->judgement.score.cycles).chars,
                 contract_names[report->judgement.contract]);
     if (report->is_planned)
@@ -29,9 +32,11 @@ static void generate_text(Text *text, const Report *base, Style style) {
     text_add(text, "; ");
     judgement_format_grounds(text, &report->judgement);
     text_add_char(text, '\n');
-    if (report->shows_plan)
-        add_plan(text, report);
     remarks_text(text, &report->loaded.remarks, report->loaded.name, style);
+    if (report->shows_plan && report->is_planned)
+        add_plan(text, report);
+    else if (report->shows_plan)
+        plan_report_text(text, start, &report->pass_plan);
 }
 
 static void generate_json(Json *json, const Report *base) {
@@ -43,6 +48,7 @@ static void generate_json(Json *json, const Report *base) {
     json_string(json, "output", report->output);
     if (!report->is_planned) {
         remarks_json(json, &report->loaded.remarks);
+        plan_report_json(json, &report->pass_plan);
         return;
     }
     json_integer(json, "bound", report->bound.cycles);
@@ -79,14 +85,15 @@ Target settings_target(const Settings *settings) {
                     settings->machine};
 }
 
-GenerateReport *generate_report(Generated *generated, const Settings *settings, Error *error) {
+GenerateReport *generate_report(Generated *generated, Workload *workload, const Settings *settings,
+                                Error *error) {
     GenerateReport *report = REPORT_NEW(GenerateReport, &type);
     report->loaded = loaded_start("the generated kernel", settings);
     report->loaded.has_reference = false;
     report->loaded.kernel.program = generated->program;
-    report->loaded.kernel.workload = walk_workload(settings->shape);
+    report->loaded.kernel.workload = workload ? workload : walk_workload(settings->shape);
     generated->program = (Program){0};
-    report->is_planned = true;
+    report->is_planned = !workload;
     report->plan = generated->plan;
     report->bound = generated->bound;
     report->shows_plan = settings->shows_plan;
@@ -100,17 +107,21 @@ static GenerateReport *compile(const Source *source, const Settings *settings, E
     FlowOptions options = {.search = settings_search(settings, DEFAULT_SEARCH),
                            .passes = settings->passes};
     options.passes.remarks = &loaded->remarks;
+    options.passes.chosen = &report->pass_plan;
+    report->shows_plan = settings->shows_plan;
     return judged(report, source_compile(&loaded->kernel, source, settings, &options, error),
                   settings, error);
 }
 
 GenerateReport *generate_job(const Source *source, const Settings *settings, Error *error) {
+    if (!settings_check_plan(settings, source ? PLAN_FOR_PASSES : PLAN_FOR_GENERATOR, error))
+        return NULL;
     if (source)
         return compile(source, settings, error);
     Target target = settings_target(settings);
     SearchOptions search = settings_search(settings, GENERATE_SEARCH);
     Generated generated;
     return generate_kernel(&generated, &target, &settings->plan, &search, error)
-               ? generate_report(&generated, settings, error)
+               ? generate_report(&generated, NULL, settings, error)
                : NULL;
 }

@@ -13,6 +13,7 @@ typedef struct {
     Judgement judgement;
     bool is_planned; // it is the tree walk's, and not from a source
     Plan plan;
+    PassPlan pass_plan; // if it is not
     WorkBound bound;
     bool shows_plan;
     const char *output; // for the caller to set, to where it saved the kernel
@@ -22,7 +23,9 @@ typedef struct {
 GenerateReport *generate_job(const Source *source, const Settings *settings, Error *error);
 
 Target settings_target(const Settings *settings);
-// The report on a tree-walk kernel that has been made. Takes its program over.
-GenerateReport *generate_report(Generated *generated, const Settings *settings, Error *error);
+// The report on a kernel that has been made. Takes its program over, and the workload, which is
+// null for the tree-walk generator's.
+GenerateReport *generate_report(Generated *generated, Workload *workload, const Settings *settings,
+                                Error *error);
 
 #endif

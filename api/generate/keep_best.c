@@ -43,24 +43,27 @@ static Contract contract_met(const Workload *workload, const Score *score) {
 }
 
 // Whether the new program makes the old one needless. If not, `reason` may say why.
-static bool supersedes(const Program *program, uint64_t cycles, const Kernel *old, Holding *holding,
+static bool supersedes(const Kernel *kernel, uint64_t cycles, const Kernel *old, Holding *holding,
                        Text *reason) {
+    const Program *program = &kernel->program;
+    bool is_walk = kernel->workload->is_tree_walk;
+    const Workload *workload = is_walk ? old->workload : kernel->workload;
     Score score;
     Error error;
-    if (!shape_equal(old->workload->shape, program->shape)) {
+    if (is_walk && !shape_equal(old->workload->shape, program->shape)) {
         text_add(reason, "it is for ");
         shape_format(reason, old->workload->shape);
     } else if (!runs_wherever(program, &old->program)) {
         text_add(reason, "it is for another machine");
-    } else if (!score_program(&old->program, &old->machine, old->workload, &(ScoreOptions){0},
-                              &score, &error) ||
-               (!score.correct && (score.fault.kind || !old->program.has_shape))) {
+    } else if (!score_program(&old->program, &old->machine, workload, &(ScoreOptions){0}, &score,
+                              &error) ||
+               (!score.correct && (score.fault.kind || !old->program.has_shape || !is_walk))) {
         text_add(reason, "it may be for another machine or another workload");
     } else if (!score.correct) {
         return true;
     } else {
         holding->cycles = score.cycles;
-        Contract met = contract_met(old->workload, &score);
+        Contract met = contract_met(workload, &score);
         if (old->program.has_contract)
             met = MIN(met, old->program.contract);
         if (program->contract >= met)
@@ -71,7 +74,7 @@ static bool supersedes(const Program *program, uint64_t cycles, const Kernel *ol
 }
 
 // Fails if there is something that cannot be judged at all.
-static bool look(bool *should_write, Holding *holding, const char *path, const Program *program,
+static bool look(bool *should_write, Holding *holding, const char *path, const Kernel *kernel,
                  uint64_t cycles, const Settings *settings, Error *error) {
     *should_write = settings->force || !file_has_contents(path);
     if (*should_write)
@@ -86,7 +89,7 @@ static bool look(bool *should_write, Holding *holding, const char *path, const P
         return error_remedy(error, "force", "replaces it");
     }
     Text reason = {0};
-    *should_write = supersedes(program, cycles, &old.kernel, holding, &reason);
+    *should_write = supersedes(kernel, cycles, &old.kernel, holding, &reason);
     snprintf(holding->reason, sizeof holding->reason, "%s", text_string(&reason));
     text_free(&reason);
     loaded_free(&old);
@@ -97,7 +100,7 @@ static void unlock(void *lock) {
     folder_unlock(*(int *)lock);
 }
 
-bool keep_best(Holding *holding, const char *path, const Program *program, uint64_t cycles,
+bool keep_best(Holding *holding, const char *path, const Kernel *kernel, uint64_t cycles,
                const Settings *settings, Error *error) {
     *holding = (Holding){0};
     int lock = folder_lock(path);
@@ -106,9 +109,9 @@ bool keep_best(Holding *holding, const char *path, const Program *program, uint6
     // Checked first, since looking at Python that is not ours would run it.
     bool should_write = false;
     bool is_done = save_check_program(path, settings, error) &&
-                   look(&should_write, holding, path, program, cycles, settings, error);
+                   look(&should_write, holding, path, kernel, cycles, settings, error);
     if (is_done && should_write) {
-        is_done = save_program(path, program, settings, error);
+        is_done = save_program(path, &kernel->program, settings, error);
         holding->cycles = cycles;
     }
     guard_cancel(&unlocking);

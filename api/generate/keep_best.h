@@ -12,8 +12,9 @@ typedef struct {
 } Holding;
 
 // Writes the kernel, which takes `cycles` and claims its shape and contract, if it beats what the
-// file holds at this moment on that file's own terms, or if the settings force it.
-bool keep_best(Holding *holding, const char *path, const Program *program, uint64_t cycles,
+// file holds at this moment on that file's own terms, or if the settings force it. A file does not
+// record any workload but the tree walk, so for another it is replaced only if it is right there.
+bool keep_best(Holding *holding, const char *path, const Kernel *kernel, uint64_t cycles,
                const Settings *settings, Error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "api/generate/tune.h"
 
 #include "codegen/front/treewalk/trials.h"
+#include "support/guard.h"
 #include "support/parallel.h"
 #include "support/random.h"
 
@@ -62,12 +63,14 @@ static bool is_stopped(const Tuner *tuner) {
 // A search that was cut short could not be made again, so it gives no kernel.
 static bool make(const Tuner *tuner, Generated *generated, uint32_t candidate, uint64_t effort,
                  bool may_stop, Error *error) {
-    Plan plan = candidate_plan(tuner, candidate);
     SearchOptions search = {effort,
                             tuner->job->seed + candidate,
                             may_stop ? 1 : tuner->options->jobs,
                             {.stop = may_stop ? tuner->options->stop : NULL}};
-    if (!generate_kernel(generated, &tuner->job->target, &plan, &search, error))
+    const PassSearch *passes = tuner->job->passes;
+    Plan plan = passes ? plan_open() : candidate_plan(tuner, candidate);
+    if (passes ? !pass_search_make(passes, generated, candidate, &search, error)
+               : !generate_kernel(generated, &tuner->job->target, &plan, &search, error))
         return false;
     if (!may_stop || !is_stopped(tuner))
         return true;
@@ -75,9 +78,25 @@ static bool make(const Tuner *tuner, Generated *generated, uint32_t candidate, u
     return false;
 }
 
+static void release_lock(void *tuner) {
+    pthread_mutex_unlock(&((Tuner *)tuner)->lock);
+}
+
+// What is done under the lock allocates, so it may be left by a lack of memory.
+static void lock(Tuner *tuner, Deferred *unlocking) {
+    pthread_mutex_lock(&tuner->lock);
+    guard_defer(unlocking, release_lock, tuner);
+}
+
+static void unlock(Tuner *tuner, const Deferred *unlocking) {
+    guard_cancel(unlocking);
+    release_lock(tuner);
+}
+
 static bool claim(Tuner *tuner, uint32_t *candidate) {
     TuneState *state = tuner->state;
-    pthread_mutex_lock(&tuner->lock);
+    Deferred unlocking;
+    lock(tuner, &unlocking);
     uint64_t fresh = (uint64_t)state->next * tuner->job->shard_count + tuner->job->shard;
     bool is_claimed = !tuner->has_failed && !is_stopped(tuner) &&
                       (tuner->unclaimed || fresh < tuner->options->candidates);
@@ -88,14 +107,15 @@ static bool claim(Tuner *tuner, uint32_t *candidate) {
         state->next++;
         ARRAY_PUSH(state->unfinished, *candidate);
     }
-    pthread_mutex_unlock(&tuner->lock);
+    unlock(tuner, &unlocking);
     return is_claimed;
 }
 
 // Takes over the kernel. Returns whether a longer search of the same candidate might win.
 static bool offer(Tuner *tuner, Generated *generated, uint32_t candidate, uint64_t effort) {
     TuneState *state = tuner->state;
-    pthread_mutex_lock(&tuner->lock);
+    Deferred unlocking;
+    lock(tuner, &unlocking);
     bool is_promising = generated->cycles <= state->cycles + 1 + state->cycles / 1000 &&
                         generated->bound.cycles < state->cycles;
     if (generated->cycles < state->cycles) {
@@ -110,13 +130,14 @@ static bool offer(Tuner *tuner, Generated *generated, uint32_t candidate, uint64
     } else {
         program_free(&generated->program);
     }
-    pthread_mutex_unlock(&tuner->lock);
+    unlock(tuner, &unlocking);
     return is_promising;
 }
 
 static void finish(Tuner *tuner, uint32_t candidate) {
     TuneState *state = tuner->state;
-    pthread_mutex_lock(&tuner->lock);
+    Deferred unlocking;
+    lock(tuner, &unlocking);
     uint32_t *entry = state->unfinished.items + tuner->unclaimed;
     while (*entry != candidate)
         entry++;
@@ -124,7 +145,7 @@ static void finish(Tuner *tuner, uint32_t candidate) {
     TuneEvent event = {state, candidate, NULL};
     tuner->has_failed =
         tuner->has_failed || !tuner->options->report(tuner->options->context, &event, tuner->error);
-    pthread_mutex_unlock(&tuner->lock);
+    unlock(tuner, &unlocking);
 }
 
 static uint64_t screening_effort(const TuneJob *job) {
@@ -167,8 +188,9 @@ bool tune(Generated *best, TuneState *state, const TuneJob *job, const TuneOptio
                    .unclaimed = state->unfinished.count,
                    .best = best,
                    .error = error};
-    bool is_ready = generate_accepts(job->target.shape, error) &&
-                    rank_by_trials(&tuner.bases, &job->target, &job->given, options->jobs, error) &&
+    bool is_ready = (job->passes || (generate_accepts(job->target.shape, error) &&
+                                     rank_by_trials(&tuner.bases, &job->target, &job->given,
+                                                    options->jobs, error))) &&
                     make_incumbent(&tuner);
     if (is_ready) {
         unsigned workers = parallel_workers(SIZE_MAX, options->jobs);

@@ -4,7 +4,7 @@
 #ifndef VLIW_API_GENERATE_TUNE_H
 #define VLIW_API_GENERATE_TUNE_H
 
-#include "api/generate/generate.h"
+#include "api/pack/pass_search.h"
 
 // What is to be searched. A saved search goes on only under the same job.
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     Plan given;
     uint64_t seed, effort;
     uint32_t shard, shard_count; // takes the numbers that leave `shard`, from 0
+    const PassSearch *passes;    // null for the tree-walk generator
 } TuneJob;
 
 // How far a search has come. All zeros is the start.

@@ -11,6 +11,7 @@ typedef struct {
     const TuneRequest *request;
     const Settings *settings;
     TuneJob job;
+    PassSearch passes;
     TuneReport *report;
     uint32_t bound;
 } Tuning;
@@ -55,14 +56,17 @@ static const ReportType type = {tune_text, tune_json, NULL, release};
 
 static bool save_best(Tuning *tuning, const Generated *best, Error *error) {
     const Target *target = &tuning->job.target;
-    Kernel kernel = {best->program, target->machine, walk_workload(target->shape)};
+    const Loaded *loaded = tuning->request->loaded;
+    Kernel kernel = {best->program, target->machine,
+                     loaded ? loaded->kernel.workload : walk_workload(target->shape)};
     Judgement judgement;
     bool is_saved =
         judgement_require(&judgement, &kernel, target->contract, &(Monitor){0}, error) &&
-        keep_best(&tuning->report->output, tuning->request->output, &best->program, best->cycles,
+        keep_best(&tuning->report->output, tuning->request->output, &kernel, best->cycles,
                   tuning->settings, error);
     judgement_free(&judgement);
-    workload_free(kernel.workload);
+    if (!loaded)
+        workload_free(kernel.workload);
     return is_saved;
 }
 
@@ -98,6 +102,14 @@ static int by_number(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+static Workload *take_workload(const TuneRequest *request) {
+    if (!request->loaded)
+        return NULL;
+    Workload *workload = request->loaded->kernel.workload;
+    request->loaded->kernel.workload = NULL;
+    return workload;
+}
+
 static bool search(Tuning *tuning, Error *error) {
     const TuneRequest *request = tuning->request;
     Settings settings = *tuning->settings;
@@ -108,7 +120,9 @@ static bool search(Tuning *tuning, Error *error) {
     Generated best = {0};
     if ((!request->state || tune_state_read(&state, &tuning->job, request->state, error)) &&
         tune(&best, &state, &tuning->job, &options, error))
-        tuning->report->best = generate_report(&best, &settings, error);
+        tuning->report->best = generate_report(&best, take_workload(request), &settings, error);
+    if (tuning->report->best && request->loaded)
+        tuning->report->best->pass_plan = pass_search_plan(&tuning->passes, state.candidate);
     program_free(&best.program);
     ARRAY_FREE(state.unfinished);
     return tuning->report->best;
@@ -120,9 +134,13 @@ TuneReport *tune_job(const TuneRequest *request, const Settings *settings, Error
     Tuning tuning = {.request = request,
                      .settings = settings,
                      .job = {settings_target(settings), settings->plan, each.seed, each.effort,
-                             request->shard, request->shard_count},
+                             request->shard, request->shard_count,
+                             request->loaded ? &tuning.passes : NULL},
                      .report = report};
-    if (!check_outputs(request, settings, error) || !search(&tuning, error)) {
+    PlanUse use = request->loaded ? PLAN_FOR_PASSES : PLAN_FOR_GENERATOR;
+    if (!settings_check_plan(settings, use, error) || !check_outputs(request, settings, error) ||
+        (request->loaded && !pass_search_start(&tuning.passes, request->loaded, settings, error)) ||
+        !search(&tuning, error)) {
         report_free(&report->base);
         return NULL;
     }

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     uint32_t shard, shard_count; // the first is from 0
     uint32_t candidates;         // over all shards, counting from the very start
-    const char *output, *state;  // paths; either may be null
+    Loaded *loaded; // to compile or pack, and to give up its workload; null for the tree walk
+    const char *output, *state;                                       // paths; either may be null
     void (*on_progress)(void *context, const TuneProgress *progress); // calls never overlap
     void *context;
 } TuneRequest;

@@ -10,6 +10,8 @@
 
 static void job_format(Text *text, const TuneJob *job) {
     const Target *target = &job->target;
+    if (job->passes)
+        pass_search_format(text, job->passes);
     text_printf(text, "contract %s, height %u, rounds %u, batch %u, slots",
                 contract_names[target->contract], target->shape.height, target->shape.rounds,
                 target->shape.batch);

@@ -1,6 +1,9 @@
 #include "api/pack/job.h"
 
+#include "api/pack/plan_report.h"
 #include "codegen/front/lift/lift.h"
+
+#include <inttypes.h>
 
 // Two thirds of what `gen` spends, since a program may be compiled in two forms.
 #define PACK_SEARCH ((SearchOptions){.effort = UINT64_C(40) * EFFORT_UNIT})
@@ -33,8 +36,10 @@ static void add_grounds(Text *text, const PackReport *report) {
     text_printf(text, "  ends as the original does on %u input%s", packed->inputs,
                 plural(packed->inputs));
     if (report->is_proved)
-        text_add(text, report->is_judged ? ", and is proved to on all inputs"
-                                         : ", and is proved to on all images of that size");
+        text_add(text,
+                 report->is_judged
+                     ? ", and is proved to on all inputs"
+                     : ", and is proved to on all images of that size on which it does not fault");
     text_add_char(text, '\n');
     if (packed->program.assumes_start) {
         text_add(text, "  assumes the header and zero indices of ");
@@ -45,9 +50,23 @@ static void add_grounds(Text *text, const PackReport *report) {
     }
 }
 
+// Each tenfold effort gains about as much as the last.
+static uint64_t suggested_effort(const PackReport *report) {
+    return MIN(10 * MAX(report->effort, PACK_SEARCH.effort / EFFORT_UNIT / 10), MAX_EFFORT);
+}
+
+static void add_suggestion(Text *text, const PackReport *report) {
+    if (report->packed.best_cycles)
+        text_printf(text,
+                    "  the best that was found takes %s cycles; a longer search, such as "
+                    "--effort %" PRIu64 ", may do better\n",
+                    grouped(report->packed.best_cycles).chars, suggested_effort(report));
+}
+
 static void pack_text(Text *text, const Report *base, Style style) {
     const PackReport *report = (const PackReport *)base;
     const Packed *packed = &report->packed;
+    size_t start = text->length;
     if (is_wrong(report))
         add_warning(text, report, style);
     text_printf(text, "%s: %s%s cycles%s, ", report->output ? report->output : "packed", style.bold,
@@ -64,9 +83,13 @@ static void pack_text(Text *text, const Report *base, Style style) {
     add_figures(text, "before", &packed->before,
                 packed->original_fits ? "" : "; too large for the machine");
     add_figures(text, "after", &packed->after, packed->is_unrolled ? "; loops unrolled" : "");
-    if (!packed->keeps_original)
+    if (packed->keeps_original)
+        add_suggestion(text, report);
+    else
         add_grounds(text, report);
     remarks_text(text, &report->remarks, report->loaded->name, style);
+    if (report->shows_plan)
+        plan_report_text(text, start, &packed->plan);
 }
 
 static void pack_json(Json *json, const Report *base) {
@@ -87,7 +110,10 @@ static void pack_json(Json *json, const Report *base) {
                 packed->keeps_original
                     ? "skipped"
                     : proof_verdict_names[report->is_proved ? PROOF_PROVED : PROOF_UNKNOWN]);
+    if (packed->keeps_original && packed->best_cycles)
+        json_integer(json, "suggested_effort", (int64_t)suggested_effort(report));
     remarks_json(json, &report->remarks);
+    plan_report_json(json, &packed->plan);
 }
 
 static void release(Report *base) {
@@ -124,6 +150,7 @@ static bool prove_packed(PackReport *report, const Machine *roomy, const Setting
                  .image_words = (uint32_t)settings->memory.count,
                  .options = {.contract = report->contract,
                              .wide = true,
+                             .first_may_fault = true,
                              .max_cycles = settings->max_cycles,
                              .budget = 2 * (uint64_t)PROOF_QUICK_BUDGET, // for two programs
                              .monitor = settings->monitor}};
@@ -165,13 +192,15 @@ static bool pack(PackReport *report, const Settings *settings, Error *error) {
     const Loaded *loaded = report->loaded;
     Machine roomy = machine_for_program(&loaded->kernel.program, loaded->kernel.machine);
     bool has_image = settings->given & GIVEN(MEMORY);
-    if (!settings_check_image_contract(settings, error))
+    if (!settings_check_image_contract(settings, error) ||
+        !settings_check_plan(settings, PLAN_FOR_PASSES, error))
         return false;
     if (!(has_image
               ? loaded_accepts_image(loaded, settings->memory.items, settings->memory.count, error)
               : judge_original(report, &roomy, settings, error)))
         return false;
     PackOptions options = pack_options(report, settings);
+    report->effort = options.flow.search.effort / EFFORT_UNIT;
     if (!pack_kernel(&loaded->kernel, &options, &report->packed, error))
         return error_prefix(error, "%s: ", loaded->name);
     return report->packed.keeps_original || prove_packed(report, &roomy, settings, error);
@@ -180,6 +209,7 @@ static bool pack(PackReport *report, const Settings *settings, Error *error) {
 PackReport *pack_job(const Loaded *loaded, const Settings *settings, Error *error) {
     PackReport *report = REPORT_NEW(PackReport, &type);
     report->loaded = loaded;
+    report->shows_plan = settings->shows_plan;
     report->contract = settings_contract(settings, CONTRACT_EXACT);
     if (pack(report, settings, error))
         return report;

@@ -17,6 +17,8 @@ typedef struct {
     Judgement original; // whether it was right there
     bool is_proved;     // to do what the original does
     Remarks remarks;
+    uint64_t effort; // in the settings' units
+    bool shows_plan;
     const char *output; // for the caller to set, to where it saved the program
 } PackReport;
 

@@ -2,4 +2,6 @@ library_sources += files(
   'figures.c',
   'job.c',
   'pack.c',
+  'pass_search.c',
+  'plan_report.c',
 )

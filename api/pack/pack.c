@@ -1,6 +1,7 @@
 #include "api/pack/pack.h"
 
 #include "codegen/front/lift/lift.h"
+#include "codegen/front/lift/targets.h"
 #include "isa/origin.h"
 #include "judge/score.h"
 #include "sim/sim.h"
@@ -137,23 +138,36 @@ static bool check_candidate(const Packing *packing, const MemoryFacts *facts, Ca
 
 typedef enum { ATTEMPT_MADE, ATTEMPT_DOES_NOT_FIT, ATTEMPT_FAILED } Attempt;
 
+static bool must_replace(const Packing *packing, const Packed *packed) {
+    return !packed->original_fits || packing->options->replaces_original;
+}
+
 // Keeps the result if it is the best so far.
 static Attempt attempt(const Packing *packing, const Flow *flow, Packed *packed, Error *error) {
     const Machine *machine = &packing->kernel->machine;
     Candidate candidate = {0};
     Attempt outcome = ATTEMPT_MADE;
-    if (!flow_compile(flow, machine, &packing->options->flow, &candidate.program, error))
+    PassPlan plan = {0};
+    FlowOptions options = packing->options->flow;
+    options.passes.chosen = &plan;
+    if (!flow_compile(flow, machine, &options, &candidate.program, error))
         outcome = error->kind == ERROR_NO_FIT ? ATTEMPT_DOES_NOT_FIT : ATTEMPT_FAILED;
     else if (!check_candidate(packing, &flow->memory, &candidate, error))
         outcome = candidate.ran_too_long ? ATTEMPT_DOES_NOT_FIT : ATTEMPT_FAILED;
+    if (outcome == ATTEMPT_MADE &&
+        (!packed->best_cycles || candidate.cycles < packed->best_cycles)) {
+        packed->best_cycles = candidate.cycles;
+        packed->plan = packed->keeps_original ? plan : packed->plan;
+    }
     bool beats_original =
-        !packed->original_fits || (candidate.is_ever_faster && !candidate.is_ever_slower);
+        must_replace(packing, packed) || (candidate.is_ever_faster && !candidate.is_ever_slower);
     if (outcome == ATTEMPT_MADE && beats_original &&
         (packed->keeps_original || candidate.cycles < packed->after.cycles)) {
         program_free(&packed->program);
         packed->program = candidate.program;
         packed->after = measure(packing, &packed->program, machine, candidate.slowest_input);
         packed->keeps_original = false;
+        packed->plan = plan;
     } else {
         program_free(&candidate.program);
     }
@@ -176,22 +190,28 @@ static bool fits(const Machine *machine, const Machine *roomy) {
            memcmp(machine->slots, roomy->slots, sizeof machine->slots) == 0;
 }
 
+// With its jumps, if they could be lifted, and with none, if its path is known.
 static bool try_forms(const Packing *packing, const Flow *flow, Packed *packed, Error *error) {
-    Attempt outcome = attempt(packing, flow, packed, error);
+    Attempt outcome = flow ? attempt(packing, flow, packed, error) : ATTEMPT_DOES_NOT_FIT;
     Flow unrolled = {.memory = memory_facts(packing, packed->knows_header)};
+    bool is_tried = flow;
     if (outcome != ATTEMPT_FAILED && !packing->options->keeps_loops &&
         lift_unrolled(&unrolled, &packing->kernel->program, &packing->roomy)) {
         uint64_t with_loops = packed->keeps_original ? UINT64_MAX : packed->after.cycles;
         outcome = attempt(packing, &unrolled, packed, error);
         packed->is_unrolled = !packed->keeps_original && packed->after.cycles < with_loops;
+        is_tried = true;
     }
     flow_free(&unrolled);
-    return outcome != ATTEMPT_FAILED && (packed->original_fits || !packed->keeps_original);
+    return is_tried && outcome != ATTEMPT_FAILED &&
+           !(must_replace(packing, packed) && packed->keeps_original);
 }
 
 static bool pack(Packing *packing, Flow *flow, Packed *packed, Error *error) {
     const Kernel *kernel = packing->kernel;
-    if (!lift_program(flow, &kernel->program, &packing->roomy, error))
+    // Targets that cannot be listed, such as those of a loop's counter, may yet be followed.
+    bool is_lifted = lift_program(flow, &kernel->program, &packing->roomy, error);
+    if (!is_lifted && !program_jumps_indirectly(&kernel->program))
         return false;
     if (!run_original(packing, error))
         return false;
@@ -202,9 +222,11 @@ static bool pack(Packing *packing, Flow *flow, Packed *packed, Error *error) {
     packed->after = packed->before = measure(packing, &kernel->program, &packing->roomy, slowest);
     packed->knows_header = packing->options->walks_the_tree;
     flow->memory = memory_facts(packing, packed->knows_header);
-    if (!try_forms(packing, flow, packed, error))
+    if (!try_forms(packing, is_lifted ? flow : NULL, packed, error))
         return false;
     describe(packed, kernel, packing->options->contract);
+    if (packing->options->flow.passes.chosen)
+        *packing->options->flow.passes.chosen = packed->plan;
     return true;
 }
 

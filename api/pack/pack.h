@@ -14,6 +14,7 @@ typedef struct {
     uint64_t max_cycles; // 0 for the default
     bool walks_the_tree; // rightly, so that the header and zero indices may be assumed
     bool keeps_loops;
+    bool replaces_original; // even by a slower program
     FlowOptions flow;
 } PackOptions;
 
@@ -25,6 +26,8 @@ typedef struct {
     bool keeps_original;       // as nothing faster was found
     bool knows_header; // it walks the tree correctly, so the header and zero indices were assumed
     bool is_unrolled;
+    PassPlan plan;
+    uint64_t best_cycles; // that any packed form took, or 0 if none was made
 } Packed;
 
 // The kernel's program may need more slots and scratch than its machine has. Free the packed

@@ -120,9 +120,14 @@ static bool parse_operation(DagParser *parser, DagNode *node) {
 
 static bool parse_arguments(DagParser *parser, DagNode *node) {
     while (node->arg_count < VLEN && is_at_name(parser)) {
+        const char *name = parser->at;
         const DagId *arg = parse_name(parser);
-        if (!arg || !*arg)
-            return arg && fail(parser, "no earlier line defines this name");
+        if (!arg)
+            return false;
+        if (!*arg) {
+            parser->at = name;
+            return fail(parser, "no earlier line defines this name");
+        }
         node->args[node->arg_count++] = *arg;
         if (node_has_effect(node))
             node->is_vector = node_at(parser->dag, *arg)->is_vector;

@@ -73,7 +73,8 @@ static int compare_edges(const void *first, const void *second) {
 
 Lender lender_survey(const Dag *dag, const bool *is_dropped) {
     const MemoryFacts *facts = &dag->facts.memory;
-    Lender lender = {.dag = dag};
+    Lender lender = {.dag = dag,
+                     .budget = (uint64_t)PRICE_OF_SAVING * dag->facts.machine->scratch_words / 2};
     MemorySurvey survey = {0};
     add_edges(&survey, (MemoryRange){0, facts->words});
     ARRAY_EACH (const MemoryRange, discarded, facts->discarded)
@@ -129,8 +130,9 @@ bool lender_take(Lender *lender, uint32_t words, uint32_t overrun, MemoryRange *
             *range = (MemoryRange){offer->range.start, offer->range.start + length};
         }
     }
-    if (lowest == UINT64_MAX)
+    if (lowest > lender->budget)
         return false;
+    lender->budget -= lowest;
     size_t kept = 0;
     ARRAY_EACH (MemoryOffer, offer, lender->offers) {
         if (offer->range.start >= range->start)

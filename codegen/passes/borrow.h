@@ -27,6 +27,7 @@ typedef struct {
     const Dag *dag;
     ARRAY(MemoryOffer) offers; // by rising address
     ARRAY(MemoryRange) loans;
+    uint64_t budget; // that is left, as a price
     Stamps lent;
     Stamps must_return; // the words that must end as they began
     ARRAY(SavedVector) saved;
@@ -38,7 +39,7 @@ Lender lender_survey(const Dag *dag, const bool *is_dropped);
 void lender_free(Lender *lender);
 
 // Finds the cheapest `words` adjacent words, rounded up to whole vectors, that have `overrun` more
-// words of memory after them.
+// words of memory after them. False if there are none, or if the loans would take half of scratch.
 bool lender_take(Lender *lender, uint32_t words, uint32_t overrun, MemoryRange *range);
 
 // Builds what must come before any use of the lent words.

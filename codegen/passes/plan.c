@@ -1,7 +1,5 @@
 #include "codegen/passes/plan.h"
 
-#include "isa/machine.h"
-
 PassPlan pass_plan_with(PassPlan plan, const PassChoices *choices) {
 #define TAKE_KEY(key, most) plan.key = choices->is_given.key ? choices->values.key : plan.key;
     PASS_PLAN_KEYS(TAKE_KEY)
@@ -32,14 +30,20 @@ bool pass_choices_from_yaml(PassChoices *choices, const YamlNode *node, Error *e
     return yaml_map(node, names, error) PASS_PLAN_KEYS(READ_KEY);
 }
 
-static void format_key(Text *text, const char *key, uint32_t most, uint32_t value) {
-    if (most > 1)
-        text_printf(text, "%s: %u\n", key, value);
-    else
-        text_printf(text, "%s: %s\n", key, value ? "true" : "false");
+bool pass_plan_is_in(const YamlNode *node) {
+#define HAS_KEY(key, most) || yaml_get(node, #key)
+    return node->kind == YAML_MAP && (false PASS_PLAN_KEYS(HAS_KEY));
 }
 
-void pass_plan_format(Text *text, const PassPlan *plan) {
-#define FORMAT_KEY(key, most) format_key(text, #key, most, plan->key);
+static void format_key(Text *text, const char *key, uint32_t most, uint32_t value) {
+    if (most > 1)
+        text_printf(text, "%s: %u", key, value);
+    else
+        text_printf(text, "%s: %s", key, value ? "true" : "false");
+}
+
+void pass_plan_format(Text *text, const PassPlan *plan, const char *separator) {
+#define FORMAT_KEY(key, most) format_key(text, #key, most, plan->key), text_add(text, separator);
     PASS_PLAN_KEYS(FORMAT_KEY)
+    text_truncate(text, text->length - strlen(separator));
 }

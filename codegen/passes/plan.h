@@ -3,8 +3,8 @@
 #ifndef VLIW_CODEGEN_PASSES_PLAN_H
 #define VLIW_CODEGEN_PASSES_PLAN_H
 
+#include "isa/machine.h"
 #include "support/text.h"
-#include "support/yaml.h"
 
 enum { MAX_SELECT_ENTRIES = 64, MAX_RECORD_STEPS = 3, MAX_CHAINS_AT_ONCE = 1 << 16 };
 
@@ -38,7 +38,9 @@ PassPlan pass_plan_with(PassPlan plan, const PassChoices *choices);
 PassChoices pass_choices_of(PassPlan plan); // with every key given
 
 bool pass_choices_from_yaml(PassChoices *choices, const YamlNode *node, Error *error);
-// As YAML that reads back, a key to a line.
-void pass_plan_format(Text *text, const PassPlan *plan);
+// Whether a map has any of these keys.
+bool pass_plan_is_in(const YamlNode *node);
+// As YAML that reads back, with the separator between the keys.
+void pass_plan_format(Text *text, const PassPlan *plan, const char *separator);
 
 #endif

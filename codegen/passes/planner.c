@@ -182,7 +182,7 @@ static PassPlan best_of_drafts(RegionPlanner *planner) {
 }
 
 static bool has_descent(Dag *dag) {
-    dag->facts.plan.record_steps = 2;
+    dag->facts.plan.record_steps = MAX_RECORD_STEPS;
     dag->facts.plan.largest_table = MAX_MEMORY_WORDS;
     RecordChoice choice = records_choose(dag);
     bool has_any = choice.loads.count || choice.tables.count;

@@ -22,8 +22,6 @@ static Status generate(Invocation *invocation, const Source *source) {
 static Status compile(Invocation *invocation, const char *path) {
     if (!path_has_extension(path, ".vk"))
         return fail_with("%s: gen compiles .vk sources; name the output with -o", path);
-    if (invocation->settings.given & (GIVEN(PLAN) | GIVEN(SHOW_PLAN)))
-        return fail_with("plans are for the tree-walk kernel, not for a source");
     Source source;
     Error error;
     if (!load_read(&source, path, FORMAT_SOURCE, &invocation->settings, &error))

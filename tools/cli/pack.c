@@ -25,6 +25,8 @@ static const Flag flags[] = {
     {"memory", "FILE", "check on this memory image, for a program that is no tree walk"},
     {"keep-loops", NULL, "do not unroll loops, even if that would be faster"},
     {"effort", "N", "place about N million operations in the search (default 40)"},
+    {"plan", "FILE", "fix the choices in this YAML file, or in a map such as '{record_steps: 0}'"},
+    {"show-plan", NULL, "print the plan as YAML"},
     {"dump", "PASSES", "print the code after these passes to stderr: fold,lookup or all"},
     {"skip", "PASSES", "leave these passes out"},
     {0},
@@ -41,8 +43,8 @@ const Command pack_command = {
     .example = "vliw pack perf_takehome.py -o packed.py",
     .min_arguments = 1,
     .max_arguments = 1,
-    .takes =
-        TAKES_PROGRAM | TAKES_MAX_CYCLES | TAKES_JOBS | TAKES_JSON | TAKES_OUTPUT | TAKES_FORCE,
+    .takes = TAKES_PROGRAM | TAKES_SEED | TAKES_MAX_CYCLES | TAKES_JOBS | TAKES_JSON |
+             TAKES_OUTPUT | TAKES_FORCE,
     .contract = "exact",
     .flags = flags,
     .run = run,

@@ -60,9 +60,11 @@ static void show_progress(void *context, const TuneProgress *progress) {
                 progress->kept);
 }
 
-static Status run(Invocation *invocation) {
+// `loaded` is null for the tree-walk generator.
+static Status tune_kernel(Invocation *invocation, Loaded *loaded) {
     Display display = {invocation, clock_seconds()};
-    TuneRequest request = {.output = invocation->output,
+    TuneRequest request = {.loaded = loaded,
+                           .output = invocation->output,
                            .state = flag_value(invocation, "state"),
                            .on_progress = show_progress,
                            .context = &display};
@@ -82,18 +84,28 @@ static Status run(Invocation *invocation) {
     return DELIVER(invocation, report, &error);
 }
 
+static Status run(Invocation *invocation) {
+    if (invocation->argument_count)
+        return with_kernel(invocation, tune_kernel);
+    if (invocation->settings.given & (GIVEN(DEFINE) | GIVEN(REFERENCE) | GIVEN(BUILDER)))
+        return fail_with("-D, --reference and --builder are for a source or a program");
+    return tune_kernel(invocation, NULL);
+}
+
 const Command tune_command = {
     .name = "tune",
-    .arguments = "[-o FILE]",
-    .summary = "Search plans and schedules for longer than gen does",
+    .arguments = "[SOURCE.vk | PROGRAM] [-o FILE]",
+    .summary = "Search plans and schedules for longer than gen and pack do",
     .description =
+        "It generates the tree-walk kernel, or compiles a source, or packs a correct program.\n"
         "Each better kernel is written at once, and Ctrl-C ends the search with the best.\n"
         "The output file is replaced only by a kernel that beats it at its own shape and\n"
         "contract, unless --force is given.",
     .example = "vliw tune --contract values --seconds 600 --state tune.yaml -o best.vasm\n"
+               "vliw tune walk.vk --seconds 60 -o walk.vasm\n"
                "parallel vliw tune --shard {}/8 --candidates 800 -o best{}.vasm ::: $(seq 8)",
-    .takes = TAKES_SHAPE | TAKES_MACHINE | TAKES_CONTRACT | TAKES_SEED | TAKES_JOBS | TAKES_JSON |
-             TAKES_OUTPUT | TAKES_FORCE,
+    .max_arguments = 1,
+    .takes = TAKES_PROGRAM | TAKES_SEED | TAKES_JOBS | TAKES_JSON | TAKES_OUTPUT | TAKES_FORCE,
     .contract = "exact",
     .flags =
         (const Flag[]){

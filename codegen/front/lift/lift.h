@@ -12,12 +12,11 @@ Machine machine_for_program(const Program *program, Machine machine);
 
 // Both add to a flow that has no code yet, and need a machine that the program fits.
 
-// Fails if a bundle that jumps could reach is malformed or jumps indirectly, or if the program has
-// too many slots.
+// Fails if a bundle that jumps could reach is malformed, if the targets of a jump_indirect cannot
+// be listed, or if the program has too many slots.
 bool lift_program(Flow *flow, const Program *program, const Machine *machine, Error *error);
-// As straight-line code, for a program that lift_program accepts. False, with the flow untouched,
-// unless it has a conditional jump, constants and the flow's known memory decide all of
-// them, and it is not too long.
+// As straight-line code. False, with the flow untouched, unless it has a conditional or indirect
+// jump, constants and the flow's known memory decide all of them, and it is not too long.
 bool lift_unrolled(Flow *flow, const Program *program, const Machine *machine);
 
 #endif

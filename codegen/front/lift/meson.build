@@ -1,4 +1,6 @@
 library_sources += files(
   'lift.c',
   'path.c',
+  'targets.c',
+  'value_set.c',
 )

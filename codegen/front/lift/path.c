@@ -1,5 +1,7 @@
 #include "codegen/front/lift/path.h"
 
+#include "isa/fault.h"
+
 typedef struct {
     uint32_t value;
     bool is_unknown;
@@ -39,10 +41,10 @@ static Guess guess_lane(const Follower *follower, const Slot *slot, const Access
         return guess_load(follower, inputs[0], lane);
     if (slot->op == OP_CONST || slot->op == OP_ADD_IMM)
         inputs[access->read_count].value = slot->operands[access->read_count + 1];
-    if (is_unknown || (op_divides(slot->op) && inputs[1].value == 0))
-        return UNKNOWN;
-    return (Guess){.value =
-                       op_evaluate(slot->op, inputs[0].value, inputs[1].value, inputs[2].value)};
+    Guess result = {0};
+    result.is_unknown = is_unknown || !op_fold(slot->op, inputs[0].value, inputs[1].value,
+                                               inputs[2].value, &result.value);
+    return result;
 }
 
 // Moves the pc on. False if where to is not known.
@@ -64,12 +66,15 @@ static bool follow_bundle(Follower *follower, const Program *program, uint32_t *
         if (op_writes_memory(slot->op))
             lowest_stored = first.is_unknown ? 0 : MIN(lowest_stored, first.value);
         halts |= slot->op == OP_HALT;
-        if (!slot_target(slot, *pc, &target))
+        bool is_indirect = slot->op == OP_JUMP_INDIRECT;
+        if (is_indirect)
+            target = first.value;
+        else if (!slot_target(slot, *pc, &target))
             continue;
         if (first.is_unknown)
             return false;
         follower->has_branched |= access.read_count > 0;
-        next = first.value ? target : next;
+        next = is_indirect || first.value ? target : next;
     }
     ARRAY_EACH (const PathWrite, write, follower->writes)
         follower->scratch[write->address] = write->guess;
@@ -87,7 +92,9 @@ bool path_find(Path *path, const Program *program, const Machine *machine,
     for (uint32_t pc = 0, slots = 0; is_known && pc < program->bundles.count;) {
         ARRAY_PUSH(*path, pc);
         slots += MAX(program->bundles.items[pc].slot_count, 1);
-        is_known = slots <= MAX_UNROLLED_SLOTS && follow_bundle(&follower, program, &pc);
+        Fault fault;
+        is_known = slots <= MAX_UNROLLED_SLOTS && bundle_check(program, pc, machine, &fault) &&
+                   follow_bundle(&follower, program, &pc);
     }
     memory_free(follower.scratch);
     ARRAY_FREE(follower.writes);

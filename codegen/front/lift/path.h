@@ -8,8 +8,8 @@ enum { MAX_UNROLLED_SLOTS = 1 << 19 };
 
 typedef ARRAY(uint32_t) Path; // of pcs
 
-// False if a jump depends on the input, the path is too long, or it meets no conditional jump.
-// The bundles that can be reached must be well formed. Free the path even then.
+// False if a jump depends on the input, or the path is too long, meets a malformed bundle, or meets
+// no conditional or indirect jump. Free the path even then.
 bool path_find(Path *path, const Program *program, const Machine *machine,
                const MemoryFacts *memory);
 

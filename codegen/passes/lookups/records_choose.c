@@ -138,7 +138,8 @@ static bool fits_in_place(const Dag *dag, const RecordDraft *draft) {
     const RecordLayout *layout = &draft->layout;
     for (unsigned i = 0; i < layout->field_count; i++)
         if (place_in_window(layout, i) >= VLEN ||
-            memcmp(layout->fields[i].steps, layout->fields[0].steps, sizeof layout->fields->steps))
+            memcmp(layout->fields[i].steps, layout->fields[0].steps,
+                   sizeof layout->fields->steps) != 0)
             return false;
     MemoryRange head = draft->reads[0]->gather.table;
     uint32_t below = reach_below(layout);

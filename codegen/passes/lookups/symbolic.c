@@ -65,7 +65,8 @@ static bool combine(WordSum *a, WordSum *b, uint32_t factor, bool is_xor) {
     a->constant = is_xor ? a->constant ^ b->constant : a->constant + factor * b->constant;
     for (unsigned i = 0; i < b->count; i++) {
         unsigned at = 0;
-        while (at < a->count && memcmp(&a->terms[at].word, &b->terms[i].word, sizeof(MaskedWord)))
+        while (at < a->count &&
+               memcmp(&a->terms[at].word, &b->terms[i].word, sizeof(MaskedWord)) != 0)
             at++;
         if (at == MAX_WORDS)
             return false;

@@ -1,11 +1,12 @@
 foreach name, sources : {
   'passes': ['test_passes.c'],
+  'pass_cases': ['test_cases.c'],
   'random_programs': ['test_random.c', 'program_draw.c'],
 }
   test(name, executable('test_' + name, sources, dependencies: random_ir_dep), kwargs: c_test)
 endforeach
 
-foreach name : ['pack', 'loops']
+foreach name : ['pack', 'loops', 'descents']
   test(name, python, args: files('test_@0@.py'.format(name)), kwargs: cli_test)
 endforeach
 

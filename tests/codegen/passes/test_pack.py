@@ -59,7 +59,7 @@ class Walks(CliTest):
         self.assertLessEqual(again["cycles"], first["cycles"])
         best = [{"load": [["const", 0, 1]]}, {"store": [["store", 0, 0]]}]
         result = self.vliw("pack", self.write("best.json", best), "-o", "out.json")
-        self.assertIn("unchanged", result.stdout)
+        self.assertRegex(result.stdout, "(?s)unchanged.*--effort 400")
         self.assertEqual(json.loads(self.read("out.json")), best)
 
     def test_the_report_and_the_file_say_what_was_assumed(self):
@@ -124,11 +124,47 @@ class OtherPrograms(CliTest):
         self.vliw("run", "out.json", "--memory", self.write("one.json", [1]), "--max-cycles", 99,
                   status=1)
 
-    def test_indirect_jumps_and_bad_slots_are_refused_with_their_place(self):
-        start = ("load", "const", 0, 2)
+    def test_unlisted_targets_and_bad_slots_are_refused_with_their_place(self):
+        start = ("load", "load", 0, 0)
         self.assertRegex(self.refuse(slots(start, ("flow", "jump_indirect", 0))),
                          "pc 1: .*jump_indirect")
         self.assertRegex(self.refuse(slots(start, ("alu", "**", 0, 0, 0))), r"pc 1: .*\*\*")
+
+    def assert_packs_alike(self, program, images):
+        self.write("in.json", program)
+        report = self.vliw_json("pack", "in.json", "-o", "out.json", "--memory",
+                                self.write("memory.json", images[0]))
+        self.assertTrue(report["changed"])
+        for image in images:
+            self.write("memory.json", image)
+            before, after = (self.vliw_json("run", name, "--memory", "memory.json")["memory"]
+                             for name in ("in.json", "out.json"))
+            self.assertEqual(after, before)
+
+    def test_a_jump_table_is_packed_if_its_index_is_limited(self):
+        for op, limit in ("&", 3), ("%", 4), (">>", 30):
+            start = [("load", "load", 1, 0), ("load", "const", 2, limit), ("load", "const", 3, 4),
+                     ("alu", op, 4, 1, 2), ("alu", "*", 4, 4, 3), ("flow", "add_imm", 4, 4, 15),
+                     *[("alu", "|", 4, 4, 4)] * 8, ("flow", "jump_indirect", 4)]
+            arms = [bundle for arm in "+*^-" for bundle in
+                    [*slots(("load", "const", 5, 77), ("alu", arm, 1, 1, 5), ("flow", "jump", 31)),
+                     None]]
+            self.assert_packs_alike(slots(*start) + arms + slots(("store", "store", 0, 1)),
+                                    [[case * 0x40000001] for case in range(4)])
+
+    def test_a_subroutine_returns_to_each_of_its_callers(self):
+        def call(pc):
+            return [("load", "const", 9, pc + 2), ("flow", "jump", 8)]
+        program = slots(("load", "load", 1, 0), ("flow", "cond_jump", 1, 4), *call(2), *call(4),
+                        ("store", "store", 0, 1), ("flow", "halt"),
+                        *[("flow", "add_imm", 1, 1, 3)] * 12, ("flow", "jump_indirect", 9))
+        self.assert_packs_alike(program, [[5], [0]])
+
+    def test_a_table_that_a_counter_steps_through_is_unrolled(self):
+        program = slots(("load", "load", 1, 0), ("load", "const", 2, 2),
+                        ("flow", "add_imm", 2, 2, 2), ("flow", "jump_indirect", 2),
+                        *[("alu", "*", 1, 1, 1), ("flow", "jump", 2)] * 3, ("store", "store", 0, 1))
+        self.assert_packs_alike(program, [[3], [7]])
 
     def test_values_that_cannot_fit_are_refused(self):
         words = range(2000, 2040)

@@ -1,0 +1,26 @@
+// The candidates of a search for any kernel but the tree-walk generator's: a source to compile or a
+// program to pack, under variations on the planner's plan.
+#ifndef VLIW_API_PACK_PASS_SEARCH_H
+#define VLIW_API_PACK_PASS_SEARCH_H
+
+#include "api/generate/generate.h"
+#include "api/load.h"
+
+typedef struct {
+    const Loaded *loaded;
+    const Settings *settings;
+    Contract contract;
+    PassPlan base; // the planner's
+} PassSearch;
+
+// Fails unless the kernel is right. Both arguments are borrowed.
+bool pass_search_start(PassSearch *search, const Loaded *loaded, const Settings *settings,
+                       Error *error);
+// Tells the search from any other, in a saved state.
+void pass_search_format(Text *text, const PassSearch *search);
+PassPlan pass_search_plan(const PassSearch *search, uint32_t candidate);
+// Threads may call it at once. After a success the caller frees the program.
+bool pass_search_make(const PassSearch *search, Generated *generated, uint32_t candidate,
+                      const SearchOptions *options, Error *error);
+
+#endif
