@@ -56,7 +56,7 @@ static Reach reach_memory(const Follower *self, Word address, uint32_t length) {
     if (length > words)
         symbolic_fault(self->symbolic, self->path, reason);
     require_at_most(self->symbolic, self->path, address, words - length, reason);
-    return reach_of(self->symbolic, address, 0, words - length);
+    return reach_of(self->symbolic, self->path, address, 0, words - length);
 }
 
 // A slot that writes scratch or memory.

@@ -9,9 +9,10 @@ const char *const proof_verdict_names[] = {"proved", "refuted", "unknown", NULL}
 enum {
     FEW_RUNS = 8,
     MANY_RUNS = 1024,
-    RUNS_SHARE = 8,   // runs on random inputs may take the budget divided by this
-    SEARCH_SHARE = 4, // a search may take what is left divided by this
-    MAX_SEARCH_UNITS = 40000000,
+    RUNS_SHARE = 8,               // runs on random inputs may take the budget divided by this
+    SEARCH_SHARE = 2,             // a search may take what is left divided by this
+    FIRST_SEARCH_UNITS = 4000000, // before the dearer rules have had their turn
+    MAX_SEARCH_UNITS = 100000000,
 
     MAX_INPUT_CASES = 256, // for the inputs that steer the branches, all together
     MAX_FIXED_INPUTS = 8,
@@ -94,7 +95,9 @@ static bool try_method(Prover *self, Method method) {
             work_try(&self->work, self->work.budget, find_steering,
                      &(Steering){self, &attempt.symbolic});
         uint64_t left = self->work.budget - MIN(self->work.spent, self->work.budget);
-        attempt_search(&attempt, &self->tester, MIN(left / SEARCH_SHARE, MAX_SEARCH_UNITS));
+        attempt_search(
+            &attempt, &self->tester,
+            MIN(left / SEARCH_SHARE, method.is_thorough ? MAX_SEARCH_UNITS : FIRST_SEARCH_UNITS));
     }
     attempt_free(&attempt);
     return is_proved;

@@ -178,8 +178,8 @@ static void locate(Follower *self, const Expr *access, Target *target) {
     uint32_t count = access->length ? 1 : lane_count(access->type);
     Lanes address = address_of(self, access, &cells, count, length);
     for (uint32_t i = 0; i < count; i++)
-        target->reaches[i] =
-            reach_of(self->symbolic, address.lanes[i], cells.first, cells.last + 1 - length);
+        target->reaches[i] = reach_of(self->symbolic, self->path, address.lanes[i], cells.first,
+                                      cells.last + 1 - length);
     target->count = MAX(count, length);
     target->is_slice = length > 1;
 }

@@ -119,17 +119,19 @@ static uint32_t stride_of(const Forms *forms, Form form) {
     return stride && is_exact ? stride : 1;
 }
 
-Reach reach_of(Symbolic *symbolic, Word address, uint32_t first, uint32_t last) {
+Reach reach_of(Symbolic *symbolic, const Path *path, Word address, uint32_t first, uint32_t last) {
     Forms *forms = &symbolic->forms;
     Form form = word_form(&symbolic->terms, address);
     Form cases = address_cases(forms, form);
-    Range range = form_range(forms, cases == NO_FORM ? form : cases);
+    Range range =
+        cases == NO_FORM ? path_range(&symbolic->paths, path, form) : form_range(forms, cases);
     Reach reach = {.cases = cases, .offset = NO_FORM, .stride = 1};
     reach.first = MIN(MAX(range_lowest(range), first), last);
     reach.last = MAX(MIN(range_highest(range), last), reach.first);
     if (cases == NO_FORM) {
         reach.offset = form_apply(forms, OP_SUB, form, form_constant(forms, reach.first));
-        reach.stride = reach.first == range_lowest(range) ? stride_of(forms, form) : 1;
+        if (reach.first == range_lowest(form_range(forms, form)))
+            reach.stride = stride_of(forms, form);
     }
     return reach;
 }

@@ -51,8 +51,8 @@ typedef struct {
     uint32_t first, last, stride;
 } Reach;
 
-// The address must have been required to lie from `first` to `last`.
-Reach reach_of(Symbolic *symbolic, Word address, uint32_t first, uint32_t last);
+// On this path the address must have been required to lie from `first` to `last`.
+Reach reach_of(Symbolic *symbolic, const Path *path, Word address, uint32_t first, uint32_t last);
 // The cell `lane` further on than the address.
 Word reach_load(Symbolic *symbolic, const Path *path, const Reach *reach, uint32_t lane);
 void reach_store(Symbolic *symbolic, Path *path, const Reach *reach, uint32_t lane, Word value);

@@ -43,7 +43,7 @@ void symbolic_walk(Symbolic *symbolic, Path *path, Shape shape) {
         Form index = FORM_0, value = path_get(path, layout.values + walker);
         for (uint32_t round = 0; round < shape.rounds; round++) {
             // The node is that many cells on from the index.
-            Reach at = reach_of(symbolic, index, 0, layout.nodes - 1);
+            Reach at = reach_of(symbolic, path, index, 0, layout.nodes - 1);
             Form node = word_form(&symbolic->terms, reach_load(symbolic, path, &at, layout.tree));
             value = form_apply(forms, OP_XOR, value, node);
             for (unsigned stage = 0; stage < HASH_STAGE_COUNT; stage++)

@@ -71,7 +71,7 @@ typedef enum {
     ASK_REDUCE,
     ASK_TABULATE,
     ASK_INDICES,
-    ASK_BIT_OF_SUM,
+
     ASK_GIVEN,
     ASK_COMPARED,
     ASK_ASSUMED,

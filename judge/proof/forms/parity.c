@@ -20,7 +20,10 @@ typedef struct {
 } Parity;
 
 // Which bits of a word decide the parity of the matrix's image under the mask.
-static uint32_t pull_back(const MatrixNode *matrix, uint32_t mask) {
+static uint32_t pull_back(const Matrices *matrices, Matrix factor, uint32_t mask) {
+    if (factor == MATRIX_IDENTITY)
+        return mask;
+    const MatrixNode *matrix = matrix_node(matrices, factor);
     uint32_t pulled = 0;
     for (uint32_t reads = matrix->reads; reads; reads &= reads - 1)
         pulled |=
@@ -29,7 +32,8 @@ static uint32_t pull_back(const MatrixNode *matrix, uint32_t mask) {
 }
 
 static void flip(Parity *self, Form flag) {
-    self->rest = choice_apply(self->forms, OP_XOR, self->rest, flag);
+    if (flag != FORM_0)
+        self->rest = choice_apply(self->forms, OP_XOR, self->rest, flag);
 }
 
 // The parity bit that alone decides a choice, or null.
@@ -39,18 +43,6 @@ static const FormNode *sole_parity(const Forms *forms, Form form) {
         return NULL;
     const FormNode *bit = form_node(forms, node->operands[0]);
     return bit->kind == FORM_PARITY ? bit : NULL;
-}
-
-// Takes a word that is 0 or 1 apart again.
-static void add_flag(Parity *self, Form flag) {
-    const FormNode *bit = sole_parity(self->forms, flag);
-    if (!bit) {
-        flip(self, flag);
-        return;
-    }
-    flip(self, table_node(self->forms, form_node(self->forms, flag)->value)->leaves[0]);
-    for (uint32_t i = 0; i < node_child_count(bit); i++)
-        parts_push(self->forms->work, &self->parts, node_part(bit, i));
 }
 
 // The sum whose top bit stands for a bit of this one, and how that differs: by the lowest bits of
@@ -85,21 +77,20 @@ static TopBit as_top_bit(Forms *forms, const FormNode *sum, uint32_t bit) {
     return top;
 }
 
-// As a word that is 0 or 1, or NO_FORM if it is the top bit of this very sum.
-static Form bit_of_sum(Forms *forms, Form sum, uint32_t bit) {
-    Memo *memo = MEMO_IN(&forms->memos, &form_node(forms, sum)->memos, ASK_BIT_OF_SUM, sum, bit);
-    if (memo->is_known)
-        return memo->answer[0];
+static void add_masked(Parity *self, Form form, uint32_t mask, bool opens_sums);
+
+// Only the first sum is opened. The lowest bit of a hash leads back through every round.
+static void add_bit_of_sum(Parity *self, Form sum, uint32_t bit) {
+    Forms *forms = self->forms;
     TopBit top = as_top_bit(forms, form_node(forms, sum), bit);
-    Form rest = combine(forms, FORM_SUM, top.constant, top.carrying.items, top.carrying.count);
-    if (rest == sum && bit == WORD_BITS - 1)
-        return memo_keep(memo, NO_FORM);
-    parts_push(forms->work, &top.lowest, (Part){rest, TOP_BIT});
-    parts_push(forms->work, &top.lowest, (Part){FORM_1, top.flips});
-    return memo_keep(memo, parity_of(forms, top.lowest.items, top.lowest.count));
+    flip(self, top.flips);
+    add_masked(self, combine(forms, FORM_SUM, top.constant, top.carrying.items, top.carrying.count),
+               TOP_BIT, false);
+    for (uint32_t i = 0; i < top.lowest.count; i++)
+        add_masked(self, top.lowest.items[i].atom, top.lowest.items[i].factor, false);
 }
 
-static void add_masked(Parity *self, Form form, uint32_t mask) {
+static void add_masked(Parity *self, Form form, uint32_t mask, bool opens_sums) {
     Forms *forms = self->forms;
     const FormNode *node = form_node(forms, form);
     mask &= node->range.ones;
@@ -112,26 +103,19 @@ static void add_masked(Parity *self, Form form, uint32_t mask) {
              choice_apply(forms, APPLY_MATRIX, form, matrix_parity(&forms->matrices, mask, 1)));
     } else if (node->kind == FORM_LINEAR) {
         flip(self, __builtin_parity(node->value & mask));
-        work_spend(forms->work, WORD_BITS / 2 * node_child_count(node));
+        work_spend(forms->work, WORD_BITS / 4 * node_child_count(node));
         for (uint32_t i = 0; i < node_child_count(node); i++) {
             Part part = node_part(node, i);
-            add_masked(self, part.atom,
-                       pull_back(matrix_node(&forms->matrices, part.factor), mask));
+            add_masked(self, part.atom, pull_back(&forms->matrices, part.factor, mask), opens_sums);
         }
     } else if (node->kind == FORM_SUM && node_child_count(node) == 1 &&
                !(first.factor & (first.factor - 1)) && node->value < first.factor) {
         flip(self, __builtin_parity(node->value & mask));
-        add_masked(self, first.atom, mask >> __builtin_ctz(first.factor));
-    } else if (node->kind == FORM_SUM && forms->is_thorough && !node->nesting &&
+        add_masked(self, first.atom, mask >> __builtin_ctz(first.factor), opens_sums);
+    } else if (node->kind == FORM_SUM && opens_sums && !node->nesting &&
                __builtin_popcount(mask) <= MAX_SUM_BITS) {
-        for (; mask; mask &= mask - 1) {
-            Form flag = bit_of_sum(forms, form, __builtin_ctz(mask));
-            if (flag != NO_FORM && (sole_parity(forms, flag) ||
-                                    choice_joint_width(forms, flag, self->rest) <= SMALL_WIDTH))
-                add_flag(self, flag);
-            else
-                parts_push(forms->work, &self->parts, (Part){form, mask & -mask});
-        }
+        for (; mask; mask &= mask - 1)
+            add_bit_of_sum(self, form, __builtin_ctz(mask));
     } else {
         parts_push(forms->work, &self->parts, (Part){form, mask});
     }
@@ -161,7 +145,7 @@ Form parity_of(Forms *forms, const Part *parts, size_t count) {
     WorkMark top = forms->work->top;
     Parity self = {forms, .rest = FORM_0};
     for (size_t i = 0; i < count; i++)
-        add_masked(&self, parts[i].atom, parts[i].factor);
+        add_masked(&self, parts[i].atom, parts[i].factor, true);
     Form form = finish(&self);
     forms->work->top = top;
     return form;

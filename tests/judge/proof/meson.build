@@ -8,3 +8,5 @@ foreach name, sources : {
   program = executable('test_' + name, sources, dependencies: test_dep, link_with: proof_helpers)
   test(name, program, kwargs: c_test)
 endforeach
+
+test('proof-kernels', python, args: files('test_kernels.py'), kwargs: cli_test)
