@@ -28,7 +28,7 @@ static bool obtain(Loaded *loaded, const ListEntry *entry, Settings *settings, E
            load_program(loaded, &generated.program, entry->name, settings, error);
 }
 
-static Outcome compare(const ListEntry *entry, uint64_t cycles) {
+static CheckOutcome compare(const ListEntry *entry, uint64_t cycles) {
     if (!entry->figure)
         return OUTCOME_NEW;
     if (cycles == entry->cycles)
@@ -109,7 +109,7 @@ static void measure(void *context, size_t index, unsigned worker) {
 
 static void settle_status(CheckReport *report) {
     report->base.status = STATUS_OK;
-    for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+    for (CheckOutcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
         if (report->counts[outcome] && !check_passes(report, outcome))
             report->base.status = outcome == OUTCOME_ERROR ? STATUS_ERROR : STATUS_WRONG;
 }

@@ -14,16 +14,16 @@ typedef enum {
     OUTCOME_WRONG,
     OUTCOME_ERROR, // it could not be loaded or generated
     OUTCOME_COUNT,
-} Outcome;
+} CheckOutcome;
 
 extern const char *const outcome_names[OUTCOME_COUNT];
 
-static inline bool has_cycles(Outcome outcome) {
+static inline bool has_cycles(CheckOutcome outcome) {
     return outcome != OUTCOME_WRONG && outcome != OUTCOME_ERROR;
 }
 
 typedef struct {
-    Outcome outcome;
+    CheckOutcome outcome;
     Contract contract;
     uint64_t cycles;   // only for a kernel that is right
     const char *proof; // as judgement_proof_name has it
@@ -50,7 +50,7 @@ CheckReport *check_job(const RegressionList *list, const char *pattern, const Se
 bool check_update(CheckReport *report, Error *error);
 
 // An entry without a figure guards nothing, so it fails until it is given one.
-static inline bool check_passes(const CheckReport *report, Outcome outcome) {
+static inline bool check_passes(const CheckReport *report, CheckOutcome outcome) {
     return outcome <= OUTCOME_FASTER || (outcome == OUTCOME_NEW && report->is_updated);
 }
 

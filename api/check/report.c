@@ -43,7 +43,7 @@ static void add_grounds(Text *text, const CheckReport *report) {
 
 static void add_totals(Text *text, const CheckReport *report) {
     const char *separator = "\n";
-    for (Outcome outcome = OUTCOME_SAME; outcome < OUTCOME_COUNT; outcome++) {
+    for (CheckOutcome outcome = OUTCOME_SAME; outcome < OUTCOME_COUNT; outcome++) {
         if (report->counts[outcome]) {
             text_printf(text, "%s%zu %s", separator, report->counts[outcome],
                         outcome_names[outcome]);

@@ -6,26 +6,26 @@
 typedef struct {
     const Trial *trial;
     uint64_t *cycles;
-} Sweep;
+} OffsetRuns;
 
 static void run_at_offset(void *context, size_t offset, unsigned worker) {
     (void)worker;
-    const Sweep *sweep = context;
-    Machine machine = sweep->trial->machine;
+    const OffsetRuns *runs = context;
+    Machine machine = runs->trial->machine;
     machine.fetch.offset = (uint32_t)offset;
-    Sim *sim = sim_new(sweep->trial->program, &machine);
+    Sim *sim = sim_new(runs->trial->program, &machine);
     Run run;
-    run_init(&run, &machine, sweep->trial->memory_words, sweep->trial->max_cycles);
-    run_start(&run, sweep->trial->memory);
+    run_init(&run, &machine, runs->trial->memory_words, runs->trial->max_cycles);
+    run_start(&run, runs->trial->memory);
     sim_run(sim, &run);
-    sweep->cycles[offset] = run.cycles;
+    runs->cycles[offset] = run.cycles;
     run_free(&run);
     sim_free(sim);
 }
 
 uint64_t *placement_cycles(const Trial *trial, unsigned jobs) {
     uint32_t offsets = trial->machine.fetch.block_bytes;
-    Sweep sweep = {trial, NEW(uint64_t, offsets)};
-    parallel_for(offsets, jobs, run_at_offset, &sweep);
-    return sweep.cycles;
+    OffsetRuns runs = {trial, NEW(uint64_t, offsets)};
+    parallel_for(offsets, jobs, run_at_offset, &runs);
+    return runs.cycles;
 }
