@@ -148,10 +148,10 @@ class Build:
             return Status(page, zlib.crc32(page))
         self.reader.join(POLL_SECONDS)
         printed = self.printed.decode(errors="replace")
-        output, found, error = printed.rpartition("vliw: ")
+        output, found, error = f"\n{printed}".rpartition("\nvliw: ")
         if not found:
             output, error = printed, f"vliw ended with status {self.process.returncode}"
-        return replace(last, building_since=None, error=error.rstrip(), output=output.rstrip())
+        return replace(last, building_since=None, error=error.rstrip(), output=output.strip("\n"))
 
 
 class Stamp(NamedTuple):

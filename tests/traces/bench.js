@@ -39,31 +39,39 @@ async function timeFrames(frames) {
     return cases;
 }
 
-async function measure(browser, path) {
-    const paints = [];
-    let page;
-    for (let load = 0; load < LOADS; load++) {
-        await page?.close();
-        page = await browser.newPage();
-        await page.goto(pathToFileURL(path).href);
-        paints.push(await painted(page));
+async function load(browser, path) {
+    const page = await browser.newPage();
+    await page.goto(pathToFileURL(path).href);
+    return { page, paintMs: await painted(page) };
+}
+
+/** The pages take turns, so that they meet the same load on the machine. */
+async function timePaints(browser, paths) {
+    const paints = paths.map(() => []);
+    for (let turn = 0; turn < LOADS * paths.length; turn++) {
+        const { page, paintMs } = await load(browser, paths[turn % paths.length]);
+        paints[turn % paths.length].push(paintMs);
+        await page.close();
     }
+    return paints.map(median);
+}
+
+async function slowestFrame(browser, path) {
+    const { page } = await load(browser, path);
     const cases = await page.evaluate(timeFrames, FRAMES);
     await page.close();
     const [slowest] = cases.sort((a, b) => median(b.times) - median(a.times));
-    return {
-        page: path,
-        bytes: statSync(path).size,
-        paint_ms: Math.round(median(paints)),
-        frame_ms: +median(slowest.times).toFixed(1),
-        slowest: slowest.where,
-    };
+    return { frame_ms: +median(slowest.times).toFixed(1), slowest: slowest.where };
 }
 
 const browser = await launch();
 try {
-    for (const path of process.argv.slice(2))
-        console.log(JSON.stringify(await measure(browser, path)));
+    const paths = process.argv.slice(2);
+    const paints = await timePaints(browser, paths);
+    for (const [i, page] of paths.entries()) {
+        const figures = { bytes: statSync(page).size, paint_ms: Math.round(paints[i]) };
+        console.log(JSON.stringify({ page, ...figures, ...(await slowestFrame(browser, page)) }));
+    }
 } finally {
     await browser.close();
 }

@@ -159,7 +159,7 @@ function lightColouring(mode, traces) {
         return { label: `${mode} ${i}`, rgb: rampStep(i, count), query: `${mode}:${i}` };
     });
     const none = { label: `no ${mode}`, rgb: NEUTRAL, query: `${mode}:none` };
-    return { keys: [none, ...steps], keysOf: (trace) => trace[mode], ordered: true };
+    return { keys: [none, ...steps], keysOf: (trace) => trace[mode], ordered: count > 1 };
 }
 
 /**

@@ -100,7 +100,7 @@ function switchActions(state) {
     return actions;
 }
 
-/** @type {() => Actions} These come first while the focus is in the side panel. */
+/** @type {() => Actions} These come first while the side panel has the focus and can scroll. */
 function panelActions() {
     const panel = byId('panel');
     return {
@@ -134,8 +134,9 @@ export function listenToKeys(state) {
         if (isShortcut || isTyping || document.querySelector('dialog[open]')) return;
         // For a character, Shift has already had its say.
         const key = press.shiftKey && press.key.length > 1 ? `Shift+${press.key}` : press.key;
-        const action = (isInPanel() ? inPanel : anywhere).find(([keys]) =>
-            keys.split(' ').includes(key),
+        const { scrollHeight, clientHeight } = byId('panel');
+        const action = (isInPanel() && scrollHeight > clientHeight ? inPanel : anywhere).find(
+            ([keys]) => keys.split(' ').includes(key),
         );
         if (!action) return;
         press.preventDefault();

@@ -40,12 +40,13 @@ function lineMaker(state) {
     const current = currentLine(state);
     return (line, isInPlace) => {
         const [own, called] = [lineCycles[line - 1] ?? 0, callerCycles[line - 1] ?? 0];
+        const text = source.text(line).replaceAll('\t', '    ');
         const query = source.label(line, ':');
         const cost = own ? costText(own) : called > 0 && `(${costText(called)})`;
         const cells = [
             el('span.cost', cost, { style: `--share: ${(100 * own) / most}%` }),
             el('span', String(source.place(line).number)),
-            el('code', isInPlace ? source.text(line) : source.text(line).trim()),
+            el('code', text.trim(), { style: `--indent: ${isInPlace ? text.search(/\S|$/) : 0}` }),
         ];
         return el(isInPlace && line === current ? 'button.current' : 'button', cells, {
             name: `${isInPlace ? 'line' : 'costly'}-${line}`,

@@ -53,13 +53,12 @@ export class Place {
         this.own = entry?.own ?? address;
         this.depth = entry?.depth ?? 0;
         applyFields(state, isSameTrouble ? address : this.own);
+        this.shown = fieldsOf(state);
         if (entry) {
-            const isOwnSelection = SELECTION_FIELDS.every(
-                (name) => address[name] === this.own[name],
-            );
-            const slot = isSameTrouble || isOwnSelection ? entry.bookmarks.slot : null;
+            const isOwn = SELECTION_FIELDS.every((name) => address[name] === this.own[name]);
+            const slot = isOwn ? entry.bookmarks.slot : null;
             followBookmarks(state, entry.panel, { ...entry.bookmarks, slot });
-            if (this.own.query) this.own.query = state.chosen.query;
+            this.noteChoices();
             panel.restore(entry.panel);
         }
         const troubled = state.traces.findIndex(({ kernel }) => kernel.report);

@@ -58,6 +58,8 @@ pageTest('the figures of a run longer than the page are of the whole run', async
         await text('#panel'),
         /shows 524,288 cycles .* flow 2,400,000 .* second 4,200,000 /,
     );
+    await clickOn('#tabs [name=source]');
+    assert.match(await text('.source'), / 300,000 3 first: .* 2,100,000 6 second: /);
 });
 
 pageTest('an endless loop opens at the jump that keeps it going', async () => {

@@ -21,7 +21,7 @@ import {
     view,
     write,
 } from './driver.js';
-import { COUNTER, ON_MEMORY, SCALAR_WALK, SCALE_SOURCE, SMALL_SHAPE } from './programs.js';
+import { COUNTER, ON_MEMORY, SCALAR_WALK, SCALE_SOURCE, SMALL_SHAPE, SQUARES } from './programs.js';
 
 /** Waits, through any reloads, until an element is visible and its text matches. */
 async function shows(selector, pattern, tab = page) {
@@ -221,3 +221,13 @@ pageTest(
         );
     },
 );
+
+pageTest('the selected slot stays selected as slots are inserted before it', async (context) => {
+    await serve(context, [write('moving.vasm', SQUARES), ...ON_MEMORY], '#cursor=3&slot=store-0');
+    for (const pauseCount of [1, 2]) {
+        await shows('.score', new RegExp(`^${5 + pauseCount} `));
+        write('moving.vasm', 'flow pause\n'.repeat(pauseCount) + SQUARES);
+        await shows('.score', new RegExp(`^${6 + pauseCount} `));
+        assert.equal((await chosen()).cursor, 3 + pauseCount);
+    }
+});

@@ -31,6 +31,7 @@ def perfetto_rows(bench: Bench) -> Iterator[list[str]]:
                       bench.run_seconds(program, "trace"))
         theirs = bench.time(sys.executable, TIME_UPSTREAM, checkout, "trace", 1, fresh="trace.json")
         flags = ["--scratch"] * has_names
+        flags += ["--runs", "1"]  # as upstream checks one input
         ours = bench.time(bench.vliw, "trace", program, *flags, "-o", "t.json", fresh="t.json")
         yield against(f"Whole process, {name}", theirs.seconds, ours.seconds)
 
