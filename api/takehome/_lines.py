@@ -1,18 +1,21 @@
-"""The line of Python that made each slot, as tracemalloc remembers it.
+"""The line of Python that made each slot, as _marks.py or tracemalloc remembers it.
 
-The runner and the Python package both use this file.
+The runner uses the first. The Python package meets code that is already loaded, and so needs the
+second.
 """
 
 import gc
 import linecache
 import os
 import tracemalloc
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Optional
 
 FRAMES = 4  # a line and its caller, and room for the library's frames between them
 MAX_SOURCE_BYTES = 4 << 20  # a larger file was not written by hand
 UNKNOWN = (0, 0)
+
+Frames = Sequence[Any]  # each has a filename and a lineno; the outermost comes first
 
 
 def start() -> None:
@@ -30,19 +33,22 @@ def is_users(path: str) -> bool:
     return not path.startswith(foreign) and "-packages" + os.sep not in path
 
 
-def is_constant(frames: tracemalloc.Traceback) -> bool:
+def is_constant(frames: Frames) -> bool:
     """Whether the object was made when its module was compiled, and so by no line."""
-    return frames[-1].filename.startswith("<frozen importlib")
+    return str(frames[-1].filename).startswith("<frozen importlib")
 
 
 class Finder:
     """Numbers lines through the files in `sources`, one after another, as isa/origin.h does."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, frames_of: Callable[[Any], Optional[Frames]] = tracemalloc.get_object_traceback
+    ) -> None:
+        self.frames_of = frames_of
         self.sources: list[tuple[str, str]] = []  # path and text
         self.line_count = 0
         self.files: dict[str, range] = {}
-        self.known: dict[Optional[tracemalloc.Traceback], tuple[int, int]] = {None: UNKNOWN}
+        self.known: dict[Optional[Frames], tuple[int, int]] = {None: UNKNOWN}
 
     def lines_of(self, path: str) -> range:
         if path not in self.files:
@@ -55,7 +61,7 @@ class Finder:
                 self.sources.append((path, text))
         return self.files[path]
 
-    def place(self, frames: tracemalloc.Traceback) -> tuple[int, int]:
+    def place(self, frames: Frames) -> tuple[int, int]:
         if is_constant(frames):
             return UNKNOWN
         lines = [
@@ -70,7 +76,7 @@ class Finder:
     def origin(self, *holders: Any) -> tuple[int, int]:
         """The line and the caller of the first that has any."""
         for holder in holders:
-            frames = tracemalloc.get_object_traceback(holder)
+            frames = self.frames_of(holder)
             found = self.known.get(frames)
             if found is None and frames:
                 found = self.known[frames] = self.place(frames)

@@ -9,14 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
-extern const EmbeddedFile python_runner_files[]; // _bundles.py, _lines.py and runner.py
+extern const EmbeddedFile python_runner_files[]; // the runner's modules, and then runner.py
 
-// Makes modules of the first two arguments, and runs the third. With -c the current folder would
+// Makes modules of the first three arguments, and runs the fourth. With -c the current folder would
 // come first on the path, and shadow the runner's own imports.
 static const char bootstrap[] =
     "import sys\n"
     "sys.path[:] = filter(None, sys.path)\n"
-    "for name in '_bundles', '_lines', '__main__':\n"
+    "for name in '_bundles', '_lines', '_marks', '__main__':\n"
     "    module = sys.modules.setdefault(name, type(sys)(name))\n"
     "    exec(compile(sys.argv.pop(1), '<vliw>', 'exec'), vars(module))";
 
@@ -42,6 +42,7 @@ static bool run_python(const char *path, const BuilderOptions *options, Text *re
                                python_runner_files[0].text,
                                python_runner_files[1].text,
                                python_runner_files[2].text,
+                               python_runner_files[3].text,
                                path,
                                sizes,
                                options->class_name ? options->class_name : "",
@@ -99,8 +100,8 @@ static bool parse_reply(Program *program, const Reply *reply, const Machine *mac
     return error_kind(error, ERROR_BUILDER);
 }
 
-static bool build(Program *program, BuilderReport *report, const char *path, const Machine *machine,
-                  const BuilderOptions *options, Error *error) {
+static bool build_once(Program *program, BuilderReport *report, const char *path,
+                       const Machine *machine, const BuilderOptions *options, Error *error) {
     Text text = {0};
     ProcessResult result;
     bool ok = run_python(path, options, &text, &result, error);
@@ -124,6 +125,21 @@ static void note_file(BuilderReport *report, const char *path) {
     text_add(&whole, path);
     ARRAY_PUSH(report->files, arena_string(&report->arena, whole.chars, whole.length));
     text_free(&whole);
+}
+
+static bool build(Program *program, BuilderReport *report, const char *path, const Machine *machine,
+                  const BuilderOptions *options, Error *error) {
+    if (build_once(program, report, path, machine, options, error))
+        return true;
+    // A builder that sends its code elsewhere, as to a JIT compiler, may trip over the calls that
+    // _marks.py adds. It then goes without lines.
+    if (!options->wants_lines || !strstr(error->message, "__vliw_note__"))
+        return false;
+    BuilderOptions plain = *options;
+    plain.wants_lines = false;
+    report->files.count = report->other_classes.count = 0;
+    note_file(report, path);
+    return build_once(program, report, path, machine, &plain, error);
 }
 
 bool builder_read(Program *program, BuilderReport *report, const char *path, const Machine *machine,

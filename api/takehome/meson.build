@@ -3,7 +3,7 @@ library_sources += files(
   'reply.c',
 )
 library_sources += custom_target(
-  input: ['_bundles.py', '_lines.py', 'runner.py'],
+  input: ['_bundles.py', '_lines.py', '_marks.py', 'runner.py'],
   output: 'runner_text.c',
   command: [embed, 'python_runner_files', '@OUTPUT@', '@INPUT@'],
 )

@@ -20,6 +20,7 @@ from typing import Any, NoReturn
 
 import _bundles
 import _lines
+import _marks
 
 REPLY = 3
 LIFELINE = 4
@@ -122,7 +123,7 @@ class FixedRandom:
         return self.was_drawn or self.start not in (None, random.getstate())
 
 
-def import_file(path: str) -> Any:
+def import_file(path: str, wants_lines: bool) -> Any:
     name = os.path.splitext(os.path.basename(path))[0]
     loader = importlib.machinery.SourceFileLoader(name, path)
     spec = importlib.util.spec_from_loader(name, loader)
@@ -131,7 +132,9 @@ def import_file(path: str) -> Any:
     sys.modules.setdefault(name, module)
     sys.path.insert(0, os.path.dirname(path))
     # Never from a .pyc, which cannot tell two edits in one second apart.
-    exec(compile(loader.get_data(path), path, "exec"), vars(module))
+    text = loader.get_data(path)
+    code = _marks.compile_marked(text, path) if wants_lines else compile(text, path, "exec")
+    exec(code, vars(module))
     return module
 
 
@@ -173,10 +176,9 @@ def debug_info(builder: Any) -> Any:
 
 
 def send_lines(path: str, bundles: list[Any]) -> None:
-    finder = _lines.Finder()
+    finder = _lines.Finder(_marks.site_of)
     finder.lines_of(path)
     numbers = finder.origins(bundles)
-    _lines.stop()
     for name, text in finder.sources:
         send("source", name)
         send("text", text)
@@ -197,8 +199,8 @@ def build(path: str, shape: list[int], class_name: str, wants_lines: bool) -> st
     watch, entropy = FileWatch(), FixedRandom()
     sys.addaudithook(watch.notice)
     if wants_lines:
-        _lines.start()
-    builder = choose_class(import_file(path), class_name)()
+        _marks.start()
+    builder = choose_class(import_file(path, wants_lines), class_name)()
     builder.build_kernel(*shape)
     if not hasattr(builder, "instrs"):
         raise Unusable(f"its {type(builder).__name__} has no list called instrs")
@@ -228,7 +230,7 @@ def show_traceback(error: BaseException) -> str:
     import traceback  # slow to import, and seldom needed
 
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals is globals():
+    while frames and frames.tb_frame.f_code.co_filename == "<vliw>":
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
     if isinstance(error, ModuleNotFoundError) and error.name == "problem":

@@ -1,3 +1,4 @@
+test('lines', python, args: files('test_lines.py'), suite: 'viewer', kwargs: cli_test)
 test('trace', python, args: files('test_trace.py'), suite: 'viewer', kwargs: cli_test)
 test('view', python, args: files('test_view.py'), suite: 'viewer', kwargs: cli_test)
 
