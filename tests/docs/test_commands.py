@@ -11,6 +11,7 @@ from pathlib import Path
 from cli import ROOT, VLIW, CliTest, view_page
 from pages import PAGES, blocks, prose
 
+FAILURE = re.compile(r"^vliw: |\.vk:\d+:\d|wrong|refuted|[Ff]ault")
 FILE_HEADING = re.compile(r"(?://|#|;) ([\w-]+\.\w+)\n")
 
 
@@ -51,7 +52,7 @@ class PageTest(CliTest):
             self.assertIn("<canvas", view_page(command, self.folder))
             return
         result = self.run_shell(command, stderr=subprocess.STDOUT)
-        is_to_fail = any(re.search(r"^vliw: |\.vk:\d|wrong|[Ff]ault", line) for line in shown)
+        is_to_fail = any(map(FAILURE.search, shown))
         self.assertIn(result.returncode, (1, 2) if is_to_fail else (0,), result.stdout)
         for line in filter(None, shown):
             pattern = ".*".join(map(re.escape, line.split("...")))
