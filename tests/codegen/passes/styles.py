@@ -32,7 +32,8 @@ STYLES = {
     "differences": Style(position="address", top="differences", scalar_every=4),
     "one-hot": Style(position="from-one", top="one-hot", top_depths=3, scalar_every=3),
     "masks": Style(position="or", top="masks", extra_groups=9),
-    "interpolated": Style(position="choice", top="interpolated", top_depths=3, scalar_addresses=True),
+    "interpolated": Style(position="choice", top="interpolated", top_depths=3,
+                          scalar_addresses=True),
     "deferred": Style(position="address", defers_constant=True, extra_groups=14, scalar_every=5),
     "encoded": Style(position="from-one", top="differences", defers_constant=True, copy="in-place"),
     "mirrored": Style(position="address", defers_constant=True, copy="reversed", scalar_every=2),
@@ -74,7 +75,8 @@ class Walk:
 
     def op(self, name, a, b, on_alu=False):
         self.plain_ops += 1
-        if not (on_alu or self.style.scalar_every and self.plain_ops % self.style.scalar_every == 0):
+        every = self.style.scalar_every
+        if not (on_alu or every and self.plain_ops % every == 0):
             return self.make("valu", name, a, b)
         result = self.fresh()
         for lane in range(8):
@@ -98,10 +100,12 @@ class Walk:
         if not bits:
             return self.splat(entries[0])
         if len(bits) == 1 and self.style.top == "differences":
-            return self.madd(bits[0], self.splat(self.once("alu", "-", entries[1], entries[0])), self.splat(entries[0]))
+            difference = self.once("alu", "-", entries[1], entries[0])
+            return self.madd(bits[0], self.splat(difference), self.splat(entries[0]))
         clear, set_ = self.tree(entries[::2], bits[:-1]), self.tree(entries[1::2], bits[:-1])
         if self.style.top == "masks":
-            return self.op("^", clear, self.op("&", self.op("^", clear, set_), self.op("-", self.vector(0), bits[-1])))
+            mask = self.op("-", self.vector(0), bits[-1])
+            return self.op("^", clear, self.op("&", self.op("^", clear, set_), mask))
         if self.style.top == "interpolated":
             return self.madd(bits[-1], self.op("-", set_, clear), clear)
         return self.select(bits[-1], set_, clear)
@@ -121,7 +125,8 @@ class Walk:
             return chosen
         if self.style.top == "index-bits":
             offset = self.op("-", walker["position"], self.vector(first + self.origin()))
-            return self.tree(entries, [self.op("&", offset, self.vector(1 << i)) for i in reversed(range(depth))])
+            bits = [self.op("&", offset, self.vector(1 << i)) for i in reversed(range(depth))]
+            return self.tree(entries, bits)
         return self.tree(entries[::-1] if self.style.defers_constant else entries, walker["bits"])
 
     def is_copied(self, depth):
@@ -145,7 +150,8 @@ class Walk:
         if self.is_copied(depth) and self.style.copy == "reversed":
             address = self.op("-", self.vector(self.mirror() + self.origin()), address)
         elif self.origin() != 7:
-            address = self.op("+", address, self.vector(7 - self.origin()), self.style.scalar_addresses)
+            address = self.op("+", address, self.vector(7 - self.origin()),
+                              self.style.scalar_addresses)
         for lane in range(8):
             self.emit("load", "load_offset", nodes, address, lane)
         if self.style.defers_constant and not self.is_copied(depth):
@@ -170,9 +176,11 @@ class Walk:
         if self.style.position == "or":
             return self.op("|", self.op("<<", position, self.vector(1)), bit)
         if self.style.position == "choice":
-            return self.select(bit, self.madd(position, two, two), self.madd(position, two, self.vector(1)))
+            children = [self.madd(position, two, self.vector(nth)) for nth in (2, 1)]
+            return self.select(bit, *children)
         if self.style.defers_constant:
-            return self.madd(position, two, self.select(bit, self.vector(left), self.vector(left + 1)))
+            step = self.select(bit, self.vector(left), self.vector(left + 1))
+            return self.madd(position, two, step)
         return self.op("+", self.madd(position, two, self.vector(left)), bit)
 
     def step(self, walker, group, turn):
@@ -191,9 +199,10 @@ class Walk:
 
     def build(self, rounds):
         header = self.make("load", "vload", 0)
-        places = [self.make("flow", "add_imm", header + 6, first) for first in range(0, self.batch, 8)]
-        walkers = [{"value": self.make("load", "vload", place), "position": self.vector(self.origin()), "bits": []}
-                   for place in places]
+        places = [self.make("flow", "add_imm", header + 6, first)
+                  for first in range(0, self.batch, 8)]
+        walkers = [{"value": self.make("load", "vload", place), "bits": [],
+                    "position": self.vector(self.origin())} for place in places]
         for first in range(0, 32, 8):  # before the copy may overwrite them
             self.tree_words(first, False)
         if self.style.copy:
@@ -211,4 +220,5 @@ class Walk:
 
 class KernelBuilder:
     def build_kernel(self, forest_height, n_nodes, batch_size, rounds):
-        self.instrs = Walk(STYLES[os.environ["STYLE"]], forest_height, n_nodes, batch_size).build(rounds)
+        style = STYLES[os.environ["STYLE"]]
+        self.instrs = Walk(style, forest_height, n_nodes, batch_size).build(rounds)

@@ -14,7 +14,8 @@ CASES = int(os.environ.get("VLIW_TEST_CASES", 30))
 
 def draw_descent(draw):
     """A source that goes down one or two tables, by bits or digits, among arrays of every kind."""
-    ways, depth, walkers = draw.choice([2, 2, 2, 3, 4]), draw.randint(2, 5), draw.choice([8, 20, 48])
+    ways, depth = draw.choice([2, 2, 2, 3, 4]), draw.randint(2, 5)
+    walkers = draw.choice([8, 20, 48])
     digit = draw.choice({2: ["v & 1", "v >> 31", "1 - (v & 1)", "v < n", "(v & 4) == 0"],
                          3: ["v % 3", "2 - v % 3"], 4: ["v & 3", "2 * (v & 1) + (v >> 31)"]}[ways])
     size = ways ** (depth + 1) + 2
@@ -85,14 +86,16 @@ class Plans(CliTest):
         self.assertLess(free["cycles"], fixed["cycles"])
 
     def test_a_plan_for_the_other_compiler_is_refused(self):
-        self.assertIn("tree-walk generator, not", self.vliw("gen", WALK, "--plan", "{stagger: 3}", status=2).stderr)
-        self.assertIn("for a source", self.vliw("gen", "--plan", "{record_steps: 2}", status=2).stderr)
-        self.assertIn("0 to 3", self.vliw("gen", WALK, "--plan", "{record_steps: 4}", status=2).stderr)
+        for source, plan, message in (([WALK], "{stagger: 3}", "tree-walk generator, not"),
+                                      ([], "{record_steps: 2}", "is for a source"),
+                                      ([WALK], "{record_steps: 4}", "0 to 3")):
+            self.assertIn(message, self.vliw("gen", *source, "--plan", plan, status=2).stderr)
 
     def test_tune_takes_a_source_or_a_program_and_says_how_to_make_its_best_again(self):
         self.vliw("gen", *SMALL, "--plan", "{record_levels: 0}", "--effort", 0, "-o", "plain.vasm")
         for kernel, word in (WALK, "SOURCE"), ("plain.vasm", "PROGRAM"):
-            flags = ["tune", kernel, *SMALL, "--effort", 1, "-o", f"{word}.json", "--state", f"{word}.yaml"]
+            flags = ["tune", kernel, *SMALL, "--effort", 1, "-o", f"{word}.json",
+                     "--state", f"{word}.yaml"]
             first = self.vliw_json(*flags, "--candidates", 1)
             best = self.vliw_json(*flags, "--candidates", 4)
             self.assertEqual(best["candidates"], [1, 2, 3])
@@ -105,12 +108,14 @@ class Plans(CliTest):
     def test_tune_keeps_a_file_that_holds_another_kernel(self):
         self.vliw("gen", "--height", 2, "--effort", 0, "-o", "other.vasm")
         before = self.read("other.vasm")
-        report = self.vliw_json("tune", WALK, *SMALL, "--effort", 0, "--candidates", 1, "-o", "other.vasm")
+        report = self.vliw_json("tune", WALK, *SMALL, "--effort", 0, "--candidates", 1,
+                                "-o", "other.vasm")
         self.assertIn("another", report["output_kept"])
         self.assertEqual(self.read("other.vasm"), before)
 
     def test_tune_refuses_a_wrong_program(self):
-        self.assertIn("nothing to tune", self.vliw("tune", self.write("empty.json", []), *SMALL, status=1).stderr)
+        result = self.vliw("tune", self.write("empty.json", []), *SMALL, status=1)
+        self.assertIn("nothing to tune", result.stderr)
 
 
 if __name__ == "__main__":
