@@ -113,7 +113,8 @@ static bool choose_moves(const Dag *dag, bool *is_moved) {
     qsort(moves, count, sizeof(SelectMove), compare_moves);
     for (; taken < count; taken++) {
         Estimate after = work_after(work, node_at(dag, moves[taken].id), moves[taken]);
-        if (estimate_cycles(&after, machine) >= estimate_cycles(&work, machine))
+        bool must_move = flow_binds && !machine->slots[ENGINE_FLOW];
+        if (!must_move && estimate_cycles(&after, machine) >= estimate_cycles(&work, machine))
             break;
         work = after;
         is_moved[moves[taken].id] = true;

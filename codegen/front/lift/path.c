@@ -19,9 +19,9 @@ typedef struct {
     Guess *scratch;
     ARRAY(PathWrite) writes; // of the present bundle
     bool has_branched;
-} Follower;
+} PathFollower;
 
-static Guess guess_load(const Follower *follower, Guess address, unsigned lane) {
+static Guess guess_load(const PathFollower *follower, Guess address, unsigned lane) {
     uint32_t at = address.value + lane;
     if (address.is_unknown || at >= follower->lowest_stored)
         return UNKNOWN;
@@ -29,7 +29,7 @@ static Guess guess_load(const Follower *follower, Guess address, unsigned lane) 
     return known ? (Guess){.value = known->value} : UNKNOWN;
 }
 
-static Guess guess_lane(const Follower *follower, const Slot *slot, const Access *access,
+static Guess guess_lane(const PathFollower *follower, const Slot *slot, const Access *access,
                         unsigned lane) {
     Guess inputs[MAX_OPERANDS - 1] = {0};
     bool is_unknown = false;
@@ -48,7 +48,7 @@ static Guess guess_lane(const Follower *follower, const Slot *slot, const Access
 }
 
 // Moves the pc on. False if where to is not known.
-static bool follow_bundle(Follower *follower, const Program *program, uint32_t *pc) {
+static bool follow_bundle(PathFollower *follower, const Program *program, uint32_t *pc) {
     uint32_t next = *pc + 1, lowest_stored = follower->lowest_stored, target;
     bool halts = false;
     follower->writes.count = 0;
@@ -85,9 +85,9 @@ static bool follow_bundle(Follower *follower, const Program *program, uint32_t *
 
 bool path_find(Path *path, const Program *program, const Machine *machine,
                const MemoryFacts *memory) {
-    Follower follower = {.memory = memory,
-                         .lowest_stored = UINT32_MAX,
-                         .scratch = NEW(Guess, machine->scratch_words)};
+    PathFollower follower = {.memory = memory,
+                             .lowest_stored = UINT32_MAX,
+                             .scratch = NEW(Guess, machine->scratch_words)};
     bool is_known = true;
     for (uint32_t pc = 0, slots = 0; is_known && pc < program->bundles.count;) {
         ARRAY_PUSH(*path, pc);

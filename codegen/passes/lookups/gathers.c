@@ -1,6 +1,7 @@
 // Back to plain gathers, so that the passes that follow can choose afresh how each table is read.
-// Three things that people do by hand are undone:
+// Four things that people do by hand are undone:
 // - a choice among a table's words by a few bits, whether by selects, multiply-adds or masks;
+// - a choice by one bit between two gathers, such as of both children;
 // - a gather by vloads, of which one word is used;
 // - a gather from a copy that the region made of a table, perhaps reversed or xored with a
 // constant. Each becomes a gather from the table as the region found it, unless a store that is
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     DagId node;
     bool is_choice;
+    bool is_from_now; // it reads memory as it is, which need not be as the region found it
     LinearForm address;
     uint32_t mask;
     MemoryRange table;
@@ -177,8 +179,56 @@ static bool match_window_words(const Dag *dag, const Stamps *stores, PlainGather
     return linear_add_term(&plain->address, gather.addresses, 1);
 }
 
+// What a node reads, with its address followed down to the digits. It may have been found before.
+static bool as_gather(const Dag *dag, const PlainGathers *all, const uint32_t *found_at, DagId id,
+                      PlainGather *plain) {
+    const DagNode *node = node_at(dag, id);
+    uint32_t mask;
+    if (!found_at[id] && node->op == OP_XOR && node_constant(dag, node->args[1], &mask)) {
+        bool is_gather = as_gather(dag, all, found_at, node->args[0], plain);
+        plain->mask ^= mask;
+        return is_gather;
+    }
+    Gather gather;
+    if (found_at[id])
+        *plain = all->found.items[found_at[id] - 1];
+    else if (gather_match(dag, id, &gather))
+        *plain = (PlainGather){.address = {{{gather.addresses, 1}}, 1, gather.offset},
+                               .table = gather.table,
+                               .is_from_now = true};
+    else
+        return false;
+    LinearForm digits = {.offset = plain->address.offset};
+    for (unsigned i = 0; i < plain->address.count; i++) {
+        LinearForm term = linear_form_of(dag, plain->address.terms[i].node);
+        if (!linear_add(&digits, &term, plain->address.terms[i].factor))
+            return false;
+    }
+    plain->address = digits;
+    return !plain->is_choice;
+}
+
+static bool match_pair(const Dag *dag, const PlainGathers *all, const uint32_t *found_at,
+                       const Stamps *stores, PlainGather *plain) {
+    const DagNode *select = node_at(dag, plain->node);
+    PlainGather sides[2] = {0};
+    for (unsigned i = 0; i < 2; i++)
+        if (!node_is_boolean(dag, select->args[0]) ||
+            !as_gather(dag, all, found_at, select->args[1 + i], &sides[i]) ||
+            (sides[i].is_from_now && stamps_highest(stores, sides[i].table)))
+            return false;
+    LinearForm *difference = &sides[0].address;
+    plain->address = sides[1].address;
+    plain->mask = sides[1].mask;
+    plain->table = memory_hull(sides[0].table, sides[1].table);
+    return sides[0].mask == sides[1].mask && linear_add(difference, &plain->address, -1U) &&
+           !difference->count &&
+           linear_add_term(&plain->address, select->args[0], difference->offset);
+}
+
 static void find_plain_gathers(const Dag *dag, PlainGathers *all) {
     Dependence *dependences = find_dependences(dag);
+    uint32_t *found_at = NEW(uint32_t, dag->nodes.count); // from 1
     Stamps stores = {0};
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
@@ -187,14 +237,22 @@ static void find_plain_gathers(const Dag *dag, PlainGathers *all) {
             own->is_decided && own->is_chosen && own->reads_memory && own->bits.count;
         if (node->op == OP_STORE)
             stamps_raise(&stores, node->memory, id);
-        if (!may_be_choice && node->op != NODE_PACK)
+        if (!may_be_choice && node->op != NODE_PACK && !(node->op == OP_SELECT && node->is_vector))
             continue;
         PlainGather plain = {.node = id};
-        if (may_be_choice
-                ? match_choice(dag, own, &plain)
-                : match_window_words(dag, &stores, &plain) || match_copy(dag, &stores, &plain))
+        bool is_found;
+        if (may_be_choice)
+            is_found = match_choice(dag, own, &plain);
+        else if (node->op == OP_SELECT)
+            is_found = match_pair(dag, all, found_at, &stores, &plain);
+        else
+            is_found = match_window_words(dag, &stores, &plain) || match_copy(dag, &stores, &plain);
+        if (is_found) {
             ARRAY_PUSH(all->found, plain);
+            found_at[id] = (uint32_t)all->found.count;
+        }
     }
+    memory_free(found_at);
     stamps_free(&stores);
     memory_free(dependences);
 }

@@ -235,11 +235,11 @@ typedef struct {
     unsigned digits;        // that are still to be decided
     unsigned bits, pattern; // of the last of them, so far
     uint32_t address;       // with the decided digits
-} Branch;
+} TreePlace;
 
 // The newest digit steers the root, so that the rest need not wait for it. Returns 0 for a branch
 // that no lane can take.
-static DagId build_tree(Rewrite *rewrite, const TableLookup *lookup, Branch at) {
+static DagId build_tree(Rewrite *rewrite, const TableLookup *lookup, TreePlace at) {
     DagBuilder *builder = &rewrite->builder;
     if (at.digits == 0)
         return at.address >= lookup->table.start && at.address < lookup->table.end
@@ -249,7 +249,7 @@ static DagId build_tree(Rewrite *rewrite, const TableLookup *lookup, Branch at) 
     if (at.bits == bits_of(digit.range)) {
         uint32_t above_low = (at.pattern - digit.range.low) & ((1U << at.bits) - 1);
         uint32_t address = at.address + digit.factor * (digit.range.low + above_low);
-        Branch next = {.digits = at.digits - 1, .address = address};
+        TreePlace next = {.digits = at.digits - 1, .address = address};
         return above_low <= digit.range.span ? build_tree(rewrite, lookup, next) : 0;
     }
     uint32_t bit = 1U << at.bits++;
@@ -267,7 +267,7 @@ static DagId replace_lookup(Rewrite *rewrite, DagId id, void *context) {
     if (!lookup)
         return 0;
     rewrite->builder.origin = node_at(rewrite->old, node_at(rewrite->old, id)->args[0])->origin;
-    return build_tree(rewrite, lookup, (Branch){lookup->digit_count, 0, 0, lookup->offset});
+    return build_tree(rewrite, lookup, (TreePlace){lookup->digit_count, 0, 0, lookup->offset});
 }
 
 void lookups_to_selects(Dag *dag) {

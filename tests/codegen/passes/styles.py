@@ -24,6 +24,9 @@ class Style:
     scalar_every: int = 0  # plain vector operation is done on alu
     scalar_addresses: bool = False
     tests_wrap: bool = False
+    children: str = ""  # both are read before the hash, by "loads" or "vloads"
+    scalar_groups: int = 0  # that do all their arithmetic on alu
+    through_memory: bool = False  # values are stored and loaded again in every round
 
 
 STYLES = {
@@ -37,6 +40,9 @@ STYLES = {
     "deferred": Style(position="address", defers_constant=True, extra_groups=14, scalar_every=5),
     "encoded": Style(position="from-one", top="differences", defers_constant=True, copy="in-place"),
     "mirrored": Style(position="address", defers_constant=True, copy="reversed", scalar_every=2),
+    "both-children": Style(children="loads", top_depths=3, defers_constant=True),
+    "child-pairs": Style(children="vloads", position="address"),
+    "scalar-groups": Style(scalar_groups=6, top="differences", through_memory=True),
 }
 
 
@@ -46,6 +52,7 @@ class Walk:
     def __init__(self, style, height, nodes, batch):
         self.style, self.height, self.nodes, self.batch = style, height, nodes, batch
         self.code, self.made, self.top, self.plain_ops = [], {}, 1, 0
+        self.is_scalar = False
 
     def emit(self, engine, *slot):
         self.code.append({engine: [slot]})
@@ -76,7 +83,7 @@ class Walk:
     def op(self, name, a, b, on_alu=False):
         self.plain_ops += 1
         every = self.style.scalar_every
-        if not (on_alu or every and self.plain_ops % every == 0):
+        if not (on_alu or self.is_scalar or every and self.plain_ops % every == 0):
             return self.make("valu", name, a, b)
         result = self.fresh()
         for lane in range(8):
@@ -84,6 +91,8 @@ class Walk:
         return result
 
     def madd(self, a, b, c):
+        if self.is_scalar:
+            return self.op("+", self.op("*", a, b), c)
         return self.make("valu", "multiply_add", a, b, c)
 
     def select(self, test, a, b):
@@ -158,6 +167,20 @@ class Walk:
             return self.op("^", nodes, self.vector(LAST_CONSTANT))
         return nodes
 
+    def gather_children(self, walker, depth):
+        """From the position of the round before."""
+        left = self.madd(walker["parent"], self.vector(2), self.vector(1 - self.origin()))
+        if self.style.children == "loads":
+            both = [self.gather({"position": at}, depth)
+                    for at in (left, self.op("+", left, self.vector(1)))]
+        else:
+            both = [self.fresh(), self.fresh()]
+            for lane in range(8):
+                pair = self.make("load", "vload", left + lane)
+                for side in range(2):
+                    self.emit("flow", "add_imm", both[side] + lane, pair + side, 0)
+        return self.select(walker["bits"][-1], *both[::1 if self.style.defers_constant else -1])
+
     def hash(self, value):
         for stage in STAGES:
             mix, constant, combine, shift, amount = stage
@@ -185,10 +208,17 @@ class Walk:
 
     def step(self, walker, group, turn):
         depth = turn % (self.height + 1)
+        self.is_scalar = group < self.style.scalar_groups
+        if self.style.through_memory:
+            self.emit("store", "vstore", walker["place"], walker["value"])
+            walker["value"] = self.make("load", "vload", walker["place"])
         if depth < self.style.top_depths + (group < self.style.extra_groups):
             nodes = self.choose(walker, depth, self.style.defers_constant and turn > 0)
+        elif self.style.children:
+            nodes = self.gather_children(walker, depth)
         else:
             nodes = self.gather(walker, depth)
+        walker["parent"] = walker["position"]
         walker["value"] = self.hash(self.op("^", walker["value"], nodes))
         position = self.descend(walker)
         if self.style.tests_wrap:
@@ -201,7 +231,7 @@ class Walk:
         header = self.make("load", "vload", 0)
         places = [self.make("flow", "add_imm", header + 6, first)
                   for first in range(0, self.batch, 8)]
-        walkers = [{"value": self.make("load", "vload", place), "bits": [],
+        walkers = [{"value": self.make("load", "vload", place), "bits": [], "place": place,
                     "position": self.vector(self.origin())} for place in places]
         for first in range(0, 32, 8):  # before the copy may overwrite them
             self.tree_words(first, False)
