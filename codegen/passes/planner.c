@@ -28,7 +28,7 @@ typedef struct {
     PassPlan plan; // as the passes left it, saying what they did
     Dag dag;
     double bound;
-    bool is_scheduled;
+    bool is_settled; // it has been scheduled, or need not be
 } PlanDraft;
 
 typedef struct {
@@ -93,6 +93,9 @@ static double add_draft(RegionPlanner *planner, PassPlan plan) {
     run_passes(planner, &dag, PASS_GATHERS + 1, PASS_SELECTS);
     Estimate work = estimate_work(&dag);
     PlanDraft draft = {dag.facts.plan, dag, estimate_cycles(&work, dag.facts.machine), false};
+    // A choice that the region has no use for gives the same graph again.
+    ARRAY_EACH (const PlanDraft, other, planner->drafts)
+        draft.is_settled |= other->bound == draft.bound && other->dag.nodes.count == dag.nodes.count;
     ARRAY_PUSH(planner->drafts, draft);
     return draft.bound;
 }
@@ -145,7 +148,7 @@ static uint32_t schedule_briefly(const RegionPlanner *planner, Dag *dag) {
 static PlanDraft *most_promising(const RegionPlanner *planner, double to_beat) {
     PlanDraft *best = NULL;
     ARRAY_EACH (PlanDraft, draft, planner->drafts)
-        if (!draft->is_scheduled && draft->bound < (best ? best->bound : to_beat))
+        if (!draft->is_settled && draft->bound < (best ? best->bound : to_beat))
             best = draft;
     return best;
 }
@@ -168,7 +171,7 @@ static PassPlan best_of_drafts(RegionPlanner *planner) {
         uint32_t cycles = schedule_briefly(planner, &draft->dag);
         double score = draft == planner->drafts.items ? cycles * LEAST_GAIN : cycles;
         bool fits = cycles != UINT32_MAX, is_best = fits && score < shortest;
-        draft->is_scheduled = true;
+        draft->is_settled = true;
         if (is_best) {
             shortest = score;
             best = draft->plan;

@@ -2,7 +2,7 @@
 // Four things that people do by hand are undone:
 // - a choice among a table's words by a few bits, whether by selects, multiply-adds or masks;
 // - a choice by one bit between two gathers, such as of both children;
-// - a gather by vloads, of which one word is used;
+// - a gather by vloads, of which one word is used, or whose addresses are finished lane by lane;
 // - a gather from a copy that the region made of a table, perhaps reversed or xored with a
 // constant. Each becomes a gather from the table as the region found it, unless a store that is
 // still needed has changed that by then. The stores that made a copy go.
@@ -169,10 +169,12 @@ static bool match_copy(const Dag *dag, const Stamps *stores, PlainGather *plain)
     return linear_add_term(&plain->address, gather.addresses, step);
 }
 
-// The same word of a vload for each lane, which spares adding a constant to the addresses.
-static bool match_window_words(const Dag *dag, const Stamps *stores, PlainGather *plain) {
+// The same word of a vload for each lane, or loads to whose addresses a constant is added one by one.
+static bool match_offset(const Dag *dag, const Stamps *stores, PlainGather *plain) {
     Gather gather;
-    if (!gather_match_windows(dag, plain->node, &gather) || stamps_highest(stores, gather.table))
+    bool has_offset = gather_match_windows(dag, plain->node, &gather) ||
+                      (gather_match(dag, plain->node, &gather) && gather.offset);
+    if (!has_offset || stamps_highest(stores, gather.table))
         return false;
     plain->table = gather.table;
     plain->address.offset = gather.offset;
@@ -246,7 +248,7 @@ static void find_plain_gathers(const Dag *dag, PlainGathers *all) {
         else if (node->op == OP_SELECT)
             is_found = match_pair(dag, all, found_at, &stores, &plain);
         else
-            is_found = match_window_words(dag, &stores, &plain) || match_copy(dag, &stores, &plain);
+            is_found = match_offset(dag, &stores, &plain) || match_copy(dag, &stores, &plain);
         if (is_found) {
             ARRAY_PUSH(all->found, plain);
             found_at[id] = (uint32_t)all->found.count;
