@@ -5,6 +5,7 @@
 #include "isa/fault.h"
 
 enum { DEFAULT_MAX_CYCLES = 10000000, MAX_TRACE_WORDS = 1 << 24 };
+enum { POLL_INTERVAL = 1 << 10 }; // bundles or regions between calls of guard_poll
 
 typedef struct {
     uint32_t *memory, *scratch;

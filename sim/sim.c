@@ -7,6 +7,7 @@
 
 #include "sim/decode.h"
 #include "sim/step.h"
+#include "support/guard.h"
 #include "support/simd.h"
 
 #include <string.h>
@@ -183,8 +184,8 @@ typedef struct {
     uint32_t target;
 } Control;
 
-// Notes a jump, a halt, a pause or a trace word. False if it is none of these, would fault, or is not the
-// same for all runs.
+// Notes a jump, a halt, a pause or a trace word. False if it is none of these, would fault, or is
+// not the same for all runs.
 static bool steer(Run *run, size_t width, const Instruction *instruction, Control *control) {
     Op op = instruction->op;
     if (op == OP_HALT)
@@ -222,7 +223,8 @@ static const Instruction *run_region(const Sim *sim, Run *run, size_t width, boo
         }
         if (next->op != DO_TRANSFER && !steer(run, width, next, &control))
             return next;
-        if (next->op == DO_TRANSFER && (control.jumps || control.halts || (control.pauses && paused))) {
+        if (next->op == DO_TRANSFER &&
+            (control.jumps || control.halts || (control.pauses && paused))) {
             if (paused)
                 *paused = control.pauses;
             end_region(sim, run, next->operands[0] + 1);
@@ -234,15 +236,21 @@ static const Instruction *run_region(const Sim *sim, Run *run, size_t width, boo
 }
 
 // Whether the run would keep within its limits even if it went straight on to the last bundle.
-static bool is_far_from_limits(const Sim *sim, Run run) {
-    advance(sim, &run, (uint32_t)sim->program->bundles.count);
-    return run.cycles <= run.max_cycles && run.free_bundles <= run_max_free_bundles(&run);
+static bool is_far_from_limits(const Sim *sim, const Run *run) {
+    size_t end = sim->program->bundles.count;
+    uint32_t cycles = sim->code.entries[end].cycle - sim->code.entries[run->pc].cycle;
+    return run->cycles + cycles <= run->max_cycles &&
+           run->free_bundles + (end - run->pc - cycles) <= run_max_free_bundles(run);
 }
 
 static const Instruction *run_regions(const Sim *sim, Run *run, size_t width) {
     const Instruction *stuck = NULL;
-    while (!stuck && !run_has_ended(run, sim->program) && is_far_from_limits(sim, *run))
+    for (unsigned count = 1;
+         !stuck && !run_has_ended(run, sim->program) && is_far_from_limits(sim, run); count++) {
         stuck = run_region(sim, run, width, NULL);
+        if (count % POLL_INTERVAL == 0)
+            guard_poll();
+    }
     return stuck;
 }
 
@@ -295,12 +303,14 @@ bool lockstep_init(Lockstep *lockstep, const Sim *sim, uint32_t memory_words, ui
     *lockstep = (Lockstep){0};
     if (!lockstep_pays(sim, memory_words))
         return false;
+    char *block = memory_resize(NULL, lockstep_scratch_bytes(sim) + CACHE_LINE, 1);
     *lockstep = (Lockstep){.sim = sim,
                            .memory = NEW(uint32_t, (size_t)memory_words * LOCKSTEP_RUNS),
                            .memory_words = memory_words,
-                           .scratch = aligned_alloc(CACHE_LINE, lockstep_scratch_bytes(sim)),
+                           .scratch = (void *)(block + -(uintptr_t)block % CACHE_LINE),
+                           .scratch_block = block,
                            .max_cycles = max_cycles ? max_cycles : DEFAULT_MAX_CYCLES};
-    return lockstep->scratch;
+    return true;
 }
 
 bool lockstep_run(Lockstep *lockstep) {
@@ -317,5 +327,5 @@ bool lockstep_run(Lockstep *lockstep) {
 
 void lockstep_free(Lockstep *lockstep) {
     memory_free(lockstep->memory);
-    free(lockstep->scratch);
+    memory_free(lockstep->scratch_block);
 }

@@ -31,7 +31,8 @@ typedef struct {
     const Sim *sim;
     uint32_t *memory; // LOCKSTEP_RUNS images, one after another, for the caller to fill
     uint32_t memory_words;
-    uint32_t *scratch;
+    uint32_t *scratch; // on a cache line, within its block
+    void *scratch_block;
     uint64_t cycles, stalls, max_cycles;
 } Lockstep;
 

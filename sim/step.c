@@ -1,5 +1,7 @@
 #include "sim/step.h"
 
+#include "support/guard.h"
+
 #include <string.h>
 
 Stepper stepper_start(const Program *program, const Machine *machine, Run *run) {
@@ -175,6 +177,8 @@ const Step *stepper_next(Stepper *stepper) {
     Run *run = stepper->run;
     if (run_has_ended(run, stepper->program))
         return NULL;
+    if ((run->cycles + run->free_bundles) % POLL_INTERVAL == 0)
+        guard_poll();
     const Bundle *bundle = &stepper->program->bundles.items[run->pc];
     if (!evaluate_bundle(stepper, bundle)) {
         run->fault.cycle = run->cycles;

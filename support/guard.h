@@ -39,4 +39,9 @@ typedef struct Guard Guard;
 Guard *guard_current(void);
 bool guard_share(Guard *guard, void (*work)(void *context), void *context);
 
+// Any thread may abandon the work under a guard. It then leaves, as if memory had run out, at its
+// next guard_poll. That is for loops that may run for ever and have no monitor, such as a run.
+void guard_abandon(Guard *guard);
+void guard_poll(void);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -17,6 +18,7 @@ struct Header {
 struct Guard {
     pthread_mutex_t lock;
     Header blocks; // a ring
+    atomic_bool is_abandoned;
 };
 
 // Where one thread goes when memory runs out.
@@ -116,6 +118,15 @@ void guard_escape(void) {
         deferred->release(deferred->resource);
     }
     longjmp(frame->exit, 1);
+}
+
+void guard_abandon(Guard *guard) {
+    guard->is_abandoned = true;
+}
+
+void guard_poll(void) {
+    if (guard_current() && guard_current()->is_abandoned)
+        guard_escape();
 }
 
 bool guard_share(Guard *guard, void (*work)(void *context), void *context) {

@@ -4,6 +4,7 @@
 #include "api/pack/job.h"
 #include "api/prove.h"
 #include "api/python/bundles.h"
+#include "api/python/first_fit.h"
 #include "api/score.h"
 #include "api/trace.h"
 #include "isa/origin.h"
@@ -14,6 +15,7 @@ enum { MAX_PROGRAMS = 2 };
 
 typedef enum {
     JOB_LOAD,
+    JOB_FIRST_FIT,
     JOB_SCORE,
     JOB_PROVE,
     JOB_ANALYZE,
@@ -22,15 +24,15 @@ typedef enum {
     JOB_PAGE,
     JOB_PERFETTO
 } Job;
-static const char *const job_names[] = {"load",     "score", "prove",    "analyze", "pack",
-                                        "generate", "page",  "perfetto", NULL};
+static const char *const job_names[] = {"load", "first_fit", "score", "prove",    "analyze",
+                                        "pack", "generate",  "page",  "perfetto", NULL};
 
 // What a capsule owns.
 typedef struct {
     Job job;
     Loaded kernels[MAX_PROGRAMS];
     size_t kernel_count;
-    Report *report; // null for JOB_LOAD
+    Report *report; // null for the first two jobs
 } Outcome;
 
 typedef struct {
@@ -148,6 +150,8 @@ static bool load_and_work(void *context, Error *error) {
                                            &call->settings, error))
             return false;
     }
+    if (call->job == JOB_FIRST_FIT)
+        return first_fit(&outcome->kernels[0].kernel.program, &call->settings.machine, error);
     return call->job == JOB_LOAD || (outcome->report = start_job(outcome, &call->settings, error));
 }
 

@@ -14,6 +14,7 @@ python_headers = python_headers.partial_dependency(compile_args: true).as_system
 binding_sources = files(
   'bundles_read.c',
   'bundles_write.c',
+  'first_fit.c',
   'jobs.c',
   'machine.c',
   'module.c',

@@ -106,6 +106,8 @@ bool binding_run_released(GuardedWork *work, void *context, _Atomic bool *stop, 
             *stop = PyErr_CheckSignals() < 0;
             state = PyEval_SaveThread();
         }
+        if (*stop)
+            guard_abandon(errand.guard);
         pthread_join(thread, NULL);
     } else {
         run_errand(&errand);

@@ -108,13 +108,15 @@ Slot slot_parser_build(const SlotParser *parser) {
     Slot slot = SLOT(op, 0);
     for (unsigned i = 0; i < info->operand_count; i++) {
         const SlotItem *item = &parser->items[i + 1];
-        if (item->kind != JSON_INTEGER)
-            return invalid(parser, "operand %u is not an integer%s", i + 1,
-                           item->kind == JSON_REAL && info->roles[i] == ROLE_IMMEDIATE
-                               ? " (upstream tolerates such a constant)"
-                               : "");
-        if (!slot_set_operand(&slot, i, item->integer))
-            return invalid(parser, "operand %u is far outside scratch", i + 1);
+        if (item->kind == JSON_INTEGER && slot_set_operand(&slot, i, item->integer))
+            continue;
+        bool is_side = (op == OP_SELECT || op == OP_VSELECT) && i >= 2;
+        bool is_constant = item->kind == JSON_REAL && info->roles[i] == ROLE_IMMEDIATE;
+        return invalid(parser, "operand %u is %s%s", i + 1,
+                       item->kind == JSON_INTEGER ? "far outside scratch" : "not an integer",
+                       is_side       ? " (upstream tolerates this while that side is not chosen)"
+                       : is_constant ? " (upstream tolerates such a constant)"
+                                     : "");
     }
     return slot;
 }

@@ -22,4 +22,5 @@ test(
   kwargs: c_test,
 )
 
+subdir('python')
 subdir('takehome')

@@ -14,7 +14,7 @@ FaultParts = tuple[str, str, str | None, int, int]
 
 
 def job(name: str, programs: tuple[Program, ...], flags: list[Flag], /) -> Outcome:
-    """Do one of load, score, prove, analyze, pack, generate, page and perfetto."""
+    """Do one of load, first_fit, score, prove, analyze, pack, generate, page and perfetto."""
 
 
 def print(outcome: Outcome, as_json: bool, /) -> str:

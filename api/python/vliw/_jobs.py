@@ -31,8 +31,9 @@ INPUT = f"{PROGRAM} seed wide"
 COMPILING = "effort seed plan skip"
 KEYWORDS = {
     "load": PROGRAM,
+    "first_fit": "machine",
     "score": f"{INPUT} runs debug",
-    "prove": f"{INPUT} effort memory",
+    "prove": f"{PROGRAM} wide effort memory",
     "analyze": f"{INPUT} lint placements",
     "pack": f"{PROGRAM} {COMPILING} memory keep_loops",
     "generate": f"{TARGET} {COMPILING}",
@@ -74,7 +75,7 @@ def is_slot_pair(item: Any) -> bool:
     return isinstance(item, (tuple, list)) and len(item) == 2 and isinstance(item[0], str)
 
 
-def prepared(program: Any, takes_pairs: bool = False) -> "_core.Program":
+def prepared(program: Any) -> "_core.Program":
     if isinstance(program, (str, os.PathLike)):
         return os.fsencode(program)
     info = None
@@ -86,8 +87,6 @@ def prepared(program: Any, takes_pairs: bool = False) -> "_core.Program":
         raise TypeError(
             f"expected a list of bundles, a builder or a path, not {type(program).__name__}"
         )
-    if takes_pairs:
-        bundles = [{item[0]: [item[1]]} if is_slot_pair(item) else item for item in bundles]
     return with_lines(bundles, info)
 
 
@@ -116,15 +115,22 @@ def flags_of(keyword: str, value: Any) -> list["_core.Flag"]:
     return [(name, b"%d" % operator.index(value), False)]
 
 
-def run_job(
-    name: str, programs: tuple["_core.Program", ...], flags: dict[str, Any]
-) -> "_core.Outcome":
+def check_keywords(name: str, flags: dict[str, Any]) -> None:
     keywords = KEYWORDS[name].split()
     for keyword in flags:
         if keyword not in keywords:
-            raise TypeError(
-                f"there is no keyword {keyword!r} here; there are {', '.join(sorted(keywords))}"
-            )
+            known = ", ".join(sorted(keywords))
+            raise TypeError(f"there is no keyword {keyword!r} here; there are {known}")
+
+
+def those_for(name: str, flags: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in flags.items() if key in KEYWORDS[name].split()}
+
+
+def run_job(
+    name: str, programs: tuple["_core.Program", ...], flags: dict[str, Any]
+) -> "_core.Outcome":
+    check_keywords(name, flags)
     given = [
         flag for key, value in flags.items() if value is not None for flag in flags_of(key, value)
     ]
@@ -145,7 +151,7 @@ def score(instrs: Program, **flags: Any) -> Score:
 def prove(instrs: Program, against: Optional[Program] = None, **flags: Any) -> Proof:
     """Whether a kernel is right on every input; or, with `against`, whether two programs agree.
 
-    Keywords: effort, memory, and those of `score` but for runs and debug.
+    Keywords: effort, memory, and those of `score` but for seed, runs and debug.
     """
     programs = [instrs] if against is None else [instrs, against]
     return Proof(run_job("prove", tuple(map(prepared, programs)), flags))
@@ -159,15 +165,34 @@ def analyze(instrs: Program, **flags: Any) -> Analysis:
     return Analysis(run_job("analyze", (prepared(instrs),), flags))
 
 
-def pack(instrs: Program, **flags: Any) -> list[Bundle]:
+def is_whole(pairs: list[Any], program: "_core.Program", flags: dict[str, Any]) -> bool:
+    """Whether a flat list is known to be all of its program."""
+    if flags.get("memory") is not None:
+        return True
+    if any(engine == "flow" and "jump" in str(slot) for engine, slot in pairs):
+        return True  # its targets count from the start of the program
+    trial = {**those_for("score", flags), "contract": "values", "runs": 2, "seed": 0}
+    return Score(run_job("score", (program,), trial)).correct
+
+
+def pack(instrs: Program, *, keep_scratch: Optional[bool] = None, **flags: Any) -> list[Bundle]:
     """A whole program, optimised, scheduled and given new scratch addresses.
 
-    `instrs` may also be a flat list of (engine, slot), to be done one after another. The result
-    leaves memory as the original does; it does not keep scratch, so pack a program in one piece.
-    Keywords: contract, effort, keep_loops, memory, skip, and those that say what it is for: height,
-    rounds, batch, machine, reference and define.
+    `instrs` may also be a flat list of (engine, slot), to be done one after another. One that is not
+    a right kernel by itself may be part of a program, so it is only scheduled: it keeps its
+    addresses, and leaves scratch as the list would. `keep_scratch` makes that choice for you.
+    Other keywords: contract, effort, keep_loops, memory, skip, and those that say what the program
+    is for: height, rounds, batch, machine, reference and define.
     """
-    return _core.bundles(run_job("pack", (prepared(instrs, takes_pairs=True),), flags))
+    check_keywords("pack", flags)
+    items = None if isinstance(instrs, (str, os.PathLike)) else _bundles.as_list(instrs)
+    if isinstance(items, list):
+        instrs = [{item[0]: [item[1]]} if is_slot_pair(item) else item for item in items]
+    program = prepared(instrs)
+    if keep_scratch is None and isinstance(items, list) and all(map(is_slot_pair, items)):
+        keep_scratch = not is_whole(items, program, flags)
+    name = "first_fit" if keep_scratch else "pack"
+    return _core.bundles(run_job(name, (program,), those_for(name, flags)))
 
 
 def generate(**flags: Any) -> list[Bundle]:

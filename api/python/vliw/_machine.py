@@ -2,6 +2,7 @@
 
 import copy
 import enum
+import itertools
 import operator
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
@@ -54,19 +55,25 @@ class DebugInfo:
     scratch_map: dict[int, tuple[str, int]] = field(default_factory=dict)
 
 
-def malformed_type(bundle: Any) -> Optional[type[_errors.Fault]]:
+def is_series(value: Any) -> bool:
+    """Whether the library takes it for a list."""
+    is_collection = isinstance(value, Sized) and isinstance(value, Iterable)
+    return is_collection and not isinstance(value, (str, Mapping))
+
+
+def malformed_type(bundle: Any, limits: Mapping[str, int]) -> Optional[type[_errors.Fault]]:
     """What upstream raises if the bundle is not a dict of lists of slots."""
     if not isinstance(bundle, Mapping):
         return _errors.AttributeFault
     for engine, slots in bundle.items():
         if engine == "debug":
             continue
-        if not isinstance(slots, Sized) or not isinstance(slots, Iterable):
+        if not is_series(slots):
             return _errors.TypeFault
         if engine not in SLOT_LIMITS:
             return _errors.KeyFault
-        if not all(isinstance(slot, Iterable) and isinstance(slot, Sized) for slot in slots):
-            return _errors.TypeFault
+        if not all(is_series(slot) for slot in itertools.islice(slots, limits[engine] + 1)):
+            return _errors.AssertionFault if len(slots) > limits[engine] else _errors.TypeFault
     return None
 
 
@@ -185,7 +192,11 @@ class Machine:
             self.print_step(bundle, core)
         if not self.enable_debug or not isinstance(bundle, (dict, Mapping)):
             return
-        for position, slot in enumerate(bundle.get("debug", ())):
+        try:
+            slots = enumerate(bundle.get("debug", ()))
+        except TypeError as error:
+            raise _errors.TypeFault(f": under debug, {error}") from None
+        for position, slot in slots:
             try:
                 if slot[0] == "compare":
                     expected: Any = self.value_trace[slot[2]]
@@ -209,7 +220,11 @@ class Machine:
     def _fault(
         self, bundle: Any, kind: str, message: str, engine: Optional[str], position: int, lane: int
     ) -> _errors.Fault:
-        malformed = malformed_type(bundle) if kind in ("invalid_slot", "too_many_slots") else None
+        malformed = (
+            malformed_type(bundle, self.slot_limits)
+            if kind in ("invalid_slot", "too_many_slots")
+            else None
+        )
         if malformed or not engine:
             return (malformed or _errors.Fault)(f": {message}\n    {_bundles.described(bundle)}")
         slot = list(bundle[engine])[position]
