@@ -17,9 +17,9 @@ typedef struct {
     Text *json;
     unsigned depth;
     Error *error;
-} Parser;
+} LiteralParser;
 
-static bool fail(const Parser *parser, const char *problem) {
+static bool fail(const LiteralParser *parser, const char *problem) {
     return error_at(parser->error, parser->source, (size_t)(parser->next - parser->source->text),
                     "not a Python literal: %s", problem);
 }
@@ -37,19 +37,19 @@ size_t literal_skip(const Source *source, size_t offset) {
     return (size_t)(after_blanks(source->text + offset) - source->text);
 }
 
-static void blank_up_to(Parser *parser, const char *end) {
+static void blank_up_to(LiteralParser *parser, const char *end) {
     for (; parser->next < end; parser->next++) {
         char c = *parser->next;
         text_add_char(parser->json, (char)(c == '\n' || c == '\r' ? c : ' '));
     }
 }
 
-static char peek(Parser *parser) {
+static char peek(LiteralParser *parser) {
     blank_up_to(parser, after_blanks(parser->next));
     return *parser->next;
 }
 
-static bool take_word(Parser *parser, const char *word) {
+static bool take_word(LiteralParser *parser, const char *word) {
     bool found = strncmp(parser->next, word, strlen(word)) == 0;
     parser->next += found ? strlen(word) : 0;
     return found;
@@ -70,7 +70,7 @@ static void add_code_point(Text *json, uint32_t point) {
 }
 
 // What follows a backslash.
-static void escape(Parser *parser) {
+static void escape(LiteralParser *parser) {
     static const char letters[] = "abfnrtv\\'\"/", meanings[] = "\a\b\f\n\r\t\v\\'\"/";
     char c = *parser->next;
     const char *letter = c ? strchr(letters, c) : NULL;
@@ -94,7 +94,7 @@ static bool at_string(const char *next) {
 }
 
 // Neighbours join, as in the long strings that pprint breaks.
-static bool strings(Parser *parser) {
+static bool strings(LiteralParser *parser) {
     const char *end = parser->next;
     size_t line_breaks = 0;
     text_add_char(parser->json, '"');
@@ -121,7 +121,7 @@ static bool strings(Parser *parser) {
 
 // In base 2, 8 or 16. One of more than 40 bits keeps its low bits and stays large, which is all
 // that an Integer holds.
-static bool based_integer(Parser *parser, unsigned base) {
+static bool based_integer(LiteralParser *parser, unsigned base) {
     const int64_t large = (int64_t)1 << 40;
     int64_t sum = 0;
     if (digit_value(parser->next[*parser->next == '_']) >= base)
@@ -137,7 +137,7 @@ static bool based_integer(Parser *parser, unsigned base) {
 }
 
 // Returns false if there are none.
-static bool digits(Parser *parser) {
+static bool digits(LiteralParser *parser) {
     const char *start = parser->next;
     for (; isdigit((unsigned char)*parser->next) || *parser->next == '_'; parser->next++)
         if (*parser->next != '_')
@@ -145,7 +145,7 @@ static bool digits(Parser *parser) {
     return parser->next > start;
 }
 
-static bool number(Parser *parser) {
+static bool number(LiteralParser *parser) {
     if (*parser->next == '-')
         text_add_char(parser->json, '-');
     parser->next += *parser->next == '-' || *parser->next == '+';
@@ -171,7 +171,7 @@ static bool number(Parser *parser) {
     return digits(parser) || fail(parser, "expected a digit");
 }
 
-static bool value(Parser *parser);
+static bool value(LiteralParser *parser);
 
 static void quote_key(Text *json, size_t start) {
     start += strspn(json->chars + start, " \r\n");
@@ -183,7 +183,7 @@ static void quote_key(Text *json, size_t start) {
     memory_free(key);
 }
 
-static bool sequence(Parser *parser, char closing) {
+static bool sequence(LiteralParser *parser, char closing) {
     Text *json = parser->json;
     size_t opening = json->length, comma = 0, count = 0;
     bool is_dict = closing == '}';
@@ -218,7 +218,7 @@ static bool sequence(Parser *parser, char closing) {
 }
 
 // The argument of json.loads, as a JSON string.
-static bool quoted_json(Parser *parser) {
+static bool quoted_json(LiteralParser *parser) {
     size_t offset = (size_t)(parser->next - parser->source->text);
     if (*parser->next != '"')
         return fail(parser, "expected a string");
@@ -227,7 +227,7 @@ static bool quoted_json(Parser *parser) {
     return ok;
 }
 
-static bool named_value(Parser *parser) {
+static bool named_value(LiteralParser *parser) {
     static const char *const constants[][2] = {
         {"True", "true"},        {"False", "false"},   {"None", "null"},
         {"true", "true"},        {"false", "false"},   {"null", "null"},
@@ -252,7 +252,7 @@ static bool named_value(Parser *parser) {
            ((peek(parser) && take_word(parser, ")")) || fail(parser, "expected ')'"));
 }
 
-static bool value(Parser *parser) {
+static bool value(LiteralParser *parser) {
     char c = peek(parser);
     if (isdigit((unsigned char)c) ||
         ((c == '-' || c == '+' || c == '.') && (parser->next[1] | 32) != 'i'))
@@ -271,7 +271,7 @@ static bool value(Parser *parser) {
 }
 
 bool literal_to_json(const Source *source, size_t offset, Text *json, Error *error) {
-    Parser parser = {.source = source, .next = source->text, .json = json, .error = error};
+    LiteralParser parser = {.source = source, .next = source->text, .json = json, .error = error};
     blank_up_to(&parser, source->text + offset);
     return value(&parser) && (!peek(&parser) || fail(&parser, "expected the end of the file"));
 }

@@ -13,20 +13,21 @@ typedef struct {
     void *context;
     Error *error;
     JsonToken token;
-} Reader;
+} TokenReader;
 
-static size_t last_byte(const Reader *reader) {
+static size_t last_byte(const TokenReader *reader) {
     size_t consumed = yajl_get_bytes_consumed(reader->parser);
     return reader->start + consumed - (consumed > 0);
 }
 
-static int emit(Reader *reader, JsonKind kind) {
+static int emit(TokenReader *reader, JsonKind kind) {
     reader->token.kind = kind;
     reader->token.offset = last_byte(reader);
     return reader->visit(reader->context, &reader->token, reader->error);
 }
 
-static int emit_chars(Reader *reader, JsonKind kind, const unsigned char *chars, size_t length) {
+static int emit_chars(TokenReader *reader, JsonKind kind, const unsigned char *chars,
+                      size_t length) {
     reader->token.chars = (const char *)chars;
     reader->token.length = length;
     return emit(reader, kind);
@@ -37,7 +38,7 @@ bool json_too_deep(const Source *source, size_t offset, Error *error) {
     return error_kind(error, ERROR_LIMIT);
 }
 
-static int emit_opening(Reader *reader, JsonKind kind) {
+static int emit_opening(TokenReader *reader, JsonKind kind) {
     if (reader->token.depth == MAX_JSON_DEPTH)
         return json_too_deep(reader->source, last_byte(reader), reader->error);
     int ok = emit(reader, kind);
@@ -50,13 +51,13 @@ static int on_null(void *reader) {
 }
 
 static int on_boolean(void *context, int value) {
-    Reader *reader = context;
+    TokenReader *reader = context;
     reader->token.integer = (Integer){value, (uint32_t)value};
     return emit(reader, JSON_INTEGER);
 }
 
 static int on_number(void *context, const char *chars, size_t length) {
-    Reader *reader = context;
+    TokenReader *reader = context;
     bool whole = scan_integer(chars, length, &reader->token.integer) == length;
     return emit(reader, whole ? JSON_INTEGER : JSON_REAL);
 }
@@ -78,12 +79,12 @@ static int on_array(void *reader) {
 }
 
 static int on_end(void *context) {
-    Reader *reader = context;
+    TokenReader *reader = context;
     reader->token.depth--;
     return emit(reader, JSON_END);
 }
 
-static void report(const Reader *reader, size_t offset) {
+static void report(const TokenReader *reader, size_t offset) {
     char *message = (char *)yajl_get_error(reader->parser, 0, NULL, 0);
     const char *problem = strstr(message, ": ");
     problem = problem ? problem + 2 : message;
@@ -93,7 +94,7 @@ static void report(const Reader *reader, size_t offset) {
 }
 
 // Reads from `*offset` up to `end`, and moves `*offset` past what it read.
-static bool read_range(Reader *reader, size_t *offset, size_t end, bool embedded) {
+static bool read_range(TokenReader *reader, size_t *offset, size_t end, bool embedded) {
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
         .yajl_boolean = on_boolean,
@@ -121,14 +122,14 @@ static bool read_range(Reader *reader, size_t *offset, size_t end, bool embedded
 }
 
 bool json_read(const Source *source, JsonVisitor *visit, void *context, Error *error) {
-    Reader reader = {.source = source, .visit = visit, .context = context, .error = error};
+    TokenReader reader = {.source = source, .visit = visit, .context = context, .error = error};
     size_t offset = 0;
     return read_range(&reader, &offset, source->size, false);
 }
 
 bool json_read_embedded(const Source *source, size_t *offset, JsonVisitor *visit, void *context,
                         Error *error) {
-    Reader reader = {.source = source, .visit = visit, .context = context, .error = error};
+    TokenReader reader = {.source = source, .visit = visit, .context = context, .error = error};
     return read_range(&reader, offset, source->size, true);
 }
 

@@ -28,6 +28,22 @@ void platform_keep_freed_memory(void) {
     free(block);
 }
 
+static _Thread_local struct {
+    int (*compare)(const void *a, const void *b, void *context);
+    void *context;
+} sorting;
+
+static int compare_in_context(const void *a, const void *b) {
+    return sorting.compare(a, b, sorting.context);
+}
+
+void platform_sort(void *items, size_t count, size_t size,
+                   int (*compare)(const void *a, const void *b, void *context), void *context) {
+    sorting.compare = compare;
+    sorting.context = context;
+    qsort(items, count, size, compare_in_context);
+}
+
 bool platform_pipe(int ends[2]) {
 #ifdef __linux__
     return pipe2(ends, O_CLOEXEC) == 0;

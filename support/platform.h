@@ -1,12 +1,16 @@
-// What differs between operating systems. Each function has a way for Linux and a portable way.
+// What differs between operating systems. Whatever has a way for Linux has a portable way too.
 #ifndef VLIW_SUPPORT_PLATFORM_H
 #define VLIW_SUPPORT_PLATFORM_H
 
 #include <pthread.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 // How many processors this process may use.
 unsigned platform_processors(void);
+// qsort_r as glibc has it. Other systems have none, or one with its arguments in another order.
+void platform_sort(void *items, size_t count, size_t size,
+                   int (*compare)(const void *a, const void *b, void *context), void *context);
 // A pipe that programs which we start do not inherit. False, with errno set, if there is none.
 bool platform_pipe(int ends[2]);
 char **platform_environment(void);

@@ -19,10 +19,10 @@ typedef struct {
     yaml_event_t event;
     size_t character, byte; // a place in the text, counted both ways
     Error *error;
-} Reader;
+} YamlReader;
 
 // libyaml's marks count characters.
-static size_t byte_of(Reader *reader, yaml_mark_t mark) {
+static size_t byte_of(YamlReader *reader, yaml_mark_t mark) {
     const Source *source = &reader->file->source;
     if (mark.index < reader->character)
         reader->character = reader->byte = 0;
@@ -34,12 +34,12 @@ static size_t byte_of(Reader *reader, yaml_mark_t mark) {
     return reader->byte;
 }
 
-static bool fail_here(Reader *reader, const char *problem) {
+static bool fail_here(YamlReader *reader, const char *problem) {
     return error_at(reader->error, &reader->file->source, byte_of(reader, reader->event.start_mark),
                     "%s", problem);
 }
 
-static bool advance(Reader *reader) {
+static bool advance(YamlReader *reader) {
     yaml_parser_t *parser = &reader->parser;
     yaml_event_delete(&reader->event);
     if (yaml_parser_parse(parser, &reader->event))
@@ -57,10 +57,11 @@ static bool advance(Reader *reader) {
                                                 : parser->problem);
 }
 
-static YamlNode *read_node(Reader *reader, int depth);
+static YamlNode *read_node(YamlReader *reader, int depth);
 
 // Reads the value of the key that was just read.
-static YamlNode *read_value(Reader *reader, const YamlNode *map, const YamlNode *key, int depth) {
+static YamlNode *read_value(YamlReader *reader, const YamlNode *map, const YamlNode *key,
+                            int depth) {
     if (key->kind != YAML_SCALAR)
         yaml_fail(reader->error, key, "expected a name as the key");
     else if (map->count == MAX_KEYS)
@@ -72,7 +73,7 @@ static YamlNode *read_value(Reader *reader, const YamlNode *map, const YamlNode 
     return NULL;
 }
 
-static bool read_children(Reader *reader, YamlNode *parent, int depth) {
+static bool read_children(YamlReader *reader, YamlNode *parent, int depth) {
     if (depth > MAX_DEPTH)
         return yaml_fail(reader->error, parent, "nested deeper than the limit of %d", MAX_DEPTH);
     const YamlNode **link = &parent->first;
@@ -101,7 +102,7 @@ static YamlNode *new_node(YamlFile *file, YamlKind kind) {
     return node;
 }
 
-static YamlNode *read_node(Reader *reader, int depth) {
+static YamlNode *read_node(YamlReader *reader, int depth) {
     const yaml_event_t *event = &reader->event;
     if (event->type == YAML_ALIAS_EVENT) {
         fail_here(reader, "aliases are not supported; write the value out");
@@ -125,7 +126,7 @@ static YamlNode *read_node(Reader *reader, int depth) {
     return node;
 }
 
-static bool read_stream(Reader *reader) {
+static bool read_stream(YamlReader *reader) {
     YamlFile *file = reader->file;
     while (advance(reader)) {
         switch (reader->event.type) {
@@ -148,14 +149,14 @@ static bool read_stream(Reader *reader) {
 }
 
 static void release_parser(void *resource) {
-    Reader *reader = resource;
+    YamlReader *reader = resource;
     yaml_event_delete(&reader->event);
     yaml_parser_delete(&reader->parser);
 }
 
 bool yaml_parse(YamlFile *file, Source source, Error *error) {
     *file = (YamlFile){.source = source};
-    Reader reader = {.file = file, .error = error};
+    YamlReader reader = {.file = file, .error = error};
     if (!yaml_parser_initialize(&reader.parser))
         guard_escape();
     Deferred release;

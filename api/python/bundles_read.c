@@ -210,7 +210,8 @@ static bool read_odd_bundle(Converter *converter, PyObject *bundle, Error *error
     bool ok = chars;
     if (ok) {
         Source source = {"a bundle as JSON", chars, (size_t)length};
-        Reader reader = {converter->program, &source, converter->request->machine, error, false};
+        ProgramReader reader = {converter->program, &source, converter->request->machine, error,
+                                false};
         ok = reader_json_bundles(&reader);
     }
     Py_XDECREF(json);

@@ -11,19 +11,19 @@ typedef struct {
 typedef struct {
     uint32_t used;
     uint32_t skip; // if the cycle is full, how far on to look for room
-} Load;
+} Occupancy;
 
 typedef struct {
     const Machine *machine;
     Earliest *words;
     Earliest memory; // as one word, since addresses are not known
     Earliest trace;
-    Load *loads[ENGINE_COUNT]; // by cycle
-    uint32_t start, end;       // the cycle after the last pause or halt, and after all
-} Scheduler;
+    Occupancy *loads[ENGINE_COUNT]; // by cycle
+    uint32_t start, end;            // the cycle after the last pause or halt, and after all
+} FirstFit;
 
-static uint32_t take_room(Scheduler *scheduler, Engine engine, uint32_t earliest) {
-    Load *loads = scheduler->loads[engine];
+static uint32_t take_room(FirstFit *scheduler, Engine engine, uint32_t earliest) {
+    Occupancy *loads = scheduler->loads[engine];
     uint32_t cycle = earliest;
     while (loads[cycle].skip) {
         loads[cycle].skip += loads[cycle + loads[cycle].skip].skip;
@@ -44,7 +44,7 @@ static void touch_span(Touched *touched, Earliest *words, Span span) {
         touched->items[touched->count++] = &words[span.address + i];
 }
 
-static uint32_t place(Scheduler *scheduler, const Slot *slot) {
+static uint32_t place(FirstFit *scheduler, const Slot *slot) {
     Access access = slot_access(slot);
     Touched reads = {0}, writes = {0};
     for (unsigned i = 0; i < access.read_count; i++)
@@ -102,9 +102,9 @@ static int compare_placed(const void *first, const void *second) {
 bool first_fit(Program *program, const Machine *machine, Error *error) {
     if (!check_part(program, machine, error))
         return false;
-    Scheduler scheduler = {.machine = machine, .words = NEW(Earliest, machine->scratch_words)};
+    FirstFit scheduler = {.machine = machine, .words = NEW(Earliest, machine->scratch_words)};
     for (unsigned engine = 0; engine < ENGINE_COUNT; engine++)
-        scheduler.loads[engine] = NEW(Load, program->slots.count + 1);
+        scheduler.loads[engine] = NEW(Occupancy, program->slots.count + 1);
     Placed *placed = NEW(Placed, program->slots.count);
     size_t count = 0;
     for (uint32_t i = 0; i < program->slots.count; i++)

@@ -23,13 +23,13 @@ typedef enum {
     JOB_GENERATE,
     JOB_PAGE,
     JOB_PERFETTO
-} Job;
+} JobName;
 static const char *const job_names[] = {"load", "first_fit", "score", "prove",    "analyze",
                                         "pack", "generate",  "page",  "perfetto", NULL};
 
 // What a capsule owns.
 typedef struct {
-    Job job;
+    JobName job;
     Loaded kernels[MAX_PROGRAMS];
     size_t kernel_count;
     Report *report; // null for the first two jobs
@@ -37,14 +37,14 @@ typedef struct {
 
 typedef struct {
     PyObject *programs, *flags;
-    Job job;
+    JobName job;
     Settings settings;
     atomic_bool stop;
     size_t count;
     Program read[MAX_PROGRAMS];      // each is either this
     const char *paths[MAX_PROGRAMS]; // or this
     Outcome *outcome;
-} Call;
+} JobCall;
 
 static void outcome_free(Outcome *outcome) {
     report_free(outcome->report);
@@ -98,7 +98,7 @@ static bool add_sources(Program *program, PyObject *sources) {
     return true;
 }
 
-static bool read_program(Call *call, size_t index, Error *error) {
+static bool read_program(JobCall *call, size_t index, Error *error) {
     PyObject *given = PyTuple_GetItem(call->programs, (Py_ssize_t)index), *list, *names, *sources;
     if (PyBytes_Check(given))
         return PyBytes_AsStringAndSize(given, (char **)&call->paths[index], NULL) == 0;
@@ -141,7 +141,7 @@ static Report *start_job(Outcome *outcome, const Settings *settings, Error *erro
 
 // Touches nothing of Python's.
 static bool load_and_work(void *context, Error *error) {
-    Call *call = context;
+    JobCall *call = context;
     Outcome *outcome = call->outcome;
     for (size_t i = 0; i < call->count; outcome->kernel_count = ++i) {
         Loaded *loaded = &outcome->kernels[i];
@@ -156,7 +156,7 @@ static bool load_and_work(void *context, Error *error) {
 }
 
 static bool run_call(void *context, Error *error) {
-    Call *call = context;
+    JobCall *call = context;
     call->settings = settings_default();
     call->settings.monitor.stop = &call->stop;
     call->settings.wants_lines = call->job == JOB_ANALYZE || call->job == JOB_PAGE;
@@ -182,7 +182,7 @@ static void destroy_capsule(PyObject *capsule) {
 
 PyObject *core_job(PyObject *module, PyObject *arguments) {
     (void)module;
-    Call call = {0};
+    JobCall call = {0};
     const char *name;
     if (!PyArg_ParseTuple(arguments, "sO!O!", &name, &PyTuple_Type, &call.programs, &PyList_Type,
                           &call.flags))
@@ -207,7 +207,7 @@ typedef struct {
     int as_json;
     Text text;
     PyObject *result;
-} Printing;
+} Rendering;
 
 static void close_stream(void *stream) {
     fclose(stream);
@@ -232,39 +232,39 @@ static void draw(Text *text, const TraceReport *report) {
 
 static bool print_report(void *context, Error *error) {
     (void)error;
-    Printing *printing = context;
-    const Outcome *outcome = printing->outcome;
-    if (printing->as_json) {
-        Json *json = json_to_text(&printing->text);
+    Rendering *rendering = context;
+    const Outcome *outcome = rendering->outcome;
+    if (rendering->as_json) {
+        Json *json = json_to_text(&rendering->text);
         report_json(json, outcome->report);
         json_finish(json);
     } else if (outcome->job == JOB_PAGE || outcome->job == JOB_PERFETTO) {
-        draw(&printing->text, (const TraceReport *)outcome->report);
+        draw(&rendering->text, (const TraceReport *)outcome->report);
     } else {
-        report_text(&printing->text, outcome->report, (Style){"", "", "", "", "", ""});
+        report_text(&rendering->text, outcome->report, (Style){"", "", "", "", "", ""});
     }
     return true;
 }
 
 static bool print_to_string(void *context, Error *error) {
-    Printing *printing = context;
+    Rendering *rendering = context;
     atomic_bool stop = false;
-    if (binding_run_released(print_report, printing, &stop, error))
-        printing->result = binding_string(text_string(&printing->text), printing->text.length);
-    text_free(&printing->text);
-    return printing->result;
+    if (binding_run_released(print_report, rendering, &stop, error))
+        rendering->result = binding_string(text_string(&rendering->text), rendering->text.length);
+    text_free(&rendering->text);
+    return rendering->result;
 }
 
 PyObject *core_print(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *capsule;
-    Printing printing = {0};
-    if (!PyArg_ParseTuple(arguments, "Op", &capsule, &printing.as_json) ||
-        !(printing.outcome = PyCapsule_GetPointer(capsule, capsule_name)))
+    Rendering rendering = {0};
+    if (!PyArg_ParseTuple(arguments, "Op", &capsule, &rendering.as_json) ||
+        !(rendering.outcome = PyCapsule_GetPointer(capsule, capsule_name)))
         return NULL;
-    if (!printing.outcome->report)
+    if (!rendering.outcome->report)
         return PyErr_Format(PyExc_TypeError, "that job has no report");
-    return binding_run(print_to_string, &printing) ? printing.result : NULL;
+    return binding_run(print_to_string, &rendering) ? rendering.result : NULL;
 }
 
 PyObject *core_figures(PyObject *module, PyObject *capsule) {
@@ -279,18 +279,18 @@ PyObject *core_figures(PyObject *module, PyObject *capsule) {
 
 static bool write_bundles(void *context, Error *error) {
     (void)error;
-    Printing *printing = context;
-    const Outcome *outcome = printing->outcome;
+    Rendering *rendering = context;
+    const Outcome *outcome = rendering->outcome;
     const Program *program = &outcome->kernels[0].kernel.program;
     if (outcome->job == JOB_PACK)
         program = pack_report_program((const PackReport *)outcome->report);
     else if (outcome->job == JOB_GENERATE)
         program = &((const GenerateReport *)outcome->report)->loaded.kernel.program;
-    return (printing->result = bundles_write(program));
+    return (rendering->result = bundles_write(program));
 }
 
 PyObject *core_bundles(PyObject *module, PyObject *capsule) {
     (void)module;
-    Printing printing = {.outcome = PyCapsule_GetPointer(capsule, capsule_name)};
-    return printing.outcome && binding_run(write_bundles, &printing) ? printing.result : NULL;
+    Rendering rendering = {.outcome = PyCapsule_GetPointer(capsule, capsule_name)};
+    return rendering.outcome && binding_run(write_bundles, &rendering) ? rendering.result : NULL;
 }

@@ -29,7 +29,7 @@ typedef struct {
     uint64_t saved_cycles; //
     bool paused;
     PyObject *result;
-} Call;
+} MachineCall;
 
 static bool mirror_read(Mirror *mirror, const char *name) {
     mirror->words = memory_resize(NULL, mirror->count, sizeof *mirror->words);
@@ -69,12 +69,12 @@ static bool mirror_write(Mirror *mirror, const uint32_t *words) {
     return true;
 }
 
-static bool set_place(const Call *call, Py_ssize_t index, uint64_t value) {
+static bool set_place(const MachineCall *call, Py_ssize_t index, uint64_t value) {
     PyObject *number = PyLong_FromUnsignedLongLong(value);
     return number && PyList_SetItem(call->place, index, number) == 0;
 }
 
-static bool save(Call *call) {
+static bool save(MachineCall *call) {
     Run *run = &call->run;
     ARRAY_EACH (const uint32_t, word, run->trace) {
         PyObject *number = PyLong_FromUnsignedLong(*word);
@@ -90,7 +90,7 @@ static bool save(Call *call) {
            set_place(call, 0, call->first_pc + run->pc) && set_place(call, 1, run->cycles);
 }
 
-static void restore(Call *call) {
+static void restore(MachineCall *call) {
     Run *run = &call->run;
     run_start(run, call->memory.words);
     memcpy(run->scratch, call->scratch.words, call->scratch.count * sizeof *run->scratch);
@@ -99,7 +99,7 @@ static void restore(Call *call) {
 }
 
 // Saves the run, and leaves the exception that is set.
-static bool give_up(Call *call) {
+static bool give_up(MachineCall *call) {
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
     save(call);
@@ -114,7 +114,7 @@ static bool has_debug_slot(const Program *program, uint32_t pc) {
     return false;
 }
 
-static bool needs_observer(const Call *call) {
+static bool needs_observer(const MachineCall *call) {
     if (call->observer == Py_None)
         return false;
     ARRAY_EACH (const Slot, slot, call->program.slots)
@@ -123,7 +123,7 @@ static bool needs_observer(const Call *call) {
     return call->observes_all;
 }
 
-static bool observe(Call *call) {
+static bool observe(MachineCall *call) {
     const Run *run = &call->run;
     if (call->observer == Py_None ||
         !(call->observes_all || has_debug_slot(&call->program, run->pc)))
@@ -136,7 +136,7 @@ static bool observe(Call *call) {
     return result;
 }
 
-static bool run_stepped(Call *call) {
+static bool run_stepped(MachineCall *call) {
     Stepper stepper = stepper_start(&call->program, &call->machine, &call->run);
     bool ok = true;
     for (uint64_t count = 1; ok && !call->paused && !run_has_ended(&call->run, &call->program);
@@ -157,7 +157,7 @@ static void take_gil(void *state) {
     PyEval_RestoreThread(state);
 }
 
-static bool run_fast(Call *call) {
+static bool run_fast(MachineCall *call) {
     Sim *sim = NULL;
     SimStop stop;
     bool ok = true;
@@ -179,7 +179,7 @@ static bool run_fast(Call *call) {
 }
 
 // Straight code is read only up to the next pause, so that many pauses do not multiply the work.
-static bool read_program(Call *call, Error *error) {
+static bool read_program(MachineCall *call, Error *error) {
     BundleRequest request = {&call->machine, call->observer == Py_None ? DEBUG_DROP : DEBUG_MARK,
                              (size_t)call->pc, call->heeds_pauses};
     bool jumps, ok = bundles_read(&call->program, call->bundles, &request, &jumps, error);
@@ -194,7 +194,7 @@ static bool read_program(Call *call, Error *error) {
     return ok;
 }
 
-static PyObject *describe_fault(const Call *call) {
+static PyObject *describe_fault(const MachineCall *call) {
     static const char *const kinds[] = {
         [FAULT_TOO_MANY_SLOTS] = "too_many_slots",
         [FAULT_INVALID_SLOT] = "invalid_slot",
@@ -215,7 +215,7 @@ static PyObject *describe_fault(const Call *call) {
 }
 
 static bool run_call(void *context, Error *error) {
-    Call *call = context;
+    MachineCall *call = context;
     bool ok = mirror_read(&call->memory, "mem") && mirror_read(&call->scratch, "scratch") &&
               read_program(call, error);
     if (ok) {
@@ -234,7 +234,7 @@ static bool run_call(void *context, Error *error) {
 
 PyObject *core_run(PyObject *module, PyObject *arguments) {
     (void)module;
-    Call call = {0};
+    MachineCall call = {0};
     uint32_t *slots = call.machine.slots;
     if (!PyArg_ParseTuple(arguments, "O!O!O!O!(IIIII)nO!pOp", &PyList_Type, &call.bundles,
                           &PyList_Type, &call.memory.list, &PyList_Type, &call.scratch.list,

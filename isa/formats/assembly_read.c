@@ -23,7 +23,7 @@ typedef struct {
 } Symbols;
 
 typedef struct {
-    Reader reader;
+    ProgramReader reader;
     const char *next;
     Text word;         // the last name or string that was taken
     const char *start; // and where it began
@@ -33,43 +33,43 @@ typedef struct {
     // For giving each slot the line on which it stands.
     bool numbers_lines, has_line_tags;
     size_t line; // an index into the program's line starts
-} Parser;
+} AssemblyParser;
 
-static size_t offset_of(const Parser *parser, const char *place) {
+static size_t offset_of(const AssemblyParser *parser, const char *place) {
     return (size_t)(place - parser->reader.source->text);
 }
 
 #define fail_at(parser, place, ...)                                                                \
     error_at((parser)->reader.error, (parser)->reader.source, offset_of(parser, place), __VA_ARGS__)
 
-static void advance(Parser *parser, size_t count) {
+static void advance(AssemblyParser *parser, size_t count) {
     const char *next = parser->next + count;
     while (*next == ' ' || *next == '\t' || *next == ',')
         next++;
     parser->next = *next == '#' || *next == ';' ? next + strcspn(next, "\r\n") : next;
 }
 
-static bool take(Parser *parser, char c) {
+static bool take(AssemblyParser *parser, char c) {
     if (*parser->next != c)
         return false;
     advance(parser, 1);
     return true;
 }
 
-static bool at_line_end(const Parser *parser) {
+static bool at_line_end(const AssemblyParser *parser) {
     return strchr("\r\n}", *parser->next); // the final zero too
 }
 
-static bool end_line(Parser *parser) {
+static bool end_line(AssemblyParser *parser) {
     return at_line_end(parser) || fail_at(parser, parser->next, "expected the end of the line");
 }
 
-static void skip_blank_lines(Parser *parser) {
+static void skip_blank_lines(AssemblyParser *parser) {
     while (take(parser, '\n') || take(parser, '\r'))
         continue;
 }
 
-static const char *take_bytes(Parser *parser, size_t length) {
+static const char *take_bytes(AssemblyParser *parser, size_t length) {
     parser->start = parser->next;
     text_truncate(&parser->word, 0);
     text_add_bytes(&parser->word, parser->next, length);
@@ -78,12 +78,12 @@ static const char *take_bytes(Parser *parser, size_t length) {
 }
 
 // Null if no name stands here.
-static const char *take_name(Parser *parser) {
+static const char *take_name(AssemblyParser *parser) {
     size_t length = name_length(parser->next);
     return length ? take_bytes(parser, length) : NULL;
 }
 
-static bool take_string(Parser *parser, StringId *string) {
+static bool take_string(AssemblyParser *parser, StringId *string) {
     size_t start = offset_of(parser, parser->next), end = start;
     text_truncate(&parser->word, 0);
     if (!json_read_string(parser->reader.source, &end, &parser->word, parser->reader.error))
@@ -94,7 +94,7 @@ static bool take_string(Parser *parser, StringId *string) {
 }
 
 // A number that follows `prefix` bytes.
-static bool take_integer(Parser *parser, size_t prefix, Integer *integer) {
+static bool take_integer(AssemblyParser *parser, size_t prefix, Integer *integer) {
     const char *digits = parser->next + prefix;
     size_t length = scan_integer(digits, SIZE_MAX, integer);
     if (!length || !strchr(" \t\r\n,#;@]}", digits[length]))
@@ -103,7 +103,7 @@ static bool take_integer(Parser *parser, size_t prefix, Integer *integer) {
     return true;
 }
 
-static bool take_number(Parser *parser, size_t prefix, uint32_t min, uint32_t max,
+static bool take_number(AssemblyParser *parser, size_t prefix, uint32_t min, uint32_t max,
                         uint32_t *value) {
     const char *place = parser->next;
     Integer integer;
@@ -115,7 +115,7 @@ static bool take_number(Parser *parser, size_t prefix, uint32_t min, uint32_t ma
 }
 
 // The index in `names` of the word that was just taken, or -1.
-static int choose_word(Parser *parser, const char *const *names, const char *kind) {
+static int choose_word(AssemblyParser *parser, const char *const *names, const char *kind) {
     Error *error = parser->reader.error;
     int index = choose(text_string(&parser->word), names, kind, error);
     if (index < 0)
@@ -123,13 +123,13 @@ static int choose_word(Parser *parser, const char *const *names, const char *kin
     return index;
 }
 
-static int take_choice(Parser *parser, const char *const *names, const char *kind) {
+static int take_choice(AssemblyParser *parser, const char *const *names, const char *kind) {
     take_bytes(parser, name_length(parser->next));
     return choose_word(parser, names, kind);
 }
 
 // Defines the word that was just taken.
-static bool define(Parser *parser, Symbols *symbols, Span value) {
+static bool define(AssemblyParser *parser, Symbols *symbols, Span value) {
     const char *name = text_string(&parser->word);
     if (strings_find(&symbols->names, name))
         return fail_at(parser, parser->start, "'%.80s' is already defined", name);
@@ -141,7 +141,7 @@ static bool define(Parser *parser, Symbols *symbols, Span value) {
     return true;
 }
 
-static const Span *look_up(const Parser *parser, const Symbols *symbols) {
+static const Span *look_up(const AssemblyParser *parser, const Symbols *symbols) {
     StringId id = strings_find(&symbols->names, text_string(&parser->word));
     return id ? &symbols->values.items[id - 1] : NULL;
 }
@@ -155,7 +155,7 @@ static Integer integer_of(int64_t value) {
     return (Integer){value, (uint32_t)value};
 }
 
-static bool scratch_operand(Parser *parser, Integer *address) {
+static bool scratch_operand(AssemblyParser *parser, Integer *address) {
     const char *start = parser->next, *name = take_name(parser);
     if (!name)
         return take_integer(parser, 0, address);
@@ -175,7 +175,7 @@ static bool scratch_operand(Parser *parser, Integer *address) {
     return true;
 }
 
-static bool number_operand(Parser *parser, Role role, Integer *number) {
+static bool number_operand(AssemblyParser *parser, Role role, Integer *number) {
     const char *name = take_name(parser);
     if (!name)
         return take_integer(parser, 0, number);
@@ -188,7 +188,7 @@ static bool number_operand(Parser *parser, Role role, Integer *number) {
     return true;
 }
 
-static Op mnemonic(Parser *parser, Engine engine) {
+static Op mnemonic(AssemblyParser *parser, Engine engine) {
     const char *names[OP_COUNT] = {0};
     Op ops[OP_COUNT];
     size_t count = 0;
@@ -203,7 +203,7 @@ static Op mnemonic(Parser *parser, Engine engine) {
     return index < 0 ? OP_INVALID : ops[index];
 }
 
-static bool operation(Parser *parser, Engine engine, Slot *slot) {
+static bool operation(AssemblyParser *parser, Engine engine, Slot *slot) {
     Op op = mnemonic(parser, engine);
     if (op == OP_INVALID)
         return false;
@@ -225,7 +225,7 @@ static bool operation(Parser *parser, Engine engine, Slot *slot) {
                    info->operand_count == 1 ? "" : "s");
 }
 
-static bool json_operation(Parser *parser, Engine engine, Slot *slot) {
+static bool json_operation(AssemblyParser *parser, Engine engine, Slot *slot) {
     size_t start = offset_of(parser, parser->next), end = start;
     if (*parser->next != '[')
         return fail_at(parser, parser->next, "write a debug slot as JSON: [\"comment\", ...]");
@@ -235,7 +235,7 @@ static bool json_operation(Parser *parser, Engine engine, Slot *slot) {
     return true;
 }
 
-static bool tag(Parser *parser, Origin *origin) {
+static bool tag(AssemblyParser *parser, Origin *origin) {
     switch (tolower((unsigned char)*parser->next)) {
     case 'g':
         return take_number(parser, 1, 0, INT32_MAX, (uint32_t *)&origin->group);
@@ -251,7 +251,7 @@ static bool tag(Parser *parser, Origin *origin) {
 }
 
 // Offsets must not fall from one call to the next.
-static uint32_t line_at(Parser *parser, size_t offset) {
+static uint32_t line_at(AssemblyParser *parser, size_t offset) {
     const Program *program = parser->reader.program;
     while (parser->line < program->line_starts.count &&
            program->line_starts.items[parser->line] <= offset)
@@ -259,7 +259,7 @@ static uint32_t line_at(Parser *parser, size_t offset) {
     return (uint32_t)parser->line;
 }
 
-static bool slot(Parser *parser) {
+static bool slot(AssemblyParser *parser) {
     size_t offset = offset_of(parser, parser->next);
     int engine = take_choice(parser, engine_names, "engine");
     if (engine < 0)
@@ -281,7 +281,7 @@ static bool slot(Parser *parser) {
     return ok && end_line(parser) && reader_add_slot(&parser->reader, result, origin, offset);
 }
 
-static bool bundle(Parser *parser) {
+static bool bundle(AssemblyParser *parser) {
     const char *start = parser->next;
     if (!reader_open_bundle(&parser->reader, offset_of(parser, start)))
         return false;
@@ -298,7 +298,7 @@ static bool bundle(Parser *parser) {
 }
 
 // .shape { ("height" | "rounds" | "batch") "=" NUMBER | "start" "=" ("fixed" | "any") }
-static bool shape_directive(Parser *parser) {
+static bool shape_directive(AssemblyParser *parser) {
     Program *program = parser->reader.program;
     program->has_shape = program->assumes_start = true;
     program->shape = SCORED_SHAPE;
@@ -324,7 +324,7 @@ static bool shape_directive(Parser *parser) {
 }
 
 // .contract NAME
-static bool contract_directive(Parser *parser) {
+static bool contract_directive(AssemblyParser *parser) {
     int contract = take_choice(parser, contract_names, "contract");
     parser->reader.program->has_contract = contract >= 0;
     parser->reader.program->contract = MAX(contract, 0);
@@ -332,7 +332,7 @@ static bool contract_directive(Parser *parser) {
 }
 
 // .scratch (NAME | STRING) ADDRESS [ LENGTH ]. A quoted name is for reports, not for operands.
-static bool scratch_directive(Parser *parser) {
+static bool scratch_directive(AssemblyParser *parser) {
     ScratchName declared = {.length = 1};
     const char *name = take_name(parser);
     if (name ? name_is_numbered(name, 's') : *parser->next != '"')
@@ -352,7 +352,7 @@ static bool scratch_directive(Parser *parser) {
 }
 
 // .skip COUNT
-static bool skip_directive(Parser *parser) {
+static bool skip_directive(AssemblyParser *parser) {
     size_t offset = offset_of(parser, parser->next);
     uint32_t count = 0;
     bool ok = take_number(parser, 0, 0, MAX_BUNDLES, &count);
@@ -361,9 +361,9 @@ static bool skip_directive(Parser *parser) {
     return ok;
 }
 
-static bool directive(Parser *parser) {
-    static bool (*const rules[])(Parser *) = {shape_directive, contract_directive,
-                                              scratch_directive, skip_directive};
+static bool directive(AssemblyParser *parser) {
+    static bool (*const rules[])(AssemblyParser *) = {shape_directive, contract_directive,
+                                                      scratch_directive, skip_directive};
     int index =
         take_choice(parser, YAML_NAMES("shape", "contract", "scratch", "skip"), "directive");
     return index >= 0 && rules[index](parser) && end_line(parser);
@@ -373,8 +373,8 @@ bool program_apply_directive(Program *program, const char *line) {
     Source source = {"", line, strlen(line)};
     Program said = {0};
     Error ignored;
-    Parser parser = {.reader = {.program = &said, .source = &source, .error = &ignored},
-                     .next = line};
+    AssemblyParser parser = {.reader = {.program = &said, .source = &source, .error = &ignored},
+                             .next = line};
     const char *name = take(&parser, '.') ? take_name(&parser) : NULL;
     bool ok = name &&
               (strcmp(name, "shape") == 0
@@ -393,7 +393,7 @@ bool program_apply_directive(Program *program, const char *line) {
     return ok;
 }
 
-static bool label(Parser *parser) {
+static bool label(AssemblyParser *parser) {
     take_name(parser);
     take(parser, ':');
     uint32_t pc = (uint32_t)parser->reader.program->bundles.count;
@@ -401,7 +401,7 @@ static bool label(Parser *parser) {
 }
 
 // The comment lines that open the file belong to the program.
-static void header(Parser *parser) {
+static void header(AssemblyParser *parser) {
     const char *line = parser->next + strspn(parser->next, " \t\r\n");
     for (int count = 0; *line == '#' && count < MAX_COMMENT_LINES; count++) {
         line += line[1] == ' ' ? 2 : 1;
@@ -420,7 +420,7 @@ static int compare_names(const void *first, const void *second) {
     return (a->name > b->name) - (a->name < b->name);
 }
 
-static void add_names(Parser *parser) {
+static void add_names(AssemblyParser *parser) {
     Program *program = parser->reader.program;
     if (parser->declared.count)
         qsort(parser->declared.items, parser->declared.count, sizeof(ScratchName), compare_names);
@@ -428,7 +428,7 @@ static void add_names(Parser *parser) {
         program_add_name(program, program_string(program, name->name), name->address, name->length);
 }
 
-static bool file(Parser *parser) {
+static bool file(AssemblyParser *parser) {
     parser->next = parser->reader.source->text;
     header(parser);
     bool ok = true;
@@ -451,7 +451,7 @@ static bool file(Parser *parser) {
 
 static bool parse(Program *program, const Source *source, const Machine *machine, bool wants_lines,
                   Error *error) {
-    Parser parser = {
+    AssemblyParser parser = {
         .reader = {.program = program, .source = source, .machine = machine, .error = error}};
     bool ok = file(&parser);
     parser.numbers_lines = wants_lines && !parser.has_line_tags && source->size <= MAX_SHOWN_BYTES;

@@ -10,9 +10,9 @@ typedef struct {
     const Program *program;
     bool *labelled;            // by pc, up to and including the end
     const ScratchName **owner; // by StringId: the words that this name means as an operand
-} Writer;
+} AssemblyWriter;
 
-static void print_names(const Writer *writer) {
+static void print_names(const AssemblyWriter *writer) {
     ARRAY_EACH (const ScratchName, name, writer->program->names) {
         const char *spelling = program_string(writer->program, name->name);
         text_add(writer->text, ".scratch ");
@@ -40,7 +40,7 @@ Directives program_directives(const Program *program) {
     return directives;
 }
 
-static void print_header(const Writer *writer) {
+static void print_header(const AssemblyWriter *writer) {
     const Program *program = writer->program;
     Text *text = writer->text;
     size_t start = text->length;
@@ -54,7 +54,8 @@ static void print_header(const Writer *writer) {
         text_add_char(text, '\n');
 }
 
-static void print_operand(const Writer *writer, const Slot *slot, unsigned index, uint32_t pc) {
+static void print_operand(const AssemblyWriter *writer, const Slot *slot, unsigned index,
+                          uint32_t pc) {
     Role role = op_table[slot->op].roles[index];
     const ScratchName *name =
         role_words(role) ? program_name_at(writer->program, slot->operands[index]) : NULL;
@@ -75,7 +76,7 @@ static void print_tag(Text *text, const char *prefix, int64_t number, bool known
     }
 }
 
-static void print_origin(const Writer *writer, Origin origin, size_t width) {
+static void print_origin(const AssemblyWriter *writer, Origin origin, size_t width) {
     Text *text = writer->text;
     text_add_repeated(text, " ", ORIGIN_COLUMN - MIN(width, ORIGIN_COLUMN - 1));
     text_add_char(text, '@');
@@ -88,7 +89,7 @@ static void print_origin(const Writer *writer, Origin origin, size_t width) {
     }
 }
 
-static void print_slot(const Writer *writer, uint32_t index, uint32_t pc) {
+static void print_slot(const AssemblyWriter *writer, uint32_t index, uint32_t pc) {
     const Slot *slot = &writer->program->slots.items[index];
     Text *text = writer->text;
     size_t start = text->length;
@@ -109,7 +110,7 @@ static void print_slot(const Writer *writer, uint32_t index, uint32_t pc) {
     text_add_char(text, '\n');
 }
 
-static void print_bundle(const Writer *writer, uint32_t pc) {
+static void print_bundle(const AssemblyWriter *writer, uint32_t pc) {
     const Bundle *bundle = &writer->program->bundles.items[pc];
     const Slot *slots = writer->program->slots.items;
     bool braces = bundle->key_count > 1 || bundle->slot_count > 1;
@@ -128,7 +129,7 @@ static void print_bundle(const Writer *writer, uint32_t pc) {
 }
 
 // How many bundles from `pc` on are empty, up to the next label.
-static uint32_t count_empty(const Writer *writer, uint32_t pc) {
+static uint32_t count_empty(const AssemblyWriter *writer, uint32_t pc) {
     const Program *program = writer->program;
     uint32_t end = pc;
     while (end < program->bundles.count && !program->bundles.items[end].key_count &&
@@ -137,7 +138,7 @@ static uint32_t count_empty(const Writer *writer, uint32_t pc) {
     return end - pc;
 }
 
-static void find_labels(const Writer *writer) {
+static void find_labels(const AssemblyWriter *writer) {
     const Program *program = writer->program;
     for (uint32_t pc = 0, target; pc < program->bundles.count; pc++)
         BUNDLE_EACH (slot, program, &program->bundles.items[pc])
@@ -146,8 +147,8 @@ static void find_labels(const Writer *writer) {
 }
 
 void program_print_assembly(Text *text, const Program *program) {
-    Writer writer = {text, program, NEW(bool, program->bundles.count + 1),
-                     NEW(const ScratchName *, program->strings.by_id.count + 1)};
+    AssemblyWriter writer = {text, program, NEW(bool, program->bundles.count + 1),
+                             NEW(const ScratchName *, program->strings.by_id.count + 1)};
     find_labels(&writer);
     print_header(&writer);
     for (uint32_t pc = 0; pc <= program->bundles.count;) {

@@ -27,7 +27,7 @@ static const struct {
 };
 
 typedef struct {
-    Reader *reader;
+    ProgramReader *reader;
     SlotParser slot;
     size_t after_token; // the offset after the token before this one
     unsigned keys;      // of the open bundle, a bit for each engine
@@ -38,10 +38,10 @@ typedef struct {
     unsigned stray_depth;
     size_t stray_start;
     Text bad_key; // why the key before it was not taken, if so
-} Parser;
+} BundleParser;
 
 // A builder's JSON is one long line that its author never sees, so the pc is the useful place.
-static bool refuse_form(const Reader *reader, size_t offset, unsigned depth) {
+static bool refuse_form(const ProgramReader *reader, size_t offset, unsigned depth) {
     const char *description = expected[depth].description;
     if (depth == DEPTH_PROGRAM)
         return error_at(reader->error, reader->source, offset, "expected %s", description);
@@ -50,8 +50,8 @@ static bool refuse_form(const Reader *reader, size_t offset, unsigned depth) {
                     description);
 }
 
-static bool open_stray(Parser *parser, const JsonToken *token, unsigned depth) {
-    Reader *reader = parser->reader;
+static bool open_stray(BundleParser *parser, const JsonToken *token, unsigned depth) {
+    ProgramReader *reader = parser->reader;
     bool is_debug = depth > DEPTH_BUNDLE && parser->slot.engine == ENGINE_DEBUG;
     if (depth == DEPTH_PROGRAM || !(parser->can_skip || is_debug))
         return refuse_form(reader, token->offset, depth);
@@ -64,8 +64,8 @@ static bool open_stray(Parser *parser, const JsonToken *token, unsigned depth) {
     return reader_open_bundle(reader, token->offset);
 }
 
-static bool close_stray(Parser *parser, const JsonToken *token) {
-    Reader *reader = parser->reader;
+static bool close_stray(BundleParser *parser, const JsonToken *token) {
+    ProgramReader *reader = parser->reader;
     Engine engine = parser->slot.engine;
     Text json = {0}, *reason = &parser->bad_key;
     text_printf(&json, "[\"%s\", ",
@@ -85,7 +85,7 @@ static bool close_stray(Parser *parser, const JsonToken *token) {
 }
 
 // Sets the error, without its place, and returns false if the key cannot open an engine.
-static bool find_engine(const Parser *parser, const JsonToken *token, Engine *engine,
+static bool find_engine(const BundleParser *parser, const JsonToken *token, Engine *engine,
                         Error *error) {
     for (*engine = 0; engine_names[*engine]; ++*engine)
         if (chars_equal(token->chars, token->length, engine_names[*engine]))
@@ -98,8 +98,8 @@ static bool find_engine(const Parser *parser, const JsonToken *token, Engine *en
            error_set(error, "upstream knows this engine only as '%s'", engine_names[meant]);
 }
 
-static bool open_engine(Parser *parser, const JsonToken *token, Error *error) {
-    Reader *reader = parser->reader;
+static bool open_engine(BundleParser *parser, const JsonToken *token, Error *error) {
+    ProgramReader *reader = parser->reader;
     if (find_engine(parser, token, &parser->slot.engine, error)) {
         parser->keys |= 1U << parser->slot.engine;
         program_add_key(reader->program, parser->slot.engine);
@@ -113,7 +113,7 @@ static bool open_engine(Parser *parser, const JsonToken *token, Error *error) {
 }
 
 // A key that held only directives was added for them.
-static void close_engine(Parser *parser) {
+static void close_engine(BundleParser *parser) {
     Program *program = parser->reader->program;
     Bundle *bundle = &ARRAY_LAST(program->bundles);
     if (parser->has_directive &&
@@ -123,7 +123,7 @@ static void close_engine(Parser *parser) {
 }
 
 // Whether the open slot is ["vliw", STRING] so far.
-static bool is_directive(const Parser *parser) {
+static bool is_directive(const BundleParser *parser) {
     const SlotParser *slot = &parser->slot;
     return slot->engine == ENGINE_DEBUG && parser->reader->program->bundles.count == 1 &&
            slot->item_count == 2 && slot->items[0].kind == JSON_STRING &&
@@ -131,8 +131,8 @@ static bool is_directive(const Parser *parser) {
            slot->items[1].kind == JSON_STRING && slot->items[1].length < MAX_DIRECTIVE_BYTES;
 }
 
-static bool visit_slot(Parser *parser, const JsonToken *token, unsigned depth) {
-    Reader *reader = parser->reader;
+static bool visit_slot(BundleParser *parser, const JsonToken *token, unsigned depth) {
+    ProgramReader *reader = parser->reader;
     if (!slot_parser_take(&parser->slot, token, depth - DEPTH_SLOT)) {
         if (token->kind == JSON_STRING && is_directive(parser))
             snprintf(parser->directive, MAX_DIRECTIVE_BYTES, "%.*s", (int)token->length,
@@ -146,7 +146,7 @@ static bool visit_slot(Parser *parser, const JsonToken *token, unsigned depth) {
     return reader_add_slot(reader, slot, NO_ORIGIN, parser->slot.start);
 }
 
-static bool visit_token(Parser *parser, const JsonToken *token, Error *error) {
+static bool visit_token(BundleParser *parser, const JsonToken *token, Error *error) {
     unsigned depth = token->depth;
     bool is_end = token->kind == JSON_END;
     if (parser->stray_depth != DEPTH_PROGRAM)
@@ -173,25 +173,26 @@ static bool visit_token(Parser *parser, const JsonToken *token, Error *error) {
 }
 
 static bool visit(void *context, const JsonToken *token, Error *error) {
-    Parser *parser = context;
+    BundleParser *parser = context;
     bool ok = visit_token(parser, token, error);
     parser->after_token = token->offset + 1;
     return ok;
 }
 
-static bool parse(Reader *reader, bool can_skip) {
-    Parser parser = {.reader = reader, .slot.reader = reader, .can_skip = can_skip};
+static bool parse(ProgramReader *reader, bool can_skip) {
+    BundleParser parser = {.reader = reader, .slot.reader = reader, .can_skip = can_skip};
     bool ok = json_read(reader->source, visit, &parser, reader->error);
     text_free(&parser.bad_key);
     return ok;
 }
 
-bool reader_json_bundles(Reader *reader) {
+bool reader_json_bundles(ProgramReader *reader) {
     return parse(reader, true);
 }
 
 bool program_parse_strict_json(Program *program, const Source *source, const Machine *machine,
                                Error *error) {
-    Reader reader = {.program = program, .source = source, .machine = machine, .error = error};
+    ProgramReader reader = {
+        .program = program, .source = source, .machine = machine, .error = error};
     return parse(&reader, false);
 }

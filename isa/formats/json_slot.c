@@ -150,7 +150,7 @@ static bool visit_slot(void *parser, const JsonToken *token, Error *error) {
     return true;
 }
 
-bool reader_json_slot(Reader *reader, Engine engine, size_t *offset, Slot *slot) {
+bool reader_json_slot(ProgramReader *reader, Engine engine, size_t *offset, Slot *slot) {
     SlotParser parser = {.reader = reader, .engine = engine};
     if (!json_read_embedded(reader->source, offset, visit_slot, &parser, reader->error))
         return false;

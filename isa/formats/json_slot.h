@@ -16,7 +16,7 @@ typedef struct {
 } SlotItem;
 
 typedef struct {
-    Reader *reader;
+    ProgramReader *reader;
     Engine engine;
     // The tokens after the open slot's bracket, and where it lies in the source.
     SlotItem items[MAX_ITEMS + 1];

@@ -10,9 +10,9 @@ typedef struct {
     Text *text;
     const Program *program;
     bool python; // tuples for lists, since debug keys must be hashable
-} Writer;
+} LiteralWriter;
 
-static void print_key(const Writer *writer, uint32_t index) {
+static void print_key(const LiteralWriter *writer, uint32_t index) {
     Text *text = writer->text;
     size_t start = text->length;
     debug_key_format(text, writer->program->keys.items[index]);
@@ -22,7 +22,7 @@ static void print_key(const Writer *writer, uint32_t index) {
     }
 }
 
-static void print_operand(const Writer *writer, const Slot *slot, unsigned index) {
+static void print_operand(const LiteralWriter *writer, const Slot *slot, unsigned index) {
     Role role = op_table[slot->op].roles[index];
     if (role == ROLE_KEY) {
         print_key(writer, slot->operands[index]);
@@ -37,7 +37,7 @@ static void print_operand(const Writer *writer, const Slot *slot, unsigned index
     }
 }
 
-static void print_verbatim(const Writer *writer, const char *json) {
+static void print_verbatim(const LiteralWriter *writer, const char *json) {
     if (!writer->python) {
         text_add(writer->text, json);
         return;
@@ -47,7 +47,7 @@ static void print_verbatim(const Writer *writer, const char *json) {
     text_add_char(writer->text, ')');
 }
 
-static void print_slot(const Writer *writer, const Slot *slot) {
+static void print_slot(const LiteralWriter *writer, const Slot *slot) {
     if (slot->op == OP_NOTE || slot->op == OP_INVALID) {
         print_verbatim(writer, program_string(writer->program, slot->operands[OPERAND_JSON]));
         return;
@@ -70,7 +70,8 @@ static void print_directives(Text *text, const Directives *directives, bool is_f
                     directives->lines[i]);
 }
 
-static void print_bundle(const Writer *writer, const Bundle *bundle, const Directives *directives) {
+static void print_bundle(const LiteralWriter *writer, const Bundle *bundle,
+                         const Directives *directives) {
     Text *text = writer->text;
     const Slot *slots = writer->program->slots.items;
     uint32_t next = bundle->first_slot, end = next + bundle->slot_count;
@@ -93,7 +94,7 @@ static void print_bundle(const Writer *writer, const Bundle *bundle, const Direc
     text_add_char(text, '}');
 }
 
-static void print_bundles(const Writer *writer) {
+static void print_bundles(const LiteralWriter *writer) {
     const Program *program = writer->program;
     Directives directives = writer->python ? (Directives){0} : program_directives(program);
     text_add(writer->text, "[\n");
@@ -107,13 +108,13 @@ static void print_bundles(const Writer *writer) {
 }
 
 void slot_print_json(Text *text, const Program *program, const Slot *slot) {
-    print_slot(&(Writer){text, program, false}, slot);
+    print_slot(&(LiteralWriter){text, program, false}, slot);
 }
 
 void program_print_json(Text *text, const Program *program) {
-    print_bundles(&(Writer){text, program, false});
+    print_bundles(&(LiteralWriter){text, program, false});
 }
 
 void python_print_bundles(Text *text, const Program *program) {
-    print_bundles(&(Writer){text, program, true});
+    print_bundles(&(LiteralWriter){text, program, true});
 }

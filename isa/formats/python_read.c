@@ -14,10 +14,10 @@ typedef struct {
     const Source *source;
     const char *next;
     Text string; // the last that was taken
-} Parser;
+} HeadParser;
 
 // Each take_ function moves past what it accepts. A line may end in CRLF.
-static bool take(Parser *parser, const char *expected) {
+static bool take(HeadParser *parser, const char *expected) {
     const char *next = parser->next;
     for (; *expected; expected++, next++) {
         next += *expected == '\n' && *next == '\r';
@@ -28,7 +28,7 @@ static bool take(Parser *parser, const char *expected) {
     return true;
 }
 
-static bool take_number(Parser *parser, uint32_t *number) {
+static bool take_number(HeadParser *parser, uint32_t *number) {
     Integer integer;
     size_t length = scan_integer(parser->next, SIZE_MAX, &integer);
     parser->next += length;
@@ -36,7 +36,7 @@ static bool take_number(Parser *parser, uint32_t *number) {
     return length && integer.clamped == integer.word;
 }
 
-static bool take_string(Parser *parser) {
+static bool take_string(HeadParser *parser) {
     size_t offset = (size_t)(parser->next - parser->source->text);
     Error ignored;
     text_truncate(&parser->string, 0);
@@ -46,7 +46,7 @@ static bool take_string(Parser *parser) {
     return ok;
 }
 
-static bool take_contract(Parser *parser) {
+static bool take_contract(HeadParser *parser) {
     const char *start = parser->next;
     for (Contract contract = 0; contract_names[contract]; contract++, parser->next = start) {
         if (take(parser, "# " PYTHON_CONTRACT) && take(parser, contract_names[contract]) &&
@@ -59,7 +59,7 @@ static bool take_contract(Parser *parser) {
     return false;
 }
 
-static bool take_comments(Parser *parser) {
+static bool take_comments(HeadParser *parser) {
     while (!take_contract(parser) && (take(parser, "# ") || take(parser, "#"))) {
         size_t length = strcspn(parser->next, "\r\n");
         if (parser->program->comments.count < MAX_COMMENT_LINES)
@@ -71,7 +71,7 @@ static bool take_comments(Parser *parser) {
     return true;
 }
 
-static bool take_directives(Parser *parser) {
+static bool take_directives(HeadParser *parser) {
     if (!take(parser, PYTHON_DIRECTIVES_START))
         return true;
     parser->program->has_contract = false; // the comment is for people
@@ -82,7 +82,7 @@ static bool take_directives(Parser *parser) {
     return take(parser, PYTHON_DIRECTIVES_END);
 }
 
-static bool take_shape_test(Parser *parser) {
+static bool take_shape_test(HeadParser *parser) {
     Program *program = parser->program;
     if (!take(parser, PYTHON_SHAPE_TEST))
         return true;
@@ -102,7 +102,7 @@ static bool take_shape_test(Parser *parser) {
     return take(parser, parser->string.chars);
 }
 
-static bool take_names(Parser *parser) {
+static bool take_names(HeadParser *parser) {
     const Program *program = parser->program;
     for (uint32_t address, length; take(parser, "    ");) {
         if (!take_number(parser, &address) || !take(parser, ": (") || !take_string(parser) ||
@@ -115,7 +115,7 @@ static bool take_names(Parser *parser) {
 }
 
 // Takes all that stands before the bundles.
-static bool take_head(Parser *parser) {
+static bool take_head(HeadParser *parser) {
     if (!python_is_ours(parser->next))
         return false;
     parser->next += SIGNATURE_LENGTH;
@@ -139,7 +139,7 @@ static bool parse_converted(Program *program, const Source *source, Text *json,
 
 bool program_parse_python(Program *program, const Source *source, const Machine *machine,
                           PythonKind *kind, Error *error) {
-    Parser parser = {.program = program, .source = source, .next = source->text};
+    HeadParser parser = {.program = program, .source = source, .next = source->text};
     bool is_ours = take_head(&parser);
     text_free(&parser.string);
     size_t start = is_ours ? (size_t)(parser.next - source->text) : literal_start(source);

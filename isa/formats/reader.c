@@ -2,7 +2,7 @@
 
 #include "isa/formats/formats.h"
 
-bool reader_check_limit(const Reader *reader, size_t offset, size_t count, size_t limit,
+bool reader_check_limit(const ProgramReader *reader, size_t offset, size_t count, size_t limit,
                         const char *things) {
     if (count < limit)
         return true;
@@ -11,7 +11,7 @@ bool reader_check_limit(const Reader *reader, size_t offset, size_t count, size_
     return error_kind(reader->error, ERROR_LIMIT);
 }
 
-bool reader_open_bundle(Reader *reader, size_t offset) {
+bool reader_open_bundle(ProgramReader *reader, size_t offset) {
     if (!reader_check_limit(reader, offset, reader->program->bundles.count, MAX_BUNDLES, "bundles"))
         return false;
     program_add_bundle(reader->program);
@@ -46,7 +46,7 @@ static void wrap_addresses(Slot *slot, uint32_t scratch_words) {
     }
 }
 
-bool reader_add_slot(Reader *reader, Slot slot, Origin origin, size_t offset) {
+bool reader_add_slot(ProgramReader *reader, Slot slot, Origin origin, size_t offset) {
     Program *program = reader->program;
     size_t in_bundle = ARRAY_LAST(program->bundles).slot_count,
            strings = program->strings.by_id.count;
@@ -69,7 +69,7 @@ static bool writes_under_other_spelling(const Program *program, const Slot *wrap
     return false;
 }
 
-static Slot refuse_spelling(const Reader *reader, Slot slot) {
+static Slot refuse_spelling(const ProgramReader *reader, Slot slot) {
     for (unsigned i = 0; i < MAX_OPERANDS; i++)
         slot.operands[i] -= slot.wrapped >> i & 1 ? reader->machine->scratch_words : 0;
     Text json = {0};
@@ -81,7 +81,7 @@ static Slot refuse_spelling(const Reader *reader, Slot slot) {
     return slot;
 }
 
-void reader_close_bundle(Reader *reader) {
+void reader_close_bundle(ProgramReader *reader) {
     Program *program = reader->program;
     if (!reader->wrapped)
         return;

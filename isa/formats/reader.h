@@ -25,14 +25,14 @@ typedef struct {
     const Machine *machine;
     Error *error;
     bool wrapped; // the open bundle has a slot with a negative scratch address
-} Reader;
+} ProgramReader;
 
 // `offset` is where an error about a limit points.
-bool reader_check_limit(const Reader *reader, size_t offset, size_t count, size_t limit,
+bool reader_check_limit(const ProgramReader *reader, size_t offset, size_t count, size_t limit,
                         const char *things);
-bool reader_open_bundle(Reader *reader, size_t offset);
-bool reader_add_slot(Reader *reader, Slot slot, Origin origin, size_t offset);
-void reader_close_bundle(Reader *reader);
+bool reader_open_bundle(ProgramReader *reader, size_t offset);
+bool reader_add_slot(ProgramReader *reader, Slot slot, Origin origin, size_t offset);
+void reader_close_bundle(ProgramReader *reader);
 
 // Sets an operand from a number of any size. False if it is an address that no machine has.
 bool slot_set_operand(Slot *slot, unsigned index, Integer number);
@@ -41,8 +41,8 @@ Slot slot_invalid(Program *program, Engine engine, const char *json, const char 
 bool program_parse_strict_json(Program *program, const Source *source, const Machine *machine,
                                Error *error);
 // Adds the bundles of a source that is a JSON list, and keeps them whatever is wrong with them.
-bool reader_json_bundles(Reader *reader);
+bool reader_json_bundles(ProgramReader *reader);
 // Reads one slot in its JSON form at `*offset`, and moves past it.
-bool reader_json_slot(Reader *reader, Engine engine, size_t *offset, Slot *slot);
+bool reader_json_slot(ProgramReader *reader, Engine engine, size_t *offset, Slot *slot);
 
 #endif
