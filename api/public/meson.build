@@ -2,6 +2,12 @@
 version_parts = meson.project_version().split('.')
 soversion = version_parts[0] == '0' ? '0.' + version_parts[1] : version_parts[0]
 
+# Apple's linker has no such option, and has no use for it: no function is multiversioned there.
+export_list = '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'
+if host_machine.system() == 'darwin'
+  export_list = []
+endif
+
 libvliw = shared_library(
   'vliw',
   'context.c',
@@ -11,7 +17,7 @@ libvliw = shared_library(
   'run.c',
   c_args: version_define,
   dependencies: core_dep,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_args: export_list,
   link_depends: 'exports.map',
   version: meson.project_version(),
   soversion: soversion,
