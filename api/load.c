@@ -108,6 +108,7 @@ static BuilderOptions builder_options(const Settings *settings) {
     return (BuilderOptions){.shape = settings->shape,
                             .seconds = settings->builder_seconds,
                             .class_name = settings->builder,
+                            .python = settings->python,
                             .wants_lines = settings->wants_lines,
                             .monitor = settings->monitor};
 }

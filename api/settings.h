@@ -78,6 +78,7 @@ typedef struct {
 
     // Reading a take-home file.
     const char *builder;
+    const char *python; // the interpreter, if not the usual one
     unsigned builder_seconds;
     bool wants_lines; // the Python line behind each slot, which slows the builder
 

@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct {
     PyObject *programs, *flags;
+    const char *python;
     JobName job;
     Settings settings;
     atomic_bool stop;
@@ -152,12 +153,19 @@ static bool load_and_work(void *context, Error *error) {
     }
     if (call->job == JOB_FIRST_FIT)
         return first_fit(&outcome->kernels[0].kernel.program, &call->settings.machine, error);
-    return call->job == JOB_LOAD || (outcome->report = start_job(outcome, &call->settings, error));
+    if (call->job == JOB_LOAD)
+        return true;
+    outcome->report = start_job(outcome, &call->settings, error);
+    bool is_verdict = call->job == JOB_SCORE || call->job == JOB_PROVE;
+    if (outcome->report && is_verdict && outcome->report->status != STATUS_OK && call->paths[0])
+        load_lines(&outcome->kernels[0], &call->settings);
+    return outcome->report;
 }
 
 static bool run_call(void *context, Error *error) {
     JobCall *call = context;
     call->settings = settings_default();
+    call->settings.python = call->python;
     call->settings.monitor.stop = &call->stop;
     call->settings.wants_lines = call->job == JOB_ANALYZE || call->job == JOB_PAGE;
     bool ok = true;
@@ -184,8 +192,8 @@ PyObject *core_job(PyObject *module, PyObject *arguments) {
     (void)module;
     JobCall call = {0};
     const char *name;
-    if (!PyArg_ParseTuple(arguments, "sO!O!", &name, &PyTuple_Type, &call.programs, &PyList_Type,
-                          &call.flags))
+    if (!PyArg_ParseTuple(arguments, "sO!O!y", &name, &PyTuple_Type, &call.programs, &PyList_Type,
+                          &call.flags, &call.python))
         return NULL;
     while (job_names[call.job] && strcmp(job_names[call.job], name) != 0)
         call.job++;

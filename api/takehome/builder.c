@@ -20,9 +20,13 @@ static const char bootstrap[] =
     "    module = sys.modules.setdefault(name, type(sys)(name))\n"
     "    exec(compile(sys.argv.pop(1), '<vliw>', 'exec'), vars(module))";
 
-const char *python_interpreter(void) {
+static const char *python_interpreter_or(const char *usual) {
     const char *chosen = getenv("VLIW_PYTHON");
-    return chosen && *chosen ? chosen : "python3";
+    return chosen && *chosen ? chosen : usual && *usual ? usual : "python3";
+}
+
+const char *python_interpreter(void) {
+    return python_interpreter_or(NULL);
 }
 
 static unsigned time_limit(const BuilderOptions *options) {
@@ -35,7 +39,7 @@ static bool run_python(const char *path, const BuilderOptions *options, Text *re
     char sizes[64];
     snprintf(sizes, sizeof sizes, "%u %u %u %u", shape.height, shape_layout(shape).nodes,
              shape.batch, shape.rounds);
-    const char *arguments[] = {python_interpreter(),
+    const char *arguments[] = {python_interpreter_or(options->python),
                                "-B",
                                "-c",
                                bootstrap,
@@ -104,15 +108,16 @@ static bool build_once(Program *program, BuilderReport *report, const char *path
                        const Machine *machine, const BuilderOptions *options, Error *error) {
     Text text = {0};
     ProcessResult result;
-    bool ok = run_python(path, options, &text, &result, error);
+    bool has_own_shape = false, ok = run_python(path, options, &text, &result, error);
     if (ok) {
         Reply reply = reply_read(&text, program, report);
+        has_own_shape = program->has_shape;
         ok = reply.program ? parse_reply(program, &reply, machine, error)
                            : explain(&reply, result, report, options, error);
     }
     text_free(&text);
     // Bundles that were made for one shape may be built into a program for another.
-    if (ok && !shape_equal(program->shape, options->shape))
+    if (ok && !has_own_shape && !shape_equal(program->shape, options->shape))
         program->has_shape = program->assumes_start = false;
     return ok || error_prefix(error, "%s: ", path);
 }

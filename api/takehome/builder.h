@@ -14,6 +14,7 @@ typedef struct {
     Shape shape;            // what build_kernel is asked for
     unsigned seconds;       // 0 for the default
     const char *class_name; // null for KernelBuilder, or else the file's only builder
+    const char *python;     // in place of python3, or null; VLIW_PYTHON still comes first
     bool wants_lines;       // the Python line behind each slot, which slows the builder
     bool is_quiet;          // what it prints is thrown away
     Monitor monitor;

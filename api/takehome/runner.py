@@ -13,6 +13,7 @@ import importlib.machinery
 import importlib.util
 import os
 import random
+import re
 import signal
 import sys
 from collections.abc import Sized
@@ -195,13 +196,24 @@ def program_json(bundles: Any) -> str:
     return f"[{','.join(map(_bundles.bundle_json, bundles))}]"
 
 
+def own_shape(builder: Any) -> list[int]:
+    """A file that vliw wrote keeps its directives, and so its shape, when it is edited."""
+    shape = []
+    for directive in getattr(builder, "vliw_directives", ()):
+        send("directive", directive)
+        if found := re.match(r"\.shape height=(\d+) rounds=(\d+) batch=(\d+)", directive):
+            height, rounds, batch = map(int, found.groups())
+            shape = [height, 2 ** (height + 1) - 1, batch, rounds]
+    return shape
+
+
 def build(path: str, shape: list[int], class_name: str, wants_lines: bool) -> str:
     watch, entropy = FileWatch(), FixedRandom()
     sys.addaudithook(watch.notice)
     if wants_lines:
         _marks.start()
     builder = choose_class(import_file(path, wants_lines), class_name)()
-    builder.build_kernel(*shape)
+    builder.build_kernel(*(own_shape(builder) or shape))
     if not hasattr(builder, "instrs"):
         raise Unusable(f"its {type(builder).__name__} has no list called instrs")
     names = _bundles.scratch_names(debug_info(builder))
@@ -211,8 +223,6 @@ def build(path: str, shape: list[int], class_name: str, wants_lines: bool) -> st
         send("upstream", f"its instrs is a {type(instrs).__name__}, not a list")
     bundles = _bundles.as_list(instrs)
     watch.is_on = False
-    for directive in getattr(builder, "vliw_directives", ()):
-        send("directive", str(directive))
     if wants_lines and isinstance(bundles, list):
         send_lines(path, bundles)
     text = program_json(bundles)

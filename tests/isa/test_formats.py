@@ -55,9 +55,11 @@ class Directives(FormatTest):
         self.assertEqual(self.bundles(self.write("k.json", program)), program)
 
     def test_an_edited_python_file_keeps_them(self):
-        text = self.convert(self.write("k.vasm", ".shape\n.contract indices\n{}"), "k.py")
+        text = self.convert(self.write("k.vasm", ".shape batch=8\n.contract indices\n{}"), "k.py")
         self.vliw("convert", self.write("edited.py", text + "# mine\n"), "-o", "k2.vasm")
-        self.assertIn("batch=256\n.contract indices", self.read("k2.vasm"))
+        self.assertIn("batch=8\n.contract indices", self.read("k2.vasm"))
+        for name in "k.py", "edited.py":
+            self.assertIn("batch 8", self.vliw("run", name, "--batch", 9, status=2).stderr)
 
     def test_a_forged_checksum_does_not_hide_code(self):
         text = self.convert(self.write("k.vasm", "flow halt"), "k.py")

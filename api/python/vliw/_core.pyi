@@ -13,7 +13,7 @@ Flag = tuple[str, bytes, bool]
 FaultParts = tuple[str, str, str | None, int, int]
 
 
-def job(name: str, programs: tuple[Program, ...], flags: list[Flag], /) -> Outcome:
+def job(name: str, programs: tuple[Program, ...], flags: list[Flag], python: bytes, /) -> Outcome:
     """Do one of load, first_fit, score, prove, analyze, pack, generate, page and perfetto."""
 
 

@@ -4,6 +4,7 @@ import array
 import json
 import operator
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Optional, Protocol, Union
 
@@ -134,7 +135,7 @@ def run_job(
     given = [
         flag for key, value in flags.items() if value is not None for flag in flags_of(key, value)
     ]
-    return _core.job(name, programs, given)
+    return _core.job(name, programs, given, os.fsencode(sys.executable or ""))
 
 
 def score(instrs: Program, **flags: Any) -> Score:

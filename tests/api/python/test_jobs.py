@@ -11,6 +11,7 @@ import sys
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import draw
 import vliw
@@ -166,6 +167,14 @@ class Jobs(CliTest):
         score = vliw.score(builder, **SMALL)
         self.assertEqual((score.fault.caller.file, score.fault.caller.line), (__file__, line))
         self.assertIn("c3039", str(score))
+
+    def test_a_file_is_built_by_this_python_and_its_lines_are_found(self):
+        source = ("import sys\nclass KernelBuilder:\n def build_kernel(self, *_):\n"
+                  "  self.instrs = [{'alu': [(sys.executable, 0, 0, 0)]}]")
+        with mock.patch.dict(os.environ, PATH=""):
+            result = vliw.score(self.folder / self.write("k.py", source))
+        self.assertEqual(result.fault.line, 4)
+        self.assertIn(sys.executable, str(result))
 
     def test_threads_share_the_package(self):
         instrs = built().instrs
