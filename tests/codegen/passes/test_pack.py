@@ -180,7 +180,7 @@ class OtherPrograms(CliTest):
                              "scratch is too small.* 32")
 
     def test_bad_flags_are_refused(self):
-        self.assertIn("choose from input, branches", self.refuse([], "--dump", "fold,flod"))
+        self.assertIn("choose from input, fold", self.refuse([], "--dump", "fold,flod"))
         self.assertIn("--contract", self.refuse([], "--memory", self.write("memory.json", []),
                                                 "--contract", "values"))
         self.assertIn("-o", self.vliw("pack", "in.json", status=2).stderr)

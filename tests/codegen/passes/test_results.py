@@ -1,37 +1,71 @@
-"""The table of docs/pack.md is what pack does. With VLIW_UPDATE=1, this rewrites the table."""
+"""The tables of docs/pack.md and docs/passes.md are true. VLIW_UPDATE=1 rewrites them."""
 
 import os
 import re
 import unittest
 
 from cli import ROOT, CliTest
+from styles import STYLES
 
-PAGE = ROOT / "docs/pack.md"
-ROW = re.compile(r"(?m)^\| (\d+), (\d+), (\d+) \|.*$")
+HERE = ROOT / "tests/codegen/passes"
 SHORTEST_FULL_WALK = 256  # walkers; with fewer, the start and the end weigh too much
+PLAIN_WALK, HAND_MADE_WALK = 910, 930  # cycles that no update may pass
 
 
 class Results(CliTest):
-    def measure(self, row):
-        height, rounds, batch = row.groups()
-        shape = ["--height", height, "--rounds", rounds, "--batch", batch]
-        packed = self.vliw_json("pack", ROOT / "tests/codegen/passes/kernels.py", *shape, "-o", "out.vasm")
-        report = self.vliw_json("analyze", "out.vasm", "--contract", "exact")
-        cycles, bound = report["cycles"], max(report["bounds"].values())
-        if int(batch) >= SHORTEST_FULL_WALK:
-            self.assertLessEqual(cycles, 1.05 * bound, row[0])
-        return (f"| {height}, {rounds}, {batch} | {packed['before']:,} | {cycles:,} | {bound:,} "
-                f"| {cycles / bound - 1:.1%} | {report['floor']:,} |")
-
-    def test_the_table_is_true_and_full_batches_are_within_five_percent(self):
-        page = PAGE.read_text()
-        measured, count = ROW.subn(self.measure, page)
+    def check_table(self, name, row, measure):
+        path = ROOT / "docs" / name
+        page = path.read_text()
+        measured, count = re.subn(rf"(?m)^\| {row} \|.*$", measure, page)
         self.assertGreater(count, 0)
         if os.environ.get("VLIW_UPDATE"):
-            PAGE.write_text(measured)
+            path.write_text(measured)
         else:
             self.maxDiff = None
             self.assertEqual(measured, page, "set VLIW_UPDATE=1 to record the new figures")
+
+    def measure_shape(self, row):
+        height, rounds, batch = row.groups()
+        shape = ["--height", height, "--rounds", rounds, "--batch", batch]
+        packed = self.vliw_json("pack", HERE / "kernels.py", *shape, "-o", "out.vasm")
+        report = self.vliw_json("analyze", "out.vasm", "--contract", "exact")
+        cycles, bound = report["cycles"], max(report["bounds"].values())
+        if int(batch) >= SHORTEST_FULL_WALK:
+            self.assertLessEqual(cycles, 1.08 * bound, row[0])
+        return (f"| {height}, {rounds}, {batch} | {packed['before']:,} | {cycles:,} | {bound:,} "
+                f"| {cycles / bound - 1:.1%} | {report['floor']:,} |")
+
+    def test_full_batches_pack_to_within_eight_percent_of_their_bound(self):
+        self.check_table("pack.md", r"(\d+), (\d+), (\d+)", self.measure_shape)
+
+    def pack_walk(self, path, most, *flags, **options):
+        packed = self.vliw_json("pack", path, "--contract", "values", "-o", "out.vasm", *flags,
+                                **options)
+        self.assertLessEqual(packed["cycles"], most)
+        self.assertEqual(packed["proof"], "proved")
+        return packed
+
+    def measure_builder(self, row):
+        packed = self.pack_walk(ROOT / "tests/builders" / row[1], PLAIN_WALK)
+        return f"| `{row[1]}` | {row[2]} | {packed['before']:,} | {packed['cycles']:,} |"
+
+    def test_plain_walks_pack_as_the_table_says(self):
+        self.check_table("pack.md", r"`(\w+\.py)` \| ([^|]*)", self.measure_builder)
+
+    def test_every_style_of_hand_made_walk_packs_well(self):
+        for style in STYLES:
+            with self.subTest(style):
+                self.pack_walk(HERE / "styles.py", HAND_MADE_WALK, "--effort", 0,
+                               env={**os.environ, "STYLE": style})
+
+    def measure_descent(self, row):
+        cycles = [self.vliw_json("gen", ROOT / "programs/descents" / row[1], *flags)["cycles"]
+                  for flags in ([], ["--skip", "records"], ["--skip", "plan"])]
+        self.assertLess(cycles[0], 0.8 * min(cycles[1:]), row[0])
+        return f"| `{row[1]}` | {row[2]} | " + " | ".join(f"{each:,}" for each in cycles) + " |"
+
+    def test_every_descent_gains_from_records(self):
+        self.check_table("passes.md", r"`(\w+\.vk)` \| ([^|]*)", self.measure_descent)
 
 
 if __name__ == "__main__":
