@@ -168,7 +168,6 @@ typedef struct {
     const char *name;
     int64_t value;
 } ParameterValue;
-typedef ParameterValue Setting;
 
 // The source must outlive the module. Of two settings with one name the later counts. After a
 // failure there is nothing to free.

@@ -39,10 +39,10 @@ static DagId fold_constants(DagBuilder *builder, const DagNode *node) {
     for (unsigned i = 0; i < node->arg_count; i++)
         if (!node_constant(&builder->dag, node->args[i], &values[i]))
             return 0;
-    if (op_divides(node->op) && values[1] == 0)
-        return 0;
-    uint32_t value = op_evaluate(node->op, values[0], values[1], values[2]);
-    return build_constant(builder, value, node->is_vector);
+    uint32_t value;
+    return op_fold(node->op, values[0], values[1], values[2], &value)
+               ? build_constant(builder, value, node->is_vector)
+               : 0;
 }
 
 // Work on broadcasts is done once, before the broadcast.
@@ -116,8 +116,11 @@ static DagId fold_with_constant(DagBuilder *builder, Op op, DagId x, uint32_t k)
         return build_with_constant(builder, OP_XOR, x, 1);
     if (op == OP_XOR && k == 1 && inner.op == OP_LT)
         return fold_negated_less(builder, &inner);
-    if ((op == OP_XOR || op == OP_AND || op == OP_OR) && inner.op == op &&
-        node_constant(&builder->dag, inner.args[1], &inner_k))
+    // So that no copy of a loop's body waits for the counters of the one before.
+    if (op == OP_SUB && !inner.is_vector)
+        return build_with_constant(builder, OP_ADD, x, -k);
+    if ((op == OP_XOR || op == OP_AND || op == OP_OR || (op == OP_ADD && !inner.is_vector)) &&
+        inner.op == op && node_constant(&builder->dag, inner.args[1], &inner_k))
         return build_with_constant(builder, op, inner.args[0], op_evaluate(op, inner_k, k, 0));
     return 0;
 }
@@ -135,6 +138,39 @@ static DagId fold_both_above(const Dag *dag, const DagNode *both) {
     return 0;
 }
 
+// How many of a value's lowest bits are certain to be zero.
+static unsigned low_zero_bits(const Dag *dag, DagId id, unsigned depth) {
+    const DagNode *node = node_at(dag, id);
+    uint32_t k;
+    if (node_constant(dag, id, &k))
+        return k ? (unsigned)__builtin_ctz(k) : 32;
+    if (!depth || !op_is_scalar_binary(node->op))
+        return 0;
+    unsigned a = low_zero_bits(dag, node->args[0], depth - 1);
+    if (node->op == OP_SHL)
+        return MIN(a + MIN(range_min(node_at(dag, node->args[1])->range), 32), 32);
+    unsigned b = low_zero_bits(dag, node->args[1], depth - 1);
+    if (node->op == OP_MUL || node->op == OP_AND)
+        return node->op == OP_MUL ? MIN(a + b, 32) : MAX(a, b);
+    return node->op == OP_ADD || node->op == OP_OR || node->op == OP_XOR ? MIN(a, b) : 0;
+}
+
+// An or or xor of values with no bit in common is their sum. If one is a shift or a multiple, the
+// affine pass then makes one multiply-add of the two steps: a rotation takes two and not three.
+static DagId fold_disjoint_bits(DagBuilder *builder, const DagNode *node) {
+    enum { FOLLOWED_STEPS = 3 }; // as far as a field that is masked and then shifted
+    const Dag *dag = &builder->dag;
+    for (unsigned high = 0; high < 2; high++) {
+        unsigned op = node_at(dag, node->args[high])->op;
+        if (op != OP_SHL && op != OP_MUL && op != OP_ADD)
+            continue;
+        uint64_t lowest_bit = UINT64_C(1) << low_zero_bits(dag, node->args[high], FOLLOWED_STEPS);
+        if (range_max(node_at(dag, node->args[1 - high])->range) < lowest_bit)
+            return build_binary(builder, OP_ADD, node->args[0], node->args[1]);
+    }
+    return 0;
+}
+
 static DagId fold_binary(DagBuilder *builder, const DagNode *node) {
     const Dag *dag = &builder->dag;
     uint32_t k;
@@ -145,6 +181,8 @@ static DagId fold_binary(DagBuilder *builder, const DagNode *node) {
     if (node->op == OP_LT && node_equals(dag, node->args[0], 0) &&
         node_is_boolean(dag, node->args[1]))
         return node->args[1];
+    if (node->op == OP_OR || node->op == OP_XOR)
+        return fold_disjoint_bits(builder, node);
     return node->op == OP_AND ? fold_both_above(dag, node) : 0;
 }
 
@@ -199,6 +237,11 @@ static DagId fold_select(DagBuilder *builder, DagNode *node) {
     node->args[0] = strip_test(dag, node->args[0], &is_negated);
     if (is_negated)
         swap_args(node, 1);
+    for (unsigned side = 1; side <= 2; side++) {
+        const DagNode *inner = node_at(dag, node->args[side]);
+        if (inner->op == OP_SELECT && inner->args[0] == node->args[0])
+            node->args[side] = inner->args[side];
+    }
     Range test = node_at(dag, node->args[0])->range;
     if (range_min(test) > 0 || node->args[1] == node->args[2])
         return node->args[1];

@@ -10,8 +10,7 @@ static DagId stored_at(DagBuilder *builder, uint32_t address) {
     DagId id = stamps_highest(&builder->stores, one_word(address));
     const DagNode *store = node_at(&builder->dag, id);
     uint32_t start;
-    if (!id || !builder_reaches(builder, id) ||
-        !node_constant(&builder->dag, store->args[0], &start) ||
+    if (!id || !node_constant(&builder->dag, store->args[0], &start) ||
         address - start >= node_width(store))
         return 0;
     return stored_lane(builder, store, address - start);
@@ -19,7 +18,7 @@ static DagId stored_at(DagBuilder *builder, uint32_t address) {
 
 DagId forward_store(DagBuilder *builder, const DagNode *load) {
     const Dag *dag = &builder->dag;
-    if (!load->number || !dag_has_had(dag, PASS_FORWARD) || !builder_reaches(builder, load->number))
+    if (!load->number || !dag_has_had(dag, PASS_FORWARD))
         return 0;
     const DagNode *store = node_at(dag, load->number);
     if (store->args[0] == load->args[0] && node_width(store) >= node_width(load))

@@ -120,36 +120,6 @@ void import_op(Importer *importer, const IrOp *op) {
         hold(importer, op->operands[0] + lane, (WordValue){id, lane});
 }
 
-// A word that either side of a branch writes.
-typedef struct {
-    Word word;
-    DagId before, sides[2];
-} Change;
-
-void import_short_branch(Importer *importer, const ShortBranch *branch, const IrOp *ops,
-                         const OpId *ids) {
-    DagId test = read_scalar(importer, branch->condition);
-    ARRAY(Change) changes = {0};
-    for (size_t i = branch->bounds[0]; i < branch->bounds[2]; i++) {
-        Word word = ops[ids[i]].operands[0];
-        ARRAY_PUSH(changes, (Change){.word = word, .before = read_scalar(importer, word)});
-    }
-    for (unsigned side = 0; side < 2; side++) {
-        for (size_t i = branch->bounds[side]; i < branch->bounds[side + 1]; i++)
-            import_op(importer, &ops[ids[i]]);
-        ARRAY_EACH (Change, change, changes)
-            change->sides[side] = read_scalar(importer, change->word);
-        ARRAY_EACH (const Change, change, changes)
-            hold(importer, change->word, (WordValue){.node = change->before});
-    }
-    importer->builder.origin = branch->origin;
-    ARRAY_EACH (const Change, change, changes) {
-        DagId chosen = build_select(&importer->builder, test, change->sides[0], change->sides[1]);
-        hold(importer, change->word, (WordValue){.node = chosen});
-    }
-    ARRAY_FREE(changes);
-}
-
 void import_branch(Importer *importer, Word condition, bool if_zero, Origin origin) {
     DagBuilder *builder = &importer->builder;
     builder->origin = origin;

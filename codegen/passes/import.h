@@ -4,14 +4,6 @@
 
 #include "codegen/ir/dag_builder.h"
 
-// Two runs of pure scalar operations that cannot fault: from bounds[0] to bounds[1] in a list if
-// the condition is not zero, and from there to bounds[2] if it is.
-typedef struct {
-    Word condition;
-    size_t bounds[3];
-    Origin origin;
-} ShortBranch;
-
 // What a word holds: a scalar, or one lane of a vector.
 typedef struct {
     DagId node;
@@ -34,9 +26,6 @@ void importer_free(Importer *importer);
 void import_start(Importer *importer, RegionFacts facts, bool is_entry);
 // Any operation but a jump or halt.
 void import_op(Importer *importer, const IrOp *op);
-// `ops` are the IR's, and `ids` the list that the branch's bounds count in.
-void import_short_branch(Importer *importer, const ShortBranch *branch, const IrOp *ops,
-                         const OpId *ids);
 // A jump that is taken if the word is not zero, or if it is.
 void import_branch(Importer *importer, Word condition, bool if_zero, Origin origin);
 // Leaves these words, given in rising order, for later regions.

@@ -2,6 +2,7 @@ library_sources += files(
   'affine.c',
   'borrow.c',
   'dead.c',
+  'demand.c',
   'estimate.c',
   'fold.c',
   'forward.c',
@@ -12,14 +13,19 @@ library_sources += files(
   'plan.c',
   'planner.c',
   'ranges.c',
-  'repeat.c',
+  'reduction.c',
+  'remarks.c',
   'selects.c',
   'share.c',
   'stagger.c',
+  'sums.c',
   'trees.c',
-  'vectorise.c',
+  'windows.c',
   'xor.c',
 )
 
+subdir('fit')
 subdir('flow')
 subdir('lookups')
+subdir('loops')
+subdir('vectorise')

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #define NEEDS(upper) (1U << PASS_##upper)
-#define PASS_ROW(upper, name, scope, function, needs, spends)                                      \
+#define PASS_ROW(upper, name, scope, function, spends, step, needs)                                \
     {#name, SCOPE_##scope, needs, SPENDS_##spends, FUNCTION_OF_##scope(function)},
 #define FUNCTION_OF_NODE(function) rebuild_graph, function
 #define FUNCTION_OF_GRAPH(function) function, NULL

@@ -1,7 +1,5 @@
 #include "codegen/passes/place.h"
 
-enum { MAX_BLOCK_WIDTH = 64 };
-
 static void find_needed_lanes(const Dag *dag, NodePlace *places) {
     EACH_NODE_BACKWARD (id, dag) {
         const DagNode *node = node_at(dag, id);

@@ -6,6 +6,8 @@
 
 #include "codegen/ir/dag.h"
 
+enum { MAX_BLOCK_WIDTH = 64 }; // a bit of `written` for each word
+
 // The nodes that share a block form a tree, whose root lies at the block's start.
 typedef struct {
     DagId parent;     // 0 for a root

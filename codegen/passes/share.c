@@ -50,8 +50,7 @@ DagId share_or_add(DagBuilder *builder, const DagNode *node) {
     if (builder->table_size <= 2 * builder->dag.nodes.count)
         grow_table(builder);
     DagId *entry = find_entry(builder, node);
-    if (!*entry || !builder_reaches(builder, *entry))
+    if (!*entry)
         *entry = build_verbatim(builder, *node);
-    builder_touch(builder, *entry);
     return *entry;
 }

@@ -99,7 +99,7 @@ static DagId visit_link(Rewrite *rewrite, DagId id, void *context) {
 
 void chains_to_trees(Dag *dag) {
     Balancer balancer = {.links = NEW(Link, dag->nodes.count)};
-    if (!dag->facts.is_short_of_scratch && find_links(dag, balancer.links)) {
+    if (find_links(dag, balancer.links)) {
         balancer.reaches = dag_reaches(dag);
         ARRAY_PUSH(balancer.partials, (Partial){0});
         dag_rewrite(dag, visit_link, &balancer);

@@ -19,9 +19,7 @@ static bool memories_agree(const Module *module, Contract contract, const uint32
 }
 
 static bool runs_agree(const Module *module, const Program *program, const Machine *machine,
-                       uint64_t seed, uint32_t *memory, Error *error) {
-    if (!interpret_setup(module, seed, memory, error))
-        return false;
+                       uint32_t *memory, Error *error) {
     Run run;
     run_init(&run, machine, module->memory_words, 0);
     run_start(&run, memory);
@@ -34,21 +32,33 @@ static bool runs_agree(const Module *module, const Program *program, const Machi
     return ok;
 }
 
-bool source_agrees(const char *text, const Machine *machine, Contract contract, unsigned inputs,
-                   uint32_t *words, size_t word_count, Error *error) {
+bool source_agrees_under(const char *text, const Agreement *terms, uint32_t *words,
+                         size_t word_count, Error *error) {
     Source source = {"test.vk", text, strlen(text)};
     Module module;
     if (!module_parse(&module, &source, NULL, 0, error))
         return false;
     Program program = {0};
     uint32_t *memory = NEW(uint32_t, module.memory_words);
-    bool ok = module_compile(&module, contract, machine, &QUICK_COMPILE, &program, error);
-    for (unsigned seed = 0; ok && seed < inputs; seed++)
-        ok = runs_agree(&module, &program, machine, seed, memory, error);
+    FlowOptions options = QUICK_COMPILE;
+    options.passes = terms->passes;
+    bool ok = module_compile(&module, terms->contract, terms->machine, &options, &program, error);
+    for (unsigned seed = 0; ok && seed < terms->inputs; seed++) {
+        ok = interpret_setup(&module, seed, memory, error);
+        memory[0] = terms->counts_inputs ? seed : memory[0];
+        ok = ok && (runs_agree(&module, &program, terms->machine, memory, error) ||
+                    (terms->counts_inputs && error_prefix(error, "count %u: ", seed)));
+    }
     for (size_t i = 0; i < MIN(word_count, module.memory_words); i++)
         words[i] = memory[i];
     memory_free(memory);
     program_free(&program);
     module_free(&module);
     return ok;
+}
+
+bool source_agrees(const char *text, const Machine *machine, Contract contract, unsigned inputs,
+                   uint32_t *words, size_t word_count, Error *error) {
+    Agreement terms = {.machine = machine, .contract = contract, .inputs = inputs};
+    return source_agrees_under(text, &terms, words, word_count, error);
 }

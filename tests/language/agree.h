@@ -12,4 +12,16 @@
 bool source_agrees(const char *text, const Machine *machine, Contract contract, unsigned inputs,
                    uint32_t *words, size_t word_count, Error *error);
 
+typedef struct {
+    const Machine *machine;
+    Contract contract;
+    unsigned inputs;
+    bool
+        counts_inputs; // the first word of memory is 0 in the first input, 1 in the next, and so on
+    PassOptions passes;
+} Agreement;
+
+bool source_agrees_under(const char *text, const Agreement *terms, uint32_t *words,
+                         size_t word_count, Error *error);
+
 #endif

@@ -3,7 +3,7 @@ source_helpers = static_library('source_helpers', 'agree.c', 'attempt.c', depend
 foreach name, sources : {
   'language': ['test_language.c'],
   'source_errors': ['test_errors.c'],
-  'random_sources': ['test_random.c', 'source_draw.c'],
+  'random_sources': ['test_random.c', 'loop_draw.c', 'source_draw.c'],
   'retrieval': ['test_retrieval.c', 'host.c'],
   'source_speed': ['test_speed.c'],
 }

@@ -1,6 +1,8 @@
 // Seeded random sources compile to what the interpreter computes, under every contract and on
 // several machines.
+#include "support/random.h"
 #include "tests/language/agree.h"
+#include "tests/language/loop_draw.h"
 #include "tests/language/source_draw.h"
 #include "tests/suite.h"
 
@@ -32,6 +34,44 @@ START_TEST(compiled_sources_agree_with_the_interpreter) {
     }
 }
 
+static bool mentions(const Remarks *remarks, const char *words) {
+    ARRAY_EACH (const Remark, remark, *remarks)
+        if (strstr(remark->message, words))
+            return true;
+    return false;
+}
+
+// Every count from 0 up is tried, so every remainder is. Some have passes skipped or little
+// scratch.
+START_TEST(loops_agree_with_the_interpreter_at_every_count) {
+    uint32_t cases = test_cases(80), vectorised = 0, pipelined = 0;
+    for (uint32_t seed = 0; seed < cases; seed++) {
+        Text text = {0};
+        loop_draw(&text, seed);
+        Machine machine = machine_for(seed);
+        machine.scratch_words = seed % 11 == 10 ? 160 : machine.scratch_words;
+        Remarks remarks = {0};
+        Random random = {seed};
+        Agreement terms = {
+            &machine, (Contract)(seed % 3), MAX_DRAWN_COUNT + 1, true, {.remarks = &remarks}};
+        if (seed % 4 == 3)
+            terms.passes.skip =
+                1U << random_below(&random, PASS_COUNT) | 1U << random_below(&random, PASS_COUNT);
+        Error error;
+        if (!source_agrees_under(text.chars, &terms, NULL, 0, &error)) {
+            fputs(text.chars, stderr);
+            ck_abort_msg("seed %u: %s", seed, error.message);
+        }
+        vectorised += mentions(&remarks, "; vectorised");
+        pipelined += mentions(&remarks, "; pipelined") || mentions(&remarks, "and pipelined");
+        ARRAY_FREE(remarks);
+        text_free(&text);
+    }
+    ck_assert_uint_ge(vectorised, cases / 5);
+    ck_assert_uint_ge(pipelined, cases / 5);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, loops_agree_with_the_interpreter_at_every_count);
     tcase_add_test(tests, compiled_sources_agree_with_the_interpreter);
 }

@@ -39,7 +39,7 @@ START_TEST(the_walk_is_right_at_other_shapes) {
 static const struct {
     const char *path, *defines;
 } straight_line[] = {
-    {"programs/retrieval/score.vk", "step=1 candidates=16"},
+    {"programs/retrieval/score.vk", "step=1 candidates=64"},
     {"programs/retrieval/score.vk", "step=2 candidates=32"},
     {"programs/retrieval/score.vk", "step=3"},
     {"programs/retrieval/score.vk", "step=3 candidates=64 sum_in_memory=1"},

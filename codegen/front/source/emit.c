@@ -88,14 +88,12 @@ static LaneValues emit_operation(SourceEmitter *emitter, Op scalar, Op vector,
 }
 
 LaneValues emit_binary(SourceEmitter *emitter, Op op, LaneValues a, LaneValues b) {
+    LaneValues folded = a;
     bool folds = is_known(&a) && is_known(&b);
-    for (unsigned i = 0; i < VLEN && op_divides(op); i++)
-        folds &= b.lanes[i].at != 0;
-    if (!folds)
-        return emit_operation(emitter, op, op_vector_form(op), (LaneValues[]){a, b}, 2);
-    for (unsigned i = 0; i < VLEN; i++)
-        a.lanes[i].at = op_evaluate(op, a.lanes[i].at, b.lanes[i].at, 0);
-    return a;
+    for (unsigned i = 0; i < VLEN && folds; i++)
+        folds = op_fold(op, a.lanes[i].at, b.lanes[i].at, 0, &folded.lanes[i].at);
+    return folds ? folded
+                 : emit_operation(emitter, op, op_vector_form(op), (LaneValues[]){a, b}, 2);
 }
 
 LaneValues emit_select(SourceEmitter *emitter, LaneValues condition, LaneValues then,

@@ -51,7 +51,8 @@ static Cfg cut(const Flow *flow) {
 }
 
 static bool is_empty(const Cfg *regions, CfgId id) {
-    return id != PROGRAM_END && !regions->items[id].ops.count && !regions->items[id].branches;
+    return id != PROGRAM_END && !regions->items[id].ops.count && !regions->items[id].branches &&
+           regions->items[id].dag.nodes.count <= 1;
 }
 
 // The first region with anything to do from here on, or one of an endless loop of empty ones.
@@ -71,7 +72,7 @@ static CfgId skip_empty(Cfg *regions, CfgId first) {
     return last;
 }
 
-static void thread_jumps(Cfg *regions) {
+void cfg_thread_jumps(Cfg *regions) {
     ARRAY_EACH (CodeRegion, region, *regions) {
         region->next = skip_empty(regions, region->next);
         if (region->branches)
@@ -82,9 +83,9 @@ static void thread_jumps(Cfg *regions) {
 
 unsigned region_successors(const CodeRegion *region, CfgId successors[2]) {
     unsigned count = 0;
-    if (!region->is_unreachable && region->next != PROGRAM_END)
+    if (region->next != PROGRAM_END)
         successors[count++] = region->next;
-    if (!region->is_unreachable && region->branches && region->taken != PROGRAM_END)
+    if (region->branches && region->taken != PROGRAM_END)
         successors[count++] = region->taken;
     return count;
 }
@@ -104,48 +105,38 @@ uint32_t *cfg_count_entries(const Cfg *regions) {
     return entries;
 }
 
-void cfg_mark_unreachable(Cfg *regions) {
-    uint32_t *entries = cfg_count_entries(regions);
-    for (CfgId id = 0; id < regions->count; id++)
-        regions->items[id].is_unreachable = !entries[id];
-    memory_free(entries);
+DagId dag_jump(const Dag *dag) {
+    EACH_NODE_BACKWARD (id, dag)
+        if (node_at(dag, id)->op == OP_COND_JUMP)
+            return id;
+    return 0;
 }
 
 void region_decide_branch(CodeRegion *region) {
     if (!region->branches)
         return;
-    EACH_NODE_BACKWARD (id, &region->dag) {
-        DagNode *node = &region->dag.nodes.items[id];
-        if (node->op != OP_COND_JUMP)
-            continue;
-        Range test = node_at(&region->dag, node->args[0])->range;
-        if (range_min(test) == 0 && range_max(test) != 0)
-            return;
-        region->next = range_min(test) ? region->taken : region->next;
-        region->branches = false;
-        node->op = OP_NOTE;
-        dag_sweep(&region->dag);
+    const Dag *dag = &region->dag;
+    Range test = node_at(dag, node_at(dag, dag_jump(dag))->args[0])->range;
+    if (range_min(test) == 0 && range_max(test) != 0)
         return;
-    }
+    region->next = range_min(test) ? region->taken : region->next;
+    region->branches = false;
 }
 
-void region_take_work(CodeRegion *region, const CodeRegion *other) {
-    ARRAY_EACH (const ShortBranch, branch, other->short_branches) {
-        ARRAY_PUSH(region->short_branches, *branch);
-        for (unsigned i = 0; i < COUNT_OF(branch->bounds); i++)
-            ARRAY_LAST(region->short_branches).bounds[i] += region->ops.count;
-    }
-    ARRAY_EACH (const OpId, op, other->ops)
-        ARRAY_PUSH(region->ops, *op);
-    ARRAY_EACH (const VariableId, variable, other->outputs)
-        ARRAY_PUSH(region->outputs, *variable);
+void region_invert_branch(CodeRegion *region) {
+    CfgId taken = region->taken;
+    region->taken = region->next;
+    region->next = taken;
+    region->is_inverted = !region->is_inverted;
 }
 
-void cfg_absorb_successors(Cfg *regions, CodeRegion *region, uint32_t *entries) {
+// Joins to a region those that always follow it and only it. They are left with no entries.
+static void absorb_successors(Cfg *regions, CodeRegion *region, uint32_t *entries) {
     while (!region->branches && region->next != PROGRAM_END && entries[region->next] == 1) {
         const CodeRegion *next = &regions->items[region->next];
         entries[region->next] = 0;
-        region_take_work(region, next);
+        ARRAY_EACH (const OpId, op, next->ops)
+            ARRAY_PUSH(region->ops, *op);
         region->branches = next->branches;
         region->is_inverted = next->is_inverted;
         region->condition = next->condition;
@@ -155,7 +146,7 @@ void cfg_absorb_successors(Cfg *regions, CodeRegion *region, uint32_t *entries) 
     }
 }
 
-void cfg_keep_entered(Cfg *regions, const uint32_t *entries) {
+static void keep_entered(Cfg *regions, const uint32_t *entries) {
     CfgId *order = NEW(CfgId, regions->count);
     size_t count = 0;
     for (CfgId id = 0; id < regions->count; id++)
@@ -167,23 +158,20 @@ void cfg_keep_entered(Cfg *regions, const uint32_t *entries) {
 
 Cfg cfg_find(const Flow *flow) {
     Cfg regions = cut(flow);
-    thread_jumps(&regions);
+    cfg_thread_jumps(&regions);
     uint32_t *entries = cfg_count_entries(&regions);
     for (CfgId id = 0; id < regions.count; id++)
         if (entries[id])
-            cfg_absorb_successors(&regions, &regions.items[id], entries);
-    cfg_keep_entered(&regions, entries);
+            absorb_successors(&regions, &regions.items[id], entries);
+    keep_entered(&regions, entries);
     memory_free(entries);
     return regions;
 }
 
 // Adds the region, and after it a lone jump if neither of its targets follows.
 static void append(Cfg *regions, CodeRegion region, CfgId following) {
-    if (region.branches && region.next != following && region.taken == following) {
-        region.taken = region.next;
-        region.next = following;
-        region.is_inverted = !region.is_inverted;
-    }
+    if (region.branches && region.next != following && region.taken == following)
+        region_invert_branch(&region);
     ARRAY_PUSH(*regions, region);
     if (region.branches && region.next != following)
         ARRAY_PUSH(*regions, (CodeRegion){.next = region.next, .jump_origin = region.jump_origin});
@@ -214,7 +202,7 @@ void cfg_arrange(Cfg *regions, const CfgId *order, size_t count) {
 void cfg_free(Cfg *regions) {
     ARRAY_EACH (CodeRegion, region, *regions) {
         ARRAY_FREE(region->ops);
-        ARRAY_FREE(region->short_branches);
+        ARRAY_FREE(region->loop.on_entry);
         ARRAY_FREE(region->outputs);
         ARRAY_FREE(region->held);
         dag_free(&region->dag);

@@ -12,17 +12,32 @@ typedef uint32_t CfgId;
 typedef ARRAY(VariableId) VariableList;
 
 typedef struct {
-    ARRAY(OpId) ops;                   // without its jump
-    ARRAY(ShortBranch) short_branches; // among them, in order
-    bool branches;                     // to `taken`, if the condition is not zero
-    bool is_inverted;                  // or if it is
+    VariableId variable;
+    uint32_t value;
+} VariableConstant;
+
+// Of a region that is a whole loop.
+typedef struct {
+    ARRAY(VariableConstant) on_entry; // as find_entry_constants() last saw them
+    uint32_t iterations;              // of the source's loop, each time round; 0 stands for 1
+    double bound;                     // on the cycles each time round, if it is pipelined
+    bool is_widened, is_pipelined;
+    bool is_fallback; // runs only where a faster copy cannot
+} LoopNotes;
+
+typedef struct {
+    // Until it has its graph.
+    ARRAY(OpId) ops; // without its jump
     Word condition;
+
+    Dag dag;
+    bool branches;    // to `taken`, if its jump's test is not zero
+    bool is_inverted; // or if it is; only until its graph is brought into line
     CfgId taken, next;
     Origin jump_origin;
     uint32_t loop_depth;
-    // Filled as it is compiled.
-    Dag dag;
-    bool is_unreachable;  // as became clear once its predecessors' conditions were known
+    LoopNotes loop;
+    CfgId laid_out_after; // of one that has been added since the layout was last settled, or 0
     VariableList outputs; // that it writes and another may read, rising
     VariableList held;    // that it must keep or may change
     Program code;         // its purposes are the flow's strings
@@ -37,16 +52,15 @@ Cfg cfg_find(const Flow *flow);
 void cfg_arrange(Cfg *regions, const CfgId *order, size_t count);
 // By region: the ways into it, counting the start of the program. Release with memory_free().
 uint32_t *cfg_count_entries(const Cfg *regions);
-// Joins to a region those that always follow it and only it. They are left with no entries.
-void cfg_absorb_successors(Cfg *regions, CodeRegion *region, uint32_t *entries);
-void cfg_keep_entered(Cfg *regions, const uint32_t *entries);
-void cfg_mark_unreachable(Cfg *regions);
+// Sends each jump to an empty region on to where that leads.
+void cfg_thread_jumps(Cfg *regions);
 void cfg_free(Cfg *regions);
 
-// Appends another region's operations, short branches and outputs.
-void region_take_work(CodeRegion *region, const CodeRegion *other);
+// The graph's jump, or 0.
+DagId dag_jump(const Dag *dag);
 // Removes the branch if the region's graph shows which way it goes.
 void region_decide_branch(CodeRegion *region);
+void region_invert_branch(CodeRegion *region);
 // Returns how many; the program's end is not one.
 unsigned region_successors(const CodeRegion *region, CfgId successors[2]);
 

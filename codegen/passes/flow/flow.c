@@ -1,3 +1,4 @@
+#include "codegen/ir/verify.h"
 #include "codegen/passes/flow/loops.h"
 #include "codegen/passes/flow/stages.h"
 #include "codegen/passes/list.h"
@@ -23,35 +24,25 @@ void dump_region_heading(const Compilation *compilation, CfgId id) {
         text_printf(options->dump_text, "# region %u\n", id);
 }
 
-VariableId add_variables(Compilation *compilation, uint32_t count) {
-    VariableId first = (VariableId)compilation->ranges.count;
-    const Range *before = compilation->ranges.items;
-    while (count--)
-        ARRAY_PUSH(compilation->ranges, ANY_VALUE);
-    for (CfgId id = 0; compilation->ranges.items != before && id < compilation->regions.count; id++)
-        compilation->regions.items[id].dag.facts.inputs = compilation->ranges.items;
-    return first;
-}
-
 static void run_pass(Compilation *compilation, Pass pass) {
     const PassInfo *info = &pass_table[pass];
     Cfg *regions = &compilation->regions;
+    compilation->done |= 1U << pass;
     ARRAY_EACH (CodeRegion, region, *regions) {
-        region->dag.done |= 1U << pass;
-        if (info->on_graph && !info->on_program)
+        region->dag.done = compilation->done;
+        if (!info->on_program)
             info->on_graph(&region->dag);
     }
     if (info->on_program)
         info->on_program(compilation);
+    settle_regions(compilation);
     for (CfgId id = 0; id < regions->count; id++) {
-        region_decide_branch(&regions->items[id]);
+        dag_assert_valid(&regions->items[id].dag, info->name);
         if (compilation->options->passes.dump >> pass & 1) {
             dump_region_heading(compilation, id);
             pass_dump_dag(&compilation->options->passes, pass, &regions->items[id].dag);
         }
     }
-    cfg_mark_unreachable(regions);
-    set_loop_depths(regions);
 }
 
 static bool compile(Compilation *compilation, Program *program, Error *error) {
@@ -63,10 +54,13 @@ static bool compile(Compilation *compilation, Program *program, Error *error) {
         if (pass_runs(compilation, pass) && pass_table[pass].scope != SCOPE_SCHEDULE)
             run_pass(compilation, pass);
     bool ok = allocate_variables(compilation, error) && schedule_regions(compilation, error);
-    if (ok)
+    if (ok) {
+        report_loops(compilation);
         link_regions(compilation, program);
+    }
     cfg_free(&compilation->regions);
     ARRAY_FREE(compilation->ranges);
+    ARRAY_FREE(compilation->kin);
     memory_free(compilation->addresses);
     return ok;
 }

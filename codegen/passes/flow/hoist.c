@@ -2,7 +2,7 @@
 // used are made once, by the entry, and kept in a share of scratch.
 #include "codegen/ir/dag_builder.h"
 #include "codegen/passes/flow/loops.h"
-#include "codegen/passes/flow/stages.h"
+#include "codegen/passes/flow/trial.h"
 
 typedef struct {
     uint32_t width, lanes[VLEN];
@@ -120,12 +120,23 @@ static void write_hoisted(Dag *entry, const Constants *constants) {
     rewrite_finish(&rewrite, entry);
 }
 
+void assume_constants_hoisted(Compilation *compilation, Dag *dag) {
+    Constants constants = {0};
+    collect(&(CodeRegion){.dag = *dag, .loop_depth = 1}, &constants);
+    if (!constants.count)
+        return;
+    merge_equal(&constants);
+    choose(compilation, &constants);
+    dag->facts.inputs = compilation->ranges.items;
+    dag_rewrite(dag, read_hoisted, &constants);
+    ARRAY_FREE(constants);
+}
+
 void hoist_constants(Compilation *compilation) {
     Cfg *regions = &compilation->regions;
     Constants constants = {0};
     for (CfgId id = 1; id < regions->count; id++)
-        if (!regions->items[id].is_unreachable)
-            collect(&regions->items[id], &constants);
+        collect(&regions->items[id], &constants);
     if (!constants.count)
         return;
     merge_equal(&constants);

@@ -72,36 +72,12 @@ static Variables find_variables(const Ir *ir, Cfg *regions) {
     return variables;
 }
 
-static RegionFacts setting_of(const Compilation *compilation, CfgId id) {
-    const CodeRegion *region = &compilation->regions.items[id];
-    RegionFacts facts = {.machine = compilation->machine,
-                         .memory = compilation->flow->memory,
-                         .inputs = compilation->ranges.items,
-                         .is_short_of_scratch = compilation->most_spending == SPENDS_NOTHING};
-    if (id != 0)
-        facts.memory.known.count = 0;
-    if (region->branches || region->next != PROGRAM_END)
-        facts.memory.discarded.count = 0;
-    return facts;
-}
-
-static void import_ops(Importer *importer, const CodeRegion *region, const IrOp *ops) {
-    size_t next = 0;
-    ARRAY_EACH (const ShortBranch, branch, region->short_branches) {
-        for (; next < branch->bounds[0]; next++)
-            import_op(importer, &ops[region->ops.items[next]]);
-        import_short_branch(importer, branch, ops, region->ops.items);
-        next = branch->bounds[2];
-    }
-    for (; next < region->ops.count; next++)
-        import_op(importer, &ops[region->ops.items[next]]);
-}
-
 static Dag import_region(const Compilation *compilation, const Variables *variables,
                          Importer *importer, CfgId id) {
     const CodeRegion *region = &compilation->regions.items[id];
-    import_start(importer, setting_of(compilation, id), id == 0);
-    import_ops(importer, region, compilation->flow->ir.ops.items);
+    import_start(importer, region_facts(compilation, id == 0, false), id == 0);
+    ARRAY_EACH (const OpId, op, region->ops)
+        import_op(importer, &compilation->flow->ir.ops.items[*op]);
     if (region->branches)
         import_branch(importer, region->condition, region->is_inverted, region->jump_origin);
     Word *outputs = NEW(Word, region->outputs.count);
@@ -114,12 +90,14 @@ static Dag import_region(const Compilation *compilation, const Variables *variab
 
 void import_regions(Compilation *compilation) {
     Variables variables = find_variables(&compilation->flow->ir, &compilation->regions);
-    if (pass_runs(compilation, PASS_BRANCHES))
-        branches_to_selects(compilation);
     add_variables(compilation, (uint32_t)variables.word_of.count);
     Importer importer = importer_new(&compilation->flow->ir, variables.variable_of);
-    for (CfgId id = 0; id < compilation->regions.count; id++)
-        compilation->regions.items[id].dag = import_region(compilation, &variables, &importer, id);
+    for (CfgId id = 0; id < compilation->regions.count; id++) {
+        CodeRegion *region = &compilation->regions.items[id];
+        region->dag = import_region(compilation, &variables, &importer, id);
+        region->is_inverted = false;
+        ARRAY_FREE(region->ops);
+    }
     importer_free(&importer);
     memory_free(variables.variable_of);
     ARRAY_FREE(variables.word_of);

@@ -29,8 +29,6 @@ static CodeExtent *measure(const Compilation *compilation) {
     CfgId following = PROGRAM_END;
     for (CfgId id = (CfgId)regions->count; id--;) {
         const CodeRegion *region = &regions->items[id];
-        if (region->is_unreachable)
-            continue;
         bool jumps = !region->branches && region->next != following;
         bool needs_bundle = jumps && !can_end_with_jump(&region->code, compilation->machine);
         extents[id] = (CodeExtent){(uint32_t)region->code.bundles.count + needs_bundle,
@@ -69,7 +67,7 @@ static uint32_t filler_room(const Program *code, const Bundle *bundle, const Mac
     return *idle_word < machine->scratch_words ? room : 0;
 }
 
-static void add_region(Linker *linker, CfgId id, uint32_t fillers) {
+static void lay_region(Linker *linker, CfgId id, uint32_t fillers) {
     const CodeRegion *region = &linker->compilation->regions.items[id];
     const Program *code = &region->code;
     linker->pcs[id] = (uint32_t)linker->program->bundles.count;
@@ -87,7 +85,7 @@ static void add_region(Linker *linker, CfgId id, uint32_t fillers) {
         for (; room && fillers; room--, fillers--)
             add_slot(linker, SLOT(OP_OR, word, word, word), NO_ORIGIN);
     }
-    linker->falls_through |= !region->is_unreachable;
+    linker->falls_through = true;
     if (linker->extents[id].jumps)
         add_jump(linker, region->next, region->jump_origin,
                  linker->extents[id].bundles == code->bundles.count);
@@ -95,7 +93,7 @@ static void add_region(Linker *linker, CfgId id, uint32_t fillers) {
 
 // Adds the region before a loop, and the padding that moves the loop. The padding is jumped over,
 // by its own first slot; where that jump would cost a cycle, it fills idle slots instead.
-static void add_region_before(Linker *linker, CfgLoop loop) {
+static void lay_region_before(Linker *linker, CfgLoop loop) {
     const Machine *machine = linker->compilation->machine;
     const Cfg *regions = &linker->compilation->regions;
     CfgId id = loop.head - 1;
@@ -108,7 +106,7 @@ static void add_region_before(Linker *linker, CfgLoop loop) {
                                     linker->program->slots.count + linker->extents[id].slots,
                                     can_jump ? UINT32_MAX : free_padding);
     bool fills = !can_jump && padding <= free_padding;
-    add_region(linker, id, fills ? padding : 0);
+    lay_region(linker, id, fills ? padding : 0);
     for (uint32_t i = 0; i < padding && !fills; i++) {
         bool is_run = linker->falls_through;
         add_jump(linker, is_run ? loop.head : PROGRAM_END, NO_ORIGIN, is_run && can_jump);
@@ -133,9 +131,9 @@ void link_regions(const Compilation *compilation, Program *program) {
         compilation->machine->fetch.block_bytes ? innermost_loops(regions) : (CfgLoops){0};
     for (CfgId id = 0, loop = 0; id < regions->count; id++) {
         if (loop < loops.count && loops.items[loop].head == id + 1)
-            add_region_before(&linker, loops.items[loop++]);
+            lay_region_before(&linker, loops.items[loop++]);
         else
-            add_region(&linker, id, 0);
+            lay_region(&linker, id, 0);
     }
     patch_jumps(&linker);
     ARRAY_FREE(loops);

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-// By region: the last that jumps back to it, or 0.
-static CfgId *find_loop_ends(const Cfg *regions) {
+CfgId *find_loop_ends(const Cfg *regions) {
     CfgId *ends = NEW(CfgId, regions->count);
     for (CfgId id = 0; id < regions->count; id++) {
         CfgId successors[2];

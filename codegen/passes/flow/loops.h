@@ -14,6 +14,8 @@ typedef ARRAY(CfgLoop) CfgLoops;
 
 // The loops that hold no other, in order.
 CfgLoops innermost_loops(const Cfg *regions);
+// By region: the last that jumps back to it, or 0. Release with memory_free().
+CfgId *find_loop_ends(const Cfg *regions);
 void set_loop_depths(Cfg *regions);
 // Moves the regions that can only leave an innermost loop from its middle to just after it.
 void keep_loops_together(Cfg *regions);

@@ -1,9 +1,10 @@
 library_sources += files(
-  '../remarks.c',
   'align.c',
   'branches.c',
   'cfg.c',
+  'edit.c',
   'flow.c',
+  'guard.c',
   'hoist.c',
   'input.c',
   'link.c',
@@ -11,6 +12,7 @@ library_sources += files(
   'loops.c',
   'propagate.c',
   'schedule.c',
-  'unroll.c',
+  'stitch.c',
+  'trial.c',
   'variables.c',
 )

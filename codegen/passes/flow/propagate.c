@@ -26,9 +26,10 @@ static void learn_outputs(Compilation *compilation, const Dag *dag, Written *wri
 static Written *start_ranges(Compilation *compilation) {
     Written *written = NEW(Written, compilation->ranges.count);
     const CodeRegion *entry = compilation->regions.items;
-    for (CfgId id = 0; id < compilation->regions.count; id++)
-        ARRAY_EACH (const VariableId, variable, compilation->regions.items[id].outputs)
-            written[*variable].writers_left++;
+    ARRAY_EACH (const CodeRegion, region, compilation->regions)
+        ARRAY_EACH (const DagNode, node, region->dag.nodes)
+            for (unsigned lane = 0; node->op == NODE_OUTPUT && lane < node_width(node); lane++)
+                written[node->number + lane].writers_left++;
     // What the entry holds but does not write may be read as the zero that it starts with.
     ARRAY_EACH (const VariableId, variable, entry->held)
         written[*variable].has_value = true;

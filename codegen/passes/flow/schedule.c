@@ -1,53 +1,59 @@
-// Each region goes through the back end by itself. One with independent chains is first tried
-// briefly at several staggers, and the best of them gets half of the effort.
-#include "codegen/backend/constants.h"
-#include "codegen/passes/estimate.h"
-#include "codegen/passes/flow/stages.h"
-#include "codegen/passes/list.h"
-#include "codegen/passes/lower.h"
+// Each region goes through the back end by itself. It is first tried briefly in several orders:
+// with its independent chains staggered, and if scratch is what holds it back, fitted to scratch.
+// The best of them gets half of the effort.
+#include "codegen/ir/verify.h"
+#include "codegen/passes/demand.h"
+#include "codegen/passes/fit/fit.h"
+#include "codegen/passes/flow/trial.h"
 #include "codegen/passes/stagger.h"
+#include "support/platform.h"
 
 #include <math.h>
+
+enum {
+    BRIEF_EFFORT = 30,       // about what the back end's fewest attempts cost for each node
+    LEAST_FITTED_TRIALS = 4, // whatever the effort, since the first may well not fit
+    // Deriving constants keeps up to a few hundred in scratch, which a small one may not repay.
+    SMALL_SCRATCH_WORDS = 512,
+};
+// A schedule within this of its bound has nothing to gain from another order.
+#define CLOSE_TO_BOUND 1.04
+
+typedef struct {
+    double at_once;       // chains; 0 keeps the order of the nodes
+    uint32_t waves;       // in place of that, if it is not 0
+    uint32_t budget;      // of words to fit it to, or 0 to leave it as it is
+    bool loads_constants; // and derives none
+} Arrangement;
 
 typedef struct {
     const Compilation *compilation;
     CodeRegion *region;
+    Dag dag;
     Pins pins;
     Machine machine; // that the next trial is for
     Chains chains;
     bool has_code;
+    bool has_misfit;
     bool is_hopeless; // it failed for some other reason than a lack of scratch
-    double best_at_once;
+    Arrangement best;
     Error *error;
 } RegionSearch;
 
-// The IR borrows the flow's strings.
-static Ir lower(const RegionSearch *search, double at_once) {
-    const Compilation *compilation = search->compilation;
-    Ir ir = {.strings = compilation->flow->ir.strings,
-             .scratch_is_dirty = search->region != compilation->regions.items};
-    stagger(&search->region->dag, &search->chains, at_once);
-    dag_lower(&search->region->dag, &search->pins, &ir);
-    return ir;
+static Dag arranged(RegionSearch *search, Arrangement way, FitOutcome *outcome) {
+    if (way.waves)
+        hint_waves(&search->dag, way.waves);
+    else
+        stagger(&search->dag, &search->chains, way.at_once);
+    *outcome = (FitOutcome){0};
+    Dag dag = way.budget ? fit_graph(&search->dag, way.budget, outcome) : dag_copy(&search->dag);
+    dag_assert_valid(&dag, pass_name(PASS_FIT));
+    return dag;
 }
 
-static void derive_constants(const RegionSearch *search, Ir *ir) {
-    const Compilation *compilation = search->compilation;
-    if (!pass_runs(compilation, PASS_CONSTANTS))
-        return;
-    Estimate work = estimate_work(&search->region->dag);
-    constants_derive(ir, NULL, 0, estimate_spare_loads(&work, compilation->machine));
-}
-
-static void dump_ir(const PassOptions *options, Pass pass, const Ir *ir) {
-    Text *text = pass_dump(options, pass);
-    if (text)
-        ir_format(text, ir);
-}
-
-static void free_lowered(Ir *ir) {
-    ir->strings = (Strings){0};
-    ir_free(ir);
+static Ir lowered(const RegionSearch *search, const Dag *dag) {
+    return trial_lower(search->compilation, dag, &search->pins,
+                       search->region == search->compilation->regions.items);
 }
 
 // Of two that are as fast, the one with fewer slots is the quicker to fetch.
@@ -57,50 +63,165 @@ static bool is_better(const Program *code, const Program *other) {
     return code->slots.count < other->slots.count;
 }
 
+static uint32_t peak_words(RegionSearch *search, Arrangement way) {
+    FitOutcome outcome;
+    way.budget = UINT32_MAX;
+    Dag dag = arranged(search, way, &outcome);
+    dag_free(&dag);
+    return outcome.peak_words;
+}
+
 // Keeps the code if it is the best yet. Returns its cycles, or SIZE_MAX if it failed.
-static size_t try_stagger(RegionSearch *search, double at_once, uint64_t effort) {
-    if (search->is_hopeless)
-        return SIZE_MAX;
+static size_t try_arrangement(RegionSearch *search, Arrangement way, uint64_t effort) {
     SearchOptions options = search->compilation->options->search;
+    if (search->is_hopeless || (search->has_code && monitor_is_stopped(&options.monitor)))
+        return SIZE_MAX;
+    // The back end is slow to give up, so once it has, it is spared the orders that are too full.
+    if (search->has_misfit && !way.budget && pass_runs(search->compilation, PASS_FIT) &&
+        peak_words(search, way) > search->machine.scratch_words)
+        return SIZE_MAX;
     options.effort = effort;
-    Ir ir = lower(search, at_once);
-    derive_constants(search, &ir);
+    FitOutcome outcome;
+    Dag dag = arranged(search, way, &outcome);
+    Ir ir = lowered(search, &dag);
+    if (!way.loads_constants)
+        trial_derive_constants(search->compilation, &dag, &ir);
+    dag_free(&dag);
     Program code = {0}, *best = &search->region->code;
     bool fits = backend_compile(&ir, &search->machine, &options, &code, search->error);
     size_t cycles = fits ? code.bundles.count : SIZE_MAX;
+    search->has_misfit |= !fits;
     search->is_hopeless = !fits && search->error->kind != ERROR_NO_FIT;
     if (fits && (!search->has_code || is_better(&code, best))) {
         Program worse = *best;
         *best = code;
         code = worse;
         search->has_code = true;
-        search->best_at_once = at_once;
+        search->best = way;
     }
     program_free(&code);
-    free_lowered(&ir);
+    trial_free(&ir);
     return cycles;
 }
 
-// About what the back end's fewest attempts cost for each node, in units of its effort.
-enum { BRIEF_EFFORT = 30 };
+static size_t brief_trials(const RegionSearch *search, uint64_t effort) {
+    return 1 + effort / (BRIEF_EFFORT * search->dag.nodes.count);
+}
 
-static void try_staggers(RegionSearch *search, uint64_t all_effort) {
+static double likely_at_once(const RegionSearch *search) {
+    return fmax(1, fmin(search->chains.count, search->chains.most_at_once));
+}
+
+static bool is_staggered(const RegionSearch *search) {
+    return search->chains.count > 1 && pass_runs(search->compilation, PASS_STAGGER) &&
+           !search->region->loop.is_pipelined;
+}
+
+static void try_staggers(RegionSearch *search, uint64_t effort) {
+    // Of the chains that scratch is likely to hold: coarse steps first, and then those between.
     static const double factors[] = {1, 2, 0.5, 0, 1.4, 0.7, 4, 1.2, 0.85, 1.7, 0.6, 2.8};
-    double likely = fmax(1, fmin(search->chains.count, search->chains.most_at_once));
-    uint64_t effort = all_effort / 2;
-    size_t trials = 1 + effort / (BRIEF_EFFORT * search->region->dag.nodes.count);
-    trials = MIN(trials, COUNT_OF(factors));
+    double likely = likely_at_once(search);
+    size_t trials = MIN(brief_trials(search, effort), COUNT_OF(factors));
     for (size_t i = 0; i < trials; i++)
-        try_stagger(search, factors[i] ? fmax(1, likely * factors[i]) : 0, effort / trials);
+        try_arrangement(search,
+                        (Arrangement){.at_once = factors[i] ? fmax(1, likely * factors[i]) : 0},
+                        effort / trials);
     if (!search->has_code)
-        try_stagger(search, 0, 0);
-    // The thriftiest comes last, so that a failure says how little would do.
+        try_arrangement(search, (Arrangement){0}, 0);
     for (double fewer = likely; !search->has_code && fewer > 1;) {
         fewer = fmax(1, fewer / 4);
-        try_stagger(search, fewer, 0);
+        try_arrangement(search, (Arrangement){.at_once = fewer}, 0);
     }
-    if (search->has_code)
-        try_stagger(search, search->best_at_once, effort);
+}
+
+typedef struct {
+    Arrangement way;
+    double cycles; // that it is expected to take
+} FittedDraft;
+typedef ARRAY(FittedDraft) FittedDrafts;
+
+// Returns the words that it needs.
+static uint32_t add_draft(RegionSearch *search, Arrangement way, FittedDrafts *drafts) {
+    FitOutcome outcome;
+    Dag dag = arranged(search, way, &outcome);
+    double cycles = fmax(dag_busy_cycles(&dag, NULL),
+                         fitted_latency(&dag, search->machine.scratch_words -
+                                                  (uint32_t)search->pins.held_count -
+                                                  MIN(way.budget, outcome.peak_words)));
+    if (outcome.peak_words + search->pins.held_count <= search->machine.scratch_words)
+        ARRAY_PUSH(*drafts, (FittedDraft){way, cycles});
+    dag_free(&dag);
+    return outcome.peak_words;
+}
+
+static int compare_drafts(const void *first, const void *second) {
+    const FittedDraft *a = first, *b = second;
+    if (a->cycles != b->cycles)
+        return a->cycles < b->cycles ? -1 : 1;
+    if (a->way.budget != b->way.budget)
+        return a->way.budget < b->way.budget ? -1 : 1;
+    if (a->way.waves != b->way.waves)
+        return a->way.waves < b->way.waves ? -1 : 1;
+    return (a->way.at_once < b->way.at_once) - (a->way.at_once > b->way.at_once);
+}
+
+// What is not budgeted lets the back end start work early, and makes up for gaps between values.
+static FittedDrafts draft_fittings(RegionSearch *search, uint32_t room) {
+    static const double shares[] = {0.8, 0.55};
+    FittedDrafts drafts = {0};
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        uint32_t budget = MAX((uint32_t)(shares[i] * room), 1);
+        add_draft(search, (Arrangement){.budget = budget}, &drafts);
+        for (double at_once = 2 * likely_at_once(search);
+             is_staggered(search) && 2 * at_once >= likely_at_once(search); at_once /= 2)
+            add_draft(search, (Arrangement){.at_once = fmax(at_once, 1), .budget = budget},
+                      &drafts);
+        // More waves need less scratch, until they are too thin to keep the engines busy.
+        unsigned roomy = 0;
+        for (uint32_t waves = 1; waves <= most_waves(&search->dag) && roomy < 4;
+             waves += CEIL_DIV(waves, 2))
+            roomy += add_draft(search, (Arrangement){.waves = waves, .budget = budget}, &drafts) <=
+                     budget;
+    }
+    if (drafts.count)
+        qsort(drafts.items, drafts.count, sizeof(FittedDraft), compare_drafts);
+    return drafts;
+}
+
+static bool is_held_back_by_scratch(RegionSearch *search, uint32_t room) {
+    if (!search->has_code)
+        return !search->is_hopeless;
+    size_t words = 0;
+    ARRAY_EACH (const DagNode, node, search->dag.nodes)
+        words += node_is_view(node) ? 0 : node_width(node);
+    if (words <= room ||
+        (double)search->region->code.bundles.count <=
+            CLOSE_TO_BOUND * fmax(dag_busy_cycles(&search->dag, NULL), dag_latency(&search->dag)))
+        return false;
+    return 2 * peak_words(search, search->best) > room;
+}
+
+static void try_fittings(RegionSearch *search, uint64_t effort) {
+    uint32_t room = search->machine.scratch_words -
+                    (uint32_t)MIN(search->pins.held_count, search->machine.scratch_words);
+    if (!pass_runs(search->compilation, PASS_FIT) || !is_held_back_by_scratch(search, room))
+        return;
+    FittedDrafts drafts = draft_fittings(search, room);
+    size_t trials = MAX(brief_trials(search, effort), LEAST_FITTED_TRIALS);
+    for (size_t i = 0; i < drafts.count && (i < trials || !search->has_code); i++) {
+        Arrangement way = drafts.items[i].way;
+        if (search->has_code &&
+            drafts.items[i].cycles >= (double)search->region->code.bundles.count)
+            break;
+        way.loads_constants =
+            try_arrangement(search, way, 0) == SIZE_MAX || room <= SMALL_SCRATCH_WORDS;
+        if (way.loads_constants)
+            try_arrangement(search, way, 0);
+    }
+    // The thriftiest comes last, so that a failure says how little would do.
+    if (!search->has_code)
+        try_arrangement(search, (Arrangement){.budget = 1, .loads_constants = true}, 0);
+    ARRAY_FREE(drafts);
 }
 
 // A vector operation that is split over alu takes eight times the room. Under a fetch model, a loop
@@ -108,21 +229,39 @@ static void try_staggers(RegionSearch *search, uint64_t all_effort) {
 static void try_thinner(RegionSearch *search) {
     while (search->has_code && search->machine.slots[ENGINE_ALU] > 1) {
         search->machine.slots[ENGINE_ALU] = search->machine.slots[ENGINE_ALU] * 7 / 8;
-        if (try_stagger(search, search->best_at_once, 0) > search->region->code.bundles.count + 1)
+        if (try_arrangement(search, search->best, 0) > search->region->code.bundles.count + 1)
             return;
     }
 }
 
-static void dump_choice(const RegionSearch *search) {
-    const PassOptions *options = &search->compilation->options->passes;
-    if (!(options->dump >> PASS_STAGGER))
+static void dump_ir(const PassOptions *options, Pass pass, const Ir *ir) {
+    Text *text = pass_dump(options, pass);
+    if (text)
+        ir_format(text, ir);
+}
+
+static void report_choice(RegionSearch *search) {
+    const Compilation *compilation = search->compilation;
+    const PassOptions *options = &compilation->options->passes;
+    if (!(options->dump >> PASS_STAGGER) && !search->best.budget)
         return;
-    Ir ir = lower(search, search->best_at_once);
-    pass_dump_dag(options, PASS_STAGGER, &search->region->dag);
+    FitOutcome outcome;
+    Dag dag = arranged(search, search->best, &outcome);
+    if (outcome.remade || outcome.spilled)
+        remark_add(
+            options->remarks, 0, pass_name(PASS_FIT),
+            "scratch is short, so %s values are loaded or worked out again, and %s wait in memory",
+            grouped(outcome.remade).chars, grouped(outcome.spilled).chars);
+    pass_dump_dag(options, PASS_STAGGER, &search->dag);
+    pass_dump_dag(options, PASS_FIT, &dag);
+    Ir ir = lowered(search, &dag);
     dump_ir(options, PASS_LOWER, &ir);
-    derive_constants(search, &ir);
+    if (!search->best.loads_constants)
+        trial_derive_constants(compilation, &dag, &ir);
     dump_ir(options, PASS_CONSTANTS, &ir);
-    free_lowered(&ir);
+    dump_ir(options, PASS_OFFLOAD, &ir);
+    trial_free(&ir);
+    dag_free(&dag);
 }
 
 // A table of strings for each region would outweigh the code of a small one.
@@ -138,47 +277,58 @@ static int compare_addresses(const void *first, const void *second, void *addres
     return (a > b) - (a < b);
 }
 
+static void search_region(RegionSearch *search, uint64_t effort) {
+    uint32_t given = search->dag.facts.plan.chains_at_once;
+    bool tries_several = is_staggered(search) && !given;
+    if (tries_several)
+        try_staggers(search, effort / 2);
+    else
+        try_arrangement(search, (Arrangement){.at_once = is_staggered(search) ? given : 0}, effort);
+    try_fittings(search, effort / 2);
+    if (search->has_code && (tries_several || search->best.budget))
+        try_arrangement(search, search->best, effort / 2);
+    if (search->region->loop_depth && search->machine.fetch.block_bytes)
+        try_thinner(search);
+}
+
 static bool schedule_region(const Compilation *compilation, CodeRegion *region, uint64_t effort,
                             Error *error) {
     VariableList held = region->held;
     if (held.count)
-        qsort_r(held.items, held.count, sizeof(VariableId), compare_addresses,
-                compilation->addresses);
+        platform_sort(held.items, held.count, sizeof(VariableId), compare_addresses,
+                      compilation->addresses);
     RegionSearch search = {.compilation = compilation,
                            .region = region,
+                           .dag = graph_for_trials(compilation, &region->dag),
                            .pins = {compilation->addresses, held.items, held.count},
                            .machine = *compilation->machine,
-                           .chains = chains_find(&region->dag),
                            .error = error};
-    if (search.chains.count > 1 && pass_runs(compilation, PASS_STAGGER))
-        try_staggers(&search, effort);
-    else
-        try_stagger(&search, 0, effort);
-    if (region->loop_depth && compilation->machine->fetch.block_bytes)
-        try_thinner(&search);
+    search.chains = chains_find(&search.dag);
+    search_region(&search, effort);
     share_purposes(&region->code, &compilation->flow->ir.strings);
-    dump_choice(&search);
+    if (search.has_code)
+        report_choice(&search);
     chains_free(&search.chains);
+    dag_free(&search.dag);
     return search.has_code && !search.is_hopeless;
 }
 
 bool schedule_regions(Compilation *compilation, Error *error) {
+    enum { SWEEPS_PER_NODE = 4 }; // a small region has few schedules to search
     double all_nodes = 0;
     ARRAY_EACH (const CodeRegion, region, compilation->regions)
         all_nodes += (double)region->dag.nodes.count;
     double effort_per_node = (double)compilation->options->search.effort / all_nodes;
     for (CfgId id = 0; id < compilation->regions.count; id++) {
         CodeRegion *region = &compilation->regions.items[id];
-        if (region->is_unreachable)
-            continue;
-        // A small region has few schedules to search.
         double nodes = (double)region->dag.nodes.count;
-        uint64_t effort = (uint64_t)(nodes * fmin(effort_per_node, 4 * nodes));
+        double sweeps =
+            fmax(SWEEPS_PER_NODE * nodes, region->loop.is_pipelined * LOOP_EFFORT_PER_NODE);
         if (compilation->options->passes.dump >> PASS_STAGGER)
             dump_region_heading(compilation, id);
-        if (!schedule_region(compilation, region, effort, error))
+        if (!schedule_region(compilation, region, (uint64_t)(nodes * fmin(effort_per_node, sweeps)),
+                             error))
             return false;
-        dag_free(&region->dag);
     }
     return true;
 }

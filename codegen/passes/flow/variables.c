@@ -11,8 +11,6 @@ static void update_liveness(Compilation *compilation) {
     Mentions mentions = {0};
     for (CfgId region = 0; region < compilation->regions.count; region++) {
         const Dag *dag = &compilation->regions.items[region].dag;
-        if (compilation->regions.items[region].is_unreachable)
-            continue;
         EACH_NODE (id, dag) {
             const DagNode *node = node_at(dag, id);
             bool is_write = node->op == NODE_OUTPUT;
@@ -24,7 +22,7 @@ static void update_liveness(Compilation *compilation) {
     ARRAY_FREE(mentions);
 }
 
-static bool drop_unread_outputs(CodeRegion *region, bool *is_read) {
+static bool drop_from_region(CodeRegion *region, bool *is_read) {
     ARRAY_EACH (const VariableId, variable, region->outputs)
         is_read[*variable] = true;
     bool dropped = false;
@@ -42,13 +40,13 @@ static bool drop_unread_outputs(CodeRegion *region, bool *is_read) {
     return dropped;
 }
 
-static void settle_liveness(Compilation *compilation) {
+void drop_unread_outputs(Compilation *compilation) {
     bool *is_read = NEW(bool, compilation->ranges.count);
     update_liveness(compilation);
     for (unsigned round = 0; round < MAX_ROUNDS_OF_DROPPING; round++) {
         bool dropped = false;
         ARRAY_EACH (CodeRegion, region, compilation->regions)
-            dropped |= drop_unread_outputs(region, is_read);
+            dropped |= drop_from_region(region, is_read);
         if (!dropped)
             break;
         update_liveness(compilation);
@@ -114,7 +112,6 @@ static bool place(Compilation *compilation, Cluster *cluster, CfgId now, CfgId *
 }
 
 bool allocate_variables(Compilation *compilation, Error *error) {
-    settle_liveness(compilation);
     compilation->addresses = NEW(uint32_t, compilation->ranges.count);
     Cluster *clusters = NEW(Cluster, compilation->ranges.count);
     uint32_t *cluster_of = find_clusters(compilation, clusters);

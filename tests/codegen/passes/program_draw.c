@@ -253,6 +253,41 @@ static void add_loop(Drawer *drawer, unsigned depth) {
         land(drawer, leave);
 }
 
+// A loop over adjacent words whose count, from 0 to 31, is in the data. It is tested at its top or
+// at its foot, and may branch around a store.
+static void add_streaming_loop(Drawer *drawer, unsigned depth) {
+    static const Op ops[] = {OP_ADD, OP_XOR, OP_SUB, OP_MUL, OP_OR};
+    uint32_t i = DATA + depth - 1, width = below(drawer, 4) ? 1 : VLEN, total = below(drawer, DATA);
+    uint32_t count = with(drawer, 1, OP_AND, data(drawer, 1), 31);
+    emit(drawer, SLOT(OP_CONST, i, 0));
+    uint32_t top = (uint32_t)drawer->program->bundles.count;
+    uint32_t leave =
+        emit(drawer,
+             SLOT(OP_COND_JUMP, with(drawer, 1, OP_EQ, binary(drawer, 1, OP_LT, i, count), 0), 0));
+    uint32_t head = (uint32_t)drawer->program->bundles.count, room = DRAWN_MEMORY_WORDS - 31 - VLEN;
+    uint32_t value = make(drawer, width == VLEN ? OP_VLOAD : OP_LOAD,
+                          with(drawer, 1, OP_ADD, i, below(drawer, room)), 0, 0);
+    for (uint32_t steps = below(drawer, 5); steps--;)
+        value = binary(drawer, width, ops[below(drawer, COUNT_OF(ops))], value,
+                       draw_value(drawer, width, 0));
+    if (below(drawer, 2))
+        emit(drawer, SLOT(ops[below(drawer, COUNT_OF(ops))], total, total, value));
+    uint32_t skip = below(drawer, 3)
+                        ? 0
+                        : emit(drawer, SLOT(OP_COND_JUMP, with(drawer, 1, OP_AND, value, 1), 0));
+    uint32_t address = with(drawer, 1, OP_ADD, i, TABLE_WORDS + below(drawer, room - TABLE_WORDS));
+    if (below(drawer, 3))
+        emit(drawer, SLOT(width == VLEN ? OP_VSTORE : OP_STORE, address, value));
+    if (skip)
+        land(drawer, skip);
+    emit(drawer, SLOT(OP_ADD_IMM, i, i, below(drawer, 3) ? 1 : 1 + below(drawer, VLEN)));
+    if (below(drawer, 2))
+        emit(drawer, SLOT(OP_JUMP, top));
+    else
+        emit(drawer, SLOT(OP_COND_JUMP, binary(drawer, 1, OP_LT, i, count), head));
+    land(drawer, leave);
+}
+
 static void add_block(Drawer *drawer, unsigned depth, uint32_t steps) {
     static void (*const adders[])(Drawer *) = {
         add_accesses,        add_accesses,       add_walk,           add_walk,     add_selects,
@@ -260,7 +295,7 @@ static void add_block(Drawer *drawer, unsigned depth, uint32_t steps) {
     while (steps--) {
         uint32_t kind = below(drawer, 8), width = below(drawer, 2) ? VLEN : 1;
         if (kind < 2 && drawer->has_jumps && depth < MAX_DEPTH)
-            (kind ? add_if : add_loop)(drawer, depth + 1);
+            (kind ? add_if : below(drawer, 2) ? add_loop : add_streaming_loop)(drawer, depth + 1);
         else if (kind < 5)
             keep(drawer, width, draw_value(drawer, width, below(drawer, 6)));
         else

@@ -58,12 +58,9 @@ class Loops(CliTest):
     def test_a_long_sum_is_bound_by_its_loads(self):
         self.assertLess(self.cycles("unroll (i = 0; i < 256; i++) t += x[i];", 0), 256 / 2 * 1.15)
 
-    def test_a_loop_of_few_passes_gets_no_guard(self):
+    def test_a_short_inner_loop_is_written_out(self):
         loop = "for (word i = 0; i < length; i++) for (word j = 0; j < 3; j++) t += x[i + j];"
-        self.cycles(loop, 64)
-        for name, flags in ("plain.json", ["--skip", "unroll"]), ("usual.json", []):
-            self.vliw("gen", "k.vk", "-o", name, *flags)
-        self.assertEqual(self.read("usual.json"), self.read("plain.json"))
+        self.assertLess(self.cycles(loop, 200), 200 / 2)
 
 
 if __name__ == "__main__":

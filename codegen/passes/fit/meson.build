@@ -1,0 +1,5 @@
+library_sources += files(
+  'fit.c',
+  'order.c',
+  'values.c',
+)

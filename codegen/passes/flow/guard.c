@@ -1,0 +1,179 @@
+// The machine has no predicates, so an access that is not wanted is sent somewhere harmless:
+//
+//   a load      reads some word that exists, and the result is not used
+//   a store     puts back what its word holds, if that word is certain to exist; or else it goes to
+//               the sink, a word that the program never changes, with the value that is there
+//   a division  divides by 1
+#include "codegen/passes/flow/guard.h"
+
+#include "codegen/passes/sums.h"
+
+bool graph_can_be_guarded(const Dag *dag, bool memory_exists) {
+    EACH_NODE (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        uint32_t words = MAX(dag->facts.memory.words, memory_exists);
+        if (node_touches_memory(node) &&
+            (node->op == OP_TRACE_WRITE ||
+             node->memory.start + node_width(node) > MIN(words, node->memory.end)))
+            return false;
+    }
+    return true;
+}
+
+PathGuard guard_either(DagBuilder *builder, PathGuard a, PathGuard b) {
+    if ((a.paths | b.paths) == EVERY_PATH)
+        return NO_GUARD;
+    return (PathGuard){a.paths | b.paths, build_binary(builder, OP_OR, a.node, b.node)};
+}
+
+static DagId choose(DagBuilder *builder, DagId guard, DagId wanted, DagId otherwise) {
+    if (node_at(&builder->dag, wanted)->is_vector)
+        guard = build_broadcast(builder, guard);
+    return build_select(builder, guard, wanted, otherwise);
+}
+
+// Whether the address lies in what the access claims, whichever path is taken.
+static bool is_sound(const GuardedStitcher *self, const DagNode *access) {
+    const Dag *dag = &self->stitcher.builder.dag;
+    Range address = node_at(dag, access->args[0])->range;
+    if (range_min(address) >= access->memory.start &&
+        (uint64_t)range_max(address) + node_width(access) <=
+            MIN(access->memory.end, dag->facts.memory.words))
+        return true;
+    for (size_t i = 0; i < MIN(self->certain_count, REMEMBERED_ACCESSES); i++) {
+        const DagNode *made = &self->certain[i];
+        if (made->args[0] == access->args[0] && node_width(made) >= node_width(access) &&
+            made->memory.start == access->memory.start && made->memory.end == access->memory.end)
+            return true;
+    }
+    return false;
+}
+
+static void redirect(DagBuilder *builder, DagNode *access, DagId guard, uint32_t address) {
+    access->args[0] =
+        choose(builder, guard, access->args[0], build_constant(builder, address, false));
+}
+
+static int compare_starts(const void *first, const void *second) {
+    uint32_t a = ((const MemoryRange *)first)->start, b = ((const MemoryRange *)second)->start;
+    return (a > b) - (a < b);
+}
+
+// The first VLEN words that no store of the program can reach, or else the first such word.
+static MemoryRange find_sink(const Flow *flow) {
+    ARRAY(MemoryRange) stored = {0};
+    ARRAY_EACH (const IrOp, op, flow->ir.ops)
+        if (op_writes_memory(op->op))
+            ARRAY_PUSH(stored, op->memory);
+    ARRAY_PUSH(stored, (MemoryRange){flow->memory.words, UINT32_MAX});
+    qsort(stored.items, stored.count, sizeof(MemoryRange), compare_starts);
+    MemoryRange sink = {0};
+    uint32_t start = 0;
+    ARRAY_EACH (const MemoryRange, range, stored) {
+        uint32_t room = range->start > start ? range->start - start : 0;
+        uint32_t words = room >= VLEN ? VLEN : MIN(room, 1);
+        if (words > sink.end - sink.start)
+            sink = (MemoryRange){start, start + words};
+        start = MAX(start, range->end);
+    }
+    ARRAY_FREE(stored);
+    return sink;
+}
+
+static void build_guarded_store(GuardedStitcher *self, DagNode store, DagId guard) {
+    DagBuilder *builder = &self->stitcher.builder;
+    Compilation *compilation = self->stitcher.compilation;
+    DagId old = 0;
+    if (!is_sound(self, &store)) {
+        if (!compilation->has_sought_sink)
+            compilation->sink = find_sink(compilation->flow);
+        compilation->has_sought_sink = true;
+        MemoryRange sink = compilation->sink;
+        bool has_sink =
+            sink.end - sink.start >= node_width(&store) && !memory_overlaps(sink, store.memory);
+        redirect(builder, &store, guard, has_sink ? sink.start : store.memory.start);
+        if (has_sink)
+            old = build_load(builder, build_constant(builder, sink.start, false), store.is_vector,
+                             sink);
+    }
+    if (!old)
+        old = build_load(builder, store.args[0], store.is_vector, store.memory);
+    store.args[1] = choose(builder, guard, store.args[1], old);
+    build(builder, store);
+}
+
+void guarded_release(GuardedStitcher *self) {
+    DagBuilder *builder = &self->stitcher.builder;
+    Origin origin = builder->origin;
+    ARRAY_EACH (const GuardedStore, held, self->held) {
+        builder->origin = held->store.origin;
+        if (held->guard.paths == EVERY_PATH)
+            build(builder, held->store);
+        else if (!node_equals(&builder->dag, held->guard.node, 0))
+            build_guarded_store(self, held->store, held->guard.node);
+    }
+    builder->origin = origin;
+    ARRAY_FREE(self->held);
+}
+
+// The last store that is held back, on a path of the guard's or to this same address, that may
+// touch what the access does. Null if there is none.
+static GuardedStore *last_related(const GuardedStitcher *self, const DagNode *access) {
+    for (size_t i = self->held.count; i--;) {
+        GuardedStore *held = &self->held.items[i];
+        if (memory_overlaps(held->store.memory, access->memory) &&
+            (held->guard.paths & self->guard.paths ||
+             (access->op == OP_STORE && held->store.args[0] == access->args[0])))
+            return held;
+    }
+    return NULL;
+}
+
+static void hold_store(GuardedStitcher *self, DagNode store) {
+    DagBuilder *builder = &self->stitcher.builder;
+    GuardedStore *held = last_related(self, &store);
+    if (held && held->store.args[0] == store.args[0] && held->store.is_vector == store.is_vector &&
+        !memcmp(&held->store.memory, &store.memory, sizeof store.memory)) {
+        held->store.args[1] = choose(builder, self->guard.node, store.args[1], held->store.args[1]);
+        held->guard = guard_either(builder, held->guard, self->guard);
+    } else {
+        ARRAY_PUSH(self->held, (GuardedStore){store, self->guard});
+    }
+}
+
+// Outside what it claims, if memory has room, so that other passes can tell that it is guarded.
+static uint32_t harmless_address(const Dag *dag, const DagNode *load) {
+    bool has_room_after = load->memory.end + node_width(load) <= dag->facts.memory.words;
+    return load->memory.start == 0 && has_room_after ? load->memory.end : 0;
+}
+
+static DagId build_under_guard(Stitcher *stitcher, DagNode node) {
+    GuardedStitcher *self = (GuardedStitcher *)stitcher;
+    DagBuilder *builder = &stitcher->builder;
+    const Dag *dag = &builder->dag;
+    if (self->guard.paths == EVERY_PATH) {
+        guarded_release(self);
+        if (!op_divides(node.op) && !access_guarded_arm(dag, &node))
+            self->certain[self->certain_count++ % REMEMBERED_ACCESSES] = node;
+    } else if (op_divides(node.op)) {
+        if (!range_min(node_at(dag, node.args[1])->range))
+            node.args[1] = choose(builder, self->guard.node, node.args[1],
+                                  build_constant(builder, 1, node.is_vector));
+    } else if (node.op == OP_STORE) {
+        hold_store(self, node);
+        return 0;
+    } else {
+        if (last_related(self, &node))
+            guarded_release(self);
+        if (!is_sound(self, &node))
+            redirect(builder, &node, self->guard.node, harmless_address(dag, &node));
+    }
+    return build(builder, node);
+}
+
+GuardedStitcher guarded_start(Compilation *compilation, CfgId region) {
+    GuardedStitcher self = {.stitcher = stitch_start(compilation, region, false),
+                            .guard = NO_GUARD};
+    self.stitcher.build_risky = build_under_guard;
+    return self;
+}

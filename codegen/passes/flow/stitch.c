@@ -1,0 +1,164 @@
+#include "codegen/passes/flow/stitch.h"
+
+// The index of the first that is not below the variable.
+static size_t lower_bound(const VariableValues *values, VariableId variable) {
+    size_t low = 0, high = values->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (values->items[middle].variable < variable)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const VariableValue *values_find(const VariableValues *values, VariableId variable) {
+    size_t at = lower_bound(values, variable);
+    return at < values->count && values->items[at].variable == variable ? &values->items[at] : NULL;
+}
+
+void values_set(VariableValues *values, VariableValue value) {
+    size_t at = lower_bound(values, value.variable);
+    if (at == values->count || values->items[at].variable != value.variable) {
+        ARRAY_PUSH(*values, value);
+        memmove(values->items + at + 1, values->items + at,
+                (values->count - 1 - at) * sizeof value);
+    } else {
+        value.starts_vector |= values->items[at].starts_vector;
+    }
+    values->items[at] = value;
+}
+
+bool values_hold_vector(const VariableValues *values, size_t at) {
+    return values->items[at].starts_vector && at + VLEN <= values->count &&
+           values->items[at + VLEN - 1].variable == values->items[at].variable + VLEN - 1;
+}
+
+Stitcher stitch_start(Compilation *compilation, CfgId region, bool is_later) {
+    const CodeRegion *model = &compilation->regions.items[region];
+    bool is_entry = region == 0 && !is_later;
+    RegionFacts facts = region_facts(compilation, is_entry, false);
+    Stitcher stitcher = {.compilation = compilation,
+                         .builder = builder_start(facts, compilation->done),
+                         .is_entry = is_entry};
+    stitcher.builder.origin = model->jump_origin;
+    return stitcher;
+}
+
+static DagId read_word(Stitcher *stitcher, VariableId variable) {
+    const VariableValue *known =
+        stitcher->pending ? values_find(stitcher->pending, variable) : NULL;
+    known = known ? known : values_find(&stitcher->values, variable);
+    if (known)
+        return known->value;
+    if (stitcher->is_entry)
+        return build_constant(&stitcher->builder, 0, false);
+    stitcher->builder.dag.facts.inputs = stitcher->compilation->ranges.items; // they may have moved
+    return build(&stitcher->builder, (DagNode){.op = NODE_INPUT, .number = variable});
+}
+
+DagId stitch_read(Stitcher *stitcher, VariableId variable, bool is_vector) {
+    if (!is_vector)
+        return read_word(stitcher, variable);
+    DagId lanes[VLEN];
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        lanes[lane] = read_word(stitcher, variable + lane);
+    return build_pack(&stitcher->builder, lanes);
+}
+
+void stitch_write(Stitcher *stitcher, VariableId variable, DagId value) {
+    VariableValues *values = stitcher->pending ? stitcher->pending : &stitcher->values;
+    bool is_vector = node_at(&stitcher->builder.dag, value)->is_vector;
+    for (unsigned lane = 0; lane < (is_vector ? VLEN : 1); lane++) {
+        DagId word = is_vector ? build_lane(&stitcher->builder, value, lane) : value;
+        values_set(values, (VariableValue){variable + lane, word, is_vector && lane == 0});
+    }
+}
+
+VariableId stitch_keep(Stitcher *stitcher, DagId value) {
+    DagNode node = *node_at(&stitcher->builder.dag, value);
+    VariableId variable = add_variables(stitcher->compilation, node_width(&node));
+    for (unsigned lane = 0; lane < node_width(&node); lane++)
+        stitcher->compilation->ranges.items[variable + lane] = node.range;
+    stitch_write(stitcher, variable, value);
+    return variable;
+}
+
+DagId stitch_node(Stitcher *stitcher, DagNode node) {
+    if (stitcher->build_risky && (node.op == OP_LOAD || node.op == OP_STORE || op_divides(node.op)))
+        return stitcher->build_risky(stitcher, node);
+    return build(&stitcher->builder, node);
+}
+
+DagId stitch_offset(Stitcher *stitcher, DagId value, uint32_t offset) {
+    return offset ? build_with_constant(&stitcher->builder, OP_ADD, value, offset) : value;
+}
+
+DagId stitch_copy(Stitcher *stitcher, const DagNode *node, const DagId *new_ids) {
+    stitcher->builder.origin = node->origin;
+    if (node->op == NODE_INPUT)
+        return read_word(stitcher, node->number);
+    if (node->op == NODE_OUTPUT || node->op == OP_COND_JUMP)
+        return 0;
+    return stitch_node(stitcher, node_renamed(node, new_ids));
+}
+
+DagId stitch_ending(Stitcher *stitcher, const Dag *dag, const DagId *new_ids) {
+    DagId test = 0;
+    EACH_NODE (id, dag) {
+        const DagNode *node = node_at(dag, id);
+        if (node->op == NODE_OUTPUT)
+            stitch_write(stitcher, node->number, new_ids[node->args[0]]);
+        if (node->op == OP_COND_JUMP) {
+            test = new_ids[node->args[0]];
+            stitcher->builder.origin = node->origin;
+        }
+    }
+    return test;
+}
+
+DagId stitch_graph(Stitcher *stitcher, const Dag *dag) {
+    DagId *new_ids = NEW(DagId, dag->nodes.count);
+    EACH_NODE (id, dag)
+        new_ids[id] = stitch_copy(stitcher, node_at(dag, id), new_ids);
+    DagId test = stitch_ending(stitcher, dag, new_ids);
+    memory_free(new_ids);
+    return test;
+}
+
+void stitch_abandon(Stitcher *stitcher) {
+    ARRAY_FREE(stitcher->values);
+    Dag dag = builder_finish(&stitcher->builder);
+    dag_free(&dag);
+}
+
+static bool is_unchanged(const Dag *dag, const VariableValue *values, unsigned count) {
+    for (const VariableValue *at = values; at < values + count; at++)
+        if (node_at(dag, at->value)->op != NODE_INPUT ||
+            node_at(dag, at->value)->number != at->variable)
+            return false;
+    return true;
+}
+
+Dag stitch_finish(Stitcher *stitcher, DagId test) {
+    DagBuilder *builder = &stitcher->builder;
+    if (test)
+        build(builder, (DagNode){.op = OP_COND_JUMP, .arg_count = 1, .args = {test}});
+    for (size_t at = 0; at < stitcher->values.count;) {
+        const VariableValue *first = &stitcher->values.items[at];
+        DagNode output = {.op = NODE_OUTPUT,
+                          .is_vector = values_hold_vector(&stitcher->values, at),
+                          .arg_count = 1,
+                          .number = first->variable};
+        at += node_width(&output);
+        if (is_unchanged(&builder->dag, first, node_width(&output)))
+            continue;
+        output.args[0] = stitch_read(stitcher, first->variable, output.is_vector);
+        builder->origin = node_at(&builder->dag, output.args[0])->origin;
+        build(builder, output);
+    }
+    ARRAY_FREE(stitcher->values);
+    builder->dag.facts.inputs = stitcher->compilation->ranges.items;
+    return builder_finish(builder);
+}

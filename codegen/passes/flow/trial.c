@@ -1,0 +1,92 @@
+#include "codegen/passes/flow/trial.h"
+
+#include "codegen/backend/constants.h"
+#include "codegen/ir/verify.h"
+#include "codegen/passes/estimate.h"
+#include "codegen/passes/flow/stitch.h"
+
+#include <math.h>
+
+Dag graph_for_trials(const Compilation *compilation, const Dag *dag) {
+    Dag copy = dag_copy(dag);
+    MemoryRange *footprints = dag_footprints(dag, compilation->kin.items);
+    EACH_NODE (id, dag)
+        copy.nodes.items[id].memory = footprints[id];
+    memory_free(footprints);
+    return copy;
+}
+
+Ir trial_lower(const Compilation *compilation, const Dag *dag, const Pins *pins, bool is_entry) {
+    Ir ir = {.strings = compilation->flow->ir.strings,
+             .scratch_is_dirty = !is_entry,
+             .vectors_stay_whole =
+                 !pass_runs(compilation, PASS_OFFLOAD) && compilation->machine->slots[ENGINE_VALU]};
+    dag_lower(dag, pins, &ir);
+    ir_assert_valid(&ir, pass_name(PASS_LOWER));
+    return ir;
+}
+
+void trial_derive_constants(const Compilation *compilation, const Dag *dag, Ir *ir) {
+    if (!pass_runs(compilation, PASS_CONSTANTS))
+        return;
+    Estimate work = estimate_work(dag);
+    constants_derive(ir, NULL, 0, estimate_spare_loads(&work, compilation->machine));
+    ir_assert_valid(ir, pass_name(PASS_CONSTANTS));
+}
+
+void trial_free(Ir *ir) {
+    ir->strings = (Strings){0};
+    ir_free(ir);
+}
+
+// With the variables that it names side by side at the start of scratch.
+static Ir lower_alone(const Compilation *compilation, const Dag *dag) {
+    VariableValues named = {0};
+    ARRAY_EACH (const DagNode, node, dag->nodes)
+        for (unsigned i = 0;
+             (node->op == NODE_INPUT || node->op == NODE_OUTPUT) && i < node_width(node); i++)
+            values_set(&named, (VariableValue){.variable = node->number + i});
+    uint32_t *addresses = memory_resize(NULL, compilation->ranges.count + 1, sizeof *addresses);
+    VariableId *held = NEW(VariableId, named.count);
+    for (uint32_t i = 0; i < named.count; i++) {
+        held[i] = named.items[i].variable;
+        addresses[held[i]] = i;
+    }
+    Ir ir = trial_lower(compilation, dag, &(Pins){addresses, held, named.count},
+                        compilation->regions.count == 1);
+    memory_free(held);
+    memory_free(addresses);
+    ARRAY_FREE(named);
+    return ir;
+}
+
+uint32_t region_trial_cycles(const Compilation *compilation, const Dag *dag, uint32_t scratch_words,
+                             uint64_t effort) {
+    Dag copy = graph_for_trials(compilation, dag);
+    Ir ir = lower_alone(compilation, &copy);
+    trial_derive_constants(compilation, &copy, &ir);
+    Machine machine = *compilation->machine;
+    machine.scratch_words = scratch_words;
+    SearchOptions options = {
+        .effort = effort, .seed = compilation->options->search.seed, .jobs = 1};
+    uint32_t cycles;
+    Error ignored;
+    if (!backend_measure(&ir, &machine, &options, &cycles, &ignored))
+        cycles = UINT32_MAX;
+    trial_free(&ir);
+    dag_free(&copy);
+    return cycles;
+}
+
+double measure_loop(Compilation *compilation, const Dag *dag, uint32_t scratch_words) {
+    VariableId first_new = (VariableId)compilation->ranges.count;
+    Dag copy = dag_copy(dag);
+    if (pass_runs(compilation, PASS_HOIST))
+        assume_constants_hoisted(compilation, &copy);
+    uint64_t effort =
+        MIN(LOOP_EFFORT_PER_NODE * copy.nodes.count, compilation->options->search.effort);
+    uint32_t cycles = region_trial_cycles(compilation, &copy, scratch_words, effort);
+    dag_free(&copy);
+    drop_variables_from(compilation, first_new);
+    return cycles == UINT32_MAX ? INFINITY : (double)cycles;
+}

@@ -1,0 +1,15 @@
+// The steps that one loop pass borrows from another.
+#ifndef VLIW_CODEGEN_PASSES_LOOPS_LOOPS_H
+#define VLIW_CODEGEN_PASSES_LOOPS_LOOPS_H
+
+#include "codegen/passes/loops/writer.h"
+
+// Writes out the loops whose counts are known, where that pays, from the innermost outward. If
+// `spares_outermost`, a long outermost loop is left for the widen pass to look at first.
+void unroll_known_loops(Compilation *compilation, bool spares_outermost);
+
+// Splits each reduction that would bind the loop among several variables, which take turns. Returns
+// whether it has changed the loop.
+bool split_reductions(Compilation *compilation, CfgId loop);
+
+#endif

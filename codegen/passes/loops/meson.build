@@ -1,0 +1,15 @@
+library_sources += files(
+  'body.c',
+  'carry.c',
+  'dependences.c',
+  'invariants.c',
+  'modulo.c',
+  'pipeline.c',
+  'report.c',
+  'sections.c',
+  'split.c',
+  'unroll.c',
+  'wide_body.c',
+  'widen.c',
+  'writer.c',
+)

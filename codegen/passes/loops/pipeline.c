@@ -1,0 +1,198 @@
+// Software pipelining. A loop that can be counted starts each iteration before the last has ended:
+//
+//     count the iterations; if they are too few for one turn of the kernel, go to the remainder
+//     prologue, kernel and epilogue (sections.h)
+//     remainder: blocks of ..., 4, 2 and 1 iterations
+//
+// It does no work for an iteration that the loop would not have reached, so it adds no fault.
+// Kernels of several lengths go through the back end, and the one that promises most is kept.
+#include "codegen/passes/demand.h"
+#include "codegen/passes/flow/trial.h"
+#include "codegen/passes/loops/loops.h"
+#include "codegen/passes/loops/sections.h"
+
+#include <math.h>
+
+enum {
+    MAX_KERNEL_NODES = 4096,       // a body as long as this has little time to gain at its ends
+    UNBOUNDED_ITERATIONS = 64,     // assumed of a loop whose arrays do not limit it
+    MAX_ASSUMED_ITERATIONS = 4096, // beyond this, a longer kernel gains under a percent
+    COUNTING_CYCLES = 4,           // to work out a count that is not known, and test it
+};
+
+typedef struct {
+    Compilation *compilation;
+    CfgId id;
+    LoopBody body;
+    Dependences dependences;
+    uint32_t count;    // or 0 if it is known only at run time
+    double iterations; // that are expected
+    double bound, latency;
+    uint32_t scratch_words; // that other variables leave
+    ModuloSchedule best;
+    double best_cycles; // for all the iterations; at first, of the loop as it is
+} Pipeliner;
+
+// What a pipeline costs besides its iterations: it starts and ends half empty, and sets up its
+// variables. About half of the remainder's blocks run, each as long as one iteration's chain.
+static double overhead(const Pipeliner *self, uint32_t steps, size_t variables) {
+    double cycles = self->latency + (double)variables / VLEN;
+    if (self->count)
+        return cycles;
+    return cycles + COUNTING_CYCLES + remainder_blocks(steps - 1) * (1 + self->latency / 2);
+}
+
+// Returns the kernel's cycles.
+static double try_schedule(Pipeliner *self, uint32_t steps, uint32_t cycles, Timing timing) {
+    ModuloSchedule schedule;
+    if (!modulo_schedule(&self->body, &self->dependences, steps, cycles, timing, &schedule))
+        return INFINITY;
+    double taken = INFINITY;
+    if (schedule.fill + steps <= self->iterations) {
+        VariableId first_new = (VariableId)self->compilation->ranges.count;
+        Stitcher epilogue = stitch_start(self->compilation, self->id, true);
+        PipelineSections sections = sections_build(self->id, &self->body, &schedule, &epilogue, 0);
+        taken = measure_loop(self->compilation, &sections.kernel, self->scratch_words);
+        double total =
+            self->iterations * taken / steps + overhead(self, steps, sections.held.count);
+        if (total < self->best_cycles) {
+            ModuloSchedule worse = self->best;
+            self->best = schedule;
+            schedule = worse;
+            self->best_cycles = total;
+        }
+        stitch_abandon(&epilogue);
+        sections_free(&sections);
+        drop_variables_from(self->compilation, first_new);
+    }
+    modulo_free(&schedule);
+    return taken;
+}
+
+static void find_best_schedule(Pipeliner *self) {
+    static const uint32_t lengths[] = {1, 2, 3, 4, 5, 6, 7, 8, 12, 16};
+    enum { MIN_KERNEL_CYCLES = 2 }; // to count down and then jump
+    for (const uint32_t *steps = lengths; steps < lengths + COUNT_OF(lengths); steps++) {
+        uint32_t cycles = MAX((uint32_t)ceil(*steps * self->bound - 1e-6), MIN_KERNEL_CYCLES);
+        if (*steps * self->body.dag.nodes.count > MAX_KERNEL_NODES)
+            return;
+        if (self->iterations * cycles / *steps + overhead(self, *steps, 0) >= self->best_cycles)
+            continue;
+        for (Timing timing = 0; timing < TIMING_COUNT; timing++)
+            if (try_schedule(self, *steps, cycles, timing) <= cycles)
+                break;
+    }
+}
+
+// Writes all three sections, and leaves the epilogue open.
+static void write_pipeline(Pipeliner *self, LoopWriter *writer, DagId turns, uint32_t extra) {
+    Compilation *compilation = self->compilation;
+    Stitcher epilogue = stitch_start(compilation, self->id, true);
+    PipelineSections sections =
+        sections_build(self->id, &self->body, &self->best, &epilogue, extra);
+    sections_write_prologue(&sections, &writer->code, turns);
+    writer_end_region(writer, 0);
+    CfgId kernel = writer_end_region(writer, stitch_graph(&writer->code, &sections.kernel));
+    LoopNotes *notes = &compilation->regions.items[kernel].loop;
+    *notes = writer->original.loop;
+    notes->iterations = MAX(notes->iterations, 1) * self->best.steps;
+    notes->bound = self->bound * self->best.steps;
+    notes->is_pipelined = true;
+    stitch_abandon(&writer->code);
+    writer->code = epilogue;
+    sections_free(&sections);
+}
+
+static void write_counted_at_run_time(Pipeliner *self, LoopWriter *writer, DagId iterations) {
+    Stitcher *code = &writer->code;
+    uint32_t steps = self->best.steps, fewest = self->best.fill + steps;
+    Remainder remainder = remainder_new(self->compilation, fewest - 1);
+    unsigned blocks_after = remainder_blocks(steps - 1);
+    DagId spare = stitch_offset(code, iterations, -self->best.fill);
+    VariableId turns = stitch_keep(code, build_with_constant(&code->builder, OP_DIV, spare, steps));
+    VariableId left = stitch_keep(code, build_with_constant(&code->builder, OP_MOD, spare, steps));
+    VariableId all = stitch_keep(code, iterations);
+    CfgId too_few =
+        writer_end_region(writer, build_with_constant(&code->builder, OP_LT, iterations, fewest));
+
+    remainder_choose(code, remainder, blocks_after, stitch_read(code, left, false));
+    write_pipeline(self, writer, stitch_read(code, turns, false), 0);
+    CfgId epilogue = writer_end_region(writer, 0);
+    self->compilation->regions.items[too_few].taken = writer->open;
+    remainder_choose(code, remainder, remainder.blocks, stitch_read(code, all, false));
+    for (unsigned block = remainder.blocks; block-- > blocks_after;)
+        writer_add_block(writer, remainder, block, &self->body.dag);
+    writer_end_region(writer, 0);
+    self->compilation->regions.items[epilogue].next = writer->open;
+    for (unsigned block = blocks_after; block--;)
+        writer_add_block(writer, remainder, block, &self->body.dag);
+}
+
+static void replace_loop(Pipeliner *self) {
+    LoopWriter writer = writer_start(self->compilation, self->id);
+    if (self->count) {
+        uint32_t spare = self->count - self->best.fill;
+        write_pipeline(self, &writer,
+                       build_constant(&writer.code.builder, spare / self->best.steps, false),
+                       spare % self->best.steps);
+    } else {
+        DagId *steady = stitch_steady_values(&writer.code, &self->body);
+        LoopCount count = stitch_count(&writer.code, &self->body, steady);
+        memory_free(steady);
+        write_counted_at_run_time(self, &writer,
+                                  writer_fall_back_if(&writer, count.is_wrong, count.iterations));
+    }
+    writer_finish(&writer);
+}
+
+static void prepare(Pipeliner *self) {
+    const CodeRegion *region = &self->compilation->regions.items[self->id];
+    const Dag *dag = &self->body.dag;
+    self->count = constant_count(self->compilation, self->id, &self->body);
+    uint32_t most = body_most_iterations(&self->body);
+    // A loop that its arrays limit is taken to go half way.
+    self->iterations = self->count          ? self->count
+                       : most == UINT32_MAX ? UNBOUNDED_ITERATIONS
+                                            : MIN(most / 2, MAX_ASSUMED_ITERATIONS);
+    self->bound = fmax(body_busy_cycles(&self->body),
+                       dependences_bound(&self->dependences, dag->nodes.count));
+    self->latency = dag_latency(dag);
+    size_t passing = region->held.count;
+    EACH_NODE (id, dag)
+        passing -= passing && node_at(dag, id)->op == NODE_INPUT;
+    uint32_t scratch = self->compilation->machine->scratch_words;
+    self->scratch_words = scratch - (uint32_t)MIN(passing, scratch - 1);
+    self->best_cycles = self->iterations * measure_loop(self->compilation, dag, scratch);
+}
+
+static bool pipeline_loop(Compilation *compilation, CfgId id) {
+    Pipeliner self = {.compilation = compilation,
+                      .id = id,
+                      .body = body_analyse(&compilation->regions.items[id].dag)};
+    if (!self.body.test.kind) {
+        LOOP_REMARK(
+            compilation, id, PASS_PIPELINE,
+            "not vectorised or pipelined: its iterations cannot be counted before they run");
+    } else if (self.body.dag.nodes.count > MAX_KERNEL_NODES ||
+               !dependences_find(&self.body, &self.dependences)) {
+        LOOP_REMARK(compilation, id, PASS_PIPELINE, "not pipelined: its body is too long");
+    } else {
+        prepare(&self);
+        find_best_schedule(&self);
+        if (self.best.lags)
+            replace_loop(&self);
+        else
+            LOOP_REMARK(compilation, id, PASS_PIPELINE,
+                        "not pipelined: overlap would save less than it costs to start");
+    }
+    bool is_pipelined = self.best.lags != NULL;
+    modulo_free(&self.best);
+    ARRAY_FREE(self.dependences);
+    body_free(&self.body);
+    return is_pipelined;
+}
+
+void pipeline_loops(Compilation *compilation) {
+    change_each_loop(compilation, split_reductions);
+    change_each_loop(compilation, pipeline_loop);
+}

@@ -1,0 +1,102 @@
+// Full unrolling. A loop whose count is known becomes straight code, which has no tests, knows its
+// addresses, and lets the loop around it become one region in turn.
+#include "codegen/passes/loops/loops.h"
+
+enum {
+    // In nodes, written out. So few that a loop's start and end would be most of its time.
+    SHORT_LOOP_NODES = 256,
+    // Beyond this a pipelined loop comes within a few percent, and compiles far sooner.
+    LONG_LOOP_NODES = 1 << 15,
+    // For a loop that reads the same values each time round, too many to keep: only straight code
+    // can be reordered to use each while it has it. This many take about two seconds.
+    MAX_PROGRAM_NODES = 500000,
+    MAX_UNCOUNTED_ITERATIONS = 64, // a loop that halves or doubles a word has ended by then
+    MAX_UNROLLING_ROUNDS = 8,      // one for each level of a nest
+};
+
+static uint32_t fixed_words_loaded(const LoopBody *body) {
+    uint32_t words = 0;
+    EACH_NODE (id, &body->dag)
+        if (node_at(&body->dag, id)->op == OP_LOAD && body->nodes[id].motion == MOTION_FIXED)
+            words += node_width(node_at(&body->dag, id));
+    return words;
+}
+
+// The most nodes that the loop may become.
+static size_t allowance(const Compilation *compilation, CfgId id, const LoopBody *body,
+                        bool spares_outermost) {
+    // Where fetch is modelled, the user cares how large the code is.
+    if (compilation->machine->fetch.block_bytes)
+        return SHORT_LOOP_NODES;
+    if (fixed_words_loaded(body) > compilation->machine->scratch_words / 4)
+        return MAX_PROGRAM_NODES;
+    bool is_outermost = compilation->regions.items[id].loop_depth == 1;
+    return is_outermost && spares_outermost ? SHORT_LOOP_NODES : LONG_LOOP_NODES;
+}
+
+// Returns whether the loop has ended within that many iterations, and is gone.
+static bool write_out(Compilation *compilation, CfgId id, size_t most_iterations) {
+    const CodeRegion *loop = &compilation->regions.items[id];
+    Stitcher stitcher = stitch_before_loop(compilation, id);
+    uint32_t goes_on = 1;
+    for (size_t i = 0; i < most_iterations && goes_on; i++) {
+        DagId test = stitch_graph(&stitcher, &loop->dag);
+        if (!node_constant(&stitcher.builder.dag, test, &goes_on)) {
+            goes_on = 1;
+            break;
+        }
+    }
+    if (goes_on)
+        stitch_abandon(&stitcher);
+    else
+        set_region(compilation, id, stitch_finish(&stitcher, 0), 0, loop->next);
+    return !goes_on;
+}
+
+static bool try_unrolling(Compilation *compilation, CfgId id, size_t room, bool spares_outermost) {
+    LoopBody body = body_analyse(&compilation->regions.items[id].dag);
+    size_t repeated = 1;
+    EACH_NODE (node, &body.dag)
+        repeated +=
+            body.nodes[node].motion != MOTION_FIXED && !node_is_view(node_at(&body.dag, node));
+    size_t most = MIN(room, allowance(compilation, id, &body, spares_outermost)) / repeated;
+    uint32_t count = constant_count(compilation, id, &body);
+    bool is_counted = body.test.kind != TEST_UNKNOWN;
+    body_free(&body);
+    if (is_counted ? !count || count > most : !most)
+        return false;
+    if (!write_out(compilation, id, is_counted ? count : MIN(most, MAX_UNCOUNTED_ITERATIONS)))
+        return false;
+    LOOP_REMARK(compilation, id, PASS_UNROLL, "written out in full");
+    return true;
+}
+
+void unroll_known_loops(Compilation *compilation, bool spares_outermost) {
+    Cfg *regions = &compilation->regions;
+    for (unsigned round = 0; round < MAX_UNROLLING_ROUNDS; round++) {
+        size_t nodes = 0;
+        ARRAY_EACH (const CodeRegion, region, *regions)
+            nodes += region->dag.nodes.count;
+        bool has_changed = false;
+        find_entry_constants(compilation);
+        for (CfgId id = 0; id < regions->count && nodes < MAX_PROGRAM_NODES; id++) {
+            if (region_is_loop(regions, id) &&
+                try_unrolling(compilation, id, MAX_PROGRAM_NODES - nodes, spares_outermost)) {
+                nodes += regions->items[id].dag.nodes.count;
+                has_changed = true;
+            }
+        }
+        if (!has_changed)
+            return;
+        join_regions(compilation, true);
+        if (pass_runs(compilation, PASS_RANGES) && regions->count > 1)
+            propagate_ranges(compilation);
+        settle_regions(compilation);
+        if (pass_runs(compilation, PASS_CARRY))
+            carry_in_variables(compilation);
+    }
+}
+
+void unroll_loops(Compilation *compilation) {
+    unroll_known_loops(compilation, pass_runs(compilation, PASS_WIDEN));
+}

@@ -1,0 +1,215 @@
+// Loop vectorisation. A scalar loop that can be counted becomes
+//
+//     count the iterations; if there are fewer than 8, go to the remainder
+//     a loop that does 8 at a time (wide_body.h)
+//     gather each reduction from its lanes
+//     remainder: blocks of 4, 2 and 1 iterations
+//
+// A guarded access to adjacent words becomes a plain one, if a test before the loop finds that all
+// of those words lie in its array. Where they do not, the loop runs as it was.
+#include "codegen/passes/loops/loops.h"
+#include "codegen/passes/loops/wide_body.h"
+
+#include <math.h>
+
+// Of the cycles that the scalar loop is bound to, what the wide one may take and still repay its
+// remainder.
+#define WORTHWHILE_SHARE 0.9
+
+typedef struct {
+    Compilation *compilation;
+    CfgId id;
+    LoopBody original, body; // the second without the guards that can go
+    bool *is_unguarded;      // by node of the original
+} Widening;
+
+static bool has_varying_vectors(const LoopBody *body) {
+    EACH_NODE (id, &body->dag)
+        if (node_at(&body->dag, id)->is_vector && body->nodes[id].motion != MOTION_FIXED)
+            return true;
+    return false;
+}
+
+// The real address of a guarded access, if it steps through adjacent words; or else 0.
+static DagId stepping_address(const LoopBody *body, const DagNode *node) {
+    unsigned arm =
+        node->op == OP_LOAD || node->op == OP_STORE ? access_guarded_arm(&body->dag, node) : 0;
+    DagId address = arm ? node_at(&body->dag, node->args[0])->args[arm] : 0;
+    return body->nodes[address].stride == 1 && node->memory.end <= body->dag.facts.memory.words
+               ? address
+               : 0;
+}
+
+// Not zero if the access would leave its array in that many iterations.
+static DagId build_overruns(DagBuilder *builder, const DagNode *access, DagId first,
+                            DagId iterations) {
+    DagId size = build_constant(builder, access->memory.end - access->memory.start, false);
+    DagId room =
+        build_binary(builder, OP_SUB, build_constant(builder, access->memory.end, false), first);
+    return build_binary(builder, OP_OR, build_binary(builder, OP_LT, size, room),
+                        build_binary(builder, OP_LT, room, iterations));
+}
+
+// Counts the iterations, and has `is_wrong` cover the guards that go. If `chooses`, those are all
+// but the ones that are certain to be needed.
+static LoopCount count_iterations(Widening *self, Stitcher *code, bool chooses) {
+    const LoopBody *body = &self->original;
+    DagId *steady = stitch_steady_values(code, body);
+    LoopCount count = stitch_count(code, body, steady);
+    EACH_NODE (id, &body->dag) {
+        const DagNode *node = node_at(&body->dag, id);
+        DagId address = stepping_address(body, node);
+        if (!address)
+            continue;
+        DagId overruns = build_overruns(&code->builder, node, steady[address], count.iterations);
+        if (chooses)
+            self->is_unguarded[id] = !range_min(node_at(&code->builder.dag, overruns)->range);
+        if (self->is_unguarded[id])
+            count.is_wrong = build_binary(&code->builder, OP_OR, count.is_wrong, overruns);
+    }
+    memory_free(steady);
+    return count;
+}
+
+static DagId drop_guard(Rewrite *rewrite, DagId id, void *context) {
+    const Widening *self = context;
+    if (!self->is_unguarded[id])
+        return 0;
+    const DagNode *old = node_at(rewrite->old, id), *choice = node_at(rewrite->old, old->args[0]);
+    unsigned arm = access_guarded_arm(rewrite->old, old);
+    DagNode access = rewrite_args(rewrite, id);
+    access.args[0] = rewritten(rewrite, choice->args[arm]);
+    DagId present = build_load(&rewrite->builder, access.args[0], false, access.memory);
+    if (access.op == OP_LOAD)
+        return present;
+    access.args[1] =
+        build_select(&rewrite->builder, rewritten(rewrite, choice->args[0]),
+                     arm == 1 ? access.args[1] : present, arm == 1 ? present : access.args[1]);
+    return build(&rewrite->builder, access);
+}
+
+static void drop_guards(Widening *self) {
+    Stitcher trial = stitch_before_loop(self->compilation, self->id);
+    count_iterations(self, &trial, true);
+    stitch_abandon(&trial);
+    Dag dag = dag_copy(&self->compilation->regions.items[self->id].dag);
+    dag_rewrite(&dag, drop_guard, self);
+    self->body = body_analyse(&dag);
+    dag_free(&dag);
+}
+
+// The bound of a loop once the passes that gather its scalar work have had their turn.
+static double bound_after_passes(const Compilation *compilation, const Dag *dag) {
+    static const Pass passes[] = {PASS_VECTORISE, PASS_WINDOWS, PASS_AFFINE};
+    Dag copy = dag_copy(dag);
+    copy.facts.inputs = compilation->ranges.items;
+    for (size_t i = 0; i < COUNT_OF(passes); i++)
+        if (pass_runs(compilation, passes[i]))
+            pass_table[passes[i]].on_graph(&copy);
+    LoopBody body = body_analyse(&copy);
+    double bound = body_bound(&body);
+    body_free(&body);
+    dag_free(&copy);
+    return bound;
+}
+
+static void write_wide_loop(LoopWriter *writer, WideBody *wide) {
+    Stitcher *code = &writer->code;
+    ARRAY_EACH (const WideReduction, reduction, wide->reductions)
+        stitch_write(code, reduction->lanes,
+                     build_constant(&code->builder, reduction_identity(reduction->kind), true));
+    writer_end_region(writer, 0);
+    CfgId loop = writer_end_region(writer, stitch_graph(code, &wide->dag));
+    code->compilation->regions.items[loop].loop =
+        (LoopNotes){.iterations = VLEN, .is_widened = true};
+    ARRAY_EACH (const WideReduction, reduction, wide->reductions) {
+        DagId terms[2] = {stitch_read(code, reduction->total, false)};
+        terms[1] = build_lane_reduction(&code->builder, reduction->kind,
+                                        stitch_read(code, reduction->lanes, true));
+        stitch_write(code, reduction->total,
+                     build_reduction(&code->builder, reduction->kind, terms, 2));
+    }
+}
+
+static void replace_loop(Widening *self, WideBody *wide) {
+    LoopWriter writer = writer_start(self->compilation, self->id);
+    Stitcher *code = &writer.code;
+    LoopCount count = count_iterations(self, code, false);
+    DagId iterations = writer_fall_back_if(&writer, count.is_wrong, count.iterations);
+    stitch_write(code, wide->counter,
+                 build_with_constant(&code->builder, OP_DIV, iterations, VLEN));
+    uint32_t known;
+    if (node_constant(&code->builder.dag, iterations, &known)) {
+        write_wide_loop(&writer, wide);
+        for (uint32_t i = 0; i < known % VLEN; i++)
+            stitch_graph(code, &self->body.dag);
+    } else {
+        Remainder remainder = remainder_new(self->compilation, VLEN - 1);
+        remainder_choose(code, remainder, remainder.blocks, iterations);
+        CfgId too_few = writer_end_region(
+            &writer, build_with_constant(&code->builder, OP_LT, iterations, VLEN));
+        write_wide_loop(&writer, wide);
+        writer_land(&writer, too_few);
+        for (unsigned block = remainder.blocks; block--;)
+            writer_add_block(&writer, remainder, block, &self->body.dag);
+    }
+    writer_finish(&writer);
+}
+
+static void remark_on(const Widening *self, const WideBody *wide, bool pays) {
+    const char *outcome = pays ? "vectorised in part" : "not vectorised";
+    if (wide->serial)
+        LOOP_REMARK(self->compilation, self->id, PASS_WIDEN, "%s: %s", outcome,
+                    node_touches_memory(wide->serial)
+                        ? "an iteration may touch a word that one just before it has stored"
+                        : "an iteration needs a value from the one before");
+    else if (!pays)
+        LOOP_REMARK(self->compilation, self->id, PASS_WIDEN,
+                    "not vectorised: vectors would not relieve the engine that binds it");
+}
+
+static bool widen_if_it_pays(Widening *self) {
+    Compilation *compilation = self->compilation;
+    Dependences dependences;
+    if (!dependences_find(&self->body, &dependences)) {
+        LOOP_REMARK(compilation, self->id, PASS_WIDEN, "not vectorised: its body is too long");
+        return false;
+    }
+    VariableId first_new = (VariableId)compilation->ranges.count;
+    WideBody wide = wide_body_build(compilation, self->id, &self->body, &dependences);
+    bool pays = bound_after_passes(compilation, &wide.dag) <
+                WORTHWHILE_SHARE * VLEN * bound_after_passes(compilation, &self->original.dag);
+    remark_on(self, &wide, pays);
+    if (pays)
+        replace_loop(self, &wide);
+    else
+        drop_variables_from(compilation, first_new);
+    dag_free(&wide.dag);
+    ARRAY_FREE(wide.reductions);
+    ARRAY_FREE(dependences);
+    return pays;
+}
+
+static bool widen_loop(Compilation *compilation, CfgId id) {
+    Widening self = {.compilation = compilation,
+                     .id = id,
+                     .original = body_analyse(&compilation->regions.items[id].dag)};
+    const LoopBody *body = &self.original;
+    uint32_t count = constant_count(compilation, id, body);
+    bool is_widened = false;
+    if (body->test.kind && !has_varying_vectors(body) &&
+        (count ? count : body_most_iterations(body)) >= VLEN) {
+        self.is_unguarded = NEW(bool, body->dag.nodes.count);
+        drop_guards(&self);
+        is_widened = widen_if_it_pays(&self);
+        body_free(&self.body);
+        memory_free(self.is_unguarded);
+    }
+    body_free(&self.original);
+    return is_widened;
+}
+
+void widen_loops(Compilation *compilation) {
+    change_each_loop(compilation, widen_loop);
+    unroll_known_loops(compilation, false);
+}

@@ -1,0 +1,73 @@
+// Writing the regions that take a loop's place, one after another, as one would write assembly.
+#ifndef VLIW_CODEGEN_PASSES_LOOPS_WRITER_H
+#define VLIW_CODEGEN_PASSES_LOOPS_WRITER_H
+
+#include "codegen/passes/loops/body.h"
+
+// Notes in each loop that is one region the constants that its variables start with.
+void find_entry_constants(Compilation *compilation);
+// Offers each such loop to a function, which returns whether it has changed the loop.
+void change_each_loop(Compilation *compilation,
+                      bool (*change)(Compilation *compilation, CfgId loop));
+// Starts a graph that runs just before such a loop, and knows those constants.
+Stitcher stitch_before_loop(Compilation *compilation, CfgId loop);
+
+// By node: the value in the coming iteration of each that is fixed or steps. The caller frees it.
+DagId *stitch_steady_values(Stitcher *stitcher, const LoopBody *body);
+
+typedef struct {
+    DagId iterations;
+    DagId is_wrong; // not zero if the counter wraps or misses its limit, so that the loop goes on
+} LoopCount;
+
+// For a loop whose test is known, from the values of its first iteration.
+LoopCount stitch_count(Stitcher *stitcher, const LoopBody *body, const DagId *steady);
+// The iterations, if they are known when compiling; or else 0.
+uint32_t constant_count(Compilation *compilation, CfgId loop, const LoopBody *body);
+
+typedef struct {
+    Stitcher code; // of the open region
+    CfgId open, exit;
+    CodeRegion original;
+    CfgId to_original; // the region that jumps to a copy of the loop as it was, or 0
+} LoopWriter;
+
+LoopWriter writer_start(Compilation *compilation, CfgId loop);
+// Ends the open region, with a jump if `test` is not 0, and opens the next. Returns the one that
+// has ended, whose jump leads back to its own start unless it is landed.
+CfgId writer_end_region(LoopWriter *writer, DagId test);
+// Has a region's jump lead to what is written next.
+void writer_land(LoopWriter *writer, CfgId jump);
+// Goes to the loop as it was if the test is not zero, so nothing may have been changed yet. Returns
+// `value` as the code that follows can use it.
+DagId writer_fall_back_if(LoopWriter *writer, DagId test, DagId value);
+void writer_finish(LoopWriter *writer);
+
+// Takes one from a variable, and returns the test that goes round until it is zero.
+DagId stitch_count_down(Stitcher *stitcher, VariableId counter);
+
+// The iterations that are left over run as straight code, in blocks of ..., 4, 2 and 1. Each block
+// has a variable that is not zero if it is to be skipped.
+typedef struct {
+    VariableId first_skip;
+    unsigned blocks;
+} Remainder;
+
+Remainder remainder_new(Compilation *compilation, uint32_t most);
+// Chooses among the smallest `blocks` by the bits of `count`.
+void remainder_choose(Stitcher *stitcher, Remainder remainder, unsigned blocks, DagId count);
+// Writes the block of 2^block iterations, and the test before it.
+void writer_add_block(LoopWriter *writer, Remainder remainder, unsigned block, const Dag *body);
+
+// How many blocks it takes to make any number up to `most`.
+static inline unsigned remainder_blocks(uint32_t most) {
+    return most ? 32 - (unsigned)__builtin_clz(most) : 0;
+}
+
+#define LOOP_REMARK(compilation, id, pass, ...)                                                    \
+    remark_add((compilation)->regions.items[id].loop.is_fallback                                   \
+                   ? NULL                                                                          \
+                   : (compilation)->options->passes.remarks,                                       \
+               (compilation)->regions.items[id].jump_origin.line, pass_name(pass), __VA_ARGS__)
+
+#endif

@@ -1,0 +1,152 @@
+#include "codegen/passes/sums.h"
+
+#include "support/platform.h"
+
+// False if there would be too many terms.
+static bool add_term(ScalarSum *form, AffineTerm term) {
+    uint32_t at = 0;
+    while (at < form->term_count && form->terms[at].node < term.node)
+        at++;
+    if (at < form->term_count && form->terms[at].node == term.node) {
+        term.factor += form->terms[at].factor;
+        memmove(form->terms + at, form->terms + at + 1, (--form->term_count - at) * sizeof term);
+    }
+    if (!term.factor)
+        return true;
+    if (form->term_count == MAX_SUM_TERMS)
+        return false;
+    memmove(form->terms + at + 1, form->terms + at, (form->term_count++ - at) * sizeof term);
+    form->terms[at] = term;
+    return true;
+}
+
+static bool add_multiple(ScalarSum *form, const ScalarSum *other, uint32_t factor) {
+    form->offset += factor * other->offset;
+    for (const AffineTerm *term = other->terms; term < other->terms + other->term_count; term++)
+        if (!add_term(form, (AffineTerm){term->node, factor * term->factor}))
+            return false;
+    return true;
+}
+
+// Terms are nodes, but the variables of a family share one that no node has.
+static ScalarSum form_of(const Dag *dag, const ScalarSum *forms, const VariableKin *kin, DagId id) {
+    const DagNode *node = node_at(dag, id);
+    ScalarSum form = {0}, itself = {.terms = {{id, 1}}, .term_count = 1};
+    AffineSum sum;
+    if (node->is_vector)
+        return itself;
+    if (node_constant(dag, id, &form.offset))
+        return form;
+    if (node->op == NODE_INPUT && kin && kin[node->number].family)
+        return (ScalarSum){{{~kin[node->number].family, 1}}, 1, kin[node->number].offset};
+    if (!node_as_sum(dag, id, &sum))
+        return itself;
+    form.offset = sum.offset;
+    for (const AffineTerm *term = sum.terms; term < sum.terms + sum.term_count; term++)
+        if (!add_multiple(&form, &forms[term->node], term->factor))
+            return itself;
+    return form;
+}
+
+static ScalarSum *find_forms(const Dag *dag, const VariableKin *kin) {
+    ScalarSum *forms = NEW(ScalarSum, dag->nodes.count);
+    EACH_NODE (id, dag)
+        forms[id] = form_of(dag, forms, kin, id);
+    return forms;
+}
+
+ScalarSum *dag_scalar_sums(const Dag *dag) {
+    return find_forms(dag, NULL);
+}
+
+int sums_compare_terms(const ScalarSum *a, const ScalarSum *b) {
+    if (a->term_count != b->term_count)
+        return a->term_count < b->term_count ? -1 : 1;
+    for (uint32_t i = 0; i < a->term_count; i++) {
+        AffineTerm x = a->terms[i], y = b->terms[i];
+        if (x.node != y.node || x.factor != y.factor)
+            return (x.node != y.node ? x.node < y.node : x.factor < y.factor) ? -1 : 1;
+    }
+    return 0;
+}
+
+unsigned access_guarded_arm(const Dag *dag, const DagNode *access) {
+    const DagNode *address = node_at(dag, access->args[0]);
+    uint32_t k;
+    for (unsigned arm = 1; arm <= 2 && address->op == OP_SELECT; arm++)
+        if (node_constant(dag, address->args[3 - arm], &k) &&
+            (k < access->memory.start || k >= access->memory.end))
+            return arm;
+    return 0;
+}
+
+typedef struct {
+    const Dag *dag;
+    const VariableKin *kin;
+    ScalarSum *forms; // made when first needed
+    MemoryRange *footprints;
+    uint32_t next_free; // in the space beyond memory
+} FootprintFinder;
+
+// Stamps double their reach up to the highest word, which must leave them room to.
+#define FOOTPRINT_SPACE_END (1U << 30)
+
+// The accesses are all that overlap each other.
+static void refine_cluster(FootprintFinder *finder, const DagId *accesses, size_t count) {
+    const Dag *dag = finder->dag;
+    bool has_store = false, has_unknown_address = false;
+    for (size_t i = 0; i < count; i++) {
+        const DagNode *node = node_at(dag, accesses[i]);
+        has_store |= node->op == OP_STORE;
+        has_unknown_address |= node_at(dag, node->args[0])->range.span != 0;
+    }
+    if (count < 2 || !has_store || !has_unknown_address)
+        return;
+    if (!finder->forms)
+        finder->forms = find_forms(dag, finder->kin);
+    const ScalarSum *first = &finder->forms[node_at(dag, accesses[0])->args[0]];
+    int64_t lowest = 0, highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const ScalarSum *form = &finder->forms[node_at(dag, accesses[i])->args[0]];
+        if (sums_compare_terms(first, form))
+            return;
+        lowest = MIN(lowest, (int32_t)(form->offset - first->offset));
+        highest = MAX(highest, (int32_t)(form->offset - first->offset));
+    }
+    if (finder->next_free + highest - lowest + VLEN > FOOTPRINT_SPACE_END)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const DagNode *node = node_at(dag, accesses[i]);
+        uint32_t start = finder->next_free - (uint32_t)lowest +
+                         (finder->forms[node->args[0]].offset - first->offset);
+        finder->footprints[accesses[i]] = (MemoryRange){start, start + node_width(node)};
+    }
+    finder->next_free += (uint32_t)(highest - lowest) + VLEN;
+}
+
+static int compare_starts(const void *first, const void *second, void *footprints) {
+    uint32_t a = ((const MemoryRange *)footprints)[*(const DagId *)first].start;
+    uint32_t b = ((const MemoryRange *)footprints)[*(const DagId *)second].start;
+    return (a > b) - (a < b);
+}
+
+MemoryRange *dag_footprints(const Dag *dag, const VariableKin *kin) {
+    FootprintFinder finder = {dag, kin, NULL, NEW(MemoryRange, dag->nodes.count), TRACE_BUFFER.end};
+    DagId *accesses = NEW(DagId, dag->nodes.count);
+    size_t count = 0;
+    EACH_NODE (id, dag) {
+        finder.footprints[id] = node_at(dag, id)->memory;
+        if (node_at(dag, id)->op == OP_LOAD || node_at(dag, id)->op == OP_STORE)
+            accesses[count++] = id;
+    }
+    platform_sort(accesses, count, sizeof *accesses, compare_starts, finder.footprints);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        uint32_t reach = node_at(dag, accesses[end++])->memory.end;
+        for (; end < count && node_at(dag, accesses[end])->memory.start < reach; end++)
+            reach = MAX(reach, node_at(dag, accesses[end])->memory.end);
+        refine_cluster(&finder, accesses + first, end - first);
+    }
+    memory_free(accesses);
+    memory_free(finder.forms);
+    return finder.footprints;
+}

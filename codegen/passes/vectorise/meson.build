@@ -1,0 +1,6 @@
+library_sources += files(
+  'groups.c',
+  'reductions.c',
+  'stores.c',
+  'vectorise.c',
+)

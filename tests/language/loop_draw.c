@@ -1,0 +1,147 @@
+#include "tests/language/loop_draw.h"
+
+#include "support/memory.h"
+#include "support/random.h"
+
+typedef struct {
+    Text *text;
+    Random random;
+    uint32_t wildness; // one statement in this many is of the kinds that keep a loop serial
+} LoopDrawer;
+
+#define PICK(self, choices) ((choices)[random_below(&(self)->random, COUNT_OF(choices))])
+
+// In each the counter `i` stays from 0 to MAX_DRAWN_COUNT + 8.
+static const char *const heads[] = {
+    "for (word i = 0; i < #; i++)",
+    "for (word i = 0; i < #; i++)",
+    "for (word i = 0; i < n; i++)",
+    "for (word i = 0; i < n; i++)",
+    "for (word i = D; i < #; i += L)",
+    "for (word i = 1; i <= #; i += L)",
+    "for (word i = #; i > 0; i--)",
+    "for (word i = # + 8; i >= 8; i -= L)",
+    "for (word i = 0; i != #; i++)",
+    "for (word i = 0; i != # / 3 * 3; i += 3)",
+    "for (word i = few[0]; i < #; i += few[1] + 1)",
+    "for (word i = 1; i < #; i *= 2)",
+    "for (word j = 0 - #, i = 0; j > 200; j += L)", // it ends by wrapping
+    "for (word j = 0 - 40, i = 0; j > 200 || j < # % 7; j += 3)",
+    "for (word j = 0 - 1 - # % 16, i = 0; j < 0 - 1; j += 1)",
+    "for (word j = #, i = 0; j != 0 - 3; j--)",
+    "for (word j = # << 28, i = 0; j < 0xF0000000; j += 0x30000000)", // several laps
+};
+static const char *const indices[] = {"i",     "i",         "i",       "i + D", "i + D",
+                                      "i + 8", "2 * i + D", "170 - i", "D",     "i + few[2]"};
+static const char *const wild_indices[] = {"V & 63", "k & 255", "few[i] + i", "i / 2"};
+static const char *const leaves[] = {"a[I]", "a[I]", "a[I]", "few[I]", "i", "C", "a[D]", "u"};
+static const char *const wild_leaves[] = {"p[I]", "q[I]", "s", "t", "k", "total", "previous"};
+static const char *const values[] = {"(V + V)",       "(V - V)",   "(V * V)",
+                                     "(V ^ V)",       "(V & V)",   "(V >> D)",
+                                     "(V * C + V)",   "min(V, V)", "(T ? V : V)",
+                                     "(V / (V | 1))", "(V < V)",   "(V << L | V >> 24)",
+                                     "max(V, C)",     "(V % L)",   "(V << 8 ^ (V & 255))"};
+static const char *const tests[] = {
+    "few[I]", "!few[I]", "V & 1", "V < V", "i > D", "few[I] && V & 2", "few[I] == 1 || V < V"};
+static const char *const statements[] = {
+    "p[I] = V;", "p[i] = V;", "q[i + D] = V;", "p[i] += V;", "u = V;", "s += V;", "s -= V;",
+    "t ^= V;", "m = max(m, V);", "if (V < m) m = a[i];", "if (a[i] < m) m = a[i];", "total += V;",
+    "if (T) S", "if (T) S else S", "if (T) q[i] = V;", "if (T) p[i] = V; else p[i] = V;",
+    "if (T) total++;", "if (T) { q[k & 255] = V; k++; }",
+    "{ q[i] = a[i] - previous; previous = a[i]; }", "{ s += V; q[i] = s; }",
+    // Each of these would fault if it were done where its test fails.
+    "if (i < 5) edge[i] = V;", "if (i < 5) s += edge[i];", "if (i) u += a[i - 1];",
+    "if (few[i]) t += V / few[i];", "if (i < 3 && edge[i + 2] & 1) S",
+    "if (few[i] == 2) p[i + (few[i] - 2) * 100000] = V;"};
+static const char *const wild_statements[] = {
+    "p[i + L] = p[i] + V;",
+    "p[i + 1] = p[i] ^ V;",
+    "p[i] = p[i + L] + V;",
+    "p[V & 7]++;",
+    "s = s * 31 + V;",
+    "{ u = s; s = t; t = u + V; }",
+    "{ u = s; s = t; t = u; }",
+    "{ u = p[i]; p[i] = q[I]; q[i] = u; }",
+    "if (a[i] > m) { m = a[i]; t = i; }",
+    "if (V % 16 == 0) break;",
+    "if (T) continue;",
+    "for (word j = 0; j < L; j++) s += a[i + j] * few[j];",
+    "for (word j = 0; j < few[i]; j++) S",
+    "for (word j = 0; j < 20; j++) p[i + j] ^= a[j] + i;",
+    "unroll (j = 0; j < 11; j++) q[2 * i + j] = a[i + j] * u;",
+    "p[i:8] = a[I:8] + q[I:8];",
+    "w += a[I:8] * V;",
+    "w = max(w, a[i:8]);",
+    "{ q[i:8] = w; w = shift(w, a[i:8], L); }",
+    "if (T) q[I:8] = w + V;",
+    "if (T) w ^= p[I:8];",
+    "p[a[i:8] & 63] = w + lane + i;",
+    "w += a[few[i:8] + i];",
+    "p[i:8] = a[i:8] + a[i + 1:8] + a[i + 2:8] + a[i + 5:8];",
+    "if (i < 2) edge[i:4] = w;"};
+
+// Copies the pattern, with a statement for each S, a value for V, a test for T, an index for I, a
+// number for C, one below 8 for D, one from 1 to 8 for L, and a count for #.
+static void draw(LoopDrawer *self, const char *pattern, unsigned depth, const char *count) {
+    Random *random = &self->random;
+    for (const char *c = pattern; *c; c++) {
+        bool is_wild = random_one_in(random, self->wildness);
+        if (*c == 'S')
+            draw(self,
+                 !depth    ? "s += V;"
+                 : is_wild ? PICK(self, wild_statements)
+                           : PICK(self, statements),
+                 depth - !!depth, count);
+        else if (*c == 'V' && depth && !random_one_in(random, 3))
+            draw(self, PICK(self, values), depth - 1, count);
+        else if (*c == 'V')
+            draw(self, is_wild ? PICK(self, wild_leaves) : PICK(self, leaves), 0, count);
+        else if (*c == 'T')
+            draw(self, PICK(self, tests), 0, count);
+        else if (*c == 'I')
+            draw(self, is_wild ? PICK(self, wild_indices) : PICK(self, indices), 0, count);
+        else if (*c == 'C')
+            text_printf(self->text, "%u", random_word(random) >> random_below(random, 32));
+        else if (*c == 'D' || *c == 'L')
+            text_printf(self->text, "%u", random_below(random, 8) + (*c == 'L'));
+        else if (*c == '#')
+            text_add(self->text, count);
+        else
+            text_add_char(self->text, *c);
+    }
+}
+
+static void draw_loop(LoopDrawer *self) {
+    Text count = {0};
+    if (random_one_in(&self->random, 3))
+        text_printf(&count, "%u", random_below(&self->random, MAX_DRAWN_COUNT + 1));
+    else
+        text_add(&count, "length");
+    draw(self, PICK(self, heads), 0, count.chars);
+    text_add(self->text, " {\n");
+    for (uint32_t left = 1 + random_below(&self->random, 3); left; left--)
+        draw(self, "    S\n", 2 + random_below(&self->random, 2), "");
+    text_add(self->text, "}\n");
+    text_free(&count);
+}
+
+void loop_draw(Text *text, uint64_t seed) {
+    LoopDrawer self = {text, {seed}, seed % 2 ? 3 : 24};
+    // With every array written there is no word for a guarded store to go to.
+    bool writes_all = seed % 7 == 0;
+    text_printf(text, "%s word n, a[700] = random(), few[700] = random(3);\n",
+                writes_all ? "memory" : "input");
+    text_add(text, "output word p[700] = random(), q[700] = random(), total = 5, last[16], edge[5] "
+                   "= random();\n"
+                   "void main() {\n"
+                   "word length = n, s = 1, t = a[0], u = 0, m = a[1], k = 0, previous = 3;\n"
+                   "vec w = lane;\n");
+    if (writes_all)
+        text_add(text, "n = length; a[length] = 7; few[length] = 1;\n");
+    bool is_nested = random_one_in(&self.random, 6);
+    text_add(text, is_nested ? "for (word round = 0; round <= few[3]; round++) {\n" : "");
+    for (uint32_t left = 1 + random_below(&self.random, 2); left; left--)
+        draw_loop(&self);
+    text_add(text, is_nested ? "}\n" : "");
+    text_add(text, "last[0:8] = {s, t, u, m, k, previous, 0, 0};\nlast[8:8] = w;\n}\n");
+}

@@ -1,0 +1,12 @@
+// Seeded sources that are all loops, in the forms that the loop passes look for and in near misses.
+#ifndef VLIW_TESTS_LANGUAGE_LOOP_DRAW_H
+#define VLIW_TESTS_LANGUAGE_LOOP_DRAW_H
+
+#include "support/text.h"
+
+// The first word of memory is the count of the run-time loops, which may be anything up to this.
+enum { MAX_DRAWN_COUNT = 150 };
+
+void loop_draw(Text *text, uint64_t seed);
+
+#endif
