@@ -168,7 +168,8 @@ static void decode_bundle(Decoder *decoder, const Bundle *bundle) {
             continue;
         translate(decoder, &slots[i], &decoder->slots[count]);
         Role role = op_table[op].roles[0];
-        decoder->write_words[count++] = (uint8_t)((role == ROLE_WRITE) + VLEN * (role == ROLE_VWRITE));
+        decoder->write_words[count++] =
+            (uint8_t)((role == ROLE_WRITE) + VLEN * (role == ROLE_VWRITE));
         transfers |= op_jumps(op) || op == OP_HALT || op == OP_PAUSE;
     }
     decoder->count = count;

@@ -84,7 +84,8 @@ class Tamer:
     def convert(self, value: Any) -> Any:
         if isinstance(value, Mapping):
             return {described(key): self.tame(item) for key, item in value.items()}
-        if isinstance(value, Iterable) and (self.reads_iterators or isinstance(value, Sized)):
+        is_series = isinstance(value, Iterable)
+        if is_series and (self.reads_iterators or hasattr(value, "__len__")):
             return [self.tame(item) for item in itertools.islice(value, MAX_ITEMS)]
         number = operator.index(value)
         if number.bit_length() <= MAX_BITS:

@@ -1,4 +1,4 @@
-"""A simulator, scorer, prover and compiler for the VLIW machine of Anthropic's performance take-home.
+"""A simulator, scorer, prover and compiler for the machine of Anthropic's performance take-home.
 
     >>> import vliw
     >>> instrs = vliw.generate(height=3, rounds=4, batch=16)

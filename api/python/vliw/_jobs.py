@@ -179,8 +179,8 @@ def is_whole(pairs: list[Any], program: "_core.Program", flags: dict[str, Any]) 
 def pack(instrs: Program, *, keep_scratch: Optional[bool] = None, **flags: Any) -> list[Bundle]:
     """A whole program, optimised, scheduled and given new scratch addresses.
 
-    `instrs` may also be a flat list of (engine, slot), to be done one after another. One that is not
-    a right kernel by itself may be part of a program, so it is only scheduled: it keeps its
+    `instrs` may also be a flat list of (engine, slot), to be done one after another. One that is
+    not a right kernel by itself may be part of a program, so it is only scheduled: it keeps its
     addresses, and leaves scratch as the list would. `keep_scratch` makes that choice for you.
     Other keywords: contract, effort, keep_loops, memory, skip, and those that say what the program
     is for: height, rounds, batch, machine, reference and define.

@@ -55,6 +55,11 @@ class DebugInfo:
     scratch_map: dict[int, tuple[str, int]] = field(default_factory=dict)
 
 
+def words_at(core: Core, address: int, length: int) -> list[int]:
+    end = address + length
+    return core.scratch[address:end]
+
+
 def is_series(value: Any) -> bool:
     """Whether the library takes it for a list."""
     is_collection = isinstance(value, Sized) and isinstance(value, Iterable)
@@ -167,7 +172,7 @@ class Machine:
     def scratch_map(self, core: Core) -> dict[str, list[int]]:
         """The words of each named part of scratch."""
         names = _bundles.scratch_names(self.debug_info)
-        return {name: core.scratch[address : address + length] for address, length, name in names}
+        return {name: words_at(core, address, length) for address, length, name in names}
 
     def rewrite_slot(self, slot: Iterable[Any]) -> tuple[Any, ...]:
         """The slot with a name in place of each number at which one starts."""
@@ -203,7 +208,7 @@ class Machine:
                     found: Any = core.scratch[slot[1]]
                 elif slot[0] == "vcompare":
                     expected = [self.value_trace[key] for key in slot[2]]
-                    found = core.scratch[slot[1] : slot[1] + VLEN]
+                    found = words_at(core, slot[1], VLEN)
                 else:
                     continue
             except KeyError as key:

@@ -24,7 +24,7 @@ def slot(random, engine):
 
 def bundle(random, pc):
     engines = random.sample(list(LIMITS), random.randrange(3))
-    made = {engine: [slot(random, engine) for _ in range(random.randint(0, LIMITS[engine]) // 2 + 1)]
+    made = {engine: [slot(random, engine) for _ in range(random.randint(1, LIMITS[engine]))]
             for engine in engines}
     if random.random() < 0.1:
         made["flow"] = [random.choice([("jump", pc + 2), ("cond_jump_rel", 0, 1), ("pause",)])]

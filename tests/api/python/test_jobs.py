@@ -71,7 +71,8 @@ class Jobs(CliTest):
 
     def test_generate_is_the_commands_kernel_and_knows_its_shape(self):
         instrs = vliw.generate(**SMALL, contract="values", effort=1, plan={"stagger": 30})
-        self.vliw("gen", *FLAGS, "--contract=values", "--effort=1", "--plan={stagger: 30}", "-ok.json")
+        self.vliw("gen", *FLAGS, "--contract=values", "--effort=1", "--plan={stagger: 30}",
+                  "-o", "k.json")
         self.assertEqual(json.dumps(instrs), json.dumps(json.loads(self.read("k.json"))))
         self.assertEqual(vliw.load(self.folder / "k.json"), instrs)
         self.assertEqual((vliw.score(instrs).batch, vliw.score(instrs).correct), (8, True))
@@ -111,7 +112,7 @@ class Jobs(CliTest):
         self.assertEqual([len(bundle["alu"]) for bundle in vliw.pack(sums)], [12, 12, 7])
 
     def test_each_flag_that_makes_sense_is_a_keyword(self):
-        elsewhere = {"help", "json", "output", "force", "save", "rows", "dump", "show_plan", "against"}
+        elsewhere = set("help json output force save rows dump show_plan against".split())
         for command, job in [("score", "score"), ("prove", "prove"), ("analyze", "analyze"),
                              ("pack", "pack"), ("gen", "generate")]:
             flags = {flag[2:].replace("-", "_") for flag in self.flags(command)} - elsewhere
@@ -128,7 +129,8 @@ class Jobs(CliTest):
     def test_keywords(self):
         wide = [{"load": [("const", 0, 0)] * 3}]
         self.assertIsNotNone(vliw.score(wide).fault)
-        for machine in {"slots": {"load": 3}}, self.folder / self.write("m.yaml", "slots: {load: 3}"):
+        file = self.folder / self.write("m.yaml", "slots: {load: 3}")
+        for machine in {"slots": {"load": 3}}, file:
             self.assertIsNone(vliw.score(wide, machine=machine, seed=None).fault)
         walk = ROOT / "programs/treewalk/walk.vk"
         self.assertTrue(vliw.score(built(), reference=walk, define=SMALL).correct)
