@@ -198,7 +198,7 @@ class CommandLine(CliTest):
             ("", "Usage"),
             ("scroe", "did you mean 'score'?"),
             ("score", "usage: vliw score PROGRAM"),
-            ("score a.json b.json", "unexpected argument 'b.json'"),
+            ("run a.json b.json", "unexpected argument 'b.json'"),
             ("score a.json --hieght=3", "did you mean '--height'?"),
             ("score a.json -x", "unknown flag '-x'"),
             ("score a.json --runs", "--runs needs a value"),
