@@ -7,6 +7,8 @@
 #define LIST_OF(parser, ...)                                                                       \
     make_list(parser, (Expr *[]){__VA_ARGS__}, sizeof((Expr *[]){__VA_ARGS__}) / sizeof(Expr *))
 
+const char *const type_names[] = {[TYPE_CONST] = "const", [TYPE_WORD] = "word", [TYPE_VEC] = "vec"};
+
 void check_nesting(SourceParser *parser, Place place, uint32_t depth) {
     depth += parser->nesting;
     if (depth > MAX_NESTING)
@@ -43,7 +45,8 @@ static void note_global(SourceParser *parser, const Variable *global) {
 }
 
 void check_target(SourceParser *parser, const Expr *target) {
-    if (target->type == TYPE_CONST)
+    if (target->type == TYPE_CONST ||
+        (target->kind == EXPR_ACCESS && target->variable->type == TYPE_CONST))
         FAIL_AT(parser, target->place, "a const cannot be assigned to");
     if (target->kind != EXPR_ACCESS)
         FAIL_AT(parser, target->place, "only a variable or a part of one can be assigned to");
@@ -51,6 +54,7 @@ void check_target(SourceParser *parser, const Expr *target) {
         note_preparation(parser, target->place, target->variable->name,
                          "is an input, which only setup can write; declare it output or memory");
     target->variable->is_assigned = true;
+    parser->function->has_effects |= target->variable->storage != STORAGE_LOCAL;
 }
 
 ExprList make_list(SourceParser *parser, Expr *const *items, size_t count) {
@@ -156,6 +160,7 @@ static Type access_type(SourceParser *parser, const Expr *access) {
 Expr *make_access(SourceParser *parser, Place place, Variable *variable, ExprList indices,
                   Expr *length) {
     note_global(parser, variable_in_memory(variable) ? variable : variable->parameter);
+    parser->function->uses_memory |= variable_in_memory(variable);
     if (variable->storage == STORAGE_NUMBER && !indices.count)
         return make_number(parser, place, variable->value);
     if (variable->type == TYPE_VEC && indices.count == variable->sizes.count && !length) {
@@ -182,10 +187,13 @@ static void check_argument(SourceParser *parser, const Variable *parameter, Expr
         check_type(parser, argument, parameter->type, "this argument");
         return;
     }
-    if (argument->type != TYPE_ARRAY || argument->variable->type != parameter->type ||
+    // A table of consts serves as one of words.
+    if (argument->type != TYPE_ARRAY ||
+        (argument->variable->type != parameter->type &&
+         (argument->variable->type != TYPE_CONST || parameter->type != TYPE_WORD)) ||
         rank_of(argument->variable) - argument->operands.count != rank_of(parameter))
         FAIL_AT(parser, argument->place, "'%s' needs a %u-dimensional array of %s", parameter->name,
-                parameter->sizes.count, parameter->type == TYPE_VEC ? "vec" : "word");
+                parameter->sizes.count, type_names[parameter->type]);
     if (parameter->is_assigned)
         check_target(parser, argument);
 }
@@ -207,10 +215,12 @@ Expr *make_call(SourceParser *parser, Place place, const Function *function, Exp
         note_preparation(parser, place, function->name,
                          "draws random numbers or writes an input, so only setup can call it");
     note_global(parser, function->global);
+    parser->function->uses_memory |= function->uses_memory;
+    parser->function->has_effects |= function->has_effects;
     Expr *expr = make_expr(parser, EXPR_CALL, place, arguments);
     expr->function = function;
     expr->type = function->result;
-    expr->is_harmless = false;
+    expr->is_harmless &= function->result == TYPE_CONST;
     expr->depth = MAX(expr->depth, function->depth + 1);
     check_nesting(parser, place, expr->depth);
     return expr;

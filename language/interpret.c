@@ -20,11 +20,11 @@ typedef struct {
 typedef struct {
     uint32_t *words[VLEN];
     uint32_t count;
-} Cells;
+} AccessedWords;
 
-typedef enum { GO_ON, GO_BREAK, GO_CONTINUE, GO_RETURN } Outcome;
+typedef enum { GO_ON, GO_BREAK, GO_CONTINUE, GO_RETURN } StmtOutcome;
 
-typedef struct {
+struct Interpreter {
     Escape *escape;
     const Module *module;
     Binding *bindings; // by variable; without recursion, one each is enough
@@ -33,10 +33,12 @@ typedef struct {
     Vector result; // of the latest return
     uint64_t steps;
     Random random;
-} Interpreter;
+    uint32_t binding_count;
+    Text *printed; // or null
+};
 
 static Vector evaluate(Interpreter *self, const Expr *expr);
-static Outcome execute(Interpreter *self, const Stmt *stmt);
+static StmtOutcome execute(Interpreter *self, const Stmt *stmt);
 
 static Vector splat(uint32_t value) {
     Vector vector;
@@ -62,14 +64,14 @@ static Vector apply(Interpreter *self, Place place, Op op, Vector a, Vector b, u
     return count == 1 ? splat(a.lanes[0]) : a;
 }
 
-static Cells locate(Interpreter *self, const Expr *access) {
+static AccessedWords locate(Interpreter *self, const Expr *access) {
     Binding binding = self->bindings[access->variable->id];
     uint32_t length = 1;
     if (access->length) {
         length = word_of(self, access->length);
         require_range(self->escape, access->length, "a slice's length", length, 1, VLEN);
     }
-    Cells cells = {.count = access->type == TYPE_VEC && !access->length ? VLEN : 1};
+    AccessedWords cells = {.count = access->type == TYPE_VEC && !access->length ? VLEN : 1};
     for (uint32_t i = 0; i < cells.count; i++)
         cells.words[i] = binding.words;
     for (uint32_t d = 0; d < access->operands.count; d++) {
@@ -86,7 +88,7 @@ static Cells locate(Interpreter *self, const Expr *access) {
     return cells;
 }
 
-static Vector read_cells(const Cells *cells, Type type) {
+static Vector read_cells(const AccessedWords *cells, Type type) {
     Vector vector = splat(type == TYPE_VEC ? 0 : *cells->words[0]);
     for (uint32_t i = 0; i < cells->count; i++)
         vector.lanes[i] = *cells->words[i];
@@ -199,7 +201,7 @@ static Vector evaluate(Interpreter *self, const Expr *expr) {
     case EXPR_NUMBER:
         return splat(expr->value);
     case EXPR_ACCESS: {
-        Cells cells = locate(self, expr);
+        AccessedWords cells = locate(self, expr);
         return read_cells(&cells, expr->type);
     }
     case EXPR_LIST: {
@@ -224,7 +226,7 @@ static Vector evaluate(Interpreter *self, const Expr *expr) {
 }
 
 static void assign(Interpreter *self, const Stmt *stmt) {
-    Cells cells = locate(self, stmt->target);
+    AccessedWords cells = locate(self, stmt->target);
     Vector value = evaluate(self, stmt->value);
     if (stmt->op != OP_INVALID)
         value = apply(self, stmt->place, stmt->op, read_cells(&cells, stmt->target->type), value,
@@ -233,18 +235,41 @@ static void assign(Interpreter *self, const Stmt *stmt) {
         *cells.words[i] = value.lanes[i];
 }
 
-static Outcome execute_block(Interpreter *self, const Stmt *block) {
+static void print(Interpreter *self, const Stmt *stmt) {
+    ExprList values = stmt->value->operands;
+    Vector results[MAX_ARGUMENTS];
+    for (uint32_t i = 0; i < values.count; i++)
+        results[i] = evaluate(self, values.items[i]);
+    Text *text = self->printed;
+    if (!text)
+        return;
+    text_printf(text, "%s:%u:%s%s", stmt->place.source->path, stmt->place.line,
+                *stmt->text ? " " : "", stmt->text);
+    for (uint32_t i = 0; i < values.count; i++) {
+        bool is_vector = values.items[i]->type == TYPE_VEC;
+        for (uint32_t lane = 0; lane < (is_vector ? VLEN : 1); lane++)
+            text_printf(text, "%s%u", lane ? ", " : is_vector ? " {" : " ", results[i].lanes[lane]);
+        text_add(text, is_vector ? "}" : "");
+    }
+    text_add_char(text, '\n');
+    if (text->length >= MAX_PRINTED_BYTES) {
+        text_printf(text, "(printing stops at %s bytes)\n", grouped(MAX_PRINTED_BYTES).chars);
+        self->printed = NULL;
+    }
+}
+
+static StmtOutcome execute_block(Interpreter *self, const Stmt *block) {
     uint32_t locals_used = self->locals_used;
-    Outcome control = GO_ON;
+    StmtOutcome control = GO_ON;
     for (const Stmt *stmt = block->body; stmt && control == GO_ON; stmt = stmt->next)
         control = execute(self, stmt);
     self->locals_used = locals_used;
     return control;
 }
 
-static Outcome execute_loop(Interpreter *self, const Stmt *loop) {
+static StmtOutcome execute_loop(Interpreter *self, const Stmt *loop) {
     while (word_of(self, loop->value)) {
-        Outcome control = execute(self, loop->body);
+        StmtOutcome control = execute(self, loop->body);
         if (control == GO_BREAK)
             break;
         if (control == GO_RETURN)
@@ -255,7 +280,7 @@ static Outcome execute_loop(Interpreter *self, const Stmt *loop) {
     return GO_ON;
 }
 
-static Outcome execute(Interpreter *self, const Stmt *stmt) {
+static StmtOutcome execute(Interpreter *self, const Stmt *stmt) {
     self->steps++;
     switch (stmt->kind) {
     case STMT_BLOCK:
@@ -291,14 +316,67 @@ static Outcome execute(Interpreter *self, const Stmt *stmt) {
         if (!word_of(self, stmt->value))
             escape_at(self->escape, stmt->place, "%s", stmt->text);
         break;
+    case STMT_PRINT:
+        print(self, stmt);
+        break;
     case STMT_STAGE:
         break;
     }
     return GO_ON;
 }
 
+Interpreter *interpreter_new(const Module *module, Escape *escape) {
+    Interpreter *self = NEW(Interpreter, 1);
+    self->escape = escape;
+    self->module = module;
+    self->locals = memory_resize(NULL, MAX_LOCAL_WORDS, sizeof(uint32_t));
+    return self;
+}
+
+void interpreter_free(Interpreter *self) {
+    memory_free(self->bindings);
+    memory_free(self->locals);
+    memory_free(self);
+}
+
+// Makes room for the variables that the module has so far.
+static Interpreter *ready(Interpreter *self) {
+    if (self->binding_count <= self->module->variable_count) {
+        self->binding_count = 2 * self->module->variable_count + 1;
+        self->bindings = memory_resize(self->bindings, self->binding_count, sizeof(Binding));
+    }
+    return self;
+}
+
+void interpret_table(Interpreter *self, const Stmt *declaration) {
+    execute(ready(self), declaration);
+}
+
+uint32_t interpret_constant(Interpreter *self, const Expr *expr) {
+    return word_of(ready(self), expr);
+}
+
+uint32_t interpret_const_call(Interpreter *self, const Function *function,
+                              const uint32_t *arguments) {
+    uint32_t locals_used = ready(self)->locals_used;
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        Binding binding = allocate(self, function->parameters[i]);
+        *binding.words = arguments[i];
+        self->bindings[function->parameters[i]->id] = binding;
+    }
+    execute(self, function->body);
+    self->locals_used = locals_used;
+    return self->result.lanes[0];
+}
+
+static void declare_tables(Interpreter *self) {
+    for (const Stmt *table = self->module->tables; table; table = table->next)
+        execute(self, table);
+}
+
 static void run_setup(void *context) {
     Interpreter *self = context;
+    declare_tables(self);
     ARRAY_EACH (const Variable *const, array, self->module->arrays)
         initialise(self, *array, self->bindings[(*array)->id]);
     if (self->module->setup)
@@ -307,34 +385,32 @@ static void run_setup(void *context) {
 
 static void run_main(void *context) {
     Interpreter *self = context;
+    declare_tables(self);
     execute(self, self->module->main->body);
 }
 
 static bool run(const Module *module, void (*work)(void *context), uint64_t seed, uint32_t *memory,
-                Error *error) {
+                Text *printed, Error *error) {
     Escape escape;
-    Interpreter self = {.escape = &escape,
-                        .module = module,
-                        .bindings = NEW(Binding, module->variable_count),
-                        .locals = memory_resize(NULL, MAX_LOCAL_WORDS, sizeof(uint32_t)),
-                        .random = {seed}};
+    Interpreter *self = ready(interpreter_new(module, &escape));
+    self->random = (Random){seed};
+    self->printed = printed;
     ARRAY_EACH (const Variable *const, array, module->arrays)
-        self.bindings[(*array)->id] = (Binding){memory + (*array)->address, (*array)->extent};
-    bool ok = escape_try(&escape, error, work, &self);
-    memory_free(self.bindings);
-    memory_free(self.locals);
+        self->bindings[(*array)->id] = (Binding){memory + (*array)->address, (*array)->extent};
+    bool ok = escape_try(&escape, error, work, self);
+    interpreter_free(self);
     return ok;
 }
 
 bool interpret_setup(const Module *module, uint64_t seed, uint32_t *memory, Error *error) {
     memset(memory, 0, module->memory_words * sizeof *memory);
-    return run(module, run_setup, seed, memory, error);
+    return run(module, run_setup, seed, memory, NULL, error);
 }
 
 bool interpret_main(const Module *module, uint32_t *memory, Error *error) {
-    return run(module, run_main, 0, memory, error);
+    return run(module, run_main, 0, memory, NULL, error);
 }
 
-uint32_t interpret_constant(Escape *escape, const Expr *expr) {
-    return word_of(&(Interpreter){.escape = escape}, expr);
+bool interpret_main_printing(const Module *module, uint32_t *memory, Text *printed, Error *error) {
+    return run(module, run_main, 0, memory, printed, error);
 }

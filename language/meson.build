@@ -6,5 +6,6 @@ library_sources += files(
   'parse_expression.c',
   'parse_module.c',
   'parse_statement.c',
+  'prelude.c',
   'scope.c',
 )

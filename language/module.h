@@ -104,18 +104,20 @@ struct Expr {
 };
 
 typedef enum {
-    STMT_BLOCK,    // { body... }
-    STMT_DECLARE,  // variable
-    STMT_ASSIGN,   // target = value, or target op= value unless op is OP_INVALID
-    STMT_CALL,     // value
-    STMT_IF,       // if (value) body else other
-    STMT_LOOP,     // for (; value; other) body
+    STMT_BLOCK,   // { body... }
+    STMT_DECLARE, // variable
+    STMT_ASSIGN,  // target = value, or target op= value unless op is OP_INVALID
+    STMT_CALL,    // value
+    STMT_IF,      // if (value) body else other
+    STMT_LOOP, // for (; value; other) body; `variable` is its own counter, if only `other` changes
+               // that
     STMT_UNROLL,   // likewise, with a const value
     STMT_BREAK,    //
     STMT_CONTINUE, //
     STMT_RETURN,   // value, or null
     STMT_STAGE,    // text
     STMT_ASSERT,   // value, text
+    STMT_PRINT,    // text, and the operands of value
 } StmtKind;
 
 struct Stmt {
@@ -135,12 +137,14 @@ enum { MAX_ARGUMENTS = 16 };
 struct Function {
     const char *name;
     Place place;
-    Type result;
+    Type result; // if it is const, so are the parameters, and calls are made when compiling
     Variable *parameters[MAX_ARGUMENTS];
     uint32_t parameter_count;
     Stmt *body;
     uint32_t depth;
     bool prepares_input;    // draws random numbers or writes an input, so main cannot call it
+    bool has_effects;       // it may write to memory, or to an array that it is given
+    bool uses_memory;       // so no const function can call it
     const Variable *global; // a parameter or array of its file that it uses, or null
 };
 
@@ -156,6 +160,8 @@ typedef struct {
     ARRAY(const Variable *) parameters;
     ARRAY(const Variable *) arrays; // by address
     uint32_t memory_words;
+    Stmt *
+        tables; // the declarations of the const arrays outside functions, which run before all else
     const Function *main, *setup; // setup may be null
     ARRAY(SkipPragma) skips;
     uint32_t variable_count;

@@ -81,7 +81,7 @@ static Expr *parse_call(SourceParser *parser, const Token *name) {
     const Function *function = scope_resolve(parser, name).function;
     if (!function)
         FAIL_AT(parser, name->place, "'%s' is not a function", token_text(parser, name));
-    return make_call(parser, name->place, function, arguments);
+    return make_call(parser, name->place, scope_function_for(parser, symbol, arguments), arguments);
 }
 
 // access = name ("[" expression "]")* ("[" expression ":" expression "]")?

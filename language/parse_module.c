@@ -1,5 +1,4 @@
 // A whole file: its parameters, arrays in memory, functions and imports.
-#include "language/interpret.h"
 #include "language/parser.h"
 #include "support/file.h"
 #include "support/text.h"
@@ -7,25 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char prelude_text[] = "word sum(vec v) {\n"
-                                   "    v += shift(v, 4);\n"
-                                   "    v += shift(v, 2);\n"
-                                   "    return v[0] + v[1];\n"
-                                   "}\n"
-                                   "word any(vec v) {\n"
-                                   "    v |= shift(v, 4);\n"
-                                   "    v |= shift(v, 2);\n"
-                                   "    return 0 < (v[0] | v[1]);\n"
-                                   "}\n"
-                                   "word all(vec v) {\n"
-                                   "    return !any(!v);\n"
-                                   "}\n";
-static const Source prelude = {"(built in)", prelude_text, sizeof prelude_text - 1};
-
 static void parse_file(SourceParser *parser, const Source *source);
 
 static uint32_t constant_value(SourceParser *parser, const Expr *expr) {
-    return interpret_constant(&parser->escape, expr);
+    return interpret_constant(parser->interpreter, expr);
 }
 
 static void apply_settings(SourceParser *parser, Variable *parameter) {
@@ -41,16 +25,31 @@ static void apply_settings(SourceParser *parser, Variable *parameter) {
     ARRAY_PUSH(parser->module->parameters, parameter);
 }
 
+static void add_table(SourceParser *parser, Variable *table) {
+    Stmt *declaration = *parser->next_table = make_stmt(parser, STMT_DECLARE, table->place);
+    parser->next_table = &declaration->next;
+    declaration->variable = table;
+    table->storage = STORAGE_LOCAL;
+    interpret_table(parser->interpreter, declaration);
+}
+
 // numbers = ("param" | "const") declarator ("," declarator)* ";"
-static void parse_numbers(SourceParser *parser, bool are_parameters) {
-    do {
-        Token name = lexer_expect_kind(&parser->lexer, TOKEN_NAME, "a name with no type");
+static void parse_numbers(SourceParser *parser, Token name, bool are_parameters) {
+    for (;;) {
         Variable *number = parse_declarator(parser, &name, STORAGE_NUMBER, TYPE_CONST);
-        number->value = constant_value(parser, number->initial);
+        if (number->sizes.count && are_parameters)
+            FAIL_AT(parser, name.place, "a param cannot be an array: make it const");
+        if (number->sizes.count)
+            add_table(parser, number);
+        else
+            number->value = constant_value(parser, number->initial);
         number->parameter = are_parameters ? number : parser->function->global;
         if (are_parameters && !parser->in_import)
             apply_settings(parser, number);
-    } while (lexer_accept(&parser->lexer, ","));
+        if (!lexer_accept(&parser->lexer, ","))
+            break;
+        name = lexer_expect_kind(&parser->lexer, TOKEN_NAME, "a name with no type");
+    }
     lexer_expect(&parser->lexer, ";");
 }
 
@@ -126,9 +125,18 @@ static void note_entry(SourceParser *parser, const Function *function, const cha
     *entry = function;
 }
 
-// function = ("void" | "word" | "vec") name parameters block
-static void parse_function(SourceParser *parser, Type result) {
-    Token name = lexer_expect_kind(&parser->lexer, TOKEN_NAME, "a name");
+static void check_const_function(SourceParser *parser, const Function *function) {
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        if (function->parameters[i]->type != TYPE_CONST || function->parameters[i]->sizes.count)
+            FAIL_AT(parser, function->parameters[i]->place,
+                    "a const function takes only const numbers");
+    if (function->uses_memory || function->prepares_input)
+        FAIL_AT(parser, function->place, "'%s' is const, so it cannot use memory or random()",
+                function->name);
+}
+
+// function = ("void" | "const" | "word" | "vec") name parameters block
+static void parse_function(SourceParser *parser, Token name, Type result) {
     Function *function = parser->function;
     *function =
         (Function){.name = token_text(parser, &name), .place = name.place, .result = result};
@@ -140,6 +148,8 @@ static void parse_function(SourceParser *parser, Type result) {
     scope_close(parser, outer);
     if (result != TYPE_VOID && stmt_can_complete(function->body))
         FAIL_AT(parser, name.place, "'%s' can reach its end with no return", function->name);
+    if (result == TYPE_CONST)
+        check_const_function(parser, function);
     scope_add(parser, &name, NULL, function);
     note_entry(parser, function, "main", &parser->module->main);
     note_entry(parser, function, "setup", &parser->module->setup);
@@ -219,6 +229,14 @@ static void parse_pragma(SourceParser *parser) {
                (SkipPragma){list.place, token_text(parser, &list), parser->in_import});
 }
 
+static void parse_const_item(SourceParser *parser) {
+    Token name = lexer_expect_kind(&parser->lexer, TOKEN_NAME, "a name with no type");
+    if (lexer_sees(&parser->lexer, "("))
+        parse_function(parser, name, TYPE_CONST);
+    else
+        parse_numbers(parser, name, false);
+}
+
 // item = numbers | arrays | function | import | pragma | assert ";"
 static void parse_item(SourceParser *parser) {
     Lexer *lexer = &parser->lexer;
@@ -226,9 +244,9 @@ static void parse_item(SourceParser *parser) {
     Type type;
     parser->function = PARSER_NEW(parser, Function);
     if (lexer_accept(lexer, "param"))
-        parse_numbers(parser, true);
+        parse_numbers(parser, lexer_expect_kind(lexer, TOKEN_NAME, "a name with no type"), true);
     else if (lexer_accept(lexer, "const"))
-        parse_numbers(parser, false);
+        parse_const_item(parser);
     else if (lexer_accept(lexer, "input"))
         parse_arrays(parser, STORAGE_INPUT, CONTRACT_EXACT);
     else if (lexer_accept(lexer, "memory"))
@@ -242,9 +260,9 @@ static void parse_item(SourceParser *parser) {
     else if (lexer_accept(lexer, "assert"))
         parse_static_assert(parser, place);
     else if (lexer_accept(lexer, "void"))
-        parse_function(parser, TYPE_VOID);
+        parse_function(parser, lexer_expect_kind(lexer, TOKEN_NAME, "a name"), TYPE_VOID);
     else if (accept_type(parser, &type))
-        parse_function(parser, type);
+        parse_function(parser, lexer_expect_kind(lexer, TOKEN_NAME, "a name"), type);
     else
         lexer_expected(lexer, "param, const, input, output, memory, import, assert or a function");
 }
@@ -259,9 +277,11 @@ static void parse_file(SourceParser *parser, const Source *source) {
 
 static void parse_kernel(void *context) {
     SourceParser *parser = context;
-    parse_file(parser, &prelude);
+    for (unsigned i = 0; i < PRELUDE_SOURCES; i++) {
+        parse_file(parser, &prelude_sources[i]);
+        scope_open(parser);
+    }
     parser->prelude_symbols = parser->symbols.count;
-    scope_open(parser);
     parse_file(parser, parser->module->source);
     Place end = parser->lexer.previous_end;
     if (!parser->module->main)
@@ -288,7 +308,10 @@ bool module_parse(Module *module, const Source *source, const ParameterValue *se
                   size_t setting_count, Error *error) {
     *module = (Module){.source = source};
     SourceParser parser = {.module = module, .settings = settings, .setting_count = setting_count};
+    parser.interpreter = interpreter_new(module, &parser.escape);
+    parser.next_table = &module->tables;
     bool ok = escape_try(&parser.escape, error, parse_kernel, &parser);
+    interpreter_free(parser.interpreter);
     for (size_t i = 0; ok && i < setting_count; i++)
         ok = check_setting(module, &settings[i], error);
     strings_free(&parser.names);

@@ -3,7 +3,7 @@
 
 static Stmt *parse_statement(SourceParser *parser);
 
-static Stmt *make_stmt(SourceParser *parser, StmtKind kind, Place place) {
+Stmt *make_stmt(SourceParser *parser, StmtKind kind, Place place) {
     Stmt *stmt = PARSER_NEW(parser, Stmt);
     *stmt = (Stmt){.kind = kind, .place = place, .op = OP_INVALID};
     return stmt;
@@ -11,9 +11,9 @@ static Stmt *make_stmt(SourceParser *parser, StmtKind kind, Place place) {
 
 // type = "const" | "word" | "vec"
 bool accept_type(SourceParser *parser, Type *type) {
-    static const char *const names[] = {"const", "word", "vec"};
+
     for (*type = TYPE_CONST; *type <= TYPE_VEC; (*type)++)
-        if (lexer_accept(&parser->lexer, names[*type]))
+        if (lexer_accept(&parser->lexer, type_names[*type]))
             return true;
     return false;
 }
@@ -24,8 +24,6 @@ static ExprList parse_sizes(SourceParser *parser, const Variable *variable) {
     Expr *sizes[MAX_RANK] = {0};
     size_t count = 0;
     for (; lexer_accept(lexer, "["); count++) {
-        if (variable->type == TYPE_CONST)
-            FAIL_AT(parser, variable->place, "a const cannot be an array: make it word");
         if (count == MAX_RANK - 1)
             FAIL_AT(parser, variable->place, "an array has at most %d dimensions", MAX_RANK - 1);
         if (variable->storage != STORAGE_REFERENCE)
@@ -167,6 +165,15 @@ static Stmt *make_started_loop(SourceParser *parser, Stmt *start, Stmt *loop) {
     return block;
 }
 
+// The word that a loop declares and its step changes, or null.
+static Variable *own_counter(const Stmt *start, const Stmt *step) {
+    Variable *changed = step && step->kind == STMT_ASSIGN ? step->target->variable : NULL;
+    for (; start && changed; start = start->next)
+        if (start->kind == STMT_DECLARE && start->variable == changed)
+            return changed->type == TYPE_WORD && !changed->sizes.count ? changed : NULL;
+    return NULL;
+}
+
 // for = "for" "(" (declaration | simple)? ";" expression? ";" simple? ")" statement
 static Stmt *parse_for(SourceParser *parser, Place place) {
     Lexer *lexer = &parser->lexer;
@@ -184,7 +191,14 @@ static Stmt *parse_for(SourceParser *parser, Place place) {
     lexer_expect(lexer, ";");
     if (!lexer_sees(lexer, ")"))
         loop->other = parse_simple(parser, NULL);
+    Variable *counter = own_counter(start, loop->other);
+    if (counter)
+        counter->is_assigned = false;
     loop->body = parse_loop_body(parser);
+    if (counter) {
+        loop->variable = counter->is_assigned ? NULL : counter;
+        counter->is_assigned = true;
+    }
     scope_close(parser, outer);
     return make_started_loop(parser, start, loop);
 }
@@ -247,7 +261,8 @@ static Stmt *parse_return(SourceParser *parser, Place place) {
     Stmt *stmt = make_stmt(parser, STMT_RETURN, place);
     const Function *function = parser->function;
     if (function->result != TYPE_VOID)
-        stmt->value = check_type(parser, parse_expression(parser), function->result, "the result");
+        stmt->value = check_type(parser, parse_expression(parser), MAX(function->result, TYPE_WORD),
+                                 "the result");
     else if (!lexer_sees(&parser->lexer, ";"))
         FAIL_AT(parser, place, "'%s' is void, so it returns no value", function->name);
     return stmt;
@@ -275,6 +290,24 @@ Stmt *parse_assert(SourceParser *parser, Place place) {
     return stmt;
 }
 
+// print = "print" "(" (string ","?)? list ")"
+static Stmt *parse_print(SourceParser *parser, Place place) {
+    Lexer *lexer = &parser->lexer;
+    Stmt *stmt = make_stmt(parser, STMT_PRINT, place);
+    lexer_expect(lexer, "(");
+    stmt->text = "";
+    if (lexer->token.kind == TOKEN_STRING) {
+        Token label = lexer_take(lexer);
+        stmt->text = token_text(parser, &label);
+        if (!lexer_sees(lexer, ")"))
+            lexer_expect(lexer, ",");
+    }
+    stmt->value = make_expr(parser, EXPR_LIST, place, parse_list(parser, ")"));
+    if (stmt->value->operands.count > MAX_ARGUMENTS)
+        FAIL_AT(parser, place, "print takes at most %d values", MAX_ARGUMENTS);
+    return stmt;
+}
+
 static const struct {
     const char *start;
     Stmt *(*parse)(SourceParser *parser, Place place);
@@ -294,6 +327,8 @@ static Stmt *parse_by_rule(SourceParser *parser, Place place, bool *needs_semico
             return statement_rules[i].parse(parser, place);
         }
     }
+    if (!scope_find(parser, "print") && lexer_accept(&parser->lexer, "print")) // it is no keyword
+        return parse_print(parser, place);
     Type type;
     if (accept_type(parser, &type))
         return parse_declaration(parser, type);
@@ -301,7 +336,7 @@ static Stmt *parse_by_rule(SourceParser *parser, Place place, bool *needs_semico
 }
 
 // statement = block | if | while | for | unroll
-//           | (declaration | simple | "break" | "continue" | return | stage | assert)? ";"
+//           | (declaration | simple | "break" | "continue" | return | stage | assert | print)? ";"
 // The result is a chain, since a declaration may name several variables.
 static Stmt *parse_statement(SourceParser *parser) {
     Place place = parser->lexer.token.place;

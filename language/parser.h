@@ -3,6 +3,7 @@
 #ifndef VLIW_LANGUAGE_PARSER_H
 #define VLIW_LANGUAGE_PARSER_H
 
+#include "language/interpret.h"
 #include "language/lexer.h"
 #include "support/intern.h"
 
@@ -21,6 +22,8 @@ typedef struct {
     size_t setting_count;
     Lexer lexer;
     bool in_import;
+    Interpreter *interpreter; // for consts
+    Stmt **next_table;        // where the module's list ends
 
     Strings names;
     ARRAY(Symbol) symbols;
@@ -37,6 +40,11 @@ typedef struct {
 #define PARSER_NEW(parser, type) ARENA_NEW(&(parser)->module->arena, type, 1)
 #define FAIL_AT(parser, place, ...) escape_at(&(parser)->escape, place, __VA_ARGS__)
 
+// prelude.c: the built-in functions that are written in the language itself. Those of one name
+// stand in different sources, from the widest type to the narrowest.
+enum { PRELUDE_SOURCES = 3 };
+extern const Source prelude_sources[PRELUDE_SOURCES];
+
 // scope.c
 // A name's text, or a string's without its quotes.
 const char *token_text(SourceParser *parser, const Token *token);
@@ -46,10 +54,14 @@ void scope_add(SourceParser *parser, const Token *name, Variable *variable,
                const Function *function);
 // Null if there is none.
 const Symbol *scope_find(SourceParser *parser, const char *name);
+// A built-in function has a form for each type: this is the narrowest that takes such arguments.
+const Function *scope_function_for(const SourceParser *parser, const Symbol *symbol,
+                                   ExprList arguments);
 // Fails, with a suggestion, if there is none.
 Symbol scope_resolve(SourceParser *parser, const Token *name);
 
 // check.c: these build expressions, and fail if the operands do not suit.
+extern const char *const type_names[TYPE_VEC + 1];
 void check_nesting(SourceParser *parser, Place place, uint32_t depth);
 // Fails unless the expression converts to `type`. `what` is what it is for.
 Expr *check_type(SourceParser *parser, Expr *expr, Type type, const char *what);
@@ -77,6 +89,7 @@ ExprList parse_list(SourceParser *parser, const char *closer);
 Op assignment_op(const Token *token);
 
 // parse_statement.c
+Stmt *make_stmt(SourceParser *parser, StmtKind kind, Place place);
 bool accept_type(SourceParser *parser, Type *type);
 // What follows a variable's name: its sizes and its initial value. Brings it into scope.
 Variable *parse_declarator(SourceParser *parser, const Token *name, Storage storage, Type type);

@@ -48,6 +48,17 @@ const Symbol *scope_find(SourceParser *parser, const char *name) {
     return found ? &parser->symbols.items[found - 1] : NULL;
 }
 
+const Function *scope_function_for(const SourceParser *parser, const Symbol *symbol,
+                                   ExprList arguments) {
+    Type widest = TYPE_CONST;
+    for (uint32_t i = 0; i < arguments.count; i++)
+        widest = MAX(widest, arguments.items[i]->type);
+    while (symbol < parser->symbols.items + parser->prelude_symbols && symbol->hidden &&
+           symbol->function->result < widest)
+        symbol = &parser->symbols.items[symbol->hidden - 1];
+    return symbol->function;
+}
+
 static const char *likely_name(SourceParser *parser, const char *typed) {
     const char **names = ARENA_NEW(&parser->module->arena, const char *, parser->symbols.count + 1);
     size_t count = 0;

@@ -100,12 +100,13 @@ static bool draw_call(Drawer *self, Type type, unsigned depth) {
 // A vec pattern holds a T wherever it needs a vec, so the value has exactly the type asked for.
 static void draw_value(Drawer *self, Type type, unsigned depth) {
     static const char *const any[] = {
-        "(T + T)",  "(T - T)",     "(T * T)",         "(T ^ T)",       "(T & T)",
-        "(T | T)",  "(T << N)",    "(T >> (T & 63))", "(T / (T | 1))", "(T % L)",
-        "(T < T)",  "(T <= T)",    "(T > C)",         "(T >= T)",      "(T == T)",
-        "(T != C)", "(T && T)",    "(T || T)",        "(!T)",          "(~T)",
-        "(-T)",     "(T ? T : T)", "min(T, T)",       "max(T, C)",     "(T * C + C)",
-        "(T + C)",  "(T ^ C)",     "(T & 1)",         "cdiv(T, L)",    "(2 * T + (T & 1))",
+        "(T + T)",   "(T - T)",     "(T * T)",         "(T ^ T)",       "(T & T)",
+        "(T | T)",   "(T << N)",    "(T >> (T & 63))", "(T / (T | 1))", "(T % L)",
+        "(T < T)",   "(T <= T)",    "(T > C)",         "(T >= T)",      "(T == T)",
+        "(T != C)",  "(T && T)",    "(T || T)",        "(!T)",          "(~T)",
+        "(-T)",      "(T ? T : T)", "min(T, T)",       "max(T, C)",     "(T * C + C)",
+        "(T + C)",   "(T ^ C)",     "(T & 1)",         "cdiv(T, L)",    "(2 * T + (T & 1))",
+        "slt(T, T)", "sar(T, N)",   "mulhi(T, C)",     "smax(T, T)",    "(T << 9 | T >> 23)",
     };
     static const char *const loads[] = {"in[T & 31]",   "in[N + (T & 3)]",
                                         "out[T % 32]",  "grid[T & 3][T & 15]",

@@ -1,4 +1,5 @@
 // What each construct means, against values worked out by hand, in the interpreter and compiled.
+#include "language/interpret.h"
 #include "tests/language/agree.h"
 #include "tests/suite.h"
 
@@ -13,6 +14,8 @@ static const char arrays[] = "output word out[8];\n"
                              "input word grid[2][8] = {10, 11, 12, 13, 14, 15, 16, 17, 20, 21};\n"
                              "memory word calls;\n"
                              "word note(word x) { calls = 10 * calls + x; return x; }\n";
+
+#define MULHI(i) (uint32_t)((uint64_t)(uint32_t)((i)*0x24924925U) * 0xFFFF0007U >> 32)
 
 static const Case cases[] = {
     {"",
@@ -35,6 +38,42 @@ static const Case cases[] = {
      "word x = n[5]; x += 3; x *= 4; x -= 2; x /= 3; out[0] = x; x %= 7; x <<= 3; x >>= 1; out[1] "
      "= x; x |= 1; x &= 7; x ^= 2; x++; ++x; x--; out[2] = x;",
      {10, 12, 8}},
+
+    // Signed numbers and wide products, as consts, words and vecs.
+    {"",
+     "vec v = n[0:8] - 3; out[0:8] = slt(v, -1) + 2 * sle(v, 0) + 4 * sgt(v, -3) + 8 * sge(v, "
+     "n[4]);",
+     {3, 7, 6, 6, 4, 4, 4, 12}},
+    {"const k = sar(-64, 4), m = mulhi(0xFFFFFFFF, 0xFFFFFFFF);",
+     "out[0:8] = {k, m, sar(-n[7], n[1]), sar(n[7], 1), sar(-n[1], 40), sar(n[5], n[4] * 8), "
+     "smin(-n[2], 1), smax(-n[2], 1)};",
+     {-4U, -2U, -4U, 3, -1U, 0, -2U, 1}},
+    {"",
+     "out[0:8] = mulhi(n[0:8] * 0x24924925, 0xFFFF0007);",
+     {0, MULHI(1), MULHI(2), MULHI(3), MULHI(4), MULHI(5), MULHI(6), MULHI(7)}},
+    {"word sar(word a, word b) { return 9; } void print(word a) { out[1] = a; }",
+     "out[0] = sar(1, 2); print(4);",
+     {9, 4}},
+
+    // Tables and functions that are worked out when compiling.
+    {"const bits(const x) { word count = 0; for (word left = x; left; left >>= 1) count++; return "
+     "count; }\n"
+     "const t[2][4] = {1, 2, 4, 8, bits(255), 6}; const size = t[1][0] + len(t);\n"
+     "word second(word list[]) { return list[1]; } const twice(const i) { return 2 * t[0][i]; }",
+     "word local[size]; const u[2] = {twice(3), 5}; out[0:8] = {len(local), u[0], second(t[1]), "
+     "t[1][3], n[u[1]], sum(t[0][0:4]), (t[0][lane & 3])[6], bits(u[0])};",
+     {10, 16, 6, 0, 5, 15, 4, 5}},
+
+    // A plain loop is written out where an index into scratch needs that.
+    {"const w[3] = {100, 10, 1}; void set(word list[], word at, word x) { list[at] = x; }",
+     "word t[8]; for (word i = 0; i < 8; i++) { if (n[i] == 6) break; if (n[i] & 1) continue; "
+     "set(t, 7 - i, n[i] + 1); }\n"
+     "for (word j = 0; j < n[2]; j++) for (word i = 0; i < len(w); i++) for (word k = 0; k < n[1]; "
+     "k++) t[0] += w[i] * n[i + j]; out[0:8] = t[0:8];",
+     {135, 0, 0, 5, 0, 3, 0, 1}},
+
+    // What is only printed or asserted is still worked out, for what it does on the way.
+    {"", "print(\"calls\", note(1), n[0:8]); assert(note(2)); out[0] = calls;", {12}},
 
     // Operands go from left to right, and a word's && || ?: stop early.
     {"", "out[0] = note(1) > note(2); out[note(3)] = note(4); out[1] = calls;", {0, 1234, 0, 4}},
@@ -179,7 +218,25 @@ START_TEST(many_branches_beside_a_large_array_compile) {
     text_free(&text);
 }
 
+START_TEST(print_shows_words_and_vectors_with_their_line) {
+    static const char text[] =
+        "output word y;\nvoid main() {\n"
+        "for (word i = 0; i < 2; i++) print(\"step\", i, lane * i);\nprint(7);\n}";
+    Module module;
+    Error error;
+    Text printed = {0};
+    uint32_t memory = 0;
+    Source source = {"k.vk", text, sizeof text - 1};
+    ASSERT_OK(module_parse(&module, &source, NULL, 0, &error), error);
+    ASSERT_OK(interpret_main_printing(&module, &memory, &printed, &error), error);
+    ck_assert_str_eq(text_string(&printed), "k.vk:3: step 0 {0, 0, 0, 0, 0, 0, 0, 0}\n"
+                                            "k.vk:3: step 1 {0, 1, 2, 3, 4, 5, 6, 7}\nk.vk:4: 7\n");
+    text_free(&printed);
+    module_free(&module);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, print_shows_words_and_vectors_with_their_line);
     tcase_add_loop_test(tests, many_branches_beside_a_large_array_compile, 0, 2);
     tcase_add_loop_test(tests, means_what_it_says, 0, COUNT_OF(cases));
     tcase_add_test(tests, operations_carry_their_origin_and_reach);

@@ -5,23 +5,49 @@
 
 static void lower_main(void *context) {
     SourceLowering *self = context;
+    for (const Stmt *table = self->module->tables; table; table = table->next) {
+        interpret_table(self->interpreter, table);
+        lower_declaration(self, table->variable);
+    }
     lower_call(self, self->module->main, (ExprList){0});
 }
 
-bool module_lower(const Module *module, Contract contract, Flow *flow, Error *error) {
-    SourceLowering self = {
-        .module = module, .emitter.flow = flow, .locations = NEW(Location, module->variable_count)};
+static bool lower_once(SourceLowering *self, Contract contract, Error *error) {
+    const Module *module = self->module;
+    Flow *flow = self->emitter.flow;
+    self->locations = NEW(Location, module->variable_count);
+    self->interpreter = interpreter_new(module, &self->escape);
     flow->ir.origin = NO_ORIGIN;
     flow->memory.words = module->memory_words;
     ARRAY_EACH (const Variable *const, array, module->arrays) {
         Location location = location_in_memory(*array);
-        self.locations[(*array)->id] = location;
+        self->locations[(*array)->id] = location;
         if ((*array)->required_by > contract)
             ARRAY_PUSH(flow->memory.discarded, location.range);
     }
-    bool ok = escape_try(&self.escape, error, lower_main, &self);
-    emitter_free(&self.emitter);
-    memory_free(self.locations);
+    bool ok = escape_try(&self->escape, error, lower_main, self);
+    interpreter_free(self->interpreter);
+    emitter_free(&self->emitter);
+    memory_free(self->locations);
+    return ok;
+}
+
+// It starts again each time that it finds a loop which must be written out. All the attempts count
+// toward one limit on work.
+bool module_lower(const Module *module, Contract contract, Flow *flow, Error *error) {
+    bool *is_written_out = NEW(bool, module->variable_count), ok = false;
+    for (uint64_t work = 0;;) {
+        SourceLowering self = {.module = module,
+                               .emitter = {.flow = flow, .work = work},
+                               .is_written_out = is_written_out};
+        ok = lower_once(&self, contract, error);
+        if (ok || !self.should_retry)
+            break;
+        work = self.emitter.work;
+        flow_free(flow);
+        *flow = (Flow){0};
+    }
+    memory_free(is_written_out);
     return ok;
 }
 

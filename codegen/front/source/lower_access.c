@@ -19,14 +19,40 @@ Location lower_variable(SourceLowering *self, const Variable *variable) {
     return (Location){.extent = extent, .start = start, .offset = value_number(0)};
 }
 
+static bool mentions(const Expr *expr, const Variable *variable) {
+    bool found = expr->variable == variable;
+    for (uint32_t i = 0; i < expr->operands.count && !found; i++)
+        found = mentions(expr->operands.items[i], variable);
+    return found;
+}
+
+// An index may become known if a loop around it is written out: one whose counter it names, or else
+// the innermost.
+static void ask_for_unrolling(SourceLowering *self, const Expr *index) {
+    const Variable *chosen = NULL;
+    for (const LoopExits *open = self->loop; open; open = open->outer) {
+        const Variable *counter = open->loop->variable;
+        if (counter && !self->is_written_out[counter->id] && (!chosen || mentions(index, counter)))
+            chosen = counter;
+    }
+    self->should_retry = chosen != NULL;
+    if (chosen)
+        self->is_written_out[chosen->id] = true;
+}
+
 static void require_scratch_index(SourceLowering *self, const Expr *access, uint32_t dimension,
                                   const LaneValues *index, uint32_t count, uint32_t size) {
+    const Expr *operand = access->operands.items[dimension];
     for (unsigned i = 0; i < VLEN; i++) {
-        if (!index->lanes[i].is_known)
-            escape_at(&self->escape, access->operands.items[dimension]->place,
-                      "this index must be const, since '%s' lies in scratch; only an array in "
+        if (!index->lanes[i].is_known) {
+            ask_for_unrolling(self, operand);
+            escape_at(&self->escape, operand->place,
+                      "this index must be const, since '%s' %s; only an array in "
                       "memory can be indexed at run time",
-                      access->variable->name);
+                      access->variable->name,
+                      access->variable->type == TYPE_CONST ? "is a const table"
+                                                           : "lies in scratch");
+        }
         require_index(&self->escape, access, dimension, index->lanes[i].at, count, size);
     }
 }

@@ -84,6 +84,13 @@ static LaneValues lower_pair(SourceLowering *self, const Expr *expr) {
     return a;
 }
 
+static LaneValues lower_const_call(SourceLowering *self, const Expr *call) {
+    uint32_t arguments[MAX_ARGUMENTS];
+    for (uint32_t i = 0; i < call->operands.count; i++)
+        arguments[i] = lower_constant(self, call->operands.items[i]);
+    return value_number(interpret_const_call(self->interpreter, call->function, arguments));
+}
+
 LaneValues lower_value(SourceLowering *self, const Expr *expr) {
     lower_step(self, expr->place);
     switch (expr->kind) {
@@ -104,7 +111,8 @@ LaneValues lower_value(SourceLowering *self, const Expr *expr) {
     case EXPR_LENGTH:
         return value_number(self->locations[expr->variable->id].extent.sizes[expr->value]);
     case EXPR_CALL:
-        return lower_call(self, expr->function, expr->operands);
+        return expr->type == TYPE_CONST ? lower_const_call(self, expr)
+                                        : lower_call(self, expr->function, expr->operands);
     default:
         return lower_pair(self, expr); // main cannot reach random()
     }

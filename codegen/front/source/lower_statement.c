@@ -87,6 +87,34 @@ static Continuation lower_loop(SourceLowering *self, const Stmt *loop) {
     return GO_NOWHERE;
 }
 
+// False if the test is not known when compiling.
+static bool test_is_known(SourceLowering *self, const Stmt *loop, bool *holds) {
+    LaneValue test = lower_value(self, loop->value).lanes[0];
+    *holds = test.at != 0;
+    return test.is_known;
+}
+
+static bool goes_round(SourceLowering *self, const Stmt *loop) {
+    bool holds;
+    if (!test_is_known(self, loop, &holds))
+        escape_at(
+            &self->escape, loop->value->place,
+            "this test must be known when compiling, since the loop indexes an array in scratch");
+    return holds;
+}
+
+// Whether a `for` is to be written out, and can be. If so its counter is a const from here on.
+static bool starts_writing_out(SourceLowering *self, const Stmt *loop) {
+    bool holds;
+    if (!loop->variable || !self->is_written_out[loop->variable->id] || !loop->value->is_harmless)
+        return false;
+    uint32_t cell = self->locations[loop->variable->id].start;
+    if (!cell_read(&self->emitter, cell).is_known || !test_is_known(self, loop, &holds))
+        return false;
+    self->emitter.cells.items[cell].state = CELL_FIXED;
+    return true;
+}
+
 // The two outermost unrolled loops number the groups and the rounds that the viewer shows.
 static Continuation lower_unroll(SourceLowering *self, const Stmt *loop) {
     Origin *origin = origin_of(self);
@@ -97,7 +125,7 @@ static Continuation lower_unroll(SourceLowering *self, const Stmt *loop) {
     if (!self->unrolls++)
         self->outermost_unroll = loop;
     Continuation control = GO_ON;
-    for (*number = 0; control == GO_ON && lower_constant(self, loop->value); ++*number) {
+    for (*number = 0; control == GO_ON && goes_round(self, loop); ++*number) {
         self->loop->next_iteration = (JumpTarget){0};
         control = arrive(self, lower_statement(self, loop->body), GO_CONTINUE);
         if (control == GO_ON)
@@ -110,13 +138,12 @@ static Continuation lower_unroll(SourceLowering *self, const Stmt *loop) {
 }
 
 static Continuation lower_either_loop(SourceLowering *self, const Stmt *loop) {
-    LoopExits exits = {0};
-    LoopExits *outer = self->loop;
+    LoopExits exits = {.loop = loop, .outer = self->loop};
+    bool is_unrolled = loop->kind == STMT_UNROLL || starts_writing_out(self, loop);
     self->loop = &exits;
-    Continuation control =
-        loop->kind == STMT_LOOP ? lower_loop(self, loop) : lower_unroll(self, loop);
+    Continuation control = is_unrolled ? lower_unroll(self, loop) : lower_loop(self, loop);
     control = arrive(self, control, GO_BREAK);
-    self->loop = outer;
+    self->loop = exits.outer;
     return control;
 }
 
@@ -133,7 +160,7 @@ static Continuation lower_block(SourceLowering *self, const Stmt *block) {
     return control;
 }
 
-static void lower_declaration(SourceLowering *self, const Variable *variable) {
+void lower_declaration(SourceLowering *self, const Variable *variable) {
     Location location = lower_variable(self, variable);
     const Expr *initial = variable->initial;
     uint32_t width = type_width(variable->type);
@@ -159,6 +186,14 @@ static void lower_assignment(SourceLowering *self, const Stmt *stmt) {
         value = emit_binary(&self->emitter, stmt->op, lower_read(self, &location), value);
     }
     lower_write(self, &location, value);
+}
+
+// Whether it calls a function that may write to memory or to an array that it is given.
+static bool has_effects(const Expr *expr) {
+    bool found = expr->kind == EXPR_CALL && expr->function->has_effects;
+    for (uint32_t i = 0; i < expr->operands.count && !found; i++)
+        found = has_effects(expr->operands.items[i]);
+    return found;
 }
 
 static Continuation lower_statement(SourceLowering *self, const Stmt *stmt) {
@@ -197,9 +232,16 @@ static Continuation lower_statement(SourceLowering *self, const Stmt *stmt) {
             self->in_stage = true;
         }
         break;
+    case STMT_PRINT: // only what its values do on the way is compiled
+        for (uint32_t i = 0; i < stmt->value->operands.count; i++)
+            if (has_effects(stmt->value->operands.items[i]))
+                lower_value(self, stmt->value->operands.items[i]);
+        break;
     case STMT_ASSERT: // one that is not const is for the interpreter alone
         if (stmt->value->type == TYPE_CONST && !lower_constant(self, stmt->value))
             escape_at(&self->escape, stmt->place, "%s", stmt->text);
+        if (stmt->value->type != TYPE_CONST && has_effects(stmt->value))
+            lower_value(self, stmt->value);
         break;
     }
     return GO_ON;

@@ -3,7 +3,7 @@
 #define VLIW_CODEGEN_FRONT_SOURCE_LOWERING_H
 
 #include "codegen/front/source/emit.h"
-#include "language/escape.h"
+#include "language/interpret.h"
 
 // A variable, or a part of one.
 typedef struct {
@@ -17,9 +17,12 @@ typedef struct {
 } Location;
 
 // Where break, continue and return lead.
-typedef struct {
+typedef struct LoopExits LoopExits;
+struct LoopExits {
     JumpTarget after_loop, next_iteration;
-} LoopExits;
+    const Stmt *loop;
+    LoopExits *outer;
+};
 
 typedef struct {
     JumpTarget end;
@@ -36,6 +39,10 @@ typedef struct {
     const Stmt *outermost_unroll; // or null
     uint32_t unrolls, calls;      // that are open
     bool in_stage;
+    Interpreter *interpreter; // for const functions
+    // By the counter of a `for`: it is to be written out, since an index into scratch needs that.
+    bool *is_written_out;
+    bool should_retry; // after an escape: one more loop has been marked so
 } SourceLowering;
 
 // lower_expression.c
@@ -61,6 +68,7 @@ LaneValues read_element(SourceLowering *self, uint32_t cell, uint32_t width);
 void write_element(SourceLowering *self, uint32_t cell, uint32_t width, LaneValues value);
 
 // lower_statement.c
+void lower_declaration(SourceLowering *self, const Variable *variable);
 LaneValues lower_call(SourceLowering *self, const Function *function, ExprList arguments);
 
 static inline uint32_t type_width(Type type) {
