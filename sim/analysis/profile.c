@@ -6,21 +6,21 @@ typedef struct {
     Profile *profile;
     BundleCost *latest; // it has yet to be charged
     uint64_t charged;   // cycles so far
-} Tally;
+} BundleTally;
 
-static Tally tally_start(Profile *profile, const Program *program) {
+static BundleTally tally_start(Profile *profile, const Program *program) {
     *profile = (Profile){.program = program, .bundles = NEW(BundleCost, program->bundles.count)};
-    return (Tally){.profile = profile};
+    return (BundleTally){.profile = profile};
 }
 
-static void charge_until(Tally *tally, uint64_t cycle) {
+static void charge_until(BundleTally *tally, uint64_t cycle) {
     if (!tally->latest)
         return;
     tally->latest->cycles += cycle - tally->charged;
     tally->charged = cycle;
 }
 
-static void tally_bundle(Tally *tally, uint32_t pc, uint64_t cycle) {
+static void tally_bundle(BundleTally *tally, uint32_t pc, uint64_t cycle) {
     charge_until(tally, cycle);
     BundleCost *cost = tally->latest = &tally->profile->bundles[pc];
     if (!cost->runs++)
@@ -28,7 +28,7 @@ static void tally_bundle(Tally *tally, uint32_t pc, uint64_t cycle) {
     cost->last_cycle = cycle;
 }
 
-static void tally_finish(Tally *tally, uint64_t cycles, uint64_t stall_cycles) {
+static void tally_finish(BundleTally *tally, uint64_t cycles, uint64_t stall_cycles) {
     charge_until(tally, cycles);
     tally->profile->cycles = cycles;
     tally->profile->stall_cycles = stall_cycles;
@@ -42,7 +42,7 @@ static uint32_t working_slots(const Program *program, uint32_t pc) {
 }
 
 void profile_of_recording(Profile *profile, const Recording *recording) {
-    Tally tally = tally_start(profile, recording->program);
+    BundleTally tally = tally_start(profile, recording->program);
     const Event *events = recording->events.items;
     for (size_t i = 0; i < recording->events.count; i++)
         if (i == 0 || events[i].cycle != events[i - 1].cycle)
@@ -54,7 +54,7 @@ void profile_of_recording(Profile *profile, const Recording *recording) {
 }
 
 void profile_of_trial(Profile *profile, const Trial *trial) {
-    Tally tally = tally_start(profile, trial->program);
+    BundleTally tally = tally_start(profile, trial->program);
     Run run;
     run_init(&run, &trial->machine, trial->memory_words, trial->max_cycles);
     run_start(&run, trial->memory);

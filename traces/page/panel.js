@@ -6,6 +6,7 @@ import { scratchTab } from './panel_scratch.js';
 import { slotTab } from './panel_slot.js';
 import { currentLine, sourceTab } from './panel_source.js';
 import { summaryTab } from './panel_summary.js';
+import { formatCount } from './text.js';
 /** @import { State, Tab } from './state.js' */
 
 /**
@@ -31,6 +32,9 @@ export class Panel {
     constructor(state) {
         this.state = state;
         this.element = byId('panel');
+        // No figure beside a bar is longer than a run's cycles, so with that room the bars line up.
+        const longest = Math.max(...state.traces.map(({ kernel }) => kernel.cycles));
+        this.element.style.setProperty('--digits', String(formatCount(longest).length));
         /** @type {PanelPlace} */
         this.kept = { scrolls: {}, focus: null };
         /** Whether `kept` is for the next showing, and not to be read off the present one. */

@@ -20,6 +20,10 @@ export const SHORT_NAMES = {
     vstore: 'vst',
     const: 'k',
     add_imm: '+k',
+    jump: 'jmp',
+    cond_jump: 'cj',
+    cond_jump_rel: 'cj',
+    jump_indirect: 'ji',
 };
 
 /**
