@@ -229,8 +229,9 @@ static void trace_text(Text *text, const Report *base, Style style) {
     const TraceReport *report = (const TraceReport *)base;
     for (size_t i = 0; i < report->count; i++) {
         const Trace *trace = &report->traces[i];
-        text_printf(text, "%s: %s cycles, %s", trace->name,
-                    grouped(trace->recording->run.cycles).chars, trace->verdict);
+        uint64_t cycles = trace->recording->run.cycles;
+        text_printf(text, "%s: %s cycle%s, %s", trace->name, grouped(cycles).chars, plural(cycles),
+                    trace->verdict);
         if (*trace->contract) {
             text_printf(text, " (contract: %s)", trace->contract);
             loaded_format_shape(text, report->runs[i].loaded);
