@@ -1,6 +1,8 @@
 #include "api/run.h"
 
 #include "judge/diagnosis/diagnosis.h"
+#include "judge/workloads/source.h"
+#include "language/interpret.h"
 #include "sim/log.h"
 #include "sim/sim.h"
 
@@ -45,9 +47,23 @@ static void run_text(Text *text, const Report *base, Style style) {
     add_words(text, "trace", run->trace.items, NULL, run->trace.count);
 }
 
-static void explain_fault(Text *text, const Report *base) {
+// What the `print` statements of the workload's source show on the same input. The machine has no
+// such thing, so they are the interpreter's.
+static void add_printed(Text *text, const RunReport *report) {
+    const Module *module = workload_module(report->loaded->kernel.workload);
+    if (!module || module->memory_words != report->run.memory_words)
+        return;
+    uint32_t *memory = memory_copy(report->start, module->memory_words, sizeof *memory);
+    Error error;
+    if (!interpret_main_printing(module, memory, text, &error))
+        text_printf(text, "%s\n", error.message);
+    memory_free(memory);
+}
+
+static void run_notes(Text *text, const Report *base) {
     const RunReport *report = (const RunReport *)base;
     const Kernel *kernel = &report->loaded->kernel;
+    add_printed(text, report);
     if (!report->run.fault.kind)
         return;
     Trial trial = {&kernel->program, kernel->machine, report->start, report->run.memory_words,
@@ -61,6 +77,11 @@ static void explain_fault(Text *text, const Report *base) {
 static void run_json(Json *json, const Report *base) {
     const RunReport *report = (const RunReport *)base;
     const Run *run = &report->run;
+    Text printed = {0};
+    add_printed(&printed, report);
+    if (printed.length)
+        json_string(json, "printed", printed.chars);
+    text_free(&printed);
     if (run->fault.kind) {
         fault_json(json, &report->loaded->kernel.program, &run->fault);
         return;
@@ -78,7 +99,7 @@ static void release(Report *base) {
     memory_free(report->start);
 }
 
-static const ReportType type = {run_text, run_json, explain_fault, release};
+static const ReportType type = {run_text, run_json, run_notes, release};
 
 static bool blame(Error *error, const char *setting) {
     error_prefix(error, "%s: ", setting);

@@ -112,6 +112,12 @@ class Run(CliTest):
             "4 1 alu + i, i, one = 2"])
         self.vliw(*self.sum, "--log", "4..3", status=2)
 
+    def test_a_source_prints(self):
+        self.write("k.vk", 'output word y;\nvoid main() { print("before", y); y += 1; }')
+        flags = ["run", "k.vk", "--memory", self.write("one.json", [41])]
+        self.assertEqual(self.vliw(*flags).stderr, "k.vk:2: before 41\n")
+        self.assertEqual(self.vliw_json(*flags)["printed"], "k.vk:2: before 41\n")
+
     def test_watch(self):
         self.assertEqual([line.split()[-1] for line in self.logged("--watch", "sum")],
                          ["1", "3", "6", "10"])
