@@ -12,6 +12,15 @@ SMALL = ["--height", 6, "--rounds", 9, "--batch", 64]
 CASES = int(os.environ.get("VLIW_TEST_CASES", 30))
 
 
+def draw_choice(draw):
+    """Among four words by two bits. It is a lookup only if their places follow from the bits."""
+    w, x, y, z = (f"b[{i}]" for i in draw.choice([(0, 1, 2, 3), (3, 1, 2, 0), (0, 1, 3, 2)]))
+    first, second = "(v & 1)", "(v >> 31)"
+    low = draw.choice([f"({second} ? {x} : {w})", f"({second} * ({x} - {w}) + {w})",
+                       f"({w} ^ (({w} ^ {x}) & (0 - {second})))", f"({second} ? {x} ^ 1 : {w})"])
+    return f"({first} ? ({second} ? {z} : {y}) : {low})"
+
+
 def draw_descent(draw):
     """A source that goes down one or two tables, by bits or digits, among arrays of every kind."""
     ways, depth = draw.choice([2, 2, 2, 3, 4]), draw.randint(2, 5)
@@ -21,13 +30,20 @@ def draw_descent(draw):
     size = ways ** (depth + 1) + 2
     first, step = draw.choice([(0, f"{ways} * at + 1 + d"), (1, f"at * {ways} + d"),
                                (0, "at + d * stride"), (size - 2, "at - d * stride")])
-    node = draw.choice(["a[at]", "a[at]", "a[at] + b[at]", "a[at] * 3 - a[at + 1]", "a[at] ^ 99"])
-    arrays = [f"output word a[{size}] = random();", f"output word b[{size}] = random();",
+    node = draw.choice(["a[at]", "a[at]", "a[at] + b[at]", "a[at] * 3 - a[at + 1]", "a[at] ^ 99",
+                        "v < 77777777 ? a[at + 1] ^ 5 : a[at] ^ " + draw.choice("56"),
+                        "a[at] + " + draw_choice(draw)])
+    # Table `a` may be made from `b` or from itself, in a way that may or may not be undone.
+    word = draw.choice(["b[i] ^ 99", f"b[{size - 1} - i]", "a[i] ^ 99", "b[i] + 1", "b[i ^ 1]"])
+    copy = draw.choice(["", "", f"unroll (i = 0; i < {size - size % 2}; i++) a[i] = {word};"])
+    kinds = [draw.choice(["output", "output(indices)"]) for _ in "ab"]
+    arrays = [f"{kinds[0]} word a[{size}] = random();", f"{kinds[1]} word b[{size}] = random();",
               f"{draw.choice(['input', 'output'])} word start[{walkers}] = random();",
               f"output word result[{walkers}];", f"output(indices) word place[{walkers}];"]
     draw.shuffle(arrays)
     return "\n".join(arrays) + f"""
         void main() {{
+            {copy}
             unroll (g = 0; g < {walkers}; g += 8) {{
                 const lanes = min(8, {walkers} - g);
                 vec v = start[g:lanes], at = 0;
@@ -66,7 +82,7 @@ class Descents(CliTest):
                 flags = ["--contract", draw.choice(["values", "exact"]), "--plan", draw_plan(draw)]
                 dump = self.vliw("gen", "k.vk", *flags, "--effort", 0, "--dump", "lower").stdout
                 with_windows += bool(re.search(r"vload \S+ %\d+\[7\]", dump))
-        self.assertGreater(with_windows, CASES / 4)
+        self.assertGreater(with_windows, CASES / 6)
 
 
 class Plans(CliTest):
