@@ -31,7 +31,6 @@ typedef struct {
     uint32_t number;  // also a constant's value
     Range range;      // of every lane
     MemoryRange memory;
-    DagId last_use; // while the graph is being built: how many nodes it had then
     int32_t hint;
     Origin origin;
 } DagNode;
@@ -39,10 +38,9 @@ typedef struct {
 // What is known around a region.
 typedef struct {
     const Machine *machine;
-    MemoryFacts memory;       // borrowed; at the region's own start and end
-    const Range *inputs;      // by VariableId
-    bool is_short_of_scratch; // so a value is made again rather than kept for long
-    MemoryRange sink; // guarded stores write these words back as they were, so none may be lent
+    MemoryFacts memory;  // borrowed; at the region's own start and end
+    const Range *inputs; // by VariableId
+    MemoryRange sink;    // guarded stores write these words back as they were, so none may be lent
     PassPlan plan;
 } RegionFacts;
 

@@ -15,18 +15,10 @@ Dag builder_finish(DagBuilder *builder) {
     return builder->dag;
 }
 
-void builder_touch(DagBuilder *builder, DagId id) {
-    DagNode *nodes = builder->dag.nodes.items;
-    nodes[id].last_use = (DagId)builder->dag.nodes.count;
-    EACH_ARG (arg, &nodes[id])
-        nodes[arg].last_use = nodes[id].last_use;
-}
-
 DagId build_verbatim(DagBuilder *builder, DagNode node) {
     DagId id = (DagId)builder->dag.nodes.count;
     node.origin = builder->origin;
     ARRAY_PUSH(builder->dag.nodes, node);
-    builder_touch(builder, id);
     if (node.op == OP_STORE)
         stamps_raise(&builder->stores, node.memory, id);
     return id;
@@ -132,14 +124,6 @@ Rewrite rewrite_start(const Dag *old) {
                        .new_ids = NEW(DagId, old->nodes.count)};
     ARRAY_RESERVE(rewrite.builder.dag.nodes, old->nodes.count);
     return rewrite;
-}
-
-DagId rewritten(Rewrite *rewrite, DagId old_id) {
-    DagId id = rewrite->new_ids[old_id];
-    const DagNode *node = node_at(&rewrite->builder.dag, id);
-    if (!builder_reaches(&rewrite->builder, id) && node->range.span == 0)
-        return build_constant(&rewrite->builder, node->range.low, node->is_vector);
-    return id;
 }
 
 DagNode rewrite_args(Rewrite *rewrite, DagId old_id) {

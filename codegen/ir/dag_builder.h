@@ -36,16 +36,6 @@ void build_store_at(DagBuilder *builder, uint32_t address, DagId value);
 // Adds the node as it is.
 DagId build_verbatim(DagBuilder *builder, DagNode node);
 
-// Notes a use of the node, and so of its arguments.
-void builder_touch(DagBuilder *builder, DagId id);
-
-// Whether a node may be used again. When scratch is short, only if it has been used of late.
-static inline bool builder_reaches(const DagBuilder *builder, DagId id) {
-    const Dag *dag = &builder->dag;
-    return !dag->facts.is_short_of_scratch ||
-           dag->nodes.count - node_at(dag, id)->last_use <= dag->facts.machine->scratch_words / 4;
-}
-
 // The steps of build(). Each may change the node, or return one to use in its place.
 DagId fold_moves(DagBuilder *builder, DagNode *node);
 DagId fold_arithmetic(DagBuilder *builder, DagNode *node);
@@ -62,7 +52,10 @@ typedef struct {
 // A pass visits old nodes, arguments before their users, and sets `new_ids` of those still needed.
 Rewrite rewrite_start(const Dag *old);
 // The new node that stands for an old one.
-DagId rewritten(Rewrite *rewrite, DagId old_id);
+static inline DagId rewritten(const Rewrite *rewrite, DagId old_id) {
+    return rewrite->new_ids[old_id];
+}
+
 // The old node on new arguments; and the same, built.
 DagNode rewrite_args(Rewrite *rewrite, DagId old_id);
 DagId rewrite_copy(Rewrite *rewrite, DagId old_id);

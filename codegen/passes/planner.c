@@ -2,20 +2,22 @@
 // the program and the machine. So the passes that follow are run on copies of a region under
 // several plans. The cost model gives each copy a bound, and the copies are scheduled briefly,
 // lowest bound first, until none is left that could beat the best.
-#include "codegen/backend/constants.h"
+#include "codegen/passes/demand.h"
 #include "codegen/passes/estimate.h"
-#include "codegen/passes/flow/stages.h"
+#include "codegen/passes/flow/trial.h"
 #include "codegen/passes/lookups/records.h"
-#include "codegen/passes/lower.h"
 #include "codegen/passes/stagger.h"
 
 #include <math.h>
 
 enum {
     // What drafting or scheduling a copy costs for each node, in units of the search's effort. With
-    // the default effort, a region the size of the take-home's has about twenty trials.
+    // the default effort, a region the size of the take-home's has about twenty of each.
     EFFORT_PER_NODE = 30,
-    LEAST_TRIALS = 10, // the plain plan, and one sweep of table sizes with two steps to a record
+    // Whatever the effort: the plain plan, and the table sizes for two and three steps to a record.
+    LEAST_DRAFTS = 9,
+    NEIGHBOUR_DRAFTS = 4, // more, for variations on the best
+    LEAST_SCHEDULES = 5,  // two drafts, at two or three staggers
 };
 
 // A brief schedule is about this much longer than a full search makes it, by chance. A plan must
@@ -38,7 +40,8 @@ typedef struct {
     Dag undone; // the same after the gathers pass, which most plans share
     ARRAY(PassPlan) tried;
     ARRAY(PlanDraft) drafts;
-    uint64_t trials_left;
+    uint64_t drafts_left;
+    int64_t schedules_left;
 } RegionPlanner;
 
 static void run_passes(const RegionPlanner *planner, Dag *dag, Pass first, Pass last) {
@@ -46,32 +49,6 @@ static void run_passes(const RegionPlanner *planner, Dag *dag, Pass first, Pass 
     for (Pass pass = first; pass <= last; pass++)
         if (pass_runs(planner->compilation, pass))
             pass_run(dag, pass, &ignored);
-}
-
-// The region by itself, with the variables that it names side by side at the start of scratch.
-static Ir lower_alone(const Compilation *compilation, const Dag *dag) {
-    bool *is_named = NEW(bool, compilation->ranges.count);
-    EACH_NODE (id, dag) {
-        const DagNode *node = node_at(dag, id);
-        for (unsigned i = 0; i < node_width(node); i++)
-            if (node->op == NODE_INPUT || node->op == NODE_OUTPUT)
-                is_named[node->number + i] = true;
-    }
-    uint32_t *addresses = NEW(uint32_t, compilation->ranges.count);
-    VariableList held = {0};
-    for (VariableId variable = 0; variable < compilation->ranges.count; variable++) {
-        addresses[variable] = (uint32_t)held.count;
-        if (is_named[variable])
-            ARRAY_PUSH(held, variable);
-    }
-    Ir ir = {.scratch_is_dirty = compilation->regions.count > 1};
-    dag_lower(dag, &(Pins){addresses, held.items, held.count}, &ir);
-    Estimate work = estimate_work(dag);
-    constants_derive(&ir, NULL, 0, estimate_spare_loads(&work, compilation->machine));
-    ARRAY_FREE(held);
-    memory_free(addresses);
-    memory_free(is_named);
-    return ir;
 }
 
 static bool plans_equal(const PassPlan *a, const PassPlan *b) {
@@ -84,18 +61,21 @@ static double add_draft(RegionPlanner *planner, PassPlan plan) {
     ARRAY_EACH (const PassPlan, tried, planner->tried)
         if (plans_equal(tried, &plan))
             return INFINITY;
-    if (!planner->trials_left)
+    if (!planner->drafts_left)
         return INFINITY;
-    planner->trials_left--;
+    planner->drafts_left--;
     ARRAY_PUSH(planner->tried, plan);
     Dag dag = dag_copy(plan.undo_lookups ? &planner->undone : planner->dag);
     dag.facts.plan = plan;
     run_passes(planner, &dag, PASS_GATHERS + 1, PASS_SELECTS);
     Estimate work = estimate_work(&dag);
-    PlanDraft draft = {dag.facts.plan, dag, estimate_cycles(&work, dag.facts.machine), false};
+    PlanDraft draft = {dag.facts.plan, dag,
+                       fmax(estimate_cycles(&work, dag.facts.machine), dag_busy_cycles(&dag, NULL)),
+                       false};
     // A choice that the region has no use for gives the same graph again.
     ARRAY_EACH (const PlanDraft, other, planner->drafts)
-        draft.is_settled |= other->bound == draft.bound && other->dag.nodes.count == dag.nodes.count;
+        draft.is_settled |=
+            other->bound == draft.bound && other->dag.nodes.count == dag.nodes.count;
     ARRAY_PUSH(planner->drafts, draft);
     return draft.bound;
 }
@@ -123,19 +103,16 @@ static void draft_table_sizes(RegionPlanner *planner, uint32_t record_steps) {
 }
 
 // UINT32_MAX if it does not fit. Fewer chains at once are tried for as long as that helps.
-static uint32_t schedule_briefly(const RegionPlanner *planner, Dag *dag) {
+static uint32_t schedule_briefly(RegionPlanner *planner, Dag *dag) {
     Chains chains = chains_find(dag);
     double likely = fmax(1, fmin(chains.count, chains.most_at_once));
     uint32_t shortest = UINT32_MAX;
     for (size_t i = 0; i < COUNT_OF(stagger_factors); i++) {
-        uint32_t given = dag->facts.plan.chains_at_once, cycles;
+        uint32_t given = dag->facts.plan.chains_at_once;
         stagger(dag, &chains, given ? given : fmax(1, likely * stagger_factors[i]));
-        Ir ir = lower_alone(planner->compilation, dag);
-        Error ignored;
-        if (!backend_measure(&ir, dag->facts.machine, &(SearchOptions){.jobs = 1}, &cycles,
-                             &ignored))
-            cycles = UINT32_MAX;
-        ir_free(&ir);
+        uint32_t cycles =
+            region_trial_cycles(planner->compilation, dag, dag->facts.machine->scratch_words, 0);
+        planner->schedules_left--;
         bool has_helped = cycles < shortest || cycles == UINT32_MAX;
         shortest = MIN(shortest, cycles);
         if (!has_helped || given || likely == 1)
@@ -178,7 +155,8 @@ static PassPlan best_of_drafts(RegionPlanner *planner) {
         }
         if (is_best || !fits)
             draft_neighbours(planner, draft->plan, fits);
-        if (monitor_is_stopped(&planner->compilation->options->search.monitor))
+        if ((planner->schedules_left <= 0 && isfinite(shortest)) ||
+            monitor_is_stopped(&planner->compilation->options->search.monitor))
             break;
     }
     return best;
@@ -204,7 +182,8 @@ static PassPlan plan_region(const Compilation *compilation, const Dag *dag) {
                              .given = given,
                              .dag = dag,
                              .undone = dag_copy(dag),
-                             .trials_left = MAX(trials, LEAST_TRIALS)};
+                             .drafts_left = MAX(trials, LEAST_DRAFTS),
+                             .schedules_left = (int64_t)MAX(trials, LEAST_SCHEDULES)};
     planner.undone.facts.plan.undo_lookups = true;
     run_passes(&planner, &planner.undone, PASS_GATHERS, PASS_GATHERS);
     if (has_descent(&planner.undone)) {
@@ -212,7 +191,7 @@ static PassPlan plan_region(const Compilation *compilation, const Dag *dag) {
         draft_table_sizes(&planner, 2);
         draft_table_sizes(&planner, MAX_RECORD_STEPS);
         draft_table_sizes(&planner, 0);
-        planner.trials_left += LEAST_TRIALS / 2; // for neighbours
+        planner.drafts_left += NEIGHBOUR_DRAFTS;
         plan = best_of_drafts(&planner);
     }
     ARRAY_EACH (PlanDraft, draft, planner.drafts)

@@ -130,7 +130,7 @@ static DagId defer(Rewrite *rewrite, DagId id, void *context) {
 
 bool defer_xor_constants_to(Dag *dag, const bool *is_free) {
     Masks masks = {NEW(DeferredXor, dag->nodes.count), NEW(bool, dag->nodes.count), is_free};
-    bool changes = !dag->facts.is_short_of_scratch && find_deferred(dag, &masks);
+    bool changes = find_deferred(dag, &masks);
     if (changes) {
         dag_rewrite(dag, defer, &masks);
         // An inverted bit is a sum, which the sums that use it can take in.

@@ -224,7 +224,7 @@ static bool move_masks_to_tables(Dag *dag, const RecordChoice *choice) {
 }
 
 void gathers_to_records(Dag *dag) {
-    if (!dag->facts.plan.record_steps || dag->facts.is_short_of_scratch)
+    if (!dag->facts.plan.record_steps)
         return;
     RecordChoice choice = records_choose(dag);
     if (move_masks_to_tables(dag, &choice)) {
