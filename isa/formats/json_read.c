@@ -57,7 +57,7 @@ static bool open_stray(BundleParser *parser, const JsonToken *token, unsigned de
         return refuse_form(reader, token->offset, depth);
     parser->stray_depth = depth;
     parser->stray_start =
-        parser->after_token + strspn(reader->source->text + parser->after_token, " \t\r\n,:");
+        parser->after_token + strspn(reader->source->text + parser->after_token, " \t\r\n\f\v,:");
     if (depth > DEPTH_BUNDLE)
         return true;
     parser->slot.engine = ENGINE_ALU;
