@@ -66,7 +66,10 @@ static void follow_walkers(Diagnosis *diagnosis, Shape shape) {
 bool diagnosis_make(Diagnosis *diagnosis, const Kernel *kernel, Contract contract, Input input,
                     uint64_t max_cycles, Error *error) {
     const Workload *workload = kernel->workload;
-    *diagnosis = (Diagnosis){.workload = workload, .start = NEW(uint32_t, workload->memory_words)};
+    *diagnosis = (Diagnosis){.workload = workload,
+                             .contract = contract,
+                             .wide = input.wide,
+                             .start = NEW(uint32_t, workload->memory_words)};
     workload_draw(workload, input, diagnosis->start);
     diagnosis->expected = memory_copy(diagnosis->start, workload->memory_words, sizeof(uint32_t));
     if (!workload->reference(workload, diagnosis->expected, error)) {
@@ -101,7 +104,7 @@ void diagnosis_free(Diagnosis *diagnosis) {
 }
 
 EventId diagnosis_trouble(const Diagnosis *diagnosis) {
-    return diagnosis->suspects.count ? diagnosis->suspects.items[0].event : NO_EVENT;
+    return diagnosis->suspects.count ? diagnosis->suspects.items[0].repair.event : NO_EVENT;
 }
 
 uint32_t diagnosis_walker_at(const Diagnosis *diagnosis, uint32_t address) {
@@ -126,13 +129,4 @@ bool diagnosis_walker_failed(const Diagnosis *diagnosis, uint32_t walker) {
     uint32_t address =
         diagnosis->workload->memory_words - diagnosis->workload->shape.batch + walker;
     return diagnosis->recording.run.memory[address] != diagnosis->expected[address];
-}
-
-bool diagnosis_is_last_right(const Diagnosis *diagnosis, ValueId value) {
-    if (!diagnosis->reached || diagnosis->marks[value].match == MATCH_NONE)
-        return false;
-    Mark mark = diagnosis->marks[value];
-    ValueId reached = diagnosis->reached[mark.walker];
-    return reached != NO_VALUE && mark.step >= diagnosis->marks[reached].step &&
-           diagnosis_walker_failed(diagnosis, mark.walker);
 }

@@ -3,6 +3,7 @@
 #define VLIW_JUDGE_DIAGNOSIS_DIAGNOSIS_H
 
 #include "judge/diagnosis/progress.h"
+#include "judge/diagnosis/repair.h"
 #include "judge/kernel.h"
 #include "support/json.h"
 
@@ -13,31 +14,22 @@ typedef enum {
     VERDICT_FAULT,
 } Verdict;
 
-typedef enum {
-    CLUE_NONE,
-    CLUE_UNREAD,     // nothing reads its result
-    CLUE_UNWRITTEN,  // it reads `operand`, which nothing wrote
-    CLUE_FOREIGN,    // it reads `operand`, which is another walker's
-    CLUE_SAME_CYCLE, // it reads `operand` in the very cycle in which `writer` replaces it
-    CLUE_NEAR_MISS,  // it writes just beside `operand`, which is then read with an old value
-} Clue;
-
+// A slot to look at. With a repair, it was changed in the simulator, and that helped.
 typedef struct {
-    EventId event;
-    double weight;
-    Clue clue;
-    ValueId operand;
-    EventId writer;
+    Repair repair;
+    Benefit benefit;
 } Suspect;
 
-enum { MAX_SUSPECTS = 9 };
+enum { MAX_SUSPECTS = 7 };
 
 typedef struct {
     Recording recording;
     Verdict verdict;
     const Workload *workload;   // null without a reference
     uint32_t *start, *expected; // memory images; null without a reference
-    ARRAY(uint32_t) wrong;      // the addresses that break the contract
+    Contract contract;
+    bool wide;             // whether the input is
+    ARRAY(uint32_t) wrong; // the addresses that break the contract
 
     // For a tree walk that went wrong; otherwise null.
     Mark *marks;      // by value
@@ -67,8 +59,6 @@ uint32_t diagnosis_walker_at(const Diagnosis *diagnosis, uint32_t address);
 ValueId diagnosis_offender(const Diagnosis *diagnosis);
 // Whether the run ended without a walker's right value in its place.
 bool diagnosis_walker_failed(const Diagnosis *diagnosis, uint32_t walker);
-// Whether a value is a failed walker's furthest reference value, or a right part of the next one.
-bool diagnosis_is_last_right(const Diagnosis *diagnosis, ValueId value);
 
 // The report, in under 30 whole lines. Adds nothing for a run that did not go wrong.
 void diagnosis_format(Text *text, const Diagnosis *diagnosis);

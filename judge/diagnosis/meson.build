@@ -1,9 +1,13 @@
 library_sources += files(
   'diagnosis.c',
-  'evidence.c',
+  'experiment.c',
+  'guess.c',
   'harness.c',
+  'lead.c',
   'origins.c',
   'progress.c',
+  'repair.c',
+  'replay.c',
   'report.c',
   'suspects.c',
 )

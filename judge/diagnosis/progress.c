@@ -7,15 +7,7 @@ enum {
     PART_REACH = 3,                // steps ahead, which covers two fused stages
 };
 
-// The reference's value at every step of every walker.
-typedef struct {
-    uint32_t *words;
-    uint32_t steps;     // for each walker
-    uint32_t *children; // by walker and round: the index that led there, before it wraps
-    uint32_t rounds, nodes;
-} Walks;
-
-static Walks follow_walks(Shape shape, const uint32_t *start) {
+Walks walks_follow(Shape shape, const uint32_t *start) {
     Layout layout = shape_layout(shape);
     Walks walks = {
         .steps = 1 + shape.rounds * STEPS_PER_ROUND, .rounds = shape.rounds, .nodes = layout.nodes};
@@ -33,6 +25,11 @@ static Walks follow_walks(Shape shape, const uint32_t *start) {
         }
     }
     return walks;
+}
+
+void walks_free(Walks *walks) {
+    memory_free(walks->words);
+    memory_free(walks->children);
 }
 
 static Match compare(uint32_t word, uint32_t expected) {
@@ -133,7 +130,7 @@ static Mark mark_computed(const Recording *recording, const Walks *walks, const 
 Mark *progress_mark(const Recording *recording, Shape shape, const uint32_t *start) {
     if ((uint64_t)shape.batch * shape.rounds > MAX_FOLLOWED_ROUNDS)
         return NULL;
-    Walks walks = follow_walks(shape, start);
+    Walks walks = walks_follow(shape, start);
     uint32_t inputs = shape_layout(shape).values;
     Mark *marks = NEW(Mark, recording->values.count);
     for (ValueId id = 0; id < recording->values.count; id++) {
@@ -143,8 +140,7 @@ Mark *progress_mark(const Recording *recording, Shape shape, const uint32_t *sta
         else
             marks[id] = mark_computed(recording, &walks, marks, id);
     }
-    memory_free(walks.words);
-    memory_free(walks.children);
+    walks_free(&walks);
     return marks;
 }
 

@@ -31,6 +31,17 @@ typedef struct {
     uint8_t distance; // in slots from the step's value, up to PART_DISTANCE
 } Mark;
 
+// The reference's value at every step of every walker.
+typedef struct {
+    uint32_t *words;
+    uint32_t steps;     // for each walker
+    uint32_t *children; // by walker and round: the index that led there, before it wraps
+    uint32_t rounds, nodes;
+} Walks;
+
+Walks walks_follow(Shape shape, const uint32_t *start);
+void walks_free(Walks *walks); // accepts all zeros
+
 // Whether `a` is the better evidence of where its walker stands.
 bool mark_says_more(Mark a, Mark b);
 

@@ -1,7 +1,11 @@
 // A diagnosis in words: what is wrong, how far it was right, and where to look.
 #include "judge/diagnosis/diagnosis.h"
 
-enum { MAX_RANGES = 6, MAX_STEP_ROWS = 3, MAX_READERS = 4, MAX_CLUES = 4, MAX_REGION_ROWS = 3 };
+#include "isa/origin.h"
+
+#include <inttypes.h>
+
+enum { MAX_RANGES = 6, MAX_STEP_ROWS = 3, MAX_READERS = 3, MAX_REGION_ROWS = 3 };
 
 typedef ARRAY(uint32_t) Numbers;
 
@@ -121,13 +125,6 @@ static void add_readers(Text *text, const Recording *recording, ValueId value) {
     }
 }
 
-static void add_place(Text *text, const Recording *recording, const Value *value) {
-    if (value->in_memory)
-        text_printf(text, "memory word %u", (uint32_t)value->address);
-    else
-        scratch_format(text, recording->program, value->address);
-}
-
 static void add_last_right(Text *text, const Diagnosis *diagnosis, uint32_t walker) {
     if (!diagnosis->reached || !diagnosis_walker_failed(diagnosis, walker) ||
         diagnosis->reached[walker] == NO_VALUE ||
@@ -142,7 +139,7 @@ static void add_last_right(Text *text, const Diagnosis *diagnosis, uint32_t walk
     if (mark.match == MATCH_MASKED)
         text_printf(text, ", xor 0x%08X", HASH_MASK);
     text_add(text, "), written to ");
-    add_place(text, recording, value);
+    value_format_place(text, recording, reached);
     text_add(text, " by\n");
     add_event_line(text, recording, value->producer);
     add_readers(text, recording, reached);
@@ -213,44 +210,42 @@ static void add_fault(Text *text, const Diagnosis *diagnosis) {
         add_last_right(text, diagnosis, diagnosis->marks[offender].walker);
 }
 
-static void add_clue(Text *text, const Diagnosis *diagnosis, const Suspect *suspect) {
-    const Recording *recording = &diagnosis->recording;
-    if (suspect->clue == CLUE_UNREAD) {
-        text_add(text, "nothing reads its result");
-        return;
+static uint64_t cycle_of(const Recording *recording, const Repair *repair) {
+    return repair->event == NO_EVENT
+               ? recording->run.fault.cycle
+               : recording->first_cycle + recording->events.items[repair->event].cycle;
+}
+
+// The first has its line of code below it, and the others only its number.
+static void add_suspect(Text *text, const Recording *recording, const Suspect *suspect,
+                        bool is_first) {
+    const Program *program = recording->program;
+    const Repair *repair = &suspect->repair;
+    const Slot *slot = &program->slots.items[repair->slot];
+    text_printf(text, "  cycle %" PRIu64 ", pc %u, %s slot %u: ", cycle_of(recording, repair),
+                repair->pc, engine_names[slot->engine],
+                slot_position(program, repair->pc, repair->slot));
+    slot_format(text, program, slot);
+    Origin origin = program_origin(program, repair->slot);
+    if (is_first) {
+        origin_format_block(text, program, origin, "    ");
+    } else if (origin_is_known(origin)) {
+        text_add(text, "  (");
+        origin_format(text, program, origin);
+        text_add_char(text, ')');
     }
-    text_add(text, suspect->clue == CLUE_NEAR_MISS ? "it writes just beside " : "it reads ");
-    add_place(text, recording, &recording->values.items[suspect->operand]);
-    if (suspect->clue == CLUE_UNWRITTEN)
-        text_add(text, ", which nothing has written");
-    else if (suspect->clue == CLUE_NEAR_MISS)
-        text_add(text, ", which is then read with an old value");
-    else if (suspect->clue == CLUE_FOREIGN)
-        text_printf(text, ", which holds walker %u's data",
-                    diagnosis->marks[suspect->operand].walker);
-    if (suspect->writer == NO_EVENT)
-        return;
-    const Event *writer = &recording->events.items[suspect->writer];
-    const char *engine = engine_names[event_engine(writer)];
-    if (suspect->clue == CLUE_FOREIGN)
-        text_printf(text, " from pc %u, %s slot %u", writer->pc, engine, writer->position);
-    else
-        text_printf(text, " in the same cycle as %s slot %u writes it, so it gets the old value",
-                    engine, writer->position);
+    if (repair->kind != REPAIR_NONE) {
+        text_add(text, "\n    ");
+        repair_format(text, recording, repair, suspect->benefit);
+    }
+    text_add_char(text, '\n');
 }
 
 static void add_suspects(Text *text, const Diagnosis *diagnosis) {
     if (diagnosis->suspects.count)
         text_add(text, "Where to look, likeliest first:\n");
-    int clues = 0;
-    ARRAY_EACH (const Suspect, suspect, diagnosis->suspects) {
-        add_event_line(text, &diagnosis->recording, suspect->event);
-        if (suspect->clue != CLUE_NONE && clues++ < MAX_CLUES) {
-            text_add(text, "    ");
-            add_clue(text, diagnosis, suspect);
-            text_add_char(text, '\n');
-        }
-    }
+    ARRAY_EACH (const Suspect, suspect, diagnosis->suspects)
+        add_suspect(text, &diagnosis->recording, suspect, suspect == diagnosis->suspects.items);
 }
 
 void diagnosis_format(Text *text, const Diagnosis *diagnosis) {
@@ -267,6 +262,25 @@ static void json_event(Json *json, const Recording *recording, EventId id) {
     json_integer(json, "pc", event->pc);
     json_string(json, "engine", engine_names[event_engine(event)]);
     json_integer(json, "slot", event->position);
+}
+
+static void json_suspect(Json *json, const Recording *recording, const Suspect *suspect) {
+    const Program *program = recording->program;
+    const Repair *repair = &suspect->repair;
+    json_open_object(json, NULL);
+    json_integer(json, "cycle", (int64_t)cycle_of(recording, repair));
+    json_integer(json, "pc", repair->pc);
+    json_string(json, "engine", engine_names[program->slots.items[repair->slot].engine]);
+    json_integer(json, "slot", slot_position(program, repair->pc, repair->slot));
+    origin_print_json(json, program, program_origin(program, repair->slot));
+    Text clue = {0};
+    if (repair->kind != REPAIR_NONE)
+        repair_format(&clue, recording, repair, suspect->benefit);
+    json_string(json, "clue", clue.length ? clue.chars : NULL);
+    json_integer(json, "slots", MAX(suspect->benefit.slots, 1));
+    json_bool(json, "mends", suspect->benefit.help >= MENDS_THIS_INPUT);
+    json_close_object(json);
+    text_free(&clue);
 }
 
 static void json_wrong_walkers(Json *json, const Diagnosis *diagnosis) {
@@ -296,15 +310,9 @@ void diagnosis_json(Json *json, const Diagnosis *diagnosis) {
     diagnosis_format(&text, diagnosis);
     json_string(json, "report", text_string(&text));
     json_open_array(json, "suspects");
-    ARRAY_EACH (const Suspect, suspect, diagnosis->suspects) {
-        json_open_object(json, NULL);
-        json_event(json, &diagnosis->recording, suspect->event);
-        text_truncate(&text, 0);
-        if (suspect->clue != CLUE_NONE)
-            add_clue(&text, diagnosis, suspect);
-        json_string(json, "clue", text.length ? text.chars : NULL);
-        json_close_object(json);
-    }
+    ARRAY_EACH (const Suspect, suspect, diagnosis->suspects)
+        json_suspect(json, &diagnosis->recording, suspect);
+
     json_close_array(json);
     json_wrong_walkers(json, diagnosis);
     text_free(&text);

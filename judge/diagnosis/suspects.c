@@ -1,444 +1,349 @@
-// The trouble starts among the values that a wrong word was made from and that nothing clears, at
-// the far end from that word. Several wrong words are traced back in this way, and each votes for
-// the slots it finds there. A slot weighs more if it bears a clue, which is the mark that a slip of
-// scheduling or allocation leaves. tests/judge/diagnosis/mutation.c measures how well this does.
+// Suspects are ranked by experiment. For a few wrong words, each small change that would set that
+// word's lane right is made in the whole program, and run. A change that mends the kernel comes
+// first, then one that helps every walker that it touches. The rest of the list is the slots
+// nearest to where the trouble began. tests/judge/diagnosis/mutation.c measures how well this does.
 #include "judge/diagnosis/suspects.h"
 
-#include "judge/diagnosis/evidence.h"
-
-#include <string.h>
+#include "judge/diagnosis/experiment.h"
+#include "judge/diagnosis/guess.h"
 
 enum {
-    MAX_VOTERS = 12,
-    MANY_UNREAD = 24,
-    NEAR_MISS_REACH = 4096, // in events
-    FAINT = 12,             // a suspect this many times lighter than the first is left out
-    START_REACH = 3,        // how many values at the far end of a trace count as its start
-    ROOT_REACH = 12,        // how far from there a value that is made of cleared ones still counts
+    MAX_LEADS = 5,
+    MAX_FINDINGS = 3,
+    EXPERIMENT_STEPS = 12000000, // of all runs together: about half a second
+    MAX_RUNS_PER_LEAD = 60,
+    RUNS_AFTER_SUCCESS = 6, // for another repair that does as well
 };
-
-// What one voter gives a slot that...
-static const double SAME_CYCLE_WEIGHT = 8;   // reads a word as it is being written
-static const double FOREIGN_WEIGHT = 4;      // reads another walker's value
-static const double UNWRITTEN_WEIGHT = 3;    // reads a word that nothing wrote
-static const double UNREAD_WEIGHT = 3;       // makes a value that nothing reads
-static const double INTRUDER_WEIGHT = 2.5;   // wrote the value that a foreign read found
-static const double NEAR_MISS_WEIGHT = 2.5;  // writes just beside a word that is then read stale
-static const double ASTRAY_WEIGHT = 2;       // makes a last right value that is off the trace
-static const double CONSUMER_WEIGHT = 1.5;   // reads a last right value
-static const double FEEDER_WEIGHT = 1;       // leads up to such a read
-static const double START_WEIGHT = 1;        // stands at the far end of the trace
-static const double LAST_RIGHT_WEIGHT = 0.9; // makes a last right value that is on the trace
-static const double ROOT_WEIGHT = 0.8;       // reads only cleared values
-static const double CLEARED_WEIGHT = 0.3;    // makes a cleared operand of a suspect
-
-// One wrong word, or the operand of a fault.
-typedef struct {
-    ValueId value;   // NO_VALUE if the program never touched the word
-    uint32_t walker; // or NO_WALKER
-    double voice;
-} Voter;
-
-typedef struct {
-    Suspect suspect; // its weight is the sum over the voters so far
-    double best;     // the heaviest single vote, which chose the event and clue
-    double given;    // by `voter`
-    const Voter *voter;
-} Tally;
 
 typedef struct {
     Diagnosis *diagnosis;
-    const Recording *recording;
-    Evidence evidence;
-    uint32_t *heights;       // by value: 1 + its longest uncleared path to the voter's word
-    bool *feeds;             // by value: whether it leads up to a consumer of a last right value
-    uint32_t *tally_numbers; // by program slot, from 1
-    ARRAY(Tally) tallies;
-    const Voter *voter;
-    ValueId oldest_operand; // of the voter's suspects; 0 if one was never written
+    History history;
+    Experiments experiments;
+    ARRAY(Suspect) findings; // the best first
+    ARRAY(Repair) doubted;   // orders that helped, perhaps by chance
 } Inquiry;
 
-static const Value *value_at(const Inquiry *inquiry, ValueId value) {
-    return &inquiry->recording->values.items[value];
+// With lines, the slot that uses a wrong constant is on the line that asked for it. Without, the
+// slot that makes it says more.
+static uint32_t distance_from_user(const Inquiry *self, const Suspect *suspect) {
+    const Program *program = self->diagnosis->recording.program;
+    Op op = program->slots.items[suspect->repair.slot].op;
+    uint32_t depth = op == OP_CONST ? 0 : op == OP_VBROADCAST || op == OP_ADD_IMM ? 1 : 2;
+    return program_origin(program, suspect->repair.slot).line ? 2 - depth : depth;
 }
 
-static const Event *event_at(const Inquiry *inquiry, EventId event) {
-    return &inquiry->recording->events.items[event];
+// A value that nothing reads, or a read in the cycle of the write, is seldom there by chance.
+static bool has_marks_of_order(const Recording *recording, const Repair *repair) {
+    const Event *events = recording->events.items;
+    return recording->values.items[repair->wanted].last_read == NEVER ||
+           events[repair_partner(recording, repair)].cycle == events[repair->event].cycle;
 }
 
-static uint32_t walker_of(const Inquiry *inquiry, ValueId value) {
-    return inquiry->diagnosis->marks ? inquiry->diagnosis->marks[value].walker : NO_WALKER;
+static bool is_better(const Inquiry *self, const Suspect *a, const Suspect *b) {
+    if (a->benefit.help != b->benefit.help)
+        return a->benefit.help > b->benefit.help;
+    bool is_order = a->repair.kind == REPAIR_ORDER;
+    if (is_order != (b->repair.kind == REPAIR_ORDER))
+        return is_order;
+
+    // A cause comes before its effects.
+    if (is_order)
+        return a->repair.event < b->repair.event;
+    uint32_t gain = a->benefit.walkers + a->benefit.words,
+             other = b->benefit.walkers + b->benefit.words;
+    if (a->benefit.help < MENDS_THIS_INPUT && gain != other)
+        return gain > other;
+    const Program *program = self->diagnosis->recording.program;
+    if (!program_origin(program, a->repair.slot).line && a->benefit.slots != b->benefit.slots)
+        return a->benefit.slots < b->benefit.slots;
+    if (a->repair.kind == REPAIR_CONSTANT && b->repair.kind == REPAIR_CONSTANT)
+        return distance_from_user(self, a) < distance_from_user(self, b);
+    return a->repair.kind < b->repair.kind;
 }
 
-static bool is_cleared(const Inquiry *inquiry, ValueId value) {
-    return inquiry->evidence.clearance[value] != UNCLEARED;
+static bool have_one_cause(const Recording *recording, const Repair *a, const Repair *b) {
+    Repair wide = *a;
+    wide.scope = SCOPE_LINE;
+    const Event *events = recording->events.items;
+    return a->event != b->event && a->index == b->index &&
+           repair_covers(&wide, recording->program, b->slot) &&
+           events[repair_partner(recording, a)].op == events[repair_partner(recording, b)].op;
 }
 
-// A voter counts once for a slot, with its heaviest reason.
-static void vote(Inquiry *inquiry, Suspect suspect) {
-    if (suspect.event == NO_EVENT)
-        return;
-    uint32_t *number = &inquiry->tally_numbers[event_at(inquiry, suspect.event)->slot];
-    if (!*number) {
-        ARRAY_PUSH(inquiry->tallies, (Tally){0});
-        *number = (uint32_t)inquiry->tallies.count;
-    }
-    Tally *tally = &inquiry->tallies.items[*number - 1];
-    double weight = suspect.weight * inquiry->voter->voice;
-    if (tally->voter != inquiry->voter)
-        tally->given = 0;
-    if (weight <= tally->given)
-        return;
-    double total = tally->suspect.weight + weight - tally->given;
-    if (weight > tally->best) {
-        tally->best = weight;
-        tally->suspect = suspect;
-    }
-    tally->suspect.weight = total;
-    tally->given = weight;
-    tally->voter = inquiry->voter;
+// An order that helps one walker may do so by chance: any flag is right half the time. It counts if
+// it bears the marks of a missed dependency, or if the same one helps another walker elsewhere.
+static bool is_believed_order(Inquiry *self, const Suspect *suspect, const Lead *lead) {
+    enum { NEAR_SUSPECTS = 16, MAX_FLAG = 1 };
+    const Recording *recording = &self->diagnosis->recording;
+    const Repair *repair = &suspect->repair;
+    const Value *wanted = &recording->values.items[repair->wanted];
+    bool is_near = false;
+    for (size_t i = 0; i < MIN(lead->suspects.count, NEAR_SUSPECTS); i++)
+        is_near |= recording->values.items[lead->suspects.items[i]].producer == repair->event;
+
+    bool is_believed = (is_near && has_marks_of_order(recording, repair)) ||
+                       (wanted->word > MAX_FLAG && suspect->benefit.help == MENDS_THIS_INPUT) ||
+                       (suspect->benefit.walkers > 1 && suspect->benefit.help >= HELPS_ALL);
+    ARRAY_EACH (const Repair, earlier, self->doubted)
+        is_believed |= have_one_cause(recording, earlier, repair);
+    if (!is_believed)
+        ARRAY_PUSH(self->doubted, *repair);
+    return is_believed;
 }
 
-static void vote_plainly(Inquiry *inquiry, ValueId value, double weight) {
-    vote(inquiry, (Suspect){.event = value_at(inquiry, value)->producer, .weight = weight});
-}
-
-// The value that replaces an operand at the end of the cycle that reads it, or NO_VALUE.
-static ValueId replacement(const Inquiry *inquiry, ValueId operand, uint32_t cycle) {
-    const Recording *recording = inquiry->recording;
-    const Value *old = value_at(inquiry, operand);
-    for (EventId id = recording_first_event(recording, cycle);
-         id < recording->events.count && event_at(inquiry, id)->cycle == cycle; id++) {
-        const Event *event = event_at(inquiry, id);
-        if (!event->write_count)
-            continue;
-        const Value *first = value_at(inquiry, event->first_write);
-        uint32_t lane = (uint32_t)old->address - first->address;
-        if (first->in_memory == old->in_memory && lane < event->write_count)
-            return event->first_write + lane;
-    }
-    return NO_VALUE;
-}
-
-// Packed code reuses a word in the cycle of its last read all the time. It is a slip if the new
-// value is then lost, or if it is where the voter's walker stopped and the old one is not.
-static bool was_meant(const Inquiry *inquiry, ValueId newer, ValueId older) {
-    uint32_t owner = walker_of(inquiry, newer);
-    if (diagnosis_is_last_right(inquiry->diagnosis, older) &&
-        walker_of(inquiry, older) == inquiry->voter->walker)
+// Among thousands of changes, some suit a walker or two by chance.
+static bool is_evidence(Inquiry *self, const Suspect *suspect, const Lead *lead) {
+    const Benefit *benefit = &suspect->benefit;
+    if (benefit->help < (suspect->repair.must_mend ? MENDS_THIS_INPUT : HELPS_SOME))
         return false;
-    if (owner != NO_WALKER && owner != inquiry->voter->walker)
+    if (suspect->repair.kind == REPAIR_ORDER)
+        return is_believed_order(self, suspect, lead);
+    return benefit->help == MENDS_ALL_INPUTS ||
+           (benefit->help >= HELPS_ALL && MAX(benefit->walkers, benefit->words) > 2);
+}
+
+static void note_finding(Inquiry *self, Suspect suspect, const Lead *lead) {
+    if (!is_evidence(self, &suspect, lead))
+        return;
+    ARRAY_PUSH(self->findings, suspect);
+    Suspect *findings = self->findings.items;
+    size_t at = self->findings.count - 1;
+    for (; at && is_better(self, &suspect, &findings[at - 1]); at--)
+        findings[at] = findings[at - 1];
+    findings[at] = suspect;
+}
+
+static Help best_help(const Inquiry *self) {
+    return self->findings.count ? self->findings.items[0].benefit.help : HELPS_NOT;
+}
+
+// On its own slot, and where many walkers are wrong, on all that are like it. Returns the runs.
+static uint32_t try_repair(Inquiry *self, Repair repair, const Lead *lead) {
+    const Program *program = self->diagnosis->recording.program;
+    bool may_spread = repair.kind != REPAIR_ORDER &&
+                      (self->diagnosis->wrong.count > 1 || lead->address == NO_ADDRESS);
+    // A constant belongs to the slots that share it.
+    Scope widest = !may_spread ? SCOPE_SLOT
+                   : repair.kind == REPAIR_CONSTANT || !program_origin(program, repair.slot).line
+                       ? SCOPE_ALIKE
+                       : SCOPE_LINE;
+    if (repair.kind == REPAIR_CONSTANT)
+        repair.constants = (uint8_t)(1U << repair.index);
+    uint32_t runs = 0;
+    for (uint32_t slots = 0; repair.scope <= widest; repair.scope++) {
+        uint32_t count = experiments_count_slots(&self->experiments, &repair);
+        if (count == slots)
+            continue;
+        slots = count;
+        Suspect suspect = {repair, experiments_try(&self->experiments, &repair, lead)};
+        runs++;
+        note_finding(self, suspect, lead);
+        if (suspect.benefit.help >= MENDS_THIS_INPUT ||
+            (suspect.benefit.help < HELPS_ALL && repair.event != NO_EVENT))
+            break;
+    }
+    return runs;
+}
+
+// Whether the best finding so far makes the repair not worth a run.
+static bool is_outdone(const Inquiry *self, const Repair *repair) {
+    if (!self->findings.count)
         return false;
-    return diagnosis_is_last_right(inquiry->diagnosis, newer) ||
-           (value_at(inquiry, newer)->last_read == NEVER && !value_at(inquiry, newer)->in_memory);
+    const Suspect *best = self->findings.items;
+    if (best->benefit.help == MENDS_ALL_INPUTS)
+        return repair->kind == REPAIR_ORDER || repair->slot == best->repair.slot;
+    return best->benefit.help >= HELPS_ALL && best->repair.kind == REPAIR_ORDER &&
+           repair->kind == REPAIR_ORDER && repair->event >= best->repair.event;
 }
 
-// Another walker's value may have strayed a slot before it got here, say into a pointer.
-static void vote_on_intruder(Inquiry *inquiry, ValueId intruder, double weight) {
-    vote_plainly(inquiry, intruder, weight);
-    Inputs causes = value_causes(inquiry->recording, intruder);
-    for (uint32_t i = 0; i < causes.count; i++)
-        if (walker_of(inquiry, causes.items[i]) != NO_WALKER)
-            vote_plainly(inquiry, causes.items[i], weight);
-}
-
-static bool lands_beside(const Inquiry *inquiry, const Event *event, const Value *word) {
-    const Value *first = value_at(inquiry, event->first_write);
-    int64_t offset = (int64_t)word->address - first->address;
-    return first->in_memory == word->in_memory && offset >= -VLEN &&
-           offset < event->write_count + VLEN;
-}
-
-static bool serves_voters_group(const Inquiry *inquiry, const Event *event) {
-    for (ValueId value = event->first_write; value < event->first_write + event->write_count;
-         value++)
-        if (walker_of(inquiry, value) / VLEN == inquiry->voter->walker / VLEN)
-            return true;
-    return false;
-}
-
-// A word was stale when it was read. The slot that should have written it may have just missed.
-static void vote_for_near_miss(Inquiry *inquiry, Suspect reader, double weight) {
-    const Value *stale = value_at(inquiry, reader.operand);
-    EventId since = stale->producer == NO_EVENT ? 0 : stale->producer + 1;
-    since = MAX(since, reader.event - MIN(reader.event, NEAR_MISS_REACH));
-    for (EventId id = reader.event; id-- > since;) {
-        const Event *event = event_at(inquiry, id);
-        if (event->write_count && lands_beside(inquiry, event, stale) &&
-            serves_voters_group(inquiry, event)) {
-            vote(inquiry, (Suspect){id, weight, CLUE_NEAR_MISS, reader.operand, NO_EVENT});
-            return;
-        }
-    }
-}
-
-// The clue, if any, in the reading of `operand` to make `value`.
-static Suspect examine_read(const Inquiry *inquiry, ValueId value, ValueId operand) {
-    const Value *read = value_at(inquiry, operand);
-    EventId reader = value_at(inquiry, value)->producer;
-    ValueId newer = replacement(inquiry, operand, event_at(inquiry, reader)->cycle);
-    EventId writer = newer == NO_VALUE ? reader : value_at(inquiry, newer)->producer;
-    if (writer != reader && was_meant(inquiry, newer, operand))
-        return (Suspect){reader, SAME_CYCLE_WEIGHT, CLUE_SAME_CYCLE, operand, writer};
-
-    uint32_t owner = walker_of(inquiry, operand), walker = inquiry->voter->walker;
-    if (owner != walker && owner != NO_WALKER && walker != NO_WALKER &&
-        (is_cleared(inquiry, operand) || walker_of(inquiry, value) == walker))
-        return (Suspect){reader, FOREIGN_WEIGHT, CLUE_FOREIGN, operand, read->producer};
-
-    if (read->producer == NO_EVENT && !read->in_memory && !is_cleared(inquiry, operand) &&
-        !inquiry->recording->first_cycle)
-        return (Suspect){reader, UNWRITTEN_WEIGHT, CLUE_UNWRITTEN, operand, NO_EVENT};
-    return (Suspect){.clue = CLUE_NONE};
-}
-
-static void vote_on_read(Inquiry *inquiry, ValueId value, ValueId operand, double share) {
-    Suspect suspect = examine_read(inquiry, value, operand);
-    if (suspect.clue == CLUE_NONE) {
-        if (is_cleared(inquiry, operand))
-            vote_plainly(inquiry, operand, CLEARED_WEIGHT * share);
-        return;
-    }
-    if (suspect.clue == CLUE_FOREIGN)
-        vote_on_intruder(inquiry, operand, INTRUDER_WEIGHT * share);
-    if (suspect.clue != CLUE_SAME_CYCLE)
-        vote_for_near_miss(inquiry, suspect, NEAR_MISS_WEIGHT * share);
-    suspect.weight *= share;
-    vote(inquiry, suspect);
-}
-
-// Any scratch operand but a cleared constant may be a stale one.
-static void note_operand_age(Inquiry *inquiry, ValueId operand) {
-    const Value *read = value_at(inquiry, operand);
-    if (read->in_memory ||
-        (is_cleared(inquiry, operand) && walker_of(inquiry, operand) == NO_WALKER))
-        return;
-    inquiry->oldest_operand =
-        MIN(inquiry->oldest_operand, read->producer == NO_EVENT ? 0 : operand);
-}
-
-static void accuse(Inquiry *inquiry, ValueId value, double weight) {
-    vote_plainly(inquiry, value, weight);
-    Inputs causes = value_causes(inquiry->recording, value);
-    for (uint32_t i = 0; i < causes.count; i++) {
-        note_operand_age(inquiry, causes.items[i]);
-        vote_on_read(inquiry, value, causes.items[i], MIN(weight, 1));
-    }
-}
-
-// Fills in the heights, and returns the greatest.
-static uint32_t trace_back(Inquiry *inquiry) {
-    uint32_t *heights = inquiry->heights, top = 0;
-    memset(heights, 0, inquiry->recording->values.count * sizeof *heights);
-    if (inquiry->voter->value == NO_VALUE)
-        return 0;
-    heights[inquiry->voter->value] = 1;
-    for (ValueId value = inquiry->voter->value + 1; value--;) {
-        if (!heights[value] || value_at(inquiry, value)->producer == NO_EVENT ||
-            is_cleared(inquiry, value))
+static void test_lead(Inquiry *self, const Lead *lead, uint64_t max_steps) {
+    Repairs repairs = guess_repairs(&self->history, lead);
+    // Orders and other repairs each have their share, so that neither crowds the other out.
+    uint32_t runs[2] = {0}, max_runs = MAX_RUNS_PER_LEAD;
+    for (size_t i = 0; i < repairs.count && self->experiments.steps < max_steps; i++) {
+        uint32_t *own_runs = &runs[repairs.items[i].kind == REPAIR_ORDER];
+        if (*own_runs >= max_runs || is_outdone(self, &repairs.items[i]))
             continue;
-        top = MAX(top, heights[value]);
-        Inputs causes = value_causes(inquiry->recording, value);
-        for (uint32_t i = 0; i < causes.count; i++)
-            heights[causes.items[i]] = MAX(heights[causes.items[i]], heights[value] + 1);
+        bool was_mended = best_help(self) == MENDS_ALL_INPUTS;
+        *own_runs += try_repair(self, repairs.items[i], lead);
+        if (!was_mended && best_help(self) == MENDS_ALL_INPUTS)
+            max_runs = *own_runs + RUNS_AFTER_SUCCESS;
     }
-    return top;
+    ARRAY_FREE(repairs);
 }
 
-static bool is_root(const Inquiry *inquiry, Inputs causes) {
-    for (uint32_t i = 0; i < causes.count; i++)
-        if (!is_cleared(inquiry, causes.items[i]) &&
-            value_at(inquiry, causes.items[i])->producer != NO_EVENT)
-            return false;
-    return true;
+// When its walker left the reference, as a value's number; last for any other word.
+static ValueId trouble_time(const Diagnosis *diagnosis, uint32_t address) {
+    if (!diagnosis->reached || address < shape_layout(diagnosis->workload->shape).values)
+        return NO_VALUE;
+    ValueId reached = diagnosis->reached[diagnosis_walker_at(diagnosis, address)];
+    return reached == NO_VALUE ? 0 : reached;
 }
 
-static bool consumes_last_right(const Inquiry *inquiry, Inputs causes) {
-    for (uint32_t i = 0; i < causes.count; i++)
-        if (walker_of(inquiry, causes.items[i]) == inquiry->voter->walker &&
-            diagnosis_is_last_right(inquiry->diagnosis, causes.items[i]))
-            return true;
-    return false;
-}
-
-// The slot that should have read a walker's last right value comes after it, and is no mere
-// constant. Without this, a kernel that fails at once would have all its constants blamed.
-static bool could_be_the_missing_reader(const Inquiry *inquiry, ValueId value) {
-    uint32_t walker = inquiry->voter->walker;
-    if (!diagnosis_walker_failed(inquiry->diagnosis, walker) || !inquiry->diagnosis->reached ||
-        inquiry->diagnosis->reached[walker] == NO_VALUE)
-        return true;
-    Op op = event_at(inquiry, value_at(inquiry, value)->producer)->op;
-    return value > inquiry->diagnosis->reached[walker] && op != OP_CONST && op != OP_VBROADCAST;
-}
-
-// Marks what the value was made from as feeders, if it is a consumer or itself a feeder.
-static void vote_on_uncleared(Inquiry *inquiry, ValueId value, uint32_t top) {
-    Inputs causes = value_causes(inquiry->recording, value);
-    uint32_t height = inquiry->heights[value];
-    double weight = consumes_last_right(inquiry, causes) ? CONSUMER_WEIGHT
-                    : inquiry->feeds[value]              ? FEEDER_WEIGHT
-                                                         : 0;
-    for (uint32_t i = 0; weight > 0 && i < causes.count; i++)
-        inquiry->feeds[causes.items[i]] = true;
-    bool early = height && height + ROOT_REACH > top && could_be_the_missing_reader(inquiry, value);
-    if ((weight > 0 || early) && is_root(inquiry, causes))
-        weight += ROOT_WEIGHT;
-    if (weight == 0 && height == 1 && inquiry->diagnosis->verdict == VERDICT_FAULT)
-        weight = FEEDER_WEIGHT;
-    if ((weight > 0 || early) && height && height + START_REACH > top)
-        weight += START_WEIGHT / (1 + top - height);
-    if (weight > 0)
-        accuse(inquiry, value, weight);
-}
-
-// The walker's own values are in question even off the trace: they may have gone astray.
-static void vote_along_trace(Inquiry *inquiry) {
-    uint32_t top = trace_back(inquiry), walker = inquiry->voter->walker;
-    memset(inquiry->feeds, 0, inquiry->recording->values.count * sizeof *inquiry->feeds);
-    for (ValueId value = (ValueId)inquiry->recording->values.count; value--;) {
-        bool own = walker != NO_WALKER && walker_of(inquiry, value) == walker;
-        bool traced = inquiry->heights[value] || inquiry->feeds[value];
-        if ((!own && !traced) || value_at(inquiry, value)->producer == NO_EVENT)
-            continue;
-
-        if (inquiry->evidence.clearance[value] == ENDS_RIGHT && own)
-            vote_plainly(inquiry, value, traced ? LAST_RIGHT_WEIGHT : ASTRAY_WEIGHT);
-        else if (!is_cleared(inquiry, value) && (traced || value_at(inquiry, value)->in_memory ||
-                                                 value_at(inquiry, value)->last_read != NEVER))
-            vote_on_uncleared(inquiry, value, top);
-    }
-}
-
-// A lost result was probably meant to replace something that a suspect read. Where many are lost
-// it is the kernel's habit, and only the voter's own count.
-static void vote_for_unread(Inquiry *inquiry) {
-    ARRAY_EACH (const EventId, id, inquiry->evidence.unread) {
-        const Event *event = event_at(inquiry, *id);
-        size_t count = inquiry->evidence.unread.count;
-        bool plausible =
-            count == 1 || (count <= MANY_UNREAD && event->first_write > inquiry->oldest_operand);
-        double weight = plausible ? UNREAD_WEIGHT / (double)count : 0;
-        for (uint32_t lane = 0; lane < event->write_count; lane++) {
-            ValueId value = event->first_write + lane;
-            if (walker_of(inquiry, value) == inquiry->voter->walker &&
-                diagnosis_is_last_right(inquiry->diagnosis, value))
-                weight = UNREAD_WEIGHT;
-        }
-        if (weight > 0)
-            vote(inquiry, (Suspect){.event = *id, .weight = weight, .clue = CLUE_UNREAD});
-    }
-}
-
-// The last store that nothing loads and that leaves a wrong word behind, or NO_VALUE.
-static ValueId stray_store(const Diagnosis *diagnosis) {
-    const Recording *recording = &diagnosis->recording;
-    for (ValueId id = (ValueId)recording->values.count; id--;) {
-        const Value *value = &recording->values.items[id];
-        if (value->in_memory && value->last_read == NEVER &&
-            value->word != diagnosis->expected[value->address])
-            return id;
-    }
-    return NO_VALUE;
-}
-
-// A word that the program never touched was probably mistaken for another.
-static Voter voter_for_word(const Diagnosis *diagnosis, uint32_t address, double voice) {
-    ValueId value = recording_holds(&diagnosis->recording, true, address);
-    if (value == NO_VALUE)
-        return (Voter){stray_store(diagnosis), NO_WALKER, voice};
-    return (Voter){value, diagnosis_walker_at(diagnosis, address), voice};
-}
-
-// The symptom has an extra quarter of all the votes.
-static uint32_t choose_voters(const Diagnosis *diagnosis, Voter voters[MAX_VOTERS + 1]) {
-    if (diagnosis->verdict == VERDICT_FAULT) {
-        ValueId offender = diagnosis_offender(diagnosis);
-        if (offender == NO_VALUE)
-            return 0;
-        voters[0] =
-            (Voter){offender, diagnosis->marks ? diagnosis->marks[offender].walker : NO_WALKER, 1};
-        return 1;
-    }
-    uint32_t count = (uint32_t)MIN(diagnosis->wrong.count, MAX_VOTERS);
-    voters[0] = voter_for_word(diagnosis, diagnosis->symptom, 0.25);
-    for (uint32_t i = 0; i < count; i++)
-        voters[1 + i] = voter_for_word(
-            diagnosis, diagnosis->wrong.items[i * diagnosis->wrong.count / count], 0.75 / count);
-    return 1 + count;
-}
-
-// The wrong word whose walker left the reference first. Later trouble often follows from it.
-static uint32_t choose_symptom(const Diagnosis *diagnosis) {
-    uint32_t symptom = diagnosis->wrong.items[0];
-    ValueId earliest = NO_VALUE;
+// The wrong word whose trouble began first, among those a vector away from the chosen ones. Later
+// trouble often follows from it.
+static uint32_t next_address(const Diagnosis *diagnosis, const Lead *chosen, size_t count) {
+    uint32_t best = NO_ADDRESS;
     ARRAY_EACH (const uint32_t, address, diagnosis->wrong) {
-        uint32_t walker = diagnosis_walker_at(diagnosis, *address);
-        if (walker == NO_WALKER || !diagnosis->reached)
-            continue;
-        ValueId reached = diagnosis->reached[walker] == NO_VALUE ? 0 : diagnosis->reached[walker];
-        bool is_value = *address >= shape_layout(diagnosis->workload->shape).values;
-        if (is_value && reached < earliest) {
-            earliest = reached;
-            symptom = *address;
+        bool is_apart = true;
+        for (size_t i = 0; i < count; i++)
+            is_apart &= diagnosis->wrong.count > VLEN
+                            ? *address - chosen[i].address + VLEN - 1 > 2 * (VLEN - 1)
+                            : *address != chosen[i].address;
+        if (is_apart && (best == NO_ADDRESS ||
+                         trouble_time(diagnosis, *address) < trouble_time(diagnosis, best)))
+            best = *address;
+    }
+    return best;
+}
+
+// A slot that shares its cause with a listed one adds nothing, and nor does another of its line.
+static void list(Diagnosis *diagnosis, Suspect suspect) {
+    const Program *program = diagnosis->recording.program;
+    ARRAY_EACH (const Suspect, listed, diagnosis->suspects) {
+        Repair wide = listed->repair;
+        wide.scope = program_origin(program, wide.slot).line ? SCOPE_LINE : wide.scope;
+        if (repair_covers(&wide, program, suspect.repair.slot))
+            return;
+    }
+    if (diagnosis->suspects.count < MAX_SUSPECTS)
+        ARRAY_PUSH(diagnosis->suspects, suspect);
+}
+
+static Suspect untried(const Recording *recording, EventId id, RepairKind kind) {
+    const Event *event = &recording->events.items[id];
+    return (Suspect){.repair = {kind, SCOPE_SLOT, event->slot, event->pc, .event = id}};
+}
+
+static void list_event(Diagnosis *diagnosis, EventId id) {
+    list(diagnosis, untried(&diagnosis->recording, id, REPAIR_NONE));
+}
+
+// An operand that holds the wrong word may have been computed wrongly.
+static void list_makers(Diagnosis *diagnosis, ValueId value) {
+    enum { MAX_MAKERS = 2 };
+    const Recording *recording = &diagnosis->recording;
+    for (unsigned i = 0; i < MAX_MAKERS && value != NO_VALUE; i++) {
+        if (recording->values.items[value].producer != NO_EVENT)
+            list_event(diagnosis, recording->values.items[value].producer);
+        Inputs causes = value_causes(recording, value);
+        value = causes.count ? causes.items[0] : NO_VALUE;
+        for (uint32_t at = 1; at < causes.count; at++)
+            value = MAX(value, causes.items[at]);
+    }
+}
+
+// The slot that filled a lane beside the stale one, if single slots of one kind filled all the
+// others since. Otherwise NO_EVENT.
+static EventId neighbour_of_gap(const Recording *recording, const ValueId lanes[VLEN],
+                                uint32_t gap) {
+    const Value *values = recording->values.items;
+    EventId stale = values[lanes[gap]].producer,
+            neighbour = values[lanes[gap ? gap - 1 : 1]].producer;
+    for (uint32_t lane = 0; lane < VLEN; lane++) {
+        EventId maker = values[lanes[lane]].producer;
+        if (lane != gap &&
+            (maker == NO_EVENT || neighbour == NO_EVENT || (stale != NO_EVENT && maker <= stale) ||
+             recording->events.items[maker].write_count != 1 ||
+             recording->events.items[maker].op != recording->events.items[neighbour].op))
+            return NO_EVENT;
+    }
+    bool is_alike = stale != NO_EVENT &&
+                    recording->events.items[stale].op == recording->events.items[neighbour].op;
+    return is_alike ? NO_EVENT : neighbour;
+}
+
+// A slot that is missing cannot be repaired, but it leaves a gap.
+static void list_missing_lane(Diagnosis *diagnosis, const Lead *lead) {
+    enum { NEAREST = 6 };
+    const Recording *recording = &diagnosis->recording;
+    for (size_t i = 0; i < MIN(lead->suspects.count, NEAREST); i++) {
+        ValueId value = lead->suspects.items[i];
+        const Event *event = &recording->events.items[recording->values.items[value].producer];
+        uint32_t lane = value - event->first_write;
+        for (uint32_t at = 0; event_engine(event) == ENGINE_VALU && at + VLEN <= event->read_count;
+             at += VLEN) {
+            const ValueId *lanes = event_reads(recording, event) + at;
+            EventId neighbour = neighbour_of_gap(recording, lanes, lane);
+            if (neighbour != NO_EVENT) {
+                Suspect suspect = untried(recording, neighbour, REPAIR_MISSING);
+                suspect.repair.read = lanes[lane];
+                list(diagnosis, suspect);
+                return;
+            }
         }
     }
-    return symptom;
 }
 
-static int by_falling_weight(const void *left, const void *right) {
-    const Suspect *a = &((const Tally *)left)->suspect, *b = &((const Tally *)right)->suspect;
-    if (a->weight != b->weight)
-        return a->weight < b->weight ? 1 : -1;
-    return a->event < b->event ? -1 : 1;
-}
+static void list_suspects(Inquiry *self, const Lead *leads, size_t lead_count) {
+    Diagnosis *diagnosis = self->diagnosis;
+    const Recording *recording = &diagnosis->recording;
+    bool is_mended = best_help(self) == MENDS_ALL_INPUTS;
+    ARRAY_EACH (const Suspect, finding, self->findings) {
+        // Beside the best, a lesser finding or a partial one of another kind is mostly chance.
+        const Suspect *best = self->findings.items;
+        if (diagnosis->suspects.count >= MAX_FINDINGS ||
+            finding->benefit.help != best->benefit.help)
+            break;
+        if (!is_mended && finding->repair.kind != best->repair.kind)
+            continue;
+        // The same constant, further back, needs no second explanation.
+        if (finding != best && best->repair.kind == REPAIR_CONSTANT &&
+            finding->repair.kind == REPAIR_CONSTANT &&
+            finding->repair.number == best->repair.number)
+            list_event(diagnosis, finding->repair.event);
+        else
+            list(diagnosis, *finding);
 
-// Unrolled code repeats a slot word for word, and two copies of it say enough.
-static bool is_repeat(const Diagnosis *diagnosis, EventId event) {
-    const Event *events = diagnosis->recording.events.items;
-    const Slot *slots = diagnosis->recording.program->slots.items,
-               *slot = &slots[events[event].slot];
-    int copies = 0;
-    ARRAY_EACH (const Suspect, listed, diagnosis->suspects) {
-        const Slot *other = &slots[events[listed->event].slot];
-        copies += other->op == slot->op &&
-                  !memcmp(other->operands, slot->operands, sizeof slot->operands);
+        if (finding->repair.kind == REPAIR_ORDER)
+            list_event(diagnosis, repair_partner(recording, &finding->repair));
     }
-    return copies >= 2;
+    // A change to many slots that mends the kernel leaves no doubt.
+    if (is_mended && self->findings.items[0].benefit.slots > 1)
+        return;
+    if (self->findings.count && self->findings.items[0].repair.kind == REPAIR_CONSTANT)
+        list_makers(diagnosis, self->findings.items[0].repair.read);
+    if (!self->findings.count)
+        list_missing_lane(diagnosis, leads);
+    // A second lead counts once the first has given its nearest.
+    enum { FROM_FIRST_LEAD = 4 };
+    for (size_t rank = 0; rank < (is_mended ? FROM_FIRST_LEAD / 2 : 2 * MAX_SUSPECTS); rank++) {
+        for (size_t i = 0; i < lead_count; i++) {
+            size_t at = rank - (i ? FROM_FIRST_LEAD : 0);
+            if (at < leads[i].suspects.count)
+                list_event(diagnosis,
+                           recording->values.items[leads[i].suspects.items[at]].producer);
+        }
+    }
 }
 
 void suspects_find(Diagnosis *diagnosis) {
     const Recording *recording = &diagnosis->recording;
     if (diagnosis->wrong.count)
-        diagnosis->symptom = choose_symptom(diagnosis);
-    Voter voters[MAX_VOTERS + 1];
-    uint32_t voter_count = recording->truncated ? 0 : choose_voters(diagnosis, voters);
-    if (!voter_count)
+        diagnosis->symptom = next_address(diagnosis, NULL, 0);
+    if (recording->truncated ||
+        (!diagnosis->wrong.count && diagnosis_offender(diagnosis) == NO_VALUE))
         return;
-    Inquiry inquiry = {
-        .diagnosis = diagnosis,
-        .recording = recording,
-        .evidence = evidence_gather(diagnosis),
-        .heights = NEW(uint32_t, recording->values.count),
-        .feeds = NEW(bool, recording->values.count),
-        .tally_numbers = NEW(uint32_t, recording->program->slots.count),
-    };
-    for (uint32_t i = 0; i < voter_count; i++) {
-        inquiry.voter = &voters[i];
-        inquiry.oldest_operand = NO_VALUE;
-        vote_along_trace(&inquiry);
-        vote_for_unread(&inquiry);
-    }
-    if (inquiry.tallies.count)
-        qsort(inquiry.tallies.items, inquiry.tallies.count, sizeof(Tally), by_falling_weight);
-    ARRAY_EACH (const Tally, tally, inquiry.tallies)
-        if (diagnosis->suspects.count < MAX_SUSPECTS &&
-            tally->suspect.weight * FAINT > inquiry.tallies.items[0].suspect.weight &&
-            !is_repeat(diagnosis, tally->suspect.event))
-            ARRAY_PUSH(diagnosis->suspects, tally->suspect);
-    evidence_free(&inquiry.evidence);
-    memory_free(inquiry.heights);
-    memory_free(inquiry.feeds);
-    memory_free(inquiry.tally_numbers);
-    ARRAY_FREE(inquiry.tallies);
+    Inquiry self = {diagnosis, .history = history_make(diagnosis)};
+    bool can_test = diagnosis->expected && !recording->first_cycle;
+    if (can_test)
+        self.experiments = experiments_make(&self.history);
+    Lead leads[MAX_LEADS];
+    size_t count = 0;
+    do {
+        uint32_t address = next_address(diagnosis, leads, count);
+        if (count && address == NO_ADDRESS)
+            break;
+        leads[count] = lead_follow(&self.history, address);
+        if (can_test)
+            test_lead(&self, &leads[count], (EXPERIMENT_STEPS + self.experiments.steps) / 2);
+    } while (++count < MAX_LEADS && best_help(&self) < MENDS_ALL_INPUTS &&
+             (count < 2 || best_help(&self) < HELPS_ALL));
+    list_suspects(&self, leads, count);
+    while (count--)
+        lead_free(&leads[count]);
+    ARRAY_FREE(self.findings);
+    ARRAY_FREE(self.doubted);
+    experiments_free(&self.experiments);
+    history_free(&self.history);
 }

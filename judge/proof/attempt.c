@@ -10,14 +10,14 @@ enum {
     NARROWING_UNITS = 4000000,
 };
 
-static Path *make_start(Attempt *self) {
-    const Claim *claim = self->claim;
+static RunPath *make_start(ProofAttempt *self) {
+    const ProofClaim *claim = self->claim;
     Symbolic *symbolic = &self->symbolic;
     const Module *module = claim_module(claim);
     if (module)
         return (self->method.is_loose ? symbolic_loose_setup : symbolic_setup)(symbolic, module,
                                                                                &self->place);
-    Path *start = path_new(&symbolic->paths);
+    RunPath *start = path_new(&symbolic->paths);
     if (claim->workload && !claim->workload->is_tree_walk)
         work_give_up(self->work, "this workload cannot be run on symbols");
     if (claim->workload)
@@ -27,19 +27,19 @@ static Path *make_start(Attempt *self) {
     return start;
 }
 
-static Path *run_program(Attempt *self, bool is_other) {
-    const Claim *claim = self->claim;
+static RunPath *run_program(ProofAttempt *self, bool is_other) {
+    const ProofClaim *claim = self->claim;
     Execution *execution = &self->executions[is_other];
     *execution = (Execution){&self->symbolic, is_other ? claim->other : claim->program,
                              claim->machine, .max_cycles = claim->max_cycles};
     return execution_run(execution, path_copy(&self->symbolic.paths, self->start));
 }
 
-static Path *run_reference(Attempt *self) {
-    const Claim *claim = self->claim;
+static RunPath *run_reference(ProofAttempt *self) {
+    const ProofClaim *claim = self->claim;
     if (claim->other)
         return run_program(self, true);
-    Path *path = path_copy(&self->symbolic.paths, self->start);
+    RunPath *path = path_copy(&self->symbolic.paths, self->start);
     if (claim_module(claim))
         return symbolic_main(&self->symbolic, claim_module(claim), path, &self->place);
     symbolic_walk(&self->symbolic, path, claim->workload->shape);
@@ -47,11 +47,11 @@ static Path *run_reference(Attempt *self) {
 }
 
 // The cell after memory holds a program's trace.
-static bool is_compared(const Claim *claim, uint32_t cell) {
+static bool is_compared(const ProofClaim *claim, uint32_t cell) {
     return cell < claim->memory_words ? claim_requires(claim, cell) : claim->other != NULL;
 }
 
-static void compare_cell(Attempt *self, Word got, Word expected) {
+static void compare_cell(ProofAttempt *self, LazyWord got, LazyWord expected) {
     Terms *terms = &self->symbolic.terms;
     if (got == expected)
         return;
@@ -66,13 +66,13 @@ static void narrow_cycles(void *context) {
 }
 
 // A program that may fault is the one that the caller named first.
-static Execution *timed(Attempt *self) {
+static Execution *timed(ProofAttempt *self) {
     return &self->executions[self->claim->other_may_fault];
 }
 
 static void prove(void *context) {
-    Attempt *self = context;
-    const Claim *claim = self->claim;
+    ProofAttempt *self = context;
+    const ProofClaim *claim = self->claim;
     Symbolic *symbolic = &self->symbolic;
     symbolic_init(symbolic, self->work, claim->memory_words, self->method.is_thorough);
     symbolic->fixed = self->method.fixed;
@@ -81,7 +81,7 @@ static void prove(void *context) {
 
     self->phase = PHASE_REFERENCE;
     symbolic->is_assuming = claim->other_may_fault;
-    const Path *expected = self->expected = run_reference(self);
+    const RunPath *expected = self->expected = run_reference(self);
     symbolic->is_assuming = false;
     if (self->method.is_thorough) {
         for (uint32_t cell = 0; cell <= claim->memory_words + CELL_TRACE; cell++)
@@ -93,7 +93,7 @@ static void prove(void *context) {
 
     self->known = forms_count(&symbolic->forms);
     self->phase = PHASE_PROGRAM;
-    const Path *got = self->got = run_program(self, false);
+    const RunPath *got = self->got = run_program(self, false);
 
     self->phase = PHASE_COMPARISON;
     work_spend(self->work, claim->memory_words);
@@ -109,8 +109,8 @@ static void prove(void *context) {
     work_try(self->work, self->work->spent + NARROWING_UNITS, narrow_cycles, timed(self));
 }
 
-bool attempt_run(Attempt *attempt, const Claim *claim, Work *work, Method method) {
-    *attempt = (Attempt){claim, work, .method = method};
+bool attempt_run(ProofAttempt *attempt, const ProofClaim *claim, ProofWork *work, Method method) {
+    *attempt = (ProofAttempt){claim, work, .method = method};
     attempt->sample.forms = &attempt->symbolic.forms;
     attempt->gave_up = !work_try(work, work->budget, prove, attempt);
     attempt->out_of_budget = attempt->gave_up && work->out_of_budget;
@@ -120,7 +120,7 @@ bool attempt_run(Attempt *attempt, const Claim *claim, Work *work, Method method
     return attempt->phase == PHASE_PROVED;
 }
 
-void attempt_free(Attempt *attempt) {
+void attempt_free(ProofAttempt *attempt) {
     sample_free(&attempt->sample);
     ARRAY_FREE(attempt->mismatches);
     execution_free(&attempt->executions[0]);
@@ -130,12 +130,12 @@ void attempt_free(Attempt *attempt) {
 }
 
 typedef struct {
-    Attempt *attempt;
+    ProofAttempt *attempt;
     Tester *tester;
     bool is_over;
 } Hunt;
 
-static Goal goal_at(Attempt *self, size_t index) {
+static Goal goal_at(ProofAttempt *self, size_t index) {
     Symbolic *symbolic = &self->symbolic;
     if (symbolic->doubt.count)
         return (Goal){symbolic->doubt.items[0], FORM_0, symbolic->doubt.items,
@@ -146,7 +146,7 @@ static Goal goal_at(Attempt *self, size_t index) {
                   symbolic->assumed.count, self->known};
 }
 
-static bool confirm(Attempt *self, Tester *tester) {
+static bool confirm(ProofAttempt *self, Tester *tester) {
     for (uint32_t at = 0; at < self->claim->memory_words; at++)
         tester->image[at] = sample_value(
             &self->sample, word_form(&self->symbolic.terms, path_get(self->start, at)));
@@ -160,7 +160,7 @@ static bool confirm(Attempt *self, Tester *tester) {
 // The first goal gets every other turn, since the rest often have one cause with it.
 static void hunt(void *context) {
     Hunt *hunt = context;
-    Attempt *self = hunt->attempt;
+    ProofAttempt *self = hunt->attempt;
     size_t goals = self->symbolic.doubt.count ? 1 : self->mismatches.count;
     self->symbolic.terms.sweep = NULL;
     for (size_t i = 0; self->symbolic.doubt.count && i < self->symbolic.assumed.count; i++)
@@ -172,7 +172,7 @@ static void hunt(void *context) {
     }
 }
 
-bool attempt_search(Attempt *attempt, Tester *tester, uint64_t units) {
+bool attempt_search(ProofAttempt *attempt, Tester *tester, uint64_t units) {
     // A loose start is not one that the setup can make.
     if (attempt->phase == PHASE_INPUTS || attempt->method.is_loose ||
         (!attempt->symbolic.doubt.count && !attempt->mismatches.count))

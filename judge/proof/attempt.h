@@ -25,39 +25,39 @@ typedef enum {
 // A cell that the two sides do not leave with one form.
 typedef struct {
     uint32_t cell;
-    Word got, expected;
+    LazyWord got, expected;
 } Mismatch;
 
 typedef struct {
-    const Claim *claim;
-    Work *work;
+    const ProofClaim *claim;
+    ProofWork *work;
     Method method;
 
     Symbolic symbolic;
     Sweep sweep;
-    Execution executions[2];      // of the program, and of the other
-    Path *start, *expected, *got; // the last two at the ends of the runs
-    Form known;                   // the forms below this were made for the reference
-    Place place;                  // in a source
+    Execution executions[2];         // of the program, and of the other
+    RunPath *start, *expected, *got; // the last two at the ends of the runs
+    Form known;                      // the forms below this were made for the reference
+    Place place;                     // in a source
 
     Phase phase; // how far it came
     uint64_t fewest_cycles, most_cycles;
     bool gave_up, out_of_budget;
-    char why[sizeof(((Work *)NULL)->why)];
+    char why[sizeof(((ProofWork *)NULL)->why)];
     ARRAY(Mismatch) mismatches; // the first few
     uint32_t cell;              // that it was comparing
 
     Sample sample;
     Random random;
-} Attempt;
+} ProofAttempt;
 
 // The attempt must stay where it is. Returns whether it proved the claim.
-bool attempt_run(Attempt *attempt, const Claim *claim, Work *work, Method method);
+bool attempt_run(ProofAttempt *attempt, const ProofClaim *claim, ProofWork *work, Method method);
 // After one that did not: spends up to so much on finding an input that shows why. Returns what
 // tester_run does.
-bool attempt_search(Attempt *attempt, Tester *tester, uint64_t units);
+bool attempt_search(ProofAttempt *attempt, Tester *tester, uint64_t units);
 // Fills in the reason and the place of an unknown verdict.
-void attempt_explain(Attempt *attempt, Proof *proof);
-void attempt_free(Attempt *attempt);
+void attempt_explain(ProofAttempt *attempt, Proof *proof);
+void attempt_free(ProofAttempt *attempt);
 
 #endif

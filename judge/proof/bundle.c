@@ -4,36 +4,36 @@ enum { LANE_UNITS = 2 };
 
 // What a slot will write at the end of the cycle.
 typedef struct {
-    Reach reach;
+    CellReach reach;
     uint32_t count;
-    Word words[VLEN];
+    LazyWord words[VLEN];
 } Write;
 
 typedef struct {
     Symbolic *symbolic;
     Terms *terms;
-    Path *path;
+    RunPath *path;
     uint32_t scratch; // its first cell
-} Follower;
+} BundleRun;
 
-static Word constant(const Follower *self, uint32_t value) {
+static LazyWord constant(const BundleRun *self, uint32_t value) {
     return form_constant(self->terms->forms, value);
 }
 
-static Word operand(const Follower *self, const Slot *slot, unsigned index, uint32_t lane) {
+static LazyWord operand(const BundleRun *self, const Slot *slot, unsigned index, uint32_t lane) {
     Span span = slot_span(slot, index);
     if (!span.length)
         return constant(self, slot->operands[index]);
     return path_get(self->path, self->scratch + span.address + (span.length > 1 ? lane : 0));
 }
 
-static Word compute(const Follower *self, const Slot *slot, uint32_t lane) {
+static LazyWord compute(const BundleRun *self, const Slot *slot, uint32_t lane) {
     if (slot->op == OP_COREID)
         return FORM_0;
-    Word a = operand(self, slot, 1, lane);
+    LazyWord a = operand(self, slot, 1, lane);
     if (slot->op == OP_CONST || slot->op == OP_VBROADCAST)
         return a;
-    Word b = operand(self, slot, 2, lane);
+    LazyWord b = operand(self, slot, 2, lane);
     switch (slot->op) {
     case OP_MULTIPLY_ADD:
         return word_apply(self->terms, OP_ADD, word_apply(self->terms, OP_MUL, a, b),
@@ -50,7 +50,7 @@ static Word compute(const Follower *self, const Slot *slot, uint32_t lane) {
     }
 }
 
-static Reach reach_memory(const Follower *self, Word address, uint32_t length) {
+static CellReach reach_memory(const BundleRun *self, LazyWord address, uint32_t length) {
     const char *reason = "the address may be outside memory";
     uint32_t words = self->symbolic->memory_words;
     if (length > words)
@@ -60,7 +60,7 @@ static Reach reach_memory(const Follower *self, Word address, uint32_t length) {
 }
 
 // A slot that writes scratch or memory.
-static void prepare_write(const Follower *self, const Slot *slot, Write *write) {
+static void prepare_write(const BundleRun *self, const Slot *slot, Write *write) {
     if (op_writes_memory(slot->op)) {
         write->count = slot_span(slot, 1).length;
         write->reach = reach_memory(self, operand(self, slot, 0, 0), write->count);
@@ -72,7 +72,7 @@ static void prepare_write(const Follower *self, const Slot *slot, Write *write) 
     write->count = span.length;
     write->reach.first = write->reach.last = self->scratch + span.address;
     if (op_reads_memory(slot->op)) {
-        Reach from = reach_memory(self, operand(self, slot, 1, 0), span.length);
+        CellReach from = reach_memory(self, operand(self, slot, 1, 0), span.length);
         for (uint32_t lane = 0; lane < span.length; lane++)
             write->words[lane] = reach_load(self->symbolic, self->path, &from, lane);
     } else {
@@ -82,23 +82,25 @@ static void prepare_write(const Follower *self, const Slot *slot, Write *write) 
 }
 
 // The bundle's target, given the one from its earlier slots: the last jump that is taken wins.
-static Word jump(const Follower *self, const Slot *slot, uint32_t pc, uint32_t end, Word earlier) {
+static LazyWord jump(const BundleRun *self, const Slot *slot, uint32_t pc, uint32_t end,
+                     LazyWord earlier) {
     if (slot->op == OP_JUMP_INDIRECT) {
-        Word target = operand(self, slot, 0, 0), last = constant(self, end);
+        LazyWord target = operand(self, slot, 0, 0), last = constant(self, end);
         return word_select(self->terms, word_apply(self->terms, OP_LT, last, target), last, target);
     }
     uint32_t target;
     slot_target(slot, pc, &target);
-    Word is_taken = slot->op == OP_JUMP ? FORM_1 : operand(self, slot, 0, 0);
+    LazyWord is_taken = slot->op == OP_JUMP ? FORM_1 : operand(self, slot, 0, 0);
     if ((int32_t)target < 0)
         require_at_most(self->symbolic, self->path, is_taken, 0, "it may jump to a negative pc");
     return word_select(self->terms, is_taken, constant(self, MIN(target, end)), earlier);
 }
 
-BundleOutcome bundle_follow(Symbolic *symbolic, Path *path, const Program *program, uint32_t pc) {
-    Work *work = symbolic->forms.work;
+BundleOutcome bundle_follow(Symbolic *symbolic, RunPath *path, const Program *program,
+                            uint32_t pc) {
+    ProofWork *work = symbolic->forms.work;
     const Bundle *bundle = &program->bundles.items[pc];
-    Follower self = {symbolic, &symbolic->terms, path, symbolic->memory_words + CELL_SCRATCH};
+    BundleRun self = {symbolic, &symbolic->terms, path, symbolic->memory_words + CELL_SCRATCH};
     BundleOutcome outcome = {.target = NO_FORM};
     WorkMark top = work->top;
     Write *writes = BORROW(work, Write, bundle->slot_count);

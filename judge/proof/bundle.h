@@ -16,13 +16,13 @@ typedef enum {
 #define NO_JUMP UINT32_MAX
 
 typedef struct {
-    Word target; // a pc up to the end of the program, or NO_JUMP; NO_FORM if no slot jumps
+    LazyWord target; // a pc up to the end of the program, or NO_JUMP; NO_FORM if no slot jumps
     bool is_indirect, halts;
     uint32_t traced; // words
 } BundleOutcome;
 
 // The bundle must have passed bundle_check. Gives up if it may fault, and leaves the slot at which
 // it did in the symbolic run's terms.
-BundleOutcome bundle_follow(Symbolic *symbolic, Path *path, const Program *program, uint32_t pc);
+BundleOutcome bundle_follow(Symbolic *symbolic, RunPath *path, const Program *program, uint32_t pc);
 
 #endif

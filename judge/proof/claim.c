@@ -4,22 +4,22 @@
 #include "judge/workloads/source.h"
 #include "support/random.h"
 
-const Module *claim_module(const Claim *claim) {
+const Module *claim_module(const ProofClaim *claim) {
     return claim->workload ? workload_module(claim->workload) : NULL;
 }
 
-const Region *claim_region(const Claim *claim, uint32_t address) {
+const Region *claim_region(const ProofClaim *claim, uint32_t address) {
     const Region *region = claim->workload->regions;
     while (address - region->start >= region->length)
         region++;
     return region;
 }
 
-bool claim_requires(const Claim *claim, uint32_t address) {
+bool claim_requires(const ProofClaim *claim, uint32_t address) {
     return !claim->workload || claim->contract >= claim_region(claim, address)->required_by;
 }
 
-void tester_init(Tester *tester, const Claim *claim, Error *error) {
+void tester_init(Tester *tester, const ProofClaim *claim, Error *error) {
     *tester = (Tester){claim, .image = NEW(uint32_t, claim->memory_words), .error = error};
     for (unsigned i = 0; i < 2; i++) {
         const Program *program = i ? claim->other : claim->program;
@@ -38,7 +38,7 @@ void tester_free(Tester *tester) {
 }
 
 void tester_draw(Tester *tester, uint64_t seed) {
-    const Claim *claim = tester->claim;
+    const ProofClaim *claim = tester->claim;
     if (claim->workload) {
         workload_draw(claim->workload, (Input){.seed = seed, .wide = claim->wide}, tester->image);
         return;
@@ -59,7 +59,7 @@ static bool have_one_trace(const Run *a, const Run *b) {
 }
 
 bool tester_run(Tester *tester) {
-    const Claim *claim = tester->claim;
+    const ProofClaim *claim = tester->claim;
     Run *got = &tester->runs[0], *expected = &tester->runs[1];
     run_start(got, tester->image);
     run_start(expected, tester->image);

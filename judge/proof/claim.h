@@ -16,16 +16,16 @@ typedef struct {
     bool wide;
     uint64_t max_cycles;
     bool other_may_fault; // and the inputs on which it does are left out
-} Claim;
+} ProofClaim;
 
 // The source that defines the workload, or null.
-const Module *claim_module(const Claim *claim);
+const Module *claim_module(const ProofClaim *claim);
 // There must be a workload.
-const Region *claim_region(const Claim *claim, uint32_t address);
-bool claim_requires(const Claim *claim, uint32_t address);
+const Region *claim_region(const ProofClaim *claim, uint32_t address);
+bool claim_requires(const ProofClaim *claim, uint32_t address);
 
 typedef struct {
-    const Claim *claim;
+    const ProofClaim *claim;
     Sim *sims[2];
     Run runs[2];
     uint32_t *image; // for the caller to fill
@@ -36,7 +36,7 @@ typedef struct {
     Error *error;          // why it did
 } Tester;
 
-void tester_init(Tester *tester, const Claim *claim, Error *error);
+void tester_init(Tester *tester, const ProofClaim *claim, Error *error);
 void tester_free(Tester *tester);
 // Fills the image with an input of the claim's.
 void tester_draw(Tester *tester, uint64_t seed);

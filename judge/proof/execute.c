@@ -18,7 +18,7 @@ void execution_free(Execution *execution) {
     ARRAY_FREE(execution->merging);
 }
 
-static Work *work_of(const Execution *self) {
+static ProofWork *work_of(const Execution *self) {
     return self->symbolic->forms.work;
 }
 
@@ -88,7 +88,7 @@ static void move(Execution *self, Cursor *cursor, uint32_t target, bool is_indir
 }
 
 static void fork_at(Execution *self, Cursor cursor, Form target, bool is_indirect) {
-    Work *work = work_of(self);
+    ProofWork *work = work_of(self);
     Form cases = form_cases(&self->symbolic->forms, target, TARGET_SPLIT_BITS);
     if (cases == NO_FORM)
         work_give_up(work, "the jump has too many targets to follow");
@@ -130,12 +130,12 @@ static Cursor merge(Execution *self, const Cursor *cursors, size_t count, bool i
         merged.table_depth = MAX(merged.table_depth, cursors[i].table_depth);
     }
     WorkMark top = work_of(self)->top;
-    Path **paths = BORROW(work_of(self), Path *, count);
+    RunPath **paths = BORROW(work_of(self), RunPath *, count);
     uint32_t delay = cell_of(self, CELL_DELAY);
     for (size_t i = 0; i < count; i++) {
         paths[i] = cursors[i].path;
-        Word behind = form_constant(&symbolic->forms,
-                                    (uint32_t)(cursors[i].fewest.cycles - merged.fewest.cycles));
+        LazyWord behind = form_constant(
+            &symbolic->forms, (uint32_t)(cursors[i].fewest.cycles - merged.fewest.cycles));
         path_set(&symbolic->paths, paths[i], delay,
                  word_apply(&symbolic->terms, OP_ADD, path_get(paths[i], delay), behind));
     }
@@ -214,7 +214,7 @@ static void jump_together(Execution *self) {
     Cursor cursor = merge(self, self->jumping.items, self->jumping.count, !self->waiting.count);
     self->jumping.count = 0;
     self->pc = cursor.pc;
-    Word target = path_get(cursor.path, cell_of(self, CELL_TARGET));
+    LazyWord target = path_get(cursor.path, cell_of(self, CELL_TARGET));
     path_set(&symbolic->paths, cursor.path, cell_of(self, CELL_TARGET), FORM_0);
     fork_at(self, cursor, word_form(&symbolic->terms, target), true);
 }
@@ -244,7 +244,7 @@ static Cursor take_turn(Execution *self) {
                  !self->waiting.count && !self->jumping.count);
 }
 
-Path *execution_run(Execution *self, Path *start) {
+RunPath *execution_run(Execution *self, RunPath *start) {
     self->layout = code_layout(self->program, &self->machine->fetch);
     self->is_checked = NEW(bool, end_pc(self));
     Cursor cursor = {.path = start};
@@ -270,7 +270,7 @@ void execution_narrow_cycles(Execution *self) {
     if (!spread || spread > UINT32_MAX || self->layout.offsets)
         return;
     Symbolic *symbolic = self->symbolic;
-    Range delay = form_range(
+    FormRange delay = form_range(
         &symbolic->forms, form_settle(&symbolic->forms, word_form(&symbolic->terms, self->delay)));
     self->most_cycles = self->fewest_cycles + MIN(spread, range_highest(delay));
     self->fewest_cycles += range_lowest(delay);

@@ -15,7 +15,7 @@ typedef struct {
 
 // A path, and where it stands in the program.
 typedef struct {
-    Path *path;
+    RunPath *path;
     uint32_t pc, turn;    // the lowest turn goes first
     uint32_t table_depth; // of its conditions, just after a jump through a table that is still open
     Clock fewest, most;
@@ -38,11 +38,11 @@ typedef struct {
     ARRAY(Cursor) jumping; // at the indirect jumps that end the entries of a table
     ARRAY(Cursor) merging;
     uint64_t free_bundles, traced; // on all paths together
-    Word delay;
+    LazyWord delay;
 } Execution;
 
 // Takes a path with memory filled in and the rest zero, and returns it at the program's end.
-Path *execution_run(Execution *self, Path *start);
+RunPath *execution_run(Execution *self, RunPath *start);
 // Brings the fewest and the most cycles together where branches depend on each other.
 void execution_narrow_cycles(Execution *self);
 void execution_free(Execution *self);

@@ -6,14 +6,14 @@
 #include <stdio.h>
 
 typedef struct {
-    Attempt *attempt;
+    ProofAttempt *attempt;
     int32_t slot;
 } Blame;
 
 // The term that first takes the reference's latest value to one that the reference does not have.
 static void find_departure(void *context) {
     Blame *blame = context;
-    Attempt *attempt = blame->attempt;
+    ProofAttempt *attempt = blame->attempt;
     Terms *terms = &attempt->symbolic.terms;
     Form known = attempt->known, latest = FORM_0;
     bool *is_seen = memset(BORROW(attempt->work, bool, terms->nodes.entries.count), 0,
@@ -21,7 +21,7 @@ static void find_departure(void *context) {
     PartList open = {0};
     for (parts_push(attempt->work, &open, (Part){.atom = attempt->mismatches.items[0].got});
          open.count;) {
-        Word word = open.items[--open.count].atom;
+        LazyWord word = open.items[--open.count].atom;
         if (!word_is_term(word) || is_seen[word & ~TERM_FLAG])
             continue;
         is_seen[word & ~TERM_FLAG] = true;
@@ -61,7 +61,7 @@ static void format_place(Text *text, const Program *program, const Proof *proof)
     text_add(text, ": ");
 }
 
-static void format_cell(Text *text, const Claim *claim, uint32_t cell) {
+static void format_cell(Text *text, const ProofClaim *claim, uint32_t cell) {
     if (cell == claim->memory_words) {
         text_add(text, "the trace");
     } else if (claim->workload) {
@@ -72,8 +72,8 @@ static void format_cell(Text *text, const Claim *claim, uint32_t cell) {
     }
 }
 
-static void explain_mismatch(Attempt *attempt, Proof *proof, Text *text) {
-    const Claim *claim = attempt->claim;
+static void explain_mismatch(ProofAttempt *attempt, Proof *proof, Text *text) {
+    const ProofClaim *claim = attempt->claim;
     Blame blame = {attempt, NOWHERE};
     work_try(attempt->work, attempt->work->budget, find_departure, &blame);
     // A term that both programs make carries the slot of the other, which ran first.
@@ -91,8 +91,8 @@ static void explain_mismatch(Attempt *attempt, Proof *proof, Text *text) {
                 claim->other ? "other program's" : "reference's");
 }
 
-void attempt_explain(Attempt *attempt, Proof *proof) {
-    const Claim *claim = attempt->claim;
+void attempt_explain(ProofAttempt *attempt, Proof *proof) {
+    const ProofClaim *claim = attempt->claim;
     Text text = {0};
     proof->pc = proof->slot = NOWHERE;
     proof->in_other = attempt->phase == PHASE_REFERENCE && claim->other;

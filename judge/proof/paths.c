@@ -13,31 +13,31 @@ enum {
     PAGE_UNITS = sizeof(Page) / sizeof(uint32_t),
 };
 
-static Work *work_of(const Paths *paths) {
+static ProofWork *work_of(const Paths *paths) {
     return paths->terms->forms->work;
 }
 
 void paths_free(Paths *paths) {
-    ARRAY_EACH (Path *, path, paths->all)
+    ARRAY_EACH (RunPath *, path, paths->all)
         ARRAY_FREE((*path)->pages);
     ARRAY_FREE(paths->all);
     ARRAY_FREE(paths->selectors);
     arena_free(&paths->arena);
 }
 
-Path *path_new(Paths *paths) {
-    Path *path = paths->spare_path;
+RunPath *path_new(Paths *paths) {
+    RunPath *path = paths->spare_path;
     if (path) {
         paths->spare_path = path->next_spare;
     } else {
-        path = ARENA_NEW(&paths->arena, Path, 1);
+        path = ARENA_NEW(&paths->arena, RunPath, 1);
         ARRAY_PUSH(paths->all, path);
     }
     path->condition = NULL;
     return path;
 }
 
-static void extend(Paths *paths, Path *path, size_t pages) {
+static void extend(Paths *paths, RunPath *path, size_t pages) {
     if (pages > path->pages.capacity)
         work_spend(work_of(paths), 4 * pages);
     ARRAY_RESERVE(path->pages, pages);
@@ -45,9 +45,9 @@ static void extend(Paths *paths, Path *path, size_t pages) {
         path->pages.items[path->pages.count++] = NULL;
 }
 
-Path *path_copy(Paths *paths, const Path *path) {
+RunPath *path_copy(Paths *paths, const RunPath *path) {
     work_spend(work_of(paths), 8 + path->pages.count);
-    Path *copy = path_new(paths);
+    RunPath *copy = path_new(paths);
     copy->condition = path->condition;
     extend(paths, copy, path->pages.count);
     for (size_t i = 0; i < path->pages.count; i++)
@@ -56,7 +56,7 @@ Path *path_copy(Paths *paths, const Path *path) {
     return copy;
 }
 
-void path_drop(Paths *paths, Path *path) {
+void path_drop(Paths *paths, RunPath *path) {
     ARRAY_EACH (Page *, page, path->pages) {
         if (*page && !--(*page)->users) {
             (*page)->next_spare = paths->spare_page;
@@ -82,7 +82,7 @@ static Page *own_page(Paths *paths, Page *shared) {
     return page;
 }
 
-void path_set(Paths *paths, Path *path, uint32_t cell, Word word) {
+void path_set(Paths *paths, RunPath *path, uint32_t cell, LazyWord word) {
     if (path_get(path, cell) == word)
         return;
     extend(paths, path, cell / PAGE_CELLS + 1);
@@ -93,13 +93,13 @@ void path_set(Paths *paths, Path *path, uint32_t cell, Word word) {
     (*page)->stamp = ++paths->stamps;
 }
 
-static const Page *page_at(const Path *path, size_t index) {
+static const Page *page_at(const RunPath *path, size_t index) {
     return index < path->pages.count ? path->pages.items[index] : NULL;
 }
 
 // The path that made the latest change had these cells as they are now: any later change, by it or
 // by a copy, has a later stamp.
-uint64_t path_stamp(Paths *paths, const Path *path, uint32_t first, uint32_t last) {
+uint64_t path_stamp(Paths *paths, const RunPath *path, uint32_t first, uint32_t last) {
     work_spend(work_of(paths), (last - first) / PAGE_CELLS / 2);
     uint64_t stamp = 0;
     for (size_t i = first / PAGE_CELLS; i <= last / PAGE_CELLS; i++)
@@ -126,7 +126,7 @@ static bool bears_on(const Forms *forms, const Condition *condition, Form form) 
          condition && condition->depth + CONDITIONS_HEEDED > path_depth(path);                     \
          condition = condition->parent)
 
-bool path_allows(Paths *paths, const Path *path, Form flag) {
+bool path_allows(Paths *paths, const RunPath *path, Form flag) {
     Forms *forms = paths->terms->forms;
     EACH_HEEDED(condition, path)
     if (bears_on(forms, condition, flag))
@@ -134,9 +134,9 @@ bool path_allows(Paths *paths, const Path *path, Form flag) {
     return flag != FORM_0;
 }
 
-Range path_range(Paths *paths, const Path *path, Form form) {
+FormRange path_range(Paths *paths, const RunPath *path, Form form) {
     Forms *forms = paths->terms->forms;
-    Range range = form_range(forms, form);
+    FormRange range = form_range(forms, form);
     EACH_HEEDED(condition, path) {
         Choice selector;
         choice_view(forms, condition->selector, &selector);
@@ -166,7 +166,7 @@ static const Condition *condition_new(Paths *paths, const Condition *parent, For
 }
 
 // The values that the selector can have on this path.
-static uint32_t find_values(Paths *paths, const Path *path, Form selector, Form *values) {
+static uint32_t find_values(Paths *paths, const RunPath *path, Form selector, Form *values) {
     Forms *forms = paths->terms->forms;
     uint32_t count = choice_distinct_leaves(forms, selector, values), allowed = 0;
     bool may_rule_out = false;
@@ -181,7 +181,7 @@ static uint32_t find_values(Paths *paths, const Path *path, Form selector, Form 
     return MAX(allowed, 1);
 }
 
-size_t path_fork(Paths *paths, Path *path, Form selector, Branch **branches) {
+size_t path_fork(Paths *paths, RunPath *path, Form selector, Branch **branches) {
     Forms *forms = paths->terms->forms;
     Choice choice;
     choice_view(forms, selector, &choice);
@@ -192,7 +192,7 @@ size_t path_fork(Paths *paths, Path *path, Form selector, Branch **branches) {
     const Condition *parent = path->condition;
     *branches = BORROW(forms->work, Branch, count);
     for (uint32_t i = 0; i < count; i++) {
-        Path *branch = i + 1 < count ? path_copy(paths, path) : path;
+        RunPath *branch = i + 1 < count ? path_copy(paths, path) : path;
         if (count > 1)
             branch->condition = condition_new(paths, parent, selector, values[i], count);
         (*branches)[i] = (Branch){branch, form_value(forms, values[i])};
@@ -202,12 +202,12 @@ size_t path_fork(Paths *paths, Path *path, Form selector, Branch **branches) {
 
 // Leaves in the first path, for each entry of the selector, the cells of the path that `owners`
 // names.
-static void merge_cells(Paths *paths, Path **list, size_t count, Form selector,
+static void merge_cells(Paths *paths, RunPath **list, size_t count, Form selector,
                         const uint32_t *owners) {
     Terms *terms = paths->terms;
-    Work *work = work_of(paths);
+    ProofWork *work = work_of(paths);
     uint32_t entries = 1U << width_of(terms->forms, selector);
-    Word *cells = BORROW(work, Word, count), *words = BORROW(work, Word, entries);
+    LazyWord *cells = BORROW(work, LazyWord, count), *words = BORROW(work, LazyWord, entries);
     size_t pages = 0;
     for (size_t i = 0; i < count; i++)
         pages = MAX(pages, list[i]->pages.count);
@@ -221,7 +221,8 @@ static void merge_cells(Paths *paths, Path **list, size_t count, Form selector,
             if (other == first)
                 continue;
             work_spend(work, PAGE_CELLS / 4);
-            const Word *a = (first ? first : &zeros)->cells, *b = (other ? other : &zeros)->cells;
+            const LazyWord *a = (first ? first : &zeros)->cells,
+                           *b = (other ? other : &zeros)->cells;
             for (uint32_t at = 0; at < PAGE_CELLS; at++)
                 differing |= (uint32_t)(a[at] != b[at]) << at;
         }
@@ -241,7 +242,7 @@ static void merge_cells(Paths *paths, Path **list, size_t count, Form selector,
 }
 
 // Paths whose conditions have one parent and one selector.
-static void merge_siblings(Paths *paths, Path **list, size_t count) {
+static void merge_siblings(Paths *paths, RunPath **list, size_t count) {
     Forms *forms = paths->terms->forms;
     const Condition *first = list[0]->condition;
     Choice selector;
@@ -273,7 +274,7 @@ static Form join_flags(Forms *forms, Op op, const Condition *a, const Condition 
 }
 
 // Two paths whose conditions have one parent.
-static void merge_pair(Paths *paths, Path **pair) {
+static void merge_pair(Paths *paths, RunPath **pair) {
     Forms *forms = paths->terms->forms;
     const Condition *first = pair[0]->condition;
     Form either = join_flags(forms, OP_OR, first, pair[1]->condition);
@@ -286,15 +287,15 @@ static void merge_pair(Paths *paths, Path **pair) {
     pair[0]->condition = condition_new(paths, first->parent, either, FORM_1, 0);
 }
 
-static void swap(Path **list, size_t a, size_t b) {
-    Path *path = list[a];
+static void swap(RunPath **list, size_t a, size_t b) {
+    RunPath *path = list[a];
     list[a] = list[b];
     list[b] = path;
 }
 
 // Moves to the front, after the first, the paths whose conditions have its parent, and if asked its
 // selector. Returns how many there are with it.
-static size_t gather(Path **list, size_t count, bool by_selector) {
+static size_t gather(RunPath **list, size_t count, bool by_selector) {
     const Condition *first = list[0]->condition;
     size_t found = 1;
     for (size_t i = 1; i < count; i++) {
@@ -308,7 +309,7 @@ static size_t gather(Path **list, size_t count, bool by_selector) {
 
 // Forks are undone innermost first. So a merged word depends only on what tells its paths apart,
 // and is what a select would have given.
-Path *paths_merge(Paths *paths, Path **list, size_t count) {
+RunPath *paths_merge(Paths *paths, RunPath **list, size_t count) {
     Forms *forms = paths->terms->forms;
     while (count > 1) {
         WorkMark top = forms->work->top;

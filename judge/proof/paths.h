@@ -14,7 +14,7 @@ struct Page {
     uint32_t users;
     uint64_t stamp; // of its latest change, counted over all pages
     Page *next_spare;
-    Word cells[PAGE_CELLS];
+    LazyWord cells[PAGE_CELLS];
 };
 
 // That `selector`, a choice among constants, is `value`, and that the parent holds too.
@@ -26,18 +26,18 @@ struct Condition {
     uint32_t siblings; // the paths that its fork made, or 0 if no fork made it
 };
 
-typedef struct Path Path;
-struct Path {
+typedef struct RunPath RunPath;
+struct RunPath {
     ARRAY(Page *) pages; // a null or missing page holds zeros
     const Condition *condition;
-    Path *next_spare;
+    RunPath *next_spare;
 };
 
 typedef struct {
     Terms *terms;
     Arena arena;
-    ARRAY(Path *) all;
-    Path *spare_path;
+    ARRAY(RunPath *) all;
+    RunPath *spare_path;
     Page *spare_page;
     uint64_t stamps;
     ARRAY(Form) selectors; // of all forks
@@ -46,41 +46,41 @@ typedef struct {
 void paths_free(Paths *paths);
 
 // With every cell zero, and no condition.
-Path *path_new(Paths *paths);
-Path *path_copy(Paths *paths, const Path *path);
-void path_drop(Paths *paths, Path *path);
+RunPath *path_new(Paths *paths);
+RunPath *path_copy(Paths *paths, const RunPath *path);
+void path_drop(Paths *paths, RunPath *path);
 
-static inline Word path_get(const Path *path, uint32_t cell) {
+static inline LazyWord path_get(const RunPath *path, uint32_t cell) {
     size_t page = cell / PAGE_CELLS;
     return page < path->pages.count && path->pages.items[page]
                ? path->pages.items[page]->cells[cell % PAGE_CELLS]
                : FORM_0;
 }
 
-void path_set(Paths *paths, Path *path, uint32_t cell, Word word);
+void path_set(Paths *paths, RunPath *path, uint32_t cell, LazyWord word);
 // Two paths, or one at two times, hold the same in these cells if this is the same.
-uint64_t path_stamp(Paths *paths, const Path *path, uint32_t first, uint32_t last);
+uint64_t path_stamp(Paths *paths, const RunPath *path, uint32_t first, uint32_t last);
 
-static inline uint32_t path_depth(const Path *path) {
+static inline uint32_t path_depth(const RunPath *path) {
     return path->condition ? path->condition->depth : 0;
 }
 
 // 1 where the condition itself holds, whatever its parent does, and 0 elsewhere.
 Form condition_flag(Forms *forms, const Condition *condition);
 // False only if the flag, a choice among 0 and 1, is 0 on every input that comes this way.
-bool path_allows(Paths *paths, const Path *path, Form flag);
+bool path_allows(Paths *paths, const RunPath *path, Form flag);
 // The form's range on the inputs that come this way.
-Range path_range(Paths *paths, const Path *path, Form form);
+FormRange path_range(Paths *paths, const RunPath *path, Form form);
 
 typedef struct {
-    Path *path;
+    RunPath *path;
     uint32_t value;
 } Branch;
 
 // Makes a path for each value that a choice among constants can have here, in place of `path`.
 // Returns how many, at least one; the branches are in borrowed room.
-size_t path_fork(Paths *paths, Path *path, Form selector, Branch **branches);
+size_t path_fork(Paths *paths, RunPath *path, Form selector, Branch **branches);
 // One path in place of several. It spoils the array.
-Path *paths_merge(Paths *paths, Path **list, size_t count);
+RunPath *paths_merge(Paths *paths, RunPath **list, size_t count);
 
 #endif

@@ -19,9 +19,9 @@ enum {
 };
 
 typedef struct {
-    const Claim *claim;
+    const ProofClaim *claim;
     Proof *proof;
-    Work work;
+    ProofWork work;
     Tester tester;
     uint64_t next_seed;
     Phase phase; // that the latest attempt reached
@@ -41,7 +41,7 @@ static bool try_inputs(Prover *self, uint32_t runs) {
     return false;
 }
 
-static void note_cycles(Prover *self, const Attempt *attempt) {
+static void note_cycles(Prover *self, const ProofAttempt *attempt) {
     self->proof->fewest_cycles = MIN(self->proof->fewest_cycles, attempt->fewest_cycles);
     self->proof->most_cycles = MAX(self->proof->most_cycles, attempt->most_cycles);
 }
@@ -81,7 +81,7 @@ static void find_steering(void *context) {
 
 // One attempt, and a search if it fails. Returns whether it proved the claim.
 static bool try_method(Prover *self, Method method) {
-    Attempt attempt;
+    ProofAttempt attempt;
     bool is_proved = attempt_run(&attempt, self->claim, &self->work, method);
     self->phase = attempt.phase;
     if (is_proved) {
@@ -163,7 +163,7 @@ static bool prove(Prover *self) {
     return false;
 }
 
-static bool decide(Proof *proof, Claim claim, const ProofOptions *options, Error *error) {
+static bool decide(Proof *proof, ProofClaim claim, const ProofOptions *options, Error *error) {
     claim.contract = options->contract;
     claim.wide = options->wide;
     // What is assumed must be known before the program that relies on it runs.
@@ -210,15 +210,16 @@ bool proof_compare(Proof *proof, const Program *program, const Program *other,
                    const Machine *machine, const Workload *workload, const ProofOptions *options,
                    Error *error) {
     return decide(
-        proof, (Claim){program, other, machine, workload, .memory_words = workload->memory_words},
+        proof,
+        (ProofClaim){program, other, machine, workload, .memory_words = workload->memory_words},
         options, error);
 }
 
 bool proof_compare_on_any_memory(Proof *proof, const Program *program, const Program *other,
                                  const Machine *machine, uint32_t memory_words,
                                  const ProofOptions *options, Error *error) {
-    return decide(proof, (Claim){program, other, machine, .memory_words = memory_words}, options,
-                  error);
+    return decide(proof, (ProofClaim){program, other, machine, .memory_words = memory_words},
+                  options, error);
 }
 
 void proof_free(Proof *proof) {

@@ -9,27 +9,27 @@ enum { STEP_UNITS = 4 };
 
 // A word is the same in every lane.
 typedef struct {
-    Word lanes[VLEN];
+    LazyWord lanes[VLEN];
 } Lanes;
 
 // Where a variable's cells start, which for a row of an array may depend on the input.
 typedef struct {
-    Word start;
+    LazyWord start;
     Extent extent;
     uint32_t first, last; // of all the cells that it may have
 } Cells;
 
 // What an access names: a cell for each of its first `count` lanes.
 typedef struct {
-    Reach reaches[VLEN];
+    CellReach reaches[VLEN];
     uint32_t count;
     bool is_slice; // they follow the first
-} Target;
+} Located;
 
 // Paths that have left early, and wait for the rest.
 typedef struct Parked Parked;
 struct Parked {
-    Path *path;
+    RunPath *path;
     Parked *next;
 };
 
@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
     Symbolic *symbolic;
     Terms *terms;
-    Path *path; // null where no input comes
+    RunPath *path; // null where no input comes
     Place *place;
     Cells *bindings; // by variable
     uint32_t next_cell;
@@ -51,15 +51,15 @@ typedef struct {
 static Lanes evaluate(Follower *self, const Expr *expr);
 static void execute(Follower *self, const Stmt *stmt);
 
-static Work *work_of(const Follower *self) {
+static ProofWork *work_of(const Follower *self) {
     return self->terms->forms->work;
 }
 
-static Word constant(const Follower *self, uint32_t value) {
+static LazyWord constant(const Follower *self, uint32_t value) {
     return form_constant(self->terms->forms, value);
 }
 
-static Lanes splat(Word word) {
+static Lanes splat(LazyWord word) {
     Lanes lanes;
     for (uint32_t i = 0; i < VLEN; i++)
         lanes.lanes[i] = word;
@@ -123,7 +123,7 @@ static void rejoin(Follower *self, Parked *list) {
     for (const Parked *parked = list; parked; parked = parked->next)
         count++;
     WorkMark top = work_of(self)->top;
-    Path **paths = BORROW(work_of(self), Path *, count);
+    RunPath **paths = BORROW(work_of(self), RunPath *, count);
     for (size_t i = 0; i < count; i++, list = list->next)
         paths[i] = list->path;
     self->path = paths_merge(&self->symbolic->paths, paths, count);
@@ -131,9 +131,9 @@ static void rejoin(Follower *self, Parked *list) {
 }
 
 // Goes on where the condition holds, and returns the path where it does not. Either may be null.
-static Path *split(Follower *self, Word condition) {
+static RunPath *split(Follower *self, LazyWord condition) {
     Form flag = form_truth(self->terms->forms, word_form(self->terms, condition));
-    Path *sides[2] = {NULL, NULL};
+    RunPath *sides[2] = {NULL, NULL};
     WorkMark top = work_of(self)->top;
     Branch *branches;
     for (size_t i = path_fork(&self->symbolic->paths, self->path, flag, &branches); i--;)
@@ -172,7 +172,7 @@ static Lanes address_of(Follower *self, const Expr *access, const Cells *cells, 
     return address;
 }
 
-static void locate(Follower *self, const Expr *access, Target *target) {
+static void locate(Follower *self, const Expr *access, Located *target) {
     Cells cells = self->bindings[access->variable->id];
     uint32_t length = access->length ? number(self, access->length, 1, VLEN) : 1;
     uint32_t count = access->length ? 1 : lane_count(access->type);
@@ -184,7 +184,7 @@ static void locate(Follower *self, const Expr *access, Target *target) {
     target->is_slice = length > 1;
 }
 
-static Lanes load(Follower *self, const Target *target, Type type) {
+static Lanes load(Follower *self, const Located *target, Type type) {
     Lanes value = splat(FORM_0);
     for (uint32_t i = 0; i < target->count; i++)
         value.lanes[i] =
@@ -194,10 +194,10 @@ static Lanes load(Follower *self, const Target *target, Type type) {
 }
 
 // Only the side that is taken may fail, draw or write.
-static Lanes evaluate_branches(Follower *self, const Expr *expr, Word condition) {
+static Lanes evaluate_branches(Follower *self, const Expr *expr, LazyWord condition) {
     uint32_t count = lane_count(expr->type), result = take_cells(self, count);
     Parked *done = NULL;
-    Path *otherwise = split(self, condition);
+    RunPath *otherwise = split(self, condition);
     for (uint32_t side = 1; side <= 2; side++) {
         if (self->path)
             put(self, result, operand(self, expr, side), count);
@@ -226,9 +226,9 @@ static Lanes evaluate_select(Follower *self, const Expr *expr) {
     return spread(result, lane_count(expr->type));
 }
 
-static Word pick_lane(Follower *self, Lanes lanes, Word index) {
+static LazyWord pick_lane(Follower *self, Lanes lanes, LazyWord index) {
     require_at_most(self->symbolic, self->path, index, VLEN - 1, "the lane may be out of range");
-    Word word = lanes.lanes[0];
+    LazyWord word = lanes.lanes[0];
     for (uint32_t i = 1; i < VLEN; i++)
         word = word_select(self->terms, word_apply(self->terms, OP_EQ, index, constant(self, i)),
                            lanes.lanes[i], word);
@@ -258,13 +258,13 @@ static Lanes evaluate_pair(Follower *self, const Expr *expr) {
     return a;
 }
 
-static Word draw(Follower *self, const Expr *expr) {
+static LazyWord draw(Follower *self, const Expr *expr) {
     if (!expr->operands.count)
         return symbolic_input(self->symbolic, UINT32_MAX);
-    Word limit = operand(self, expr, 0).lanes[0];
+    LazyWord limit = operand(self, expr, 0).lanes[0];
     require_nonzero(self->symbolic, self->path, limit, "the limit may be zero");
-    Range range = form_range(self->terms->forms, word_form(self->terms, limit));
-    Word word = symbolic_input(self->symbolic, MAX(range_highest(range), 1) - 1);
+    FormRange range = form_range(self->terms->forms, word_form(self->terms, limit));
+    LazyWord word = symbolic_input(self->symbolic, MAX(range_highest(range), 1) - 1);
     return range.span ? word_apply(self->terms, OP_MOD, word, limit) : word;
 }
 
@@ -333,7 +333,7 @@ static Lanes call(Follower *self, const Expr *expr) {
 }
 
 static Lanes evaluate_access(Follower *self, const Expr *expr) {
-    Target target;
+    Located target;
     locate(self, expr, &target);
     return load(self, &target, expr->type);
 }
@@ -370,7 +370,7 @@ static Lanes evaluate(Follower *self, const Expr *expr) {
 }
 
 static void assign(Follower *self, const Stmt *stmt) {
-    Target target;
+    Located target;
     locate(self, stmt->target, &target);
     Lanes value = evaluate(self, stmt->value);
     *self->place = stmt->place;
@@ -383,7 +383,7 @@ static void assign(Follower *self, const Stmt *stmt) {
 
 static void execute_if(Follower *self, const Stmt *stmt) {
     Parked *done = NULL;
-    Path *otherwise = split(self, evaluate(self, stmt->value).lanes[0]);
+    RunPath *otherwise = split(self, evaluate(self, stmt->value).lanes[0]);
     execute(self, stmt->body);
     if (!otherwise)
         return;
@@ -397,9 +397,9 @@ static void execute_loop(Follower *self, const Stmt *loop) {
     Parked *broken = self->exits.broken, *continued = self->exits.continued;
     self->exits.broken = NULL;
     while (self->path) {
-        Word condition = evaluate(self, loop->value).lanes[0];
+        LazyWord condition = evaluate(self, loop->value).lanes[0];
         *self->place = loop->place;
-        Path *ended = split(self, condition), *going = self->path;
+        RunPath *ended = split(self, condition), *going = self->path;
         self->path = ended;
         park(self, &self->exits.broken);
         self->path = going;
@@ -456,6 +456,10 @@ static void execute(Follower *self, const Stmt *stmt) {
             put(self, self->exits.result, evaluate(self, stmt->value), VLEN);
         park(self, &self->exits.returned);
         break;
+    case STMT_PRINT:
+        for (uint32_t i = 0; i < stmt->value->operands.count; i++)
+            evaluate(self, stmt->value->operands.items[i]);
+        break;
     case STMT_STAGE:
         break;
     default:
@@ -463,7 +467,8 @@ static void execute(Follower *self, const Stmt *stmt) {
     }
 }
 
-static Follower follower_new(Symbolic *symbolic, const Module *module, Path *path, Place *place) {
+static Follower follower_new(Symbolic *symbolic, const Module *module, RunPath *path,
+                             Place *place) {
     Follower self = {symbolic,
                      &symbolic->terms,
                      path,
@@ -472,6 +477,8 @@ static Follower follower_new(Symbolic *symbolic, const Module *module, Path *pat
                      .next_cell = symbolic->memory_words};
     ARRAY_EACH (const Variable *const, array, module->arrays)
         self.bindings[(*array)->id] = cells_at(&self, (*array)->address, (*array)->extent);
+    for (const Stmt *table = module->tables; table; table = table->next)
+        execute(&self, table);
     return self;
 }
 
@@ -485,8 +492,8 @@ static Follower initialise_arrays(Symbolic *symbolic, const Module *module, Plac
 }
 
 // Memory alone, with no condition: whatever the input, it has come this way.
-static Path *memory_of(Follower *self) {
-    Path *memory = path_new(&self->symbolic->paths);
+static RunPath *memory_of(Follower *self) {
+    RunPath *memory = path_new(&self->symbolic->paths);
     work_spend(work_of(self), self->symbolic->memory_words);
     for (uint32_t at = 0; at < self->symbolic->memory_words; at++)
         path_set(&self->symbolic->paths, memory, at, path_get(self->path, at));
@@ -494,16 +501,16 @@ static Path *memory_of(Follower *self) {
     return memory;
 }
 
-Path *symbolic_setup(Symbolic *symbolic, const Module *module, Place *place) {
+RunPath *symbolic_setup(Symbolic *symbolic, const Module *module, Place *place) {
     Follower self = initialise_arrays(symbolic, module, place);
     if (module->setup)
         run_body(&self, module->setup);
     return memory_of(&self);
 }
 
-static void note_statements(Work *work, const Stmt *stmt, bool *is_named);
+static void note_statements(ProofWork *work, const Stmt *stmt, bool *is_named);
 
-static void note_expression(Work *work, const Expr *expr, bool *is_named) {
+static void note_expression(ProofWork *work, const Expr *expr, bool *is_named) {
     if (!expr)
         return;
     work_spend(work, STEP_UNITS);
@@ -517,7 +524,7 @@ static void note_expression(Work *work, const Expr *expr, bool *is_named) {
 }
 
 // Notes, by id, each variable that they or the functions that they call may read or write.
-static void note_statements(Work *work, const Stmt *stmt, bool *is_named) {
+static void note_statements(ProofWork *work, const Stmt *stmt, bool *is_named) {
     for (; stmt; stmt = stmt->next) {
         note_expression(work, stmt->target, is_named);
         note_expression(work, stmt->value, is_named);
@@ -528,7 +535,7 @@ static void note_statements(Work *work, const Stmt *stmt, bool *is_named) {
     }
 }
 
-Path *symbolic_loose_setup(Symbolic *symbolic, const Module *module, Place *place) {
+RunPath *symbolic_loose_setup(Symbolic *symbolic, const Module *module, Place *place) {
     Follower self = initialise_arrays(symbolic, module, place);
     bool *is_named = ARENA_NEW(&symbolic->paths.arena, bool, module->variable_count + 1);
     if (module->setup)
@@ -541,7 +548,7 @@ Path *symbolic_loose_setup(Symbolic *symbolic, const Module *module, Place *plac
     return memory_of(&self);
 }
 
-Path *symbolic_main(Symbolic *symbolic, const Module *module, Path *path, Place *place) {
+RunPath *symbolic_main(Symbolic *symbolic, const Module *module, RunPath *path, Place *place) {
     Follower self = follower_new(symbolic, module, path, place);
     run_body(&self, module->main);
     return self.path;

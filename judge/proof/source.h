@@ -10,12 +10,12 @@
 // came. They take assertions on trust: an input that fails one has no right answer.
 
 // The initial values and `setup`, with a new input for each random number.
-Path *symbolic_setup(Symbolic *symbolic, const Module *module, Place *place);
+RunPath *symbolic_setup(Symbolic *symbolic, const Module *module, Place *place);
 // Returns `path` as `main` leaves it.
-Path *symbolic_main(Symbolic *symbolic, const Module *module, Path *path, Place *place);
+RunPath *symbolic_main(Symbolic *symbolic, const Module *module, RunPath *path, Place *place);
 
 // A start that covers all that the setup can make, and more, without following it: each array that
 // it names holds any words.
-Path *symbolic_loose_setup(Symbolic *symbolic, const Module *module, Place *place);
+RunPath *symbolic_loose_setup(Symbolic *symbolic, const Module *module, Place *place);
 
 #endif

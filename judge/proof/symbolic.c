@@ -7,8 +7,10 @@
 
 // An address with this few bits is a choice over them, as a tree of selects would be.
 enum { ADDRESS_SPLIT_BITS = 4, THOROUGH_ADDRESS_SPLIT_BITS = 6 };
+// Of a choice between addresses, such as a guarded store makes.
+enum { MAX_SIDE_BITS = 2 };
 
-void symbolic_init(Symbolic *symbolic, Work *work, uint32_t memory_words, bool is_thorough) {
+void symbolic_init(Symbolic *symbolic, ProofWork *work, uint32_t memory_words, bool is_thorough) {
     *symbolic = (Symbolic){.paths.terms = &symbolic->terms, .memory_words = memory_words};
     forms_init(&symbolic->forms, work, memory_words, is_thorough);
     symbolic->terms = terms_new(&symbolic->forms);
@@ -22,7 +24,7 @@ void symbolic_free(Symbolic *symbolic) {
     forms_free(&symbolic->forms);
 }
 
-Word symbolic_input(Symbolic *symbolic, uint32_t highest) {
+LazyWord symbolic_input(Symbolic *symbolic, uint32_t highest) {
     uint32_t number = symbolic->input_count++;
     for (size_t i = 0; i < symbolic->fixed_count; i++)
         if (symbolic->fixed[i].number == number && symbolic->fixed[i].value <= highest)
@@ -30,7 +32,8 @@ Word symbolic_input(Symbolic *symbolic, uint32_t highest) {
     return form_input(&symbolic->forms, number, highest);
 }
 
-static _Noreturn void doubt(Symbolic *symbolic, const Path *path, Form flag, const char *reason) {
+static _Noreturn void doubt(Symbolic *symbolic, const RunPath *path, Form flag,
+                            const char *reason) {
     ARRAY_PUSH(symbolic->doubt, flag);
     for (const Condition *condition = path->condition; condition; condition = condition->parent) {
         Form holds = condition_flag(&symbolic->forms, condition);
@@ -39,7 +42,7 @@ static _Noreturn void doubt(Symbolic *symbolic, const Path *path, Form flag, con
     work_give_up(symbolic->forms.work, "%s", reason);
 }
 
-void symbolic_fault(Symbolic *symbolic, const Path *path, const char *reason) {
+void symbolic_fault(Symbolic *symbolic, const RunPath *path, const char *reason) {
     doubt(symbolic, path, FORM_1, reason);
 }
 
@@ -48,7 +51,7 @@ static Memo *assumption(Symbolic *symbolic, Form flag) {
     return MEMO(&symbolic->forms.memos, ASK_ASSUMED, flag);
 }
 
-static void require_never(Symbolic *symbolic, const Path *path, Form flag, const char *reason) {
+static void require_never(Symbolic *symbolic, const RunPath *path, Form flag, const char *reason) {
     Forms *forms = &symbolic->forms;
     if (!path_allows(&symbolic->paths, path, flag))
         return;
@@ -73,7 +76,7 @@ static Form address_cases(Forms *forms, Form form) {
                       forms->is_thorough ? THOROUGH_ADDRESS_SPLIT_BITS : ADDRESS_SPLIT_BITS);
 }
 
-void require_at_most(Symbolic *symbolic, const Path *path, Word word, uint32_t highest,
+void require_at_most(Symbolic *symbolic, const RunPath *path, LazyWord word, uint32_t highest,
                      const char *reason) {
     Forms *forms = &symbolic->forms;
     Form form = word_form(&symbolic->terms, word);
@@ -87,7 +90,7 @@ void require_at_most(Symbolic *symbolic, const Path *path, Word word, uint32_t h
         reason);
 }
 
-void require_nonzero(Symbolic *symbolic, const Path *path, Word word, const char *reason) {
+void require_nonzero(Symbolic *symbolic, const RunPath *path, LazyWord word, const char *reason) {
     Forms *forms = &symbolic->forms;
     Form form = word_form(&symbolic->terms, word);
     if (range_holds(form_range(forms, form), 0) &&
@@ -105,7 +108,7 @@ static uint32_t stride_of(const Forms *forms, Form form) {
     uint64_t span = 0;
     for (uint32_t i = 0; i < parts_count(forms, FORM_SUM, form); i++) {
         Part part = parts_at(forms, FORM_SUM, form, i);
-        Range atom = form_range(forms, part.atom);
+        FormRange atom = form_range(forms, part.atom);
         uint32_t step = atom.ones & -atom.ones;
         if (part.factor >= TOP_BIT || range_wraps(atom) || !step || atom.start % step)
             return 1;
@@ -119,16 +122,19 @@ static uint32_t stride_of(const Forms *forms, Form form) {
     return stride && is_exact ? stride : 1;
 }
 
-Reach reach_of(Symbolic *symbolic, const Path *path, Word address, uint32_t first, uint32_t last) {
-    Forms *forms = &symbolic->forms;
-    Form form = word_form(&symbolic->terms, address);
-    Form cases = address_cases(forms, form);
-    Range range =
-        cases == NO_FORM ? path_range(&symbolic->paths, path, form) : form_range(forms, cases);
-    Reach reach = {.cases = cases, .offset = NO_FORM, .stride = 1};
+// `range` is the form's, on the inputs that matter.
+static CellReach reach_within(Forms *forms, Form form, FormRange range, uint32_t first,
+                              uint32_t last, bool may_have_sides) {
+    const FormNode *node = form_node(forms, form);
+    bool has_sides = may_have_sides && node->kind == FORM_CHOICE && !form_is_cases(forms, form) &&
+                     node_operand_count(node) <= MAX_SIDE_BITS;
+    CellReach reach = {has_sides ? NO_FORM : address_cases(forms, form), has_sides ? form : NO_FORM,
+                       NO_FORM, .stride = 1};
+    if (reach.cases != NO_FORM)
+        range = form_range(forms, reach.cases);
     reach.first = MIN(MAX(range_lowest(range), first), last);
     reach.last = MAX(MIN(range_highest(range), last), reach.first);
-    if (cases == NO_FORM) {
+    if (reach.cases == NO_FORM && !has_sides) {
         reach.offset = form_apply(forms, OP_SUB, form, form_constant(forms, reach.first));
         if (reach.first == range_lowest(form_range(forms, form)))
             reach.stride = stride_of(forms, form);
@@ -136,17 +142,49 @@ Reach reach_of(Symbolic *symbolic, const Path *path, Word address, uint32_t firs
     return reach;
 }
 
+CellReach reach_of(Symbolic *symbolic, const RunPath *path, LazyWord address, uint32_t first,
+                   uint32_t last) {
+    Forms *forms = &symbolic->forms;
+    Form form = word_form(&symbolic->terms, address);
+    FormRange range = form_is_cases(forms, form) ? form_range(forms, form)
+                                                 : path_range(&symbolic->paths, path, form);
+    return reach_within(forms, form, range, first, last, true);
+}
+
+static CellReach side_of(Symbolic *symbolic, const RunPath *path, const CellReach *reach,
+                         uint32_t entry) {
+    Forms *forms = &symbolic->forms;
+    Choice sides;
+    choice_view(forms, reach->sides, &sides);
+    Form form = sides.leaves[entry];
+    FormRange range = path_range(&symbolic->paths, path, form);
+    for (uint32_t i = 0; i < sides.width; i++)
+        range = range_given(forms, form, range, sides.bits[i], entry >> i & 1);
+    return reach_within(forms, form, range, reach->first, reach->last, false);
+}
+
+// 1 where the address is that side, and 0 elsewhere.
+static Form side_flag(Forms *forms, const CellReach *reach, uint32_t entry) {
+    Form flags[1 << MAX_SIDE_BITS] = {FORM_0};
+    flags[entry] = FORM_1;
+    return choice_pick(forms, reach->sides, flags);
+}
+
+static uint32_t side_count(const Forms *forms, const CellReach *reach) {
+    return 1U << node_operand_count(form_node(forms, reach->sides));
+}
+
 // No input that takes the path gives one of the other addresses.
-static bool is_within(const Reach *reach, uint32_t address) {
+static bool is_within(const CellReach *reach, uint32_t address) {
     return address >= reach->first && address <= reach->last;
 }
 
-static uint32_t cell_count(const Reach *reach) {
+static uint32_t cell_count(const CellReach *reach) {
     return (reach->last - reach->first) / reach->stride + 1;
 }
 
 // The words that the address can name: one for each of its cases, or for each step of its offset.
-static uint32_t list_words(Symbolic *symbolic, const Path *path, const Reach *reach,
+static uint32_t list_words(Symbolic *symbolic, const RunPath *path, const CellReach *reach,
                            uint32_t lane) {
     Forms *forms = &symbolic->forms;
     bool has_cases = reach->cases != NO_FORM;
@@ -160,7 +198,7 @@ static uint32_t list_words(Symbolic *symbolic, const Path *path, const Reach *re
     uint32_t count = has_cases ? table_node(forms, table)->length : cell_count(reach);
     work_spend(forms->work, count);
     WorkMark top = forms->work->top;
-    Word *words = BORROW(forms->work, Word, count);
+    LazyWord *words = BORROW(forms->work, LazyWord, count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t address = has_cases ? form_value(forms, table_node(forms, table)->leaves[i])
                                      : reach->first + i * reach->stride;
@@ -171,44 +209,86 @@ static uint32_t list_words(Symbolic *symbolic, const Path *path, const Reach *re
     return memo->answer[0];
 }
 
-Word reach_load(Symbolic *symbolic, const Path *path, const Reach *reach, uint32_t lane) {
+LazyWord reach_load(Symbolic *symbolic, const RunPath *path, const CellReach *reach,
+                    uint32_t lane) {
     if (reach->first == reach->last)
         return path_get(path, reach->first + lane);
+    if (reach->sides != NO_FORM) {
+        LazyWord words[1 << MAX_SIDE_BITS];
+        uint32_t count = side_count(&symbolic->forms, reach);
+        for (uint32_t entry = 0; entry < count; entry++) {
+            CellReach side = side_of(symbolic, path, reach, entry);
+            words[entry] = reach_load(symbolic, path, &side, lane);
+        }
+        return word_pick(&symbolic->terms, reach->sides, word_list(&symbolic->terms, words, count));
+    }
     uint32_t list = list_words(symbolic, path, reach, lane);
     return reach->cases != NO_FORM
                ? word_pick(&symbolic->terms, reach->cases, list)
                : word_read(&symbolic->terms, list, reach->offset, reach->stride);
 }
 
-static void store_at_cases(Symbolic *symbolic, Path *path, const Reach *reach, uint32_t lane,
-                           Word value) {
-    Forms *forms = &symbolic->forms;
+// A store that happens only where `guard` is not zero.
+typedef struct {
+    Symbolic *symbolic;
+    RunPath *path;
+    uint32_t lane;
+    LazyWord value, guard;
+} GuardedStore;
+
+static LazyWord old_word(const GuardedStore *store, uint32_t address) {
+    return path_get(store->path, address + store->lane);
+}
+
+static void replace(const GuardedStore *store, uint32_t address, LazyWord word) {
+    path_set(&store->symbolic->paths, store->path, address + store->lane,
+             word_select(&store->symbolic->terms, store->guard, word, old_word(store, address)));
+}
+
+static void store_at_cases(const GuardedStore *store, const CellReach *reach) {
+    Forms *forms = &store->symbolic->forms;
     WorkMark top = forms->work->top;
     Form *addresses = BORROW(forms->work, Form,
                              table_node(forms, form_node(forms, reach->cases)->value)->distinct);
     for (uint32_t i = choice_distinct_leaves(forms, reach->cases, addresses); i--;) {
         uint32_t address = form_value(forms, addresses[i]);
         if (is_within(reach, address))
-            path_set(&symbolic->paths, path, address + lane,
-                     word_stored(&symbolic->terms, reach->cases, addresses[i], value,
-                                 path_get(path, address + lane)));
+            replace(store, address,
+                    word_stored(&store->symbolic->terms, reach->cases, addresses[i], store->value,
+                                old_word(store, address)));
     }
     forms->work->top = top;
 }
 
-void reach_store(Symbolic *symbolic, Path *path, const Reach *reach, uint32_t lane, Word value) {
-    Terms *terms = &symbolic->terms;
+static void store_to(const GuardedStore *store, const CellReach *reach) {
+    Terms *terms = &store->symbolic->terms;
     if (reach->first == reach->last) {
-        path_set(&symbolic->paths, path, reach->first + lane, value);
+        replace(store, reach->first, store->value);
     } else if (reach->cases != NO_FORM) {
-        store_at_cases(symbolic, path, reach, lane, value);
+        store_at_cases(store, reach);
     } else {
         for (uint32_t i = 0; i < cell_count(reach); i++) {
-            uint32_t offset = i * reach->stride, cell = reach->first + offset + lane;
-            Word lands =
+            uint32_t offset = i * reach->stride, address = reach->first + offset;
+            LazyWord lands =
                 word_apply(terms, OP_EQ, reach->offset, form_constant(terms->forms, offset));
-            path_set(&symbolic->paths, path, cell,
-                     word_select(terms, lands, value, path_get(path, cell)));
+            replace(store, address,
+                    word_select(terms, lands, store->value, old_word(store, address)));
+        }
+    }
+}
+
+void reach_store(Symbolic *symbolic, RunPath *path, const CellReach *reach, uint32_t lane,
+                 LazyWord value) {
+    GuardedStore store = {symbolic, path, lane, value, FORM_1};
+    if (reach->first == reach->last) {
+        path_set(&symbolic->paths, path, reach->first + lane, value);
+    } else if (reach->sides == NO_FORM) {
+        store_to(&store, reach);
+    } else {
+        for (uint32_t entry = 0; entry < side_count(&symbolic->forms, reach); entry++) {
+            CellReach side = side_of(symbolic, path, reach, entry);
+            store.guard = side_flag(&symbolic->forms, reach, entry);
+            store_to(&store, &side);
         }
     }
 }

@@ -30,31 +30,34 @@ typedef struct {
 } Symbolic;
 
 // It must stay where it is. All zeros may be freed too.
-void symbolic_init(Symbolic *symbolic, Work *work, uint32_t memory_words, bool is_thorough);
+void symbolic_init(Symbolic *symbolic, ProofWork *work, uint32_t memory_words, bool is_thorough);
 void symbolic_free(Symbolic *symbolic);
 
 // A new input, which may be any word up to `highest`.
-Word symbolic_input(Symbolic *symbolic, uint32_t highest);
+LazyWord symbolic_input(Symbolic *symbolic, uint32_t highest);
 
 // These give up, with that reason, unless it holds on every input that takes the path.
-void require_at_most(Symbolic *symbolic, const Path *path, Word word, uint32_t highest,
+void require_at_most(Symbolic *symbolic, const RunPath *path, LazyWord word, uint32_t highest,
                      const char *reason);
-void require_nonzero(Symbolic *symbolic, const Path *path, Word word, const char *reason);
+void require_nonzero(Symbolic *symbolic, const RunPath *path, LazyWord word, const char *reason);
 
 // Gives up, for a fault that every input on the path meets.
-_Noreturn void symbolic_fault(Symbolic *symbolic, const Path *path, const char *reason);
+_Noreturn void symbolic_fault(Symbolic *symbolic, const RunPath *path, const char *reason);
 
-// The cells that an address can name.
+// The cells that an address can name. Unless there is only one, one of the forms is not NO_FORM.
 typedef struct {
-    Form cases;  // the address as a constant or a choice among them, or NO_FORM
-    Form offset; // failing that: the address less `first`, which is a multiple of `stride`
+    Form cases;  // the address, as a choice among constants
+    Form sides;  // the address, as a choice among a few others that are each followed alone
+    Form offset; // the address less `first`, which is a multiple of `stride`
     uint32_t first, last, stride;
-} Reach;
+} CellReach;
 
 // On this path the address must have been required to lie from `first` to `last`.
-Reach reach_of(Symbolic *symbolic, const Path *path, Word address, uint32_t first, uint32_t last);
+CellReach reach_of(Symbolic *symbolic, const RunPath *path, LazyWord address, uint32_t first,
+                   uint32_t last);
 // The cell `lane` further on than the address.
-Word reach_load(Symbolic *symbolic, const Path *path, const Reach *reach, uint32_t lane);
-void reach_store(Symbolic *symbolic, Path *path, const Reach *reach, uint32_t lane, Word value);
+LazyWord reach_load(Symbolic *symbolic, const RunPath *path, const CellReach *reach, uint32_t lane);
+void reach_store(Symbolic *symbolic, RunPath *path, const CellReach *reach, uint32_t lane,
+                 LazyWord value);
 
 #endif

@@ -28,18 +28,18 @@ static FormKind kind_of(uint32_t op) {
     return op == OP_XOR ? FORM_LINEAR : op == OP_ADD || op == OP_SUB ? FORM_SUM : FORM_OPERATION;
 }
 
-static void note_use(Terms *terms, Word word) {
+static void note_use(Terms *terms, LazyWord word) {
     if (word_is_term(word) && term_node(terms, word)->uses < 2)
         term_node(terms, word)->uses++;
 }
 
-static Word intern(Terms *terms, const uint32_t *words, size_t count) {
-    Word latest = 0;
+static LazyWord intern(Terms *terms, const uint32_t *words, size_t count) {
+    LazyWord latest = 0;
     for (size_t i = 1; i < count; i++)
         latest = MAX(latest, words[i]);
     Chain *chain = word_is_term(latest) ? &term_node(terms, latest)->users : NULL;
     bool is_new;
-    Word word = pool_intern(&terms->nodes, chain, words, count, &is_new) | TERM_FLAG;
+    LazyWord word = pool_intern(&terms->nodes, chain, words, count, &is_new) | TERM_FLAG;
     if (is_new) {
         TermNode *node = term_node(terms, word);
         node->slot = terms->slot;
@@ -54,13 +54,13 @@ static Word intern(Terms *terms, const uint32_t *words, size_t count) {
 }
 
 // Null unless the word is known to be a constant.
-static const FormNode *constant_node(const Terms *terms, Word word) {
+static const FormNode *constant_node(const Terms *terms, LazyWord word) {
     Form form = word_known_form(terms, word);
     return form != NO_FORM && form_is_constant(terms->forms, form) ? form_node(terms->forms, form)
                                                                    : NULL;
 }
 
-Word word_apply(Terms *terms, Op op, Word a, Word b) {
+LazyWord word_apply(Terms *terms, Op op, LazyWord a, LazyWord b) {
     const FormNode *x = constant_node(terms, a), *y = constant_node(terms, b);
     if (x && y && op != OP_TRACE_WRITE)
         return form_constant(terms->forms, operation_value(op, x->value, y->value));
@@ -74,29 +74,29 @@ Word word_apply(Terms *terms, Op op, Word a, Word b) {
     return intern(terms, (uint32_t[]){op, a, b}, 3);
 }
 
-Word word_select(Terms *terms, Word condition, Word a, Word b) {
+LazyWord word_select(Terms *terms, LazyWord condition, LazyWord a, LazyWord b) {
     const FormNode *known = constant_node(terms, condition);
     if (known || a == b)
         return known && known->value ? a : b;
     return intern(terms, (uint32_t[]){OP_SELECT, condition, a, b}, 4);
 }
 
-uint32_t word_list(Terms *terms, const Word *words, size_t count) {
+uint32_t word_list(Terms *terms, const LazyWord *words, size_t count) {
     for (size_t i = 0; i < count; i++)
         note_use(terms, words[i]);
     return pool_intern(&terms->lists, NULL, words, count, NULL);
 }
 
-Word word_pick(Terms *terms, Form cases, uint32_t list) {
+LazyWord word_pick(Terms *terms, Form cases, uint32_t list) {
     return intern(terms, (uint32_t[]){TERM_PICK, cases, list}, 3);
 }
 
-Word word_read(Terms *terms, uint32_t list, Form offset, uint32_t stride) {
+LazyWord word_read(Terms *terms, uint32_t list, Form offset, uint32_t stride) {
     return intern(terms, (uint32_t[]){TERM_READ, offset, list, form_constant(terms->forms, stride)},
                   4);
 }
 
-Word word_stored(Terms *terms, Form cases, Form address, Word value, Word old) {
+LazyWord word_stored(Terms *terms, Form cases, Form address, LazyWord value, LazyWord old) {
     return value == old ? old
                         : intern(terms, (uint32_t[]){TERM_STORED, cases, address, value, old}, 5);
 }
@@ -104,7 +104,7 @@ Word word_stored(Terms *terms, Form cases, Form address, Word value, Word old) {
 // What follows works out the form of one term. Each returns NO_FORM if it must wait for operands,
 // which it has then put on the pending stack.
 
-static Form want(Terms *terms, Word word) {
+static Form want(Terms *terms, LazyWord word) {
     Form form = word_known_form(terms, word);
     if (form == NO_FORM)
         ARRAY_PUSH(terms->pending, word);
@@ -130,8 +130,8 @@ static uint32_t factor_of(Terms *terms, const TermNode *node, FormKind kind) {
 
 // A whole tree of additions, or of xors, is made at once. One at a time, a sum of n words would
 // take the square of n.
-static Form combination_form(Terms *terms, Word root) {
-    Work *work = terms->forms->work;
+static Form combination_form(Terms *terms, LazyWord root) {
+    ProofWork *work = terms->forms->work;
     FormKind kind = kind_of(term_node(terms, root)->op);
     Part rooms[2][FEW_PARTS];
     PartList open = {rooms[0], 0, FEW_PARTS}, parts = {rooms[1], 0, FEW_PARTS};
@@ -165,7 +165,7 @@ static Form combination_form(Terms *terms, Word root) {
     return combine(terms->forms, kind, 0, parts.items, parts.count);
 }
 
-static Form select_form(Terms *terms, Form condition, Word a, Word b) {
+static Form select_form(Terms *terms, Form condition, LazyWord a, LazyWord b) {
     if (condition == NO_FORM)
         return NO_FORM;
     if (!form_is_cases(terms->forms, condition))
@@ -177,7 +177,7 @@ static Form select_form(Terms *terms, Form condition, Word a, Word b) {
 }
 
 // Null if it must wait.
-static Form *leaves_of(Terms *terms, const Word *words, uint32_t count) {
+static Form *leaves_of(Terms *terms, const LazyWord *words, uint32_t count) {
     work_spend(terms->forms->work, 2 * (uint64_t)count);
     Form *leaves = BORROW(terms->forms->work, Form, count);
     size_t waiting = terms->pending.count;
@@ -208,7 +208,7 @@ static Form lookup_form(Terms *terms, const TermNode *node) {
 // Where one of the latest stores to a word always lands, what it held before is dead.
 static Form stored_form(Terms *terms, const TermNode *newest) {
     Forms *forms = terms->forms;
-    Word values[MAX_COVERING_STORES];
+    LazyWord values[MAX_COVERING_STORES];
     Form which = FORM_0; // counted from 1, or 0 where none has landed
     const TermNode *node = newest;
     for (uint32_t count = 0; count < MAX_COVERING_STORES && node->op == TERM_STORED;) {
@@ -221,7 +221,7 @@ static Form stored_form(Terms *terms, const TermNode *newest) {
         if (range_lowest(form_range(forms, which))) {
             Choice cases;
             choice_view(forms, which, &cases);
-            Word words[1 << SMALL_WIDTH];
+            LazyWord words[1 << SMALL_WIDTH];
             for (uint32_t entry = 0; entry < 1U << cases.width; entry++)
                 words[entry] = values[form_value(forms, cases.leaves[entry]) - 1];
             const Form *leaves = leaves_of(terms, words, 1U << cases.width);
@@ -235,7 +235,7 @@ static Form stored_form(Terms *terms, const TermNode *newest) {
                        newest->operands[2], newest->operands[3]);
 }
 
-static Form term_form(Terms *terms, Word word) {
+static Form term_form(Terms *terms, LazyWord word) {
     const TermNode *node = term_node(terms, word);
     switch (node->op) {
     case OP_ADD:
@@ -257,8 +257,8 @@ static Form term_form(Terms *terms, Word word) {
     }
 }
 
-Form word_form(Terms *terms, Word word) {
-    Work *work = terms->forms->work;
+Form word_form(Terms *terms, LazyWord word) {
+    ProofWork *work = terms->forms->work;
     terms->pending.count = 0;
     for (want(terms, word); terms->pending.count;) {
         TermNode *node = term_node(terms, ARRAY_LAST(terms->pending));

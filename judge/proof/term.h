@@ -6,7 +6,7 @@
 
 #include "judge/proof/forms/sweep.h"
 
-typedef uint32_t Word; // a Form, or TERM_FLAG and a term's number
+typedef uint32_t LazyWord; // a Form, or TERM_FLAG and a term's number
 #define TERM_FLAG 0x80000000U
 
 // Beside these, a term may be any alu operation, OP_SELECT or OP_TRACE_WRITE.
@@ -31,7 +31,7 @@ typedef struct {
     Table table;
     bool has_table;
     POOL_ENTRY;
-    Word words[];
+    LazyWord words[];
 } WordList;
 
 typedef struct {
@@ -39,34 +39,34 @@ typedef struct {
     Sweep *sweep; // or null
     Pool nodes, lists;
     int32_t slot; // for the terms that are made now
-    ARRAY(Word) pending;
+    ARRAY(LazyWord) pending;
 } Terms;
 
 Terms terms_new(Forms *forms);
 void terms_free(Terms *terms);
 
-static inline bool word_is_term(Word word) {
+static inline bool word_is_term(LazyWord word) {
     return word & TERM_FLAG;
 }
 
-static inline TermNode *term_node(const Terms *terms, Word word) {
+static inline TermNode *term_node(const Terms *terms, LazyWord word) {
     return terms->nodes.entries.items[word & ~TERM_FLAG];
 }
 
 // The form, or NO_FORM if it has not been needed yet.
-static inline Form word_known_form(const Terms *terms, Word word) {
+static inline Form word_known_form(const Terms *terms, LazyWord word) {
     if (!word_is_term(word))
         return word;
     return term_node(terms, word)->has_form ? term_node(terms, word)->form : NO_FORM;
 }
 
-Form word_form(Terms *terms, Word word);
+Form word_form(Terms *terms, LazyWord word);
 
-Word word_apply(Terms *terms, Op op, Word a, Word b);
-Word word_select(Terms *terms, Word condition, Word a, Word b);
-uint32_t word_list(Terms *terms, const Word *words, size_t count);
-Word word_pick(Terms *terms, Form cases, uint32_t list);
-Word word_read(Terms *terms, uint32_t list, Form offset, uint32_t stride);
-Word word_stored(Terms *terms, Form cases, Form address, Word value, Word old);
+LazyWord word_apply(Terms *terms, Op op, LazyWord a, LazyWord b);
+LazyWord word_select(Terms *terms, LazyWord condition, LazyWord a, LazyWord b);
+uint32_t word_list(Terms *terms, const LazyWord *words, size_t count);
+LazyWord word_pick(Terms *terms, Form cases, uint32_t list);
+LazyWord word_read(Terms *terms, uint32_t list, Form offset, uint32_t stride);
+LazyWord word_stored(Terms *terms, Form cases, Form address, LazyWord value, LazyWord old);
 
 #endif

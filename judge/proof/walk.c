@@ -7,7 +7,7 @@
 
 enum { NARROW_BITS = 30 };
 
-void symbolic_walk_start(Symbolic *symbolic, Path *path, Shape shape, bool wide) {
+void symbolic_walk_start(Symbolic *symbolic, RunPath *path, Shape shape, bool wide) {
     Layout layout = shape_layout(shape);
     uint32_t header[HEADER_WORDS], highest = wide ? UINT32_MAX : (1U << NARROW_BITS) - 1;
     shape_header(shape, header);
@@ -36,14 +36,14 @@ static Form hash_stage_form(Forms *forms, const HashStage *stage, Form a) {
                       with_constant(forms, stage->shift, a, stage->amount));
 }
 
-void symbolic_walk(Symbolic *symbolic, Path *path, Shape shape) {
+void symbolic_walk(Symbolic *symbolic, RunPath *path, Shape shape) {
     Forms *forms = &symbolic->forms;
     Layout layout = shape_layout(shape);
     for (uint32_t walker = 0; walker < shape.batch; walker++) {
         Form index = FORM_0, value = path_get(path, layout.values + walker);
         for (uint32_t round = 0; round < shape.rounds; round++) {
             // The node is that many cells on from the index.
-            Reach at = reach_of(symbolic, path, index, 0, layout.nodes - 1);
+            CellReach at = reach_of(symbolic, path, index, 0, layout.nodes - 1);
             Form node = word_form(&symbolic->terms, reach_load(symbolic, path, &at, layout.tree));
             value = form_apply(forms, OP_XOR, value, node);
             for (unsigned stage = 0; stage < HASH_STAGE_COUNT; stage++)

@@ -6,8 +6,8 @@
 #include "judge/proof/symbolic.h"
 
 // Fills memory with a start image whose nodes and values are inputs of 30 bits, or of 32.
-void symbolic_walk_start(Symbolic *symbolic, Path *path, Shape shape, bool wide);
+void symbolic_walk_start(Symbolic *symbolic, RunPath *path, Shape shape, bool wide);
 // Turns it into the final one.
-void symbolic_walk(Symbolic *symbolic, Path *path, Shape shape);
+void symbolic_walk(Symbolic *symbolic, RunPath *path, Shape shape);
 
 #endif

@@ -14,7 +14,7 @@ enum {
 
 // A word with one value is a constant, and one with a single bit is a choice.
 static Form narrowed(Forms *forms, Form form) {
-    Range range = form_range(forms, form);
+    FormRange range = form_range(forms, form);
     if (!range.span)
         return form_constant(forms, range.start);
     if (range.ones & (range.ones - 1))
@@ -63,7 +63,7 @@ static Form tabulate(Forms *forms, const FormNode *node, const Form *atoms) {
 
 // A word with few bits as a choice over them, or NO_FORM.
 static Form split_into_bits(Forms *forms, Form form, uint32_t *bits_left) {
-    Range range = form_range(forms, form);
+    FormRange range = form_range(forms, form);
     if ((uint32_t)__builtin_popcount(range.ones) > *bits_left)
         return NO_FORM;
     *bits_left -= __builtin_popcount(range.ones);
@@ -194,7 +194,7 @@ Form form_truth(Forms *forms, Form form) {
 }
 
 static Form is_less(Forms *forms, Form a, Form b) {
-    Range x = form_range(forms, a), y = form_range(forms, b);
+    FormRange x = form_range(forms, a), y = form_range(forms, b);
     if (a == b || range_lowest(x) >= range_highest(y))
         return FORM_0;
     if (range_highest(x) < range_lowest(y))

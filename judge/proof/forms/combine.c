@@ -22,7 +22,7 @@ typedef struct {
     PartList parts;
 } Combination;
 
-void parts_push(Work *work, PartList *list, Part part) {
+void parts_push(ProofWork *work, PartList *list, Part part) {
     if (list->count == list->capacity) {
         list->capacity = MAX(2 * list->capacity, FIRST_PARTS);
         Part *items = BORROW(work, Part, list->capacity);
@@ -33,7 +33,7 @@ void parts_push(Work *work, PartList *list, Part part) {
     list->items[list->count++] = part;
 }
 
-void parts_sort(Work *work, PartList *list) {
+void parts_sort(ProofWork *work, PartList *list) {
     // A long list is mostly in order, so insertion is tried for as long as it is the quicker.
     uint64_t moves = 0, max_moves = (uint64_t)FEW_PARTS * list->count;
     for (uint32_t i = 1; i < list->count && moves <= max_moves; i++) {
@@ -319,7 +319,7 @@ static Form linear_as_sum(Combination *self) {
     Forms *forms = self->forms;
     Part part = self->parts.items[0];
     const MatrixNode *matrix = matrix_node(&forms->matrices, part.factor);
-    Range range = form_range(forms, part.atom);
+    FormRange range = form_range(forms, part.atom);
     if (matrix->is_shift && matrix->shift > 0 && !(self->constant >> matrix->shift) &&
         !((range.ones & ~matrix->reads) << matrix->shift))
         return combine(forms, FORM_SUM, self->constant, &(Part){part.atom, 1U << matrix->shift}, 1);

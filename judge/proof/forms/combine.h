@@ -32,7 +32,7 @@ typedef struct {
     uint32_t count, capacity;
 } PartList;
 
-void parts_push(Work *work, PartList *list, Part part);
-void parts_sort(Work *work, PartList *list);
+void parts_push(ProofWork *work, PartList *list, Part part);
+void parts_sort(ProofWork *work, PartList *list);
 
 #endif

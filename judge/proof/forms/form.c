@@ -6,7 +6,7 @@
 
 enum { MIN_DENSE_WIDTH = 12, SPARE_DENSE_WIDTH = 2 };
 
-void forms_init(Forms *forms, Work *work, uint32_t memory_words, bool is_thorough) {
+void forms_init(Forms *forms, ProofWork *work, uint32_t memory_words, bool is_thorough) {
     uint32_t address_bits = WORD_BITS - __builtin_clz(memory_words | 1);
     *forms = (Forms){.work = work,
                      .nodes = POOL(work, FormNode, kind),

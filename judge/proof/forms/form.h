@@ -35,10 +35,10 @@ typedef struct {
 // What a word can be: `start` plus at most `span`, which may wrap, with no bit set outside `ones`.
 typedef struct {
     uint32_t start, span, ones;
-} Range;
+} FormRange;
 
 typedef struct {
-    Range range;
+    FormRange range;
     uint32_t nesting;    // of the choices on its surface
     uint32_t mark, note; // for one walk at a time: see forms_new_mark
     Chain users, memos;
@@ -55,7 +55,7 @@ typedef struct {
 // A table is kept apart from the bits that index it, so work on it serves every walker.
 typedef struct {
     AtomSet atoms[2]; // with the leaves seen as sums, and as linear forms
-    Range range;
+    FormRange range;
     uint32_t distinct, nesting;
     Form highest; // of the leaves that are not constants
     bool is_constant, has_choices;
@@ -80,7 +80,7 @@ typedef enum {
 } Question;
 
 typedef struct {
-    Work *work;
+    ProofWork *work;
     Pool nodes, tables, memos;
     Matrices matrices;
     uint32_t marks;
@@ -89,7 +89,7 @@ typedef struct {
 } Forms;
 
 // No table that is worth having is much larger than the memory that it indexes.
-void forms_init(Forms *forms, Work *work, uint32_t memory_words, bool is_thorough);
+void forms_init(Forms *forms, ProofWork *work, uint32_t memory_words, bool is_thorough);
 void forms_free(Forms *forms);
 
 static inline uint32_t forms_count(const Forms *forms) {
@@ -156,7 +156,7 @@ static inline uint32_t form_value(const Forms *forms, Form form) {
     return form_node(forms, form)->value;
 }
 
-static inline Range form_range(const Forms *forms, Form form) {
+static inline FormRange form_range(const Forms *forms, Form form) {
     return form_node(forms, form)->range;
 }
 

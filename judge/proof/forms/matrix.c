@@ -84,7 +84,7 @@ uint32_t matrix_apply(const Matrices *matrices, Matrix matrix, uint32_t word) {
     return image;
 }
 
-void matrices_init(Matrices *matrices, Work *work) {
+void matrices_init(Matrices *matrices, ProofWork *work) {
     *matrices = (Matrices){POOL(work, MatrixNode, columns), POOL(work, Memo, question)};
     matrix_shift(matrices, 0, 0);
     matrix_shift(matrices, UINT32_MAX, 0);

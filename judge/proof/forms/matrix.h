@@ -23,7 +23,7 @@ typedef struct {
     Pool pool, memos;
 } Matrices;
 
-void matrices_init(Matrices *matrices, Work *work);
+void matrices_init(Matrices *matrices, ProofWork *work);
 void matrices_free(Matrices *matrices);
 
 static inline const MatrixNode *matrix_node(const Matrices *matrices, Matrix matrix) {

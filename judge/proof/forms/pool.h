@@ -23,7 +23,7 @@ typedef struct {
 } PoolBucket;
 
 typedef struct {
-    Work *work;
+    ProofWork *work;
     size_t list_offset;
     Arena arena;
     ARRAY(void *) entries;

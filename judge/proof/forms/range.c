@@ -2,23 +2,23 @@
 
 #include <string.h>
 
-#define ANY_WORD ((Range){0, UINT32_MAX, UINT32_MAX})
+#define ANY_WORD ((FormRange){0, UINT32_MAX, UINT32_MAX})
 
 static uint32_t bits_up_to(uint32_t highest) {
     return highest ? UINT32_MAX >> __builtin_clz(highest) : 0;
 }
 
 // Lets the interval and the mask narrow each other.
-static Range tidy(uint32_t start, uint64_t span, uint32_t ones) {
+static FormRange tidy(uint32_t start, uint64_t span, uint32_t ones) {
     if (span > UINT32_MAX || (start + span > UINT32_MAX && span >= ones))
-        return (Range){0, ones, ones};
+        return (FormRange){0, ones, ones};
     if (start + span > UINT32_MAX)
-        return (Range){start, (uint32_t)span, ones};
+        return (FormRange){start, (uint32_t)span, ones};
     ones &= bits_up_to(start + (uint32_t)span);
-    return (Range){start, start <= ones ? MIN((uint32_t)span, ones - start) : 0, ones};
+    return (FormRange){start, start <= ones ? MIN((uint32_t)span, ones - start) : 0, ones};
 }
 
-static Range between(uint32_t lowest, uint64_t highest, uint32_t ones) {
+static FormRange between(uint32_t lowest, uint64_t highest, uint32_t ones) {
     return tidy(lowest, highest - lowest, ones);
 }
 
@@ -27,19 +27,19 @@ static uint32_t bits_from_lowest(uint32_t ones) {
     return ones | -ones;
 }
 
-static Range range_scaled(Range range, uint32_t factor, uint32_t addend) {
+static FormRange range_scaled(FormRange range, uint32_t factor, uint32_t addend) {
     bool is_negative = factor >= TOP_BIT;
     return tidy(addend + factor * (range.start + (is_negative ? range.span : 0)),
                 (uint64_t)(is_negative ? -factor : factor) * range.span,
                 bits_from_lowest(addend | (range.ones & -range.ones) * factor));
 }
 
-static Range range_of_sum(const Forms *forms, const FormNode *node) {
+static FormRange range_of_sum(const Forms *forms, const FormNode *node) {
     uint32_t start = node->value, ones = node->value;
     uint64_t span = 0;
     for (uint32_t i = 0; i < node_child_count(node); i++) {
         Part part = node_part(node, i);
-        Range scaled = range_scaled(form_range(forms, part.atom), part.factor, 0);
+        FormRange scaled = range_scaled(form_range(forms, part.atom), part.factor, 0);
         start += scaled.start;
         span += scaled.span;
         ones |= scaled.ones;
@@ -47,7 +47,7 @@ static Range range_of_sum(const Forms *forms, const FormNode *node) {
     return tidy(start, span, bits_from_lowest(ones));
 }
 
-static Range range_of_linear(const Forms *forms, const FormNode *node) {
+static FormRange range_of_linear(const Forms *forms, const FormNode *node) {
     uint32_t varying = 0;
     for (uint32_t i = 0; i < node_child_count(node); i++) {
         Part part = node_part(node, i);
@@ -62,7 +62,7 @@ static Range range_of_linear(const Forms *forms, const FormNode *node) {
     return between(node->value & ~varying, highest, node->value | varying);
 }
 
-static Range range_of_pair(Op op, Range a, Range b) {
+static FormRange range_of_pair(Op op, FormRange a, FormRange b) {
     uint32_t a_low = range_lowest(a), a_high = range_highest(a);
     uint32_t b_low = range_lowest(b), b_high = range_highest(b);
     switch (op) {
@@ -98,7 +98,7 @@ typedef struct {
 } Hull;
 #define EMPTY_HULL ((Hull){.lowest = {UINT32_MAX, UINT32_MAX}})
 
-static void hull_add(Hull *hull, Range range) {
+static void hull_add(Hull *hull, FormRange range) {
     hull->ones |= range.ones;
     for (unsigned is_signed = 0; is_signed < 2; is_signed++, range.start += TOP_BIT) {
         bool wraps = range_wraps(range);
@@ -108,13 +108,13 @@ static void hull_add(Hull *hull, Range range) {
     }
 }
 
-static Range hull_range(const Hull *hull) {
+static FormRange hull_range(const Hull *hull) {
     bool is_signed = hull->highest[1] - hull->lowest[1] < hull->highest[0] - hull->lowest[0];
     return tidy(hull->lowest[is_signed] + is_signed * TOP_BIT,
                 hull->highest[is_signed] - hull->lowest[is_signed], hull->ones);
 }
 
-Range range_of_leaves(const Forms *forms, const Form *leaves, size_t count) {
+FormRange range_of_leaves(const Forms *forms, const Form *leaves, size_t count) {
     Hull hull = EMPTY_HULL;
     for (size_t i = 0; i < count; i++)
         hull_add(&hull, form_range(forms, leaves[i]));
@@ -147,15 +147,15 @@ static bool is_multiple(const Forms *forms, Form form, Form base, uint32_t *fact
 }
 
 // Narrows `range`, if the form follows from `base` and that lies within these bounds.
-static Range narrow(const Forms *forms, Form form, Range range, Form base, int64_t lowest,
-                    int64_t highest) {
-    Range own = form_range(forms, base);
+static FormRange narrow(const Forms *forms, Form form, FormRange range, Form base, int64_t lowest,
+                        int64_t highest) {
+    FormRange own = form_range(forms, base);
     lowest = MAX(lowest, range_lowest(own));
     highest = MIN(highest, range_highest(own));
     uint32_t factor, addend;
     if (lowest > highest || !is_multiple(forms, form, base, &factor, &addend))
         return range;
-    Range given = range_scaled(between((uint32_t)lowest, highest, own.ones), factor, addend);
+    FormRange given = range_scaled(between((uint32_t)lowest, highest, own.ones), factor, addend);
     if (range_wraps(given) || range_wraps(range))
         return given.span < range.span ? given : range;
     uint32_t start = MAX(given.start, range.start);
@@ -163,11 +163,11 @@ static Range narrow(const Forms *forms, Form form, Range range, Form base, int64
     return start <= end ? between(start, end, range.ones) : range;
 }
 
-Range range_given(const Forms *forms, Form form, Range range, Form bit, bool value) {
+FormRange range_given(const Forms *forms, Form form, FormRange range, Form bit, bool value) {
     const FormNode *node = form_node(forms, bit);
     if (node->kind == FORM_EQUAL) {
         // Where it does not hold, it tells something only at an end of the range.
-        Range own = form_range(forms, node->operands[0]);
+        FormRange own = form_range(forms, node->operands[0]);
         int64_t lowest = range_lowest(own), highest = range_highest(own);
         return value ? narrow(forms, form, range, node->operands[0], node->value, node->value)
                      : narrow(forms, form, range, node->operands[0],
@@ -184,7 +184,7 @@ Range range_given(const Forms *forms, Form form, Range range, Form bit, bool val
 }
 
 // A minimum, a maximum or a clamp is narrower than its leaves.
-static Range range_of_choice(const Forms *forms, const FormNode *node) {
+static FormRange range_of_choice(const Forms *forms, const FormNode *node) {
     enum { MAX_CLAMP_WIDTH = 2 };
     const TableNode *table = table_node(forms, node->value);
     if (table->is_constant || node_operand_count(node) > MAX_CLAMP_WIDTH)
@@ -192,7 +192,7 @@ static Range range_of_choice(const Forms *forms, const FormNode *node) {
     Hull hull = EMPTY_HULL;
     for (uint32_t entry = 0; entry < table->length; entry++) {
         Form leaf = table->leaves[entry];
-        Range range = form_range(forms, leaf);
+        FormRange range = form_range(forms, leaf);
         for (uint32_t i = 0; i < node_operand_count(node); i++)
             range = range_given(forms, leaf, range, node->operands[i], entry >> i & 1);
         hull_add(&hull, range);
@@ -200,21 +200,21 @@ static Range range_of_choice(const Forms *forms, const FormNode *node) {
     return hull_range(&hull);
 }
 
-static Range range_of_read(const Forms *forms, const FormNode *node) {
+static FormRange range_of_read(const Forms *forms, const FormNode *node) {
     const TableNode *table = table_node(forms, node->value);
     Hull hull = EMPTY_HULL;
     hull_add(&hull, table->range);
     if (range_highest(form_range(forms, node->operands[0])) /
             form_value(forms, node->operands[1]) >=
         table->length)
-        hull_add(&hull, (Range){0});
+        hull_add(&hull, (FormRange){0});
     return hull_range(&hull);
 }
 
-Range range_of_node(const Forms *forms, const FormNode *node) {
+FormRange range_of_node(const Forms *forms, const FormNode *node) {
     switch (node->kind) {
     case FORM_CONSTANT:
-        return (Range){node->value, 0, node->value};
+        return (FormRange){node->value, 0, node->value};
     case FORM_INPUT:
         return between(0, node->operands[0], UINT32_MAX);
     case FORM_SUM:
@@ -226,12 +226,12 @@ Range range_of_node(const Forms *forms, const FormNode *node) {
     case FORM_READ:
         return range_of_read(forms, node);
     case FORM_OPERATION: {
-        Range range = form_range(forms, node->operands[0]);
+        FormRange range = form_range(forms, node->operands[0]);
         for (uint32_t i = 1; i < node_operand_count(node); i++)
             range = range_of_pair(node->value, range, form_range(forms, node->operands[i]));
         return range;
     }
     default:
-        return (Range){0, 1, 1};
+        return (FormRange){0, 1, 1};
     }
 }

@@ -4,25 +4,25 @@
 
 #include "judge/proof/forms/form.h"
 
-static inline bool range_wraps(Range range) {
+static inline bool range_wraps(FormRange range) {
     return range.start + range.span < range.start;
 }
 
-static inline uint32_t range_lowest(Range range) {
+static inline uint32_t range_lowest(FormRange range) {
     return range_wraps(range) ? 0 : range.start;
 }
 
-static inline uint32_t range_highest(Range range) {
+static inline uint32_t range_highest(FormRange range) {
     return range_wraps(range) ? range.ones : range.start + range.span;
 }
 
-static inline bool range_holds(Range range, uint32_t value) {
+static inline bool range_holds(FormRange range, uint32_t value) {
     return value - range.start <= range.span && !(value & ~range.ones);
 }
 
-Range range_of_node(const Forms *forms, const FormNode *node);
-Range range_of_leaves(const Forms *forms, const Form *leaves, size_t count);
+FormRange range_of_node(const Forms *forms, const FormNode *node);
+FormRange range_of_leaves(const Forms *forms, const Form *leaves, size_t count);
 // Narrows `range`, which is the form's, to the inputs on which a bit has that value.
-Range range_given(const Forms *forms, Form form, Range range, Form bit, bool value);
+FormRange range_given(const Forms *forms, Form form, FormRange range, Form bit, bool value);
 
 #endif

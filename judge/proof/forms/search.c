@@ -93,7 +93,7 @@ static void steer_choice(Search *self, Form choice, const PartList *others) {
 
 // Sends a word to a corner of its range, and a bit to its other value.
 static void steer_word(Search *self, Form word) {
-    Range range = form_range(self->forms, word);
+    FormRange range = form_range(self->forms, word);
     uint32_t value = range.span == 1
                          ? range.start + (sample_value(self->sample, word) == range.start)
                      : random_one_in(self->random, 2)

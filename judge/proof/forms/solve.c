@@ -26,7 +26,7 @@ typedef struct {
     const Part *forms;
     uint32_t count;
     uint32_t wanted;
-} Stage;
+} Inversion;
 
 static void change(Solver *self, Form input, uint32_t value) {
     sample_forget(self->sample);
@@ -45,7 +45,7 @@ static Form active_operand(const Solver *self, const FormNode *node, uint32_t in
 }
 
 // By how much the stage misses its goal, as the bits that differ.
-static uint32_t miss(const Stage *stage, uint32_t tried) {
+static uint32_t miss(const Inversion *stage, uint32_t tried) {
     Sample *sample = stage->solver->sample;
     uint32_t value = sample->values.items[stage->forms[0].atom].value = tried;
     for (uint32_t i = 1; i < stage->count; i++)
@@ -54,7 +54,7 @@ static uint32_t miss(const Stage *stage, uint32_t tried) {
     return value ^ stage->wanted;
 }
 
-static uint32_t invert_affine(const Stage *stage, uint32_t start, uint32_t ones) {
+static uint32_t invert_affine(const Inversion *stage, uint32_t start, uint32_t ones) {
     // By their highest bit: changes of the result, and the changes of the operand that make them.
     uint32_t effects[WORD_BITS] = {0}, causes[WORD_BITS] = {0}, missed = miss(stage, start);
     for (; ones; ones &= ones - 1) {
@@ -72,7 +72,7 @@ static uint32_t invert_affine(const Stage *stage, uint32_t start, uint32_t ones)
 }
 
 // For sums, products and xors with left shifts, where no bit affects a lower one.
-static uint32_t invert_upward(const Stage *stage, uint32_t start, uint32_t ones) {
+static uint32_t invert_upward(const Inversion *stage, uint32_t start, uint32_t ones) {
     for (uint32_t missed = miss(stage, start); ones && missed; ones &= ones - 1) {
         uint32_t flipped = start ^ (ones & -ones), now = miss(stage, flipped);
         if (!now || __builtin_ctz(now) > __builtin_ctz(missed)) {
@@ -84,7 +84,7 @@ static uint32_t invert_upward(const Stage *stage, uint32_t start, uint32_t ones)
 }
 
 // For a function that never falls, such as a quotient.
-static uint32_t invert_downward(const Stage *stage, uint32_t start, uint32_t ones) {
+static uint32_t invert_downward(const Inversion *stage, uint32_t start, uint32_t ones) {
     start = 0;
     for (uint32_t bit = TOP_BIT; bit; bit >>= 1)
         if (ones & bit && (miss(stage, start | bit) ^ stage->wanted) <= stage->wanted)
@@ -93,13 +93,13 @@ static uint32_t invert_downward(const Stage *stage, uint32_t start, uint32_t one
 }
 
 // For a remainder.
-static uint32_t invert_by_difference(const Stage *stage, uint32_t start, uint32_t ones) {
+static uint32_t invert_by_difference(const Inversion *stage, uint32_t start, uint32_t ones) {
     (void)ones;
     return start + stage->wanted - (miss(stage, start) ^ stage->wanted);
 }
 
 // A constant of the stage or one beside it, which is where a comparison turns.
-static uint32_t near_a_constant(const Stage *stage, uint32_t choice) {
+static uint32_t near_a_constant(const Inversion *stage, uint32_t choice) {
     const Solver *solver = stage->solver;
     const FormNode *node =
         form_node(solver->forms, stage->forms[1 + choice % (stage->count - 1)].atom);
@@ -112,11 +112,11 @@ static uint32_t near_a_constant(const Stage *stage, uint32_t choice) {
     return random_one_in(solver->random, 2) ? value : value + random_below(solver->random, 3) - 1;
 }
 
-static bool invert(const Stage *stage, uint32_t *found) {
+static bool invert(const Inversion *stage, uint32_t *found) {
     Solver *solver = stage->solver;
-    Range range = form_range(solver->forms, stage->forms[0].atom);
+    FormRange range = form_range(solver->forms, stage->forms[0].atom);
     uint32_t start = solver->sample->values.items[stage->forms[0].atom].value;
-    uint32_t (*const methods[])(const Stage *, uint32_t, uint32_t) = {
+    uint32_t (*const methods[])(const Inversion *, uint32_t, uint32_t) = {
         invert_affine, invert_upward, invert_downward, invert_by_difference};
     for (uint32_t i = 0; i < COUNT_OF(methods) + 3 * BLIND_TRIES; i++) {
         uint64_t random = random_next(solver->random);
@@ -190,7 +190,7 @@ static bool solve_through_input(Solver *self, PartList *cone, Form input, uint32
         uint32_t first = cone->items[last].factor;
         for (uint32_t at = last - 1; at > first; at--)
             first = MIN(first, cone->items[at].factor);
-        Stage stage = {self, cone->items + first, last - first + 1, value};
+        Inversion stage = {self, cone->items + first, last - first + 1, value};
         if (!invert(&stage, &value)) {
             sample_forget(self->sample);
             return false;
@@ -269,7 +269,7 @@ static void solve_comparison(Solver *self, const FormNode *node, bool holds) {
     bool moves_second =
         form_is_constant(self->forms, node->operands[0]) ||
         (!form_is_constant(self->forms, node->operands[1]) && random_one_in(self->random, 2));
-    Range range = form_range(self->forms, node->operands[moves_second]);
+    FormRange range = form_range(self->forms, node->operands[moves_second]);
     uint32_t fixed = sample_value(self->sample, node->operands[!moves_second]);
     bool goes_up = holds == moves_second;
     uint32_t edge = goes_up ? fixed + holds : fixed - holds;

@@ -214,21 +214,21 @@ typedef struct {
     Sweep *sweep;
     Form a, b;
     bool is_equal;
-} Comparison;
+} FormPair;
 
 static void compare(void *context) {
-    Comparison *comparison = context;
+    FormPair *comparison = context;
     comparison->is_equal = are_equal(comparison->sweep, comparison->a, comparison->b);
 }
 
 bool sweep_equal(Sweep *sweep, Form a, Form b) {
-    Work *work = sweep->forms->work;
+    ProofWork *work = sweep->forms->work;
     if (a == b)
         return true;
     for (unsigned i = 0; i < WORD_SAMPLES; i++)
         if (sample_value(&sweep->samples[i], a) != sample_value(&sweep->samples[i], b))
             return false;
-    Comparison comparison = {sweep, a, b, false};
+    FormPair comparison = {sweep, a, b, false};
 
     sweep->cases_left = MAX_CASES;
     work_try(work, work->spent + sweep->units, compare, &comparison);

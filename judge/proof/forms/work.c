@@ -9,7 +9,7 @@ enum {
     MAX_CALL_NESTING = 200,
 };
 
-bool work_try(Work *work, uint64_t limit, void (*attempt)(void *context), void *context) {
+bool work_try(ProofWork *work, uint64_t limit, void (*attempt)(void *context), void *context) {
     jmp_buf exit, *outer_exit = work->exit;
     const uint64_t outer_budget = work->budget;
     const uint32_t nesting = work->nesting;
@@ -31,7 +31,7 @@ bool work_try(Work *work, uint64_t limit, void (*attempt)(void *context), void *
     return finished;
 }
 
-void work_give_up(Work *work, const char *format, ...) {
+void work_give_up(ProofWork *work, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(work->why, sizeof work->why, format, arguments);
@@ -39,7 +39,7 @@ void work_give_up(Work *work, const char *format, ...) {
     longjmp(*work->exit, 1);
 }
 
-void work_check(Work *work) {
+void work_check(ProofWork *work) {
     if (work->spent >= work->budget || monitor_is_stopped(&work->monitor)) {
         work->out_of_budget = true;
         work_give_up(work, "the budget of work ran out");
@@ -47,12 +47,12 @@ void work_check(Work *work) {
     work->next_check = MIN(work->spent + CHECK_INTERVAL, work->budget);
 }
 
-void work_enter(Work *work) {
+void work_enter(ProofWork *work) {
     if (++work->nesting > MAX_CALL_NESTING)
         work_give_up(work, "choices are nested too deeply");
 }
 
-void *work_borrow(Work *work, size_t count, size_t size) {
+void *work_borrow(ProofWork *work, size_t count, size_t size) {
     size_t bytes = CEIL_DIV(count * size, sizeof(uint64_t)) * sizeof(uint64_t);
     for (WorkMark *top = &work->top;; *top = (WorkMark){top->block + 1, 0}) {
         if (top->block == work->blocks.count) {
@@ -68,7 +68,7 @@ void *work_borrow(Work *work, size_t count, size_t size) {
     }
 }
 
-void work_free(Work *work) {
+void work_free(ProofWork *work) {
     ARRAY_EACH (WorkBlock, block, work->blocks)
         memory_free(block->bytes);
     ARRAY_FREE(work->blocks);

@@ -31,29 +31,29 @@ typedef struct {
 
     ARRAY(WorkBlock) blocks;
     WorkMark top;
-} Work;
+} ProofWork;
 
 // Calls `attempt`, and returns false if it gives up or brings the total spent past `limit`. It must
 // keep what it allocates where its caller frees it.
-bool work_try(Work *work, uint64_t limit, void (*attempt)(void *context), void *context);
-_Noreturn void work_give_up(Work *work, const char *format, ...) PRINTF_LIKE(2);
-void work_check(Work *work);
-void work_free(Work *work);
+bool work_try(ProofWork *work, uint64_t limit, void (*attempt)(void *context), void *context);
+_Noreturn void work_give_up(ProofWork *work, const char *format, ...) PRINTF_LIKE(2);
+void work_check(ProofWork *work);
+void work_free(ProofWork *work);
 
-static inline void work_spend(Work *work, uint64_t units) {
+static inline void work_spend(ProofWork *work, uint64_t units) {
     work->spent += units;
     if (work->spent >= work->next_check)
         work_check(work);
 }
 
 // Every cycle of calls passes through these, which give up long before the stack is full.
-void work_enter(Work *work);
-static inline void work_leave(Work *work) {
+void work_enter(ProofWork *work);
+static inline void work_leave(ProofWork *work) {
     work->nesting--;
 }
 
 // Uninitialised items, which last until `top` is set back to what it was before.
-void *work_borrow(Work *work, size_t count, size_t size) __attribute__((returns_nonnull));
+void *work_borrow(ProofWork *work, size_t count, size_t size) __attribute__((returns_nonnull));
 #define BORROW(work, type, count) ((type *)work_borrow(work, count, sizeof(type)))
 
 #endif

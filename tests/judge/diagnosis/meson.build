@@ -4,3 +4,4 @@ test(
   kwargs: c_test,
 )
 test('diagnosis', python, args: files('test_diagnosis.py'), kwargs: cli_test)
+test('mistakes', python, args: files('test_mistakes.py'), kwargs: cli_test)

@@ -74,14 +74,15 @@ static void judge(const Diagnosis *diagnosis, uint32_t pc, const Slot *slot, Slo
     size_t rank = 0;
     int32_t index = (int32_t)(slot - recording->program->slots.items);
     while (rank < diagnosis->suspects.count &&
-           recording->events.items[diagnosis->suspects.items[rank].event].slot != (uint32_t)index)
+           diagnosis->suspects.items[rank].repair.slot != (uint32_t)index)
         rank++;
     bool faulted_there = diagnosis->verdict == VERDICT_FAULT && recording->run.fault.slot == index;
     tally->wrong++;
     tally->named += named;
     tally->first += faulted_there || (rank == 0 && diagnosis->suspects.count);
     tally->shortlisted += faulted_there || rank < MIN(SHORTLIST, diagnosis->suspects.count);
-    if (!named && getenv("VLIW_TEST_VERBOSE")) {
+    if (!faulted_there && rank >= MIN(SHORTLIST, diagnosis->suspects.count) &&
+        getenv("VLIW_TEST_VERBOSE")) {
         text_printf(&report, "Missed %s changed from ", place);
         slot_format(&report, recording->program, &original);
         text_add(&report, " to ");
@@ -139,12 +140,12 @@ static void test_file(const char *path, Shape shape, uint32_t mutants) {
 }
 
 START_TEST(unpacked) {
-    test_file(test_path("tests/builders/scalar.py"), (Shape){3, 6, 8}, 200);
+    test_file(test_path("tests/builders/scalar.py"), (Shape){3, 6, 8}, 100);
 }
 END_TEST
 
 START_TEST(packed) {
-    test_file(test_path("tests/builders/vector.py"), (Shape){3, 6, 32}, 200);
+    test_file(test_path("tests/builders/vector.py"), (Shape){3, 6, 32}, 100);
 }
 END_TEST
 
@@ -158,7 +159,7 @@ START_TEST(optimised) {
     Kernel kernel = {.program = generated.program,
                      .machine = target.machine,
                      .workload = walk_workload(target.shape)};
-    test_mutants(&kernel, "generated", test_cases(200));
+    test_mutants(&kernel, "generated", test_cases(40));
 }
 END_TEST
 

@@ -8,18 +8,18 @@
 enum { AUDIT_BUDGET = 30000000 };
 
 typedef struct {
-    Attempt attempt;
+    ProofAttempt attempt;
     Tester tester;
     uint32_t inputs;
     const char *name;
 } Audit;
 
-static uint32_t value_of(Attempt *attempt, const Path *path, uint32_t cell) {
+static uint32_t value_of(ProofAttempt *attempt, const RunPath *path, uint32_t cell) {
     return sample_value(&attempt->sample,
                         word_form(&attempt->symbolic.terms, path_get(path, cell)));
 }
 
-static void check_memory(Audit *audit, const Path *path, const uint32_t *memory) {
+static void check_memory(Audit *audit, const RunPath *path, const uint32_t *memory) {
     for (uint32_t at = 0; at < audit->attempt.claim->memory_words; at++) {
         uint32_t value = value_of(&audit->attempt, path, at);
         if (value != memory[at])
@@ -32,7 +32,7 @@ static void check_ranges(Audit *audit) {
     const Forms *forms = &audit->attempt.symbolic.forms;
     for (Form form = 0; form < forms_count(forms); form++) {
         uint32_t value = sample_value(&audit->attempt.sample, form);
-        Range range = form_range(forms, form);
+        FormRange range = form_range(forms, form);
         if (!range_holds(range, value) || value < range_lowest(range) ||
             value > range_highest(range))
             ck_abort_msg("%s: 0x%X is outside the range of a form of kind %u", audit->name, value,
@@ -42,7 +42,7 @@ static void check_ranges(Audit *audit) {
 
 static void check_inputs(void *context) {
     Audit *audit = context;
-    Attempt *attempt = &audit->attempt;
+    ProofAttempt *attempt = &audit->attempt;
     const Run *runs = audit->tester.runs;
     for (uint32_t input = 0; input < audit->inputs; input++) {
         sample_draw(&attempt->sample, input, (DrawStyle)(input % DRAW_STYLES));
@@ -63,8 +63,8 @@ static void check_inputs(void *context) {
     }
 }
 
-bool audit_attempt(const Claim *claim, bool is_thorough, uint32_t inputs, const char *name) {
-    Work work = {.budget = AUDIT_BUDGET};
+bool audit_attempt(const ProofClaim *claim, bool is_thorough, uint32_t inputs, const char *name) {
+    ProofWork work = {.budget = AUDIT_BUDGET};
     Audit audit = {.inputs = inputs, .name = name};
     bool is_proved =
         attempt_run(&audit.attempt, claim, &work, (Method){.is_thorough = is_thorough});
@@ -80,7 +80,7 @@ bool audit_attempt(const Claim *claim, bool is_thorough, uint32_t inputs, const 
     return is_proved;
 }
 
-bool image_refutes(const Claim *claim, const uint32_t *image) {
+bool image_refutes(const ProofClaim *claim, const uint32_t *image) {
     Tester tester;
     Error error;
     tester_init(&tester, claim, &error);
@@ -90,7 +90,7 @@ bool image_refutes(const Claim *claim, const uint32_t *image) {
     return tester.is_refuted;
 }
 
-static void add_corners(const Claim *claim, uint32_t *image, Random *random) {
+static void add_corners(const ProofClaim *claim, uint32_t *image, Random *random) {
     Layout layout = claim->workload ? shape_layout(claim->workload->shape) : (Layout){0};
     uint32_t highest = claim->workload && !claim->wide ? UINT32_MAX >> 2 : UINT32_MAX;
     uint32_t odds = 1 + random_below(random, 4);
@@ -99,7 +99,7 @@ static void add_corners(const Claim *claim, uint32_t *image, Random *random) {
             image[at] = corner_word(random_next(random), highest);
 }
 
-bool runs_refute(const Claim *claim, uint32_t runs) {
+bool runs_refute(const ProofClaim *claim, uint32_t runs) {
     Tester tester;
     Error error;
     Random random = {runs};
@@ -114,7 +114,8 @@ bool runs_refute(const Claim *claim, uint32_t runs) {
     return tester.is_refuted;
 }
 
-ProofVerdict audit_verdict(const Claim *claim, uint64_t budget, uint32_t runs, const char *name) {
+ProofVerdict audit_verdict(const ProofClaim *claim, uint64_t budget, uint32_t runs,
+                           const char *name) {
     ProofOptions options = {claim->contract, claim->wide, claim->max_cycles, .budget = budget};
     Proof proof;
     Error error;

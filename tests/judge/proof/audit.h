@@ -9,15 +9,16 @@
 // ends, then on each of so many inputs, corners among them, it asserts that neither faults, that
 // every word of memory is what its form says, that every form lies within its range, and that the
 // cycles lie within their bounds.
-bool audit_attempt(const Claim *claim, bool is_thorough, uint32_t inputs, const char *name);
+bool audit_attempt(const ProofClaim *claim, bool is_thorough, uint32_t inputs, const char *name);
 
 // Whether the simulator refutes the claim on this image.
-bool image_refutes(const Claim *claim, const uint32_t *image);
+bool image_refutes(const ProofClaim *claim, const uint32_t *image);
 // Whether it does on one of so many inputs: random ones, and some with corner values in the words
 // that are free. A source's inputs are only drawn.
-bool runs_refute(const Claim *claim, uint32_t runs);
+bool runs_refute(const ProofClaim *claim, uint32_t runs);
 
 // The verdict, asserted to stand against that many runs, or to come with a true counterexample.
-ProofVerdict audit_verdict(const Claim *claim, uint64_t budget, uint32_t runs, const char *name);
+ProofVerdict audit_verdict(const ProofClaim *claim, uint64_t budget, uint32_t runs,
+                           const char *name);
 
 #endif

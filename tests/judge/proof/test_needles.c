@@ -168,14 +168,14 @@ START_TEST(a_needle_is_found) {
         emit_walk(&walk);
         Machine machine = machine_default();
         Workload *workload = walk_workload(walk.shape);
-        Claim claim = {&walk.program,
-                       NULL,
-                       &machine,
-                       workload,
-                       workload->memory_words,
-                       CONTRACT_VALUES,
-                       random_one_in(&walk.random, 2),
-                       .max_cycles = DEFAULT_MAX_CYCLES};
+        ProofClaim claim = {&walk.program,
+                            NULL,
+                            &machine,
+                            workload,
+                            workload->memory_words,
+                            CONTRACT_VALUES,
+                            random_one_in(&walk.random, 2),
+                            .max_cycles = DEFAULT_MAX_CYCLES};
         ck_assert_msg(audit_verdict(&claim, PROOF_QUICK_BUDGET, 1, "needle") == PROOF_REFUTED,
                       "seed %u, round %u: not refuted", seed, walk.round);
 

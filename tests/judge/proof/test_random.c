@@ -20,7 +20,7 @@ typedef struct {
     uint32_t missed; // unknown, though a run refutes it
 } Tally;
 
-static void judge(Tally *tally, const Claim *claim, uint32_t seed) {
+static void judge(Tally *tally, const ProofClaim *claim, uint32_t seed) {
     char name[32];
     snprintf(name, sizeof name, "seed %u", seed);
     audit_attempt(claim, seed % 2, AUDITED_INPUTS, name);
@@ -46,8 +46,8 @@ static Tally judge_pairs(uint32_t cases, bool mutates) {
             mutate(programs, seed);
         Machine machine = pair_machine(seed / 2);
         judge(&tally,
-              &(Claim){&programs[0], &programs[1], &machine, .memory_words = PAIR_MEMORY_WORDS,
-                       .max_cycles = MAX_CYCLES},
+              &(ProofClaim){&programs[0], &programs[1], &machine, .memory_words = PAIR_MEMORY_WORDS,
+                            .max_cycles = MAX_CYCLES},
               seed);
         program_free(&programs[0]);
         program_free(&programs[1]);
@@ -93,14 +93,14 @@ START_TEST(mutants_of_tree_walks) {
         generate_small_kernel(&generated, &target, &random);
         Program *program = &generated.program;
         Workload *workload = walk_workload(target.shape);
-        Claim claim = {program,
-                       NULL,
-                       &target.machine,
-                       workload,
-                       workload->memory_words,
-                       target.contract,
-                       random_one_in(&random, 2),
-                       .max_cycles = MAX_CYCLES};
+        ProofClaim claim = {program,
+                            NULL,
+                            &target.machine,
+                            workload,
+                            workload->memory_words,
+                            target.contract,
+                            random_one_in(&random, 2),
+                            .max_cycles = MAX_CYCLES};
         ck_assert(audit_attempt(&claim, false, AUDITED_INPUTS, "the kernel itself"));
         Slot *slots = memory_copy(program->slots.items, program->slots.count, sizeof *slots);
         for (uint32_t i = 0; i < MUTANTS_PER_KERNEL; i++, seed++) {
@@ -131,8 +131,8 @@ START_TEST(random_sources_against_their_compiled_programs) {
                                  &QUICK_COMPILE, &program, &error),
                   error);
         judge(&tally,
-              &(Claim){&program, NULL, &machine, workload, workload->memory_words, CONTRACT_EXACT,
-                       .max_cycles = DEFAULT_MAX_CYCLES},
+              &(ProofClaim){&program, NULL, &machine, workload, workload->memory_words,
+                            CONTRACT_EXACT, .max_cycles = DEFAULT_MAX_CYCLES},
               seed);
         program_free(&program);
         workload_free(workload);

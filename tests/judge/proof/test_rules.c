@@ -144,9 +144,9 @@ static void check_rule(const Rule *rule, bool needs_thorough) {
     for (unsigned i = 0; i < COUNT_OF(programs); i++)
         formula_compile(&programs[i], formulas[i]);
     Machine machine = machine_default();
-    Claim equal = {&programs[0], &programs[1], &machine, .memory_words = FORMULA_MEMORY_WORDS,
-                   .max_cycles = DEFAULT_MAX_CYCLES};
-    Claim unequal = equal;
+    ProofClaim equal = {&programs[0], &programs[1], &machine, .memory_words = FORMULA_MEMORY_WORDS,
+                        .max_cycles = DEFAULT_MAX_CYCLES};
+    ProofClaim unequal = equal;
     unequal.program = &programs[2];
     unequal.other = &programs[0];
     ck_assert_msg(audit_attempt(&equal, false, INPUTS, rule->name) != needs_thorough,

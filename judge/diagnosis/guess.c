@@ -1,0 +1,491 @@
+#include "judge/diagnosis/guess.h"
+
+#include "judge/diagnosis/replay.h"
+
+enum {
+    MAX_VERSIONS = 16,       // of a word, before and after the one that was read
+    MAX_SOLVED = 10,         // dependents whose distance from a goal suggests a constant
+    MAX_PER_OPERAND = 3,     // other words that would do; a flag has hundreds
+    LOST_VALUE_REACH = 4096, // how far back a result that went astray is looked for, in values
+    MAX_REPLAY_STEPS = 4000000,
+    MAX_STEERING_JUMPS = 4,
+    NEAR_SUSPECTS = 8, // for which some repairs are run without a replay
+};
+
+// How readily a guess is believed, before the order of the kinds.
+typedef enum { LIKELY, PLAUSIBLE, FAR_FETCHED, FITTED, ONLY_AVOIDS_FAULT } Doubt;
+
+typedef struct {
+    Repair repair;
+    uint32_t doubt; // a Doubt, or several added up
+    uint32_t number;
+} RankedRepair;
+
+typedef struct {
+    const History *history;
+    const Recording *recording;
+    const Lead *lead;
+    Replay replay;
+    ARRAY(RankedRepair) guesses;
+
+    // The suspect at hand.
+    ValueId value;
+    const Event *event;
+    Inputs inputs;
+    uint32_t operands[MAX_OPERANDS - 1];
+    ValueId *scratch; // by address: what it held at the suspect's cycle, or NO_VALUE
+    ValueId scratch_until;
+} Guesser;
+
+static const Value *value_at(const Guesser *self, ValueId value) {
+    return &self->recording->values.items[value];
+}
+
+static const Slot *slot_of(const Guesser *self, const Repair *repair) {
+    return &self->recording->program->slots.items[repair->slot];
+}
+
+// Inputs are counted from the first operand that is read.
+static uint32_t operand_index(Op op, uint32_t input) {
+    return input + role_writes(op_table[op].roles[0]);
+}
+
+static Repair repair_of(const Guesser *self, ValueId value, RepairKind kind, uint32_t index,
+                        uint32_t number) {
+    EventId id = value_at(self, value)->producer;
+    const Event *event = &self->recording->events.items[id];
+    Repair repair = {kind,  SCOPE_SLOT, event->slot, event->pc,         id,
+                     index, number,     NO_VALUE,    .wanted = NO_VALUE};
+    Inputs inputs = value_inputs(self->recording, value);
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        uint32_t operand = operand_index(event->op, i);
+        repair.read = operand == index ? inputs.items[i] : repair.read;
+        if (self->history->is_constant[inputs.items[i]] &&
+            !value_at(self, inputs.items[i])->in_memory)
+            repair.constants |= 1U << operand;
+    }
+    return repair;
+}
+
+static void keep(Guesser *self, Repair repair, uint32_t doubt) {
+    ARRAY_EACH (RankedRepair, guess, self->guesses) {
+        const Repair *kept = &guess->repair;
+        if (kept->kind == repair.kind && kept->slot == repair.slot && kept->index == repair.index &&
+            kept->number == repair.number && kept->wanted == repair.wanted) {
+            guess->doubt = MIN(guess->doubt, doubt);
+            guess->repair.must_mend &= repair.must_mend;
+            return;
+        }
+    }
+    RankedRepair guess = {repair, doubt, (uint32_t)self->guesses.count};
+    ARRAY_PUSH(self->guesses, guess);
+}
+
+static Promise try_input(Guesser *self, uint32_t input, uint32_t word) {
+    if (word == self->operands[input] || self->replay.steps > MAX_REPLAY_STEPS)
+        return LEADS_NOWHERE;
+    uint32_t operands[MAX_OPERANDS - 1];
+    memcpy(operands, self->operands, sizeof operands);
+    operands[input] = word;
+    return replay_try(&self->replay, self->event->op, operands);
+}
+
+static void keep_if(Guesser *self, Promise promise, Repair repair, uint32_t doubt) {
+    repair.must_mend = promise == AVOIDS_FAULT;
+    if (promise != LEADS_NOWHERE)
+        keep(self, repair,
+             doubt + (repair.must_mend && repair.kind != REPAIR_ORDER ? ONLY_AVOIDS_FAULT : 0));
+}
+
+static const int32_t slips[] = {1, -1, VLEN, -VLEN};
+
+// The same operation on one word for a vector, or on a vector for one word; or the one given.
+static Op other_width(Op op) {
+    static const Op pairs[][2] = {
+        {OP_LOAD, OP_VLOAD}, {OP_STORE, OP_VSTORE}, {OP_SELECT, OP_VSELECT}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (op == pairs[i][0] || op == pairs[i][1])
+            return pairs[i][op == pairs[i][0]];
+    return op_is_scalar_binary(op) ? op_vector_form(op) : op_scalar_form(op);
+}
+
+// If the value was made by a slot that writes that many words.
+static void guess_other_width(Guesser *self, ValueId value, uint32_t words) {
+    EventId maker = value == NO_VALUE ? NO_EVENT : value_at(self, value)->producer;
+    const Event *event = maker == NO_EVENT ? NULL : &self->recording->events.items[maker];
+    if (event && event->write_count == words && other_width(event->op) != event->op)
+        keep(self, repair_of(self, value, REPAIR_OPERATION, 0, other_width(event->op)), PLAUSIBLE);
+}
+
+// A slot that wrote over something may have missed its own word by a little, or be too wide.
+static void guess_near_destinations(Guesser *self, ValueId written) {
+    guess_other_width(self, written, VLEN);
+    for (size_t i = 0; i < COUNT_OF(slips) && !value_at(self, written)->in_memory; i++) {
+        Repair repair = repair_of(self, written, REPAIR_DESTINATION, 0, 0);
+        repair.number = slot_of(self, &repair)->operands[0] + (uint32_t)slips[i];
+        keep(self, repair, PLAUSIBLE);
+    }
+}
+
+// Going back to an earlier step of a walker only does a round again.
+static bool steps_back(const Guesser *self, ValueId read, ValueId other) {
+    const Mark *marks = self->history->diagnosis->marks;
+    return marks && other < read && marks[read].match >= MATCH_MASKED &&
+           marks[other].walker == marks[read].walker && marks[read].walker == self->lead->walker;
+}
+
+static void guess_order(Guesser *self, uint32_t input, bool is_later) {
+    const ValueId *next = is_later ? self->history->later : self->history->earlier;
+    ValueId read = self->inputs.items[input], other = next[read];
+    for (unsigned i = 0; i < MAX_VERSIONS && other != NO_VALUE; i++, other = next[other]) {
+        if (value_at(self, other)->producer == value_at(self, self->value)->producer ||
+            steps_back(self, read, other))
+            return;
+        Promise promise = try_input(self, input, value_at(self, other)->word);
+        Repair repair =
+            repair_of(self, self->value, REPAIR_ORDER, operand_index(self->event->op, input), 0);
+        repair.wanted = other;
+        bool is_likely = i < (promise == REACHES_GOAL ? MAX_VERSIONS / 2 : 1);
+        keep_if(self, promise, repair, is_likely ? LIKELY : FAR_FETCHED);
+        if (promise == REACHES_GOAL && !is_later && !i)
+            guess_near_destinations(self, read);
+    }
+}
+
+static void guess_swaps(Guesser *self) {
+    const uint8_t *roles = op_table[self->event->op].roles;
+    for (uint32_t i = 0; i < self->inputs.count; i++) {
+        for (uint32_t j = i + 1; j < self->inputs.count; j++) {
+            uint32_t a = operand_index(self->event->op, i), b = operand_index(self->event->op, j);
+            uint32_t operands[MAX_OPERANDS - 1];
+            memcpy(operands, self->operands, sizeof operands);
+            operands[i] = self->operands[j];
+            operands[j] = self->operands[i];
+            Repair repair = repair_of(self, self->value, REPAIR_SWAP, a, b);
+            // The address and the data of a vstore differ in size, so one lane cannot tell.
+            if (roles[a] == roles[b])
+                keep_if(self, replay_try(&self->replay, self->event->op, operands), repair, LIKELY);
+            else if (op_writes_memory(self->event->op))
+                keep(self, repair, PLAUSIBLE);
+        }
+    }
+}
+
+static void guess_operations(Guesser *self) {
+    Op own = self->event->op;
+    uint32_t found = 0;
+    for (Op op = 0; op <= OP_COREID; op++) {
+        if (op == own || !op_is_pure(own) ||
+            memcmp(op_table[op].roles, op_table[own].roles, sizeof op_table[op].roles) != 0)
+            continue;
+        Promise promise = replay_try(&self->replay, op, self->operands);
+        keep_if(self, promise, repair_of(self, self->value, REPAIR_OPERATION, 0, op),
+                found < 2 ? LIKELY : PLAUSIBLE);
+        found += promise != LEADS_NOWHERE;
+    }
+}
+
+// A word may be stale because a scalar slot stands where a vector one should. That slot is the
+// latest to have written just below it.
+static void guess_widening(Guesser *self, bool in_memory, uint32_t address, ValueId stale) {
+    ValueId latest = NO_VALUE;
+    for (uint32_t back = 1; back < VLEN && back <= address; back++) {
+        ValueId below = in_memory ? recording_holds(self->recording, true, address - back)
+                                  : self->scratch[address - back];
+        if (below != NO_VALUE && (latest == NO_VALUE || below > latest))
+            latest = below;
+    }
+    if (stale == NO_VALUE || value_at(self, stale)->producer == NO_EVENT || latest > stale)
+        guess_other_width(self, latest, 1);
+}
+
+static void try_constant(Guesser *self, uint32_t input, uint32_t word, Doubt doubt,
+                         uint32_t *found) {
+    Promise promise =
+        *found < MAX_PER_OPERAND || doubt == FITTED ? try_input(self, input, word) : LEADS_NOWHERE;
+    if (promise == LEADS_NOWHERE)
+        return;
+    *found += promise == REACHES_GOAL;
+    keep_if(
+        self, promise,
+        repair_of(self, self->value, REPAIR_CONSTANT, operand_index(self->event->op, input), word),
+        doubt);
+}
+
+// The constant that would bring a dependent to a goal, if it is only added or xored on the way.
+static void fit_constant(Guesser *self, uint32_t input, uint32_t goal, Doubt doubt,
+                         uint32_t *found) {
+    uint32_t own = self->operands[input];
+    try_constant(self, input, goal, doubt, found);
+    for (size_t at = 0; at < MIN(self->replay.dependents.count, MAX_SOLVED); at++) {
+        uint32_t word = value_at(self, self->replay.dependents.items[at].value)->word;
+        try_constant(self, input, own + (goal - word), doubt, found);
+        try_constant(self, input, own - (goal - word), doubt, found);
+        if (doubt == FITTED)
+            try_constant(self, input, own ^ goal ^ word, doubt, found);
+    }
+}
+
+static void guess_constants(Guesser *self, uint32_t input) {
+    uint32_t own = self->operands[input], found = 0;
+    for (size_t i = 0; i < COUNT_OF(slips); i++)
+        try_constant(self, input, own + (uint32_t)slips[i], i < 2 ? LIKELY : PLAUSIBLE, &found);
+    // A constant that was never broadcast is right in its first lane.
+    if (input < self->inputs.count) {
+        uint32_t lane = self->value - self->event->first_write;
+        uint32_t address = value_at(self, self->inputs.items[input])->address;
+        if (address >= lane && self->scratch[address - lane] != NO_VALUE)
+            try_constant(self, input, value_at(self, self->scratch[address - lane])->word, LIKELY,
+                         &found);
+    }
+    ARRAY_EACH (const uint32_t, address, self->replay.addresses)
+        fit_constant(self, input, *address, PLAUSIBLE, &found);
+    for (const HashStage *stage = hash_stages; stage < hash_stages + HASH_STAGE_COUNT; stage++) {
+        const uint32_t words[] = {stage->constant, 1U << stage->amount, (1U << stage->amount) + 1};
+        for (size_t i = 0; self->lead->walker != NO_WALKER && i < COUNT_OF(words); i++)
+            try_constant(self, input, words[i], PLAUSIBLE, &found);
+    }
+    const uint32_t relatives[] = {2 * own, own / 2, -own, own + 2, own - 2};
+    for (size_t i = 0; i < COUNT_OF(relatives); i++)
+        try_constant(self, input, relatives[i], PLAUSIBLE, &found);
+    for (uint32_t word = 0; word <= 32; word++)
+        try_constant(self, input, word, FAR_FETCHED, &found);
+    for (size_t i = 0; i < self->replay.goals.count && !found; i++)
+        fit_constant(self, input, self->replay.goals.items[i], FITTED, &found);
+}
+
+// The slot that made the wanted value should have put it where the suspect looked.
+static void guess_destination(Guesser *self, uint32_t input, ValueId wanted, Promise promise) {
+    const Value *read = value_at(self, self->inputs.items[input]), *made = value_at(self, wanted);
+    if (made->producer == NO_EVENT ||
+        (read->producer != NO_EVENT && self->inputs.items[input] > wanted))
+        return;
+    Repair repair =
+        repair_of(self, wanted, made->in_memory ? REPAIR_CONSTANT : REPAIR_DESTINATION, 0, 0);
+    repair.number = (made->in_memory ? value_at(self, repair.read)->word
+                                     : slot_of(self, &repair)->operands[0]) +
+                    read->address - made->address;
+    keep_if(self, promise, repair, made->last_read == NEVER ? LIKELY : PLAUSIBLE);
+}
+
+// A value that has two readers is missed by both, so neither alone can be set right.
+static void guess_misplaced_front(Guesser *self, uint32_t input) {
+    const Diagnosis *diagnosis = self->history->diagnosis;
+    ValueId front = self->lead->steps ? diagnosis->reached[self->lead->walker] : NO_VALUE;
+    if (front < self->event->first_write && front != self->inputs.items[input] &&
+        !value_at(self, front)->in_memory && !self->history->is_constant[self->inputs.items[input]])
+        guess_destination(self, input, front, REACHES_GOAL);
+}
+
+static void guess_lost_values(Guesser *self, uint32_t input) {
+    bool in_memory = value_at(self, self->inputs.items[input])->in_memory;
+    ValueId end = self->event->first_write;
+    uint32_t found = 0;
+    for (ValueId id = end; id-- > end - MIN(end, LOST_VALUE_REACH) && found < MAX_PER_OPERAND;) {
+        const Value *value = value_at(self, id);
+        if (value->last_read != NEVER || value->in_memory != in_memory ||
+            self->recording->events.items[value->producer].cycle >= self->event->cycle)
+            continue;
+        Promise promise = try_input(self, input, value->word);
+        guess_destination(self, input, id, promise);
+        found += promise == REACHES_GOAL;
+    }
+}
+
+// A word that nothing else reads, is the walker's own, or lies close by, is the likelier meant.
+static Doubt doubt_of_operand(const Guesser *self, ValueId read, ValueId other) {
+    const Mark *marks = self->history->diagnosis->marks;
+    uint32_t apart = (uint32_t)abs((int32_t)value_at(self, read)->address -
+                                   (int32_t)value_at(self, other)->address);
+    if (value_at(self, other)->last_read == NEVER ||
+        (marks && marks[other].walker == self->lead->walker))
+        return LIKELY;
+    return apart == 1 || apart == VLEN || self->history->is_constant[other] ? PLAUSIBLE
+                                                                            : FAR_FETCHED;
+}
+
+static void guess_operands(Guesser *self, uint32_t input) {
+    ValueId read = self->inputs.items[input];
+    uint32_t found[FITTED] = {0}, index = operand_index(self->event->op, input);
+    for (uint32_t address = 0; address < self->recording->run.scratch_words; address++) {
+        ValueId other = self->scratch[address];
+        if (other == NO_VALUE)
+            continue;
+        Doubt doubt = doubt_of_operand(self, read, other);
+        // In a vector of one constant, any lane would do for this one, but only one for all.
+        uint32_t lane = self->value - self->event->first_write;
+        EventId maker = value_at(self, other)->producer;
+        if (found[doubt] == MAX_PER_OPERAND ||
+            (maker != NO_EVENT && self->recording->events.items[maker].op == OP_VBROADCAST &&
+             op_table[self->event->op].roles[index] == ROLE_VREAD &&
+             other - self->recording->events.items[maker].first_write != lane))
+            continue;
+        Promise promise = try_input(self, input, value_at(self, other)->word);
+        if (promise == LEADS_NOWHERE)
+            continue;
+        found[doubt] += promise == REACHES_GOAL || doubt != LIKELY;
+        Repair repair = repair_of(self, self->value, REPAIR_OPERAND, index, 0);
+        repair.number =
+            slot_of(self, &repair)->operands[index] + address - value_at(self, read)->address;
+        keep_if(self, promise, repair, doubt);
+        guess_destination(self, input, other, promise);
+    }
+}
+
+// A store that buries one that nothing has loaded may have the wrong pointer. Two words are then
+// wrong, which no replay of one lane shows.
+static void guess_other_pointers(Guesser *self) {
+    enum { MAX_POINTERS = 6 };
+    ValueId buried = self->history->earlier[self->value];
+    if (buried == NO_VALUE || value_at(self, buried)->last_read != NEVER)
+        return;
+    uint32_t found = 0;
+    for (EventId id = value_at(self, self->value)->producer; id-- && found < MAX_POINTERS;) {
+        const Event *event = &self->recording->events.items[id];
+        if (!op_reads_memory(event->op) || event->write_count != self->event->write_count)
+            continue;
+        keep(self,
+             repair_of(self, self->value, REPAIR_OPERAND, 0,
+                       value_at(self, event_reads(self->recording, event)[0])->address),
+             PLAUSIBLE);
+        found++;
+    }
+}
+
+// Brings `scratch` to the start of a cycle, forward or back.
+static void wind_scratch(Guesser *self, uint32_t cycle) {
+    const Recording *recording = self->recording;
+    EventId first = recording_first_event(recording, cycle);
+    ValueId until = first < recording->events.count ? recording->events.items[first].first_write
+                                                    : (ValueId)recording->values.count;
+    for (; self->scratch_until < until; self->scratch_until++)
+        if (!value_at(self, self->scratch_until)->in_memory)
+            self->scratch[value_at(self, self->scratch_until)->address] = self->scratch_until;
+    while (self->scratch_until > until)
+        if (!value_at(self, --self->scratch_until)->in_memory)
+            self->scratch[value_at(self, self->scratch_until)->address] =
+                self->history->earlier[self->scratch_until];
+}
+
+static void guess_for_suspect(Guesser *self, size_t rank, bool scans) {
+    ValueId value = self->lead->suspects.items[rank];
+    bool is_near = rank < NEAR_SUSPECTS;
+    self->value = value;
+    self->event = &self->recording->events.items[value_at(self, value)->producer];
+    self->inputs = value_inputs(self->recording, value);
+    wind_scratch(self, self->event->cycle);
+    replay_start(&self->replay, value, self->operands);
+    for (uint32_t input = 0; input < self->inputs.count; input++) {
+        ValueId read = self->inputs.items[input];
+        bool in_scratch = !value_at(self, read)->in_memory;
+        if (scans) {
+            guess_lost_values(self, input);
+            if (in_scratch)
+                guess_operands(self, input);
+            continue;
+        }
+        guess_order(self, input, false);
+        guess_order(self, input, true);
+        if (in_scratch && self->history->is_constant[read])
+            guess_constants(self, input);
+        if (in_scratch && is_near) {
+            if (self->event->write_count > 1)
+                guess_widening(self, false, value_at(self, read)->address, read);
+            guess_misplaced_front(self, input);
+        }
+    }
+    if (scans)
+        return;
+    if (self->event->op == OP_CONST || self->event->op == OP_ADD_IMM)
+        guess_constants(self, self->inputs.count);
+    if (op_writes_memory(self->event->op))
+        guess_other_pointers(self);
+    guess_swaps(self);
+    guess_operations(self);
+}
+
+// The slot that faults has no event to replay.
+static void guess_for_fault(Guesser *self) {
+    const Fault *fault = &self->recording->run.fault;
+    Repair repair = {REPAIR_SWAP, SCOPE_SLOT,       (uint32_t)fault->slot, fault->pc,
+                     NO_EVENT,    .read = NO_VALUE, .wanted = NO_VALUE,    .must_mend = true};
+    const Slot *slot = slot_of(self, &repair);
+    uint32_t last = op_divides(slot->op) ? 2 : 1;
+    repair.index = last - 1;
+    repair.number = last;
+    keep(self, repair, LIKELY);
+    repair.kind = REPAIR_OPERAND;
+    repair.index = op_writes_memory(slot->op) ? 0 : last;
+    wind_scratch(self, self->recording->cycles);
+    uint32_t found = 0, offset = (uint32_t)fault->scratch - slot->operands[repair.index];
+    for (uint32_t address = 0; address < self->recording->run.scratch_words; address++) {
+        ValueId held = self->scratch[address];
+        if (held != NO_VALUE && value_at(self, held)->last_read == NEVER &&
+            value_at(self, held)->word - 1 < self->recording->run.memory_words &&
+            found++ < VLEN * MAX_PER_OPERAND) {
+            repair.number = address - offset;
+            keep(self, repair, FAR_FETCHED);
+        }
+    }
+}
+
+// Nothing that a word is made from shows that a loop ran once too often or too seldom.
+static void guess_loop_bounds(Guesser *self) {
+    const Recording *recording = self->recording;
+    uint32_t seen[MAX_STEERING_JUMPS], count = 0;
+    for (EventId id = (EventId)recording->events.count; id-- && count < MAX_STEERING_JUMPS;) {
+        const Event *jump = &recording->events.items[id];
+        bool is_new = op_jumps(jump->op) && jump->read_count;
+        for (uint32_t i = 0; is_new && i < count; i++)
+            is_new = seen[i] != jump->slot;
+        if (!is_new)
+            continue;
+        seen[count++] = jump->slot;
+        ValueId condition = event_reads(recording, jump)[0];
+        Inputs inputs = value_inputs(recording, condition);
+        for (uint32_t i = 0; i < inputs.count && self->history->is_constant[condition]; i++) {
+            Op op = recording->events.items[value_at(self, condition)->producer].op;
+            const Value *bound = value_at(self, inputs.items[i]);
+            for (size_t slip = 0; !bound->in_memory && slip < COUNT_OF(slips); slip++)
+                keep(self,
+                     repair_of(self, condition, REPAIR_CONSTANT, operand_index(op, i),
+                               bound->word + (uint32_t)slips[slip]),
+                     FAR_FETCHED);
+        }
+    }
+}
+
+static int by_belief(const void *left, const void *right) {
+    const RankedRepair *a = left, *b = right;
+    if (a->doubt != b->doubt)
+        return a->doubt < b->doubt ? -1 : 1;
+    if (a->repair.kind != b->repair.kind)
+        return a->repair.kind < b->repair.kind ? -1 : 1;
+    return a->number < b->number ? -1 : 1;
+}
+
+Repairs guess_repairs(const History *history, const Lead *lead) {
+    const Run *run = &history->recording->run;
+    Guesser self = {history, history->recording, lead, replay_make(history, lead),
+                    .scratch = NEW(ValueId, run->scratch_words)};
+    memset(self.scratch, 0xFF, run->scratch_words * sizeof *self.scratch);
+    if (lead->address == NO_ADDRESS && run->fault.scratch != NOWHERE)
+        guess_for_fault(&self);
+    // Scanning all of scratch is dear, so it comes second.
+    for (unsigned scans = 0; scans < 2; scans++)
+        for (size_t i = 0; i < lead->suspects.count && self.replay.steps < MAX_REPLAY_STEPS; i++)
+            guess_for_suspect(&self, i, scans);
+    guess_loop_bounds(&self);
+    if (lead->address != NO_ADDRESS)
+        guess_widening(&self, true, lead->address, lead->end);
+
+    Repairs repairs = {0};
+    if (self.guesses.count)
+        qsort(self.guesses.items, self.guesses.count, sizeof(RankedRepair), by_belief);
+    ARRAY_EACH (const RankedRepair, guess, self.guesses)
+        ARRAY_PUSH(repairs, guess->repair);
+    ARRAY_FREE(self.guesses);
+    memory_free(self.scratch);
+    replay_free(&self.replay);
+    return repairs;
+}

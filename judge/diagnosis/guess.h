@@ -1,0 +1,12 @@
+// The repairs that are worth a run.
+#ifndef VLIW_JUDGE_DIAGNOSIS_GUESS_H
+#define VLIW_JUDGE_DIAGNOSIS_GUESS_H
+
+#include "judge/diagnosis/lead.h"
+
+typedef ARRAY(Repair) Repairs;
+
+// Those that set the lead's own lane right, the most believable first. Each is of one slot.
+Repairs guess_repairs(const History *history, const Lead *lead);
+
+#endif

@@ -1,0 +1,256 @@
+// A walker goes wrong in a slot that reads its last right value, in one that feeds such a slot, or
+// in one that should have read it and did not. The last kind stands at the far end of the longest
+// way back from the wrong word.
+#include "judge/diagnosis/lead.h"
+
+enum {
+    MAX_STARTS = 16,         // of each of the two kinds
+    MAX_LEAD_SUSPECTS = 160, // with all that feeds them
+    MAX_OWN_VALUES = 64,     // of the walker, after its last right one
+};
+
+static bool is_right_result(const Diagnosis *diagnosis, ValueId id) {
+    const Value *value = &diagnosis->recording.values.items[id];
+    // A failed walker's final index is often right by chance.
+    return diagnosis->expected && value->in_memory &&
+           value->word == diagnosis->expected[value->address] &&
+           value->word != diagnosis->start[value->address] &&
+           recording_holds(&diagnosis->recording, true, value->address) == id &&
+           !diagnosis_walker_failed(diagnosis, diagnosis_walker_at(diagnosis, value->address));
+}
+
+static bool starts_constant(const Diagnosis *diagnosis, const Value *value) {
+    return !value->in_memory || (diagnosis->workload && diagnosis->workload->is_tree_walk &&
+                                 value->address < HEADER_WORDS);
+}
+
+History history_make(const Diagnosis *diagnosis) {
+    const Recording *recording = &diagnosis->recording;
+    ValueId count = (ValueId)recording->values.count;
+    History history = {diagnosis,        recording,        NEW(ValueId, count), NEW(ValueId, count),
+                       NEW(bool, count), NEW(bool, count), .walks = {0}};
+    uint32_t *holders[2] = {NEW(uint32_t, recording->run.scratch_words), // the value plus one
+                            NEW(uint32_t, recording->run.memory_words)};
+    for (ValueId id = 0; id < count; id++) {
+        const Value *value = &recording->values.items[id];
+        uint32_t *holder = &holders[value->in_memory][value->address];
+        history.earlier[id] = *holder - 1;
+        history.later[id] = NO_VALUE;
+        if (*holder)
+            history.later[*holder - 1] = id;
+        *holder = id + 1;
+        Inputs inputs = value_inputs(recording, id);
+        history.is_constant[id] = value->producer != NO_EVENT || starts_constant(diagnosis, value);
+        for (uint32_t i = 0; i < inputs.count; i++)
+            history.is_constant[id] &= history.is_constant[inputs.items[i]];
+    }
+    memory_free(holders[0]);
+    memory_free(holders[1]);
+    for (ValueId id = count; id--;) {
+        history.is_cleared[id] |= is_right_result(diagnosis, id);
+        Inputs causes = history.is_cleared[id] ? value_causes(recording, id) : (Inputs){0};
+        for (uint32_t i = 0; i < causes.count; i++)
+            history.is_cleared[causes.items[i]] = true;
+    }
+    if (diagnosis->reached)
+        history.walks = walks_follow(diagnosis->workload->shape, diagnosis->start);
+    return history;
+}
+
+void history_free(History *history) {
+    memory_free(history->earlier);
+    memory_free(history->later);
+    memory_free(history->is_constant);
+    memory_free(history->is_cleared);
+    walks_free(&history->walks);
+}
+
+void lead_free(Lead *lead) {
+    ARRAY_FREE(lead->members);
+    ARRAY_FREE(lead->suspects);
+}
+
+// The arrays are by value.
+typedef struct {
+    const History *history;
+    const Recording *recording;
+    Lead *lead;
+    ValueId last_right; // or NO_VALUE
+    uint32_t *heights;  // one more than its longest way to the lead's end, or 0 if it has none
+    bool *is_member, *is_suspect;
+    bool *is_cleared; // by a right result, or by this walker's last right value
+} Tracer;
+
+static bool is_own(const Tracer *self, ValueId value) {
+    return self->last_right != NO_VALUE &&
+           self->history->diagnosis->marks[value].walker == self->lead->walker;
+}
+
+static bool is_right(const Tracer *self, ValueId value) {
+    return is_own(self, value) && self->history->diagnosis->marks[value].match >= MATCH_MASKED;
+}
+
+// The last right value, or a right part of the next one.
+static bool is_at_front(const Tracer *self, ValueId value) {
+    const Mark *marks = self->history->diagnosis->marks;
+    return is_own(self, value) && marks[value].match != MATCH_NONE &&
+           marks[value].step + 1U >= self->lead->steps;
+}
+
+static void trace_step(Tracer *self, ValueId id) {
+    uint32_t height = self->heights[id] && !is_right(self, id) ? self->heights[id] + 1 : 0;
+    Inputs causes = value_causes(self->recording, id);
+    for (uint32_t i = 0; i < causes.count; i++) {
+        self->is_cleared[causes.items[i]] |= self->is_cleared[id];
+        self->heights[causes.items[i]] = MAX(self->heights[causes.items[i]], height);
+    }
+}
+
+static void trace_back(Tracer *self) {
+    if (self->lead->end != NO_VALUE)
+        self->heights[self->lead->end] = 1;
+    for (ValueId id = (ValueId)self->recording->values.count; id--;) {
+        self->is_cleared[id] |= self->history->is_cleared[id] || id == self->last_right;
+        self->is_member[id] = self->heights[id];
+        if (self->heights[id] || self->is_cleared[id])
+            trace_step(self, id);
+    }
+}
+
+static void suspect(Tracer *self, ValueId value) {
+    self->is_member[value] = true;
+    if (self->is_suspect[value] || self->recording->values.items[value].producer == NO_EVENT ||
+        self->lead->suspects.count == MAX_LEAD_SUSPECTS)
+        return;
+    self->is_suspect[value] = true;
+    ARRAY_PUSH(self->lead->suspects, value);
+}
+
+static bool reads_front(const Tracer *self, ValueId value) {
+    Inputs inputs = value_inputs(self->recording, value);
+    for (uint32_t i = 0; i < inputs.count; i++)
+        if (is_at_front(self, inputs.items[i]))
+            return true;
+    return false;
+}
+
+// Those on the way to the wrong word, or the others. A store is a suspect even if it is right, as
+// it may be in the wrong place.
+static void suspect_readers(Tracer *self, bool on_the_way) {
+    uint32_t own = 0, found = 0;
+    for (ValueId id = self->last_right; id < self->recording->values.count; id++) {
+        if (is_own(self, id) && own++ < MAX_OWN_VALUES)
+            self->is_member[id] = true;
+        const Value *value = &self->recording->values.items[id];
+        bool is_candidate = on_the_way ? self->heights[id] : is_own(self, id);
+        if (is_candidate && (value->in_memory || !is_at_front(self, id)) && reads_front(self, id) &&
+            found++ < MAX_STARTS)
+            suspect(self, id);
+    }
+}
+
+// The values after the last right one that are furthest from the wrong word. Constants are left to
+// be found as what feeds them.
+static void suspect_far_end(Tracer *self, uint32_t count, bool even_cleared) {
+    ValueId first = self->last_right == NO_VALUE ? 0 : self->last_right + 1;
+    while (count--) {
+        ValueId best = NO_VALUE;
+        ARRAY_EACH (const ValueId, id, self->lead->members)
+            if (*id >= first && self->heights[*id] && !self->is_suspect[*id] &&
+                (even_cleared || !self->is_cleared[*id]) && !is_at_front(self, *id) &&
+                (!self->history->is_constant[*id] || *id == self->lead->end) &&
+                self->recording->values.items[*id].producer != NO_EVENT &&
+                (best == NO_VALUE || self->heights[*id] > self->heights[best]))
+                best = *id;
+        if (best != NO_VALUE)
+            suspect(self, best);
+    }
+}
+
+// What the suspects so far were made from, a step at a time.
+static void suspect_feeders(Tracer *self, size_t most, bool even_cleared) {
+    Lead *lead = self->lead;
+    for (size_t at = 0; at < lead->suspects.count && lead->suspects.count < most; at++) {
+        ValueId value = lead->suspects.items[at];
+        if (is_right(self, value) && !self->recording->values.items[value].in_memory)
+            continue;
+        Inputs causes = value_causes(self->recording, value);
+        for (uint32_t i = 0; i < causes.count; i++)
+            if (even_cleared || !self->is_cleared[causes.items[i]])
+                suspect(self, causes.items[i]);
+    }
+}
+
+// A word that was never touched was probably mistaken for another.
+static void suspect_stray_stores(Tracer *self) {
+    const Diagnosis *diagnosis = self->history->diagnosis;
+    uint32_t found = 0;
+    for (ValueId id = (ValueId)self->recording->values.count; id-- && found < MAX_STARTS;) {
+        const Value *value = &self->recording->values.items[id];
+        if (value->in_memory && value->producer != NO_EVENT &&
+            value->address != self->lead->address &&
+            value->word == diagnosis->expected[self->lead->address]) {
+            suspect(self, id);
+            found++;
+        }
+    }
+}
+
+static void list_members(Tracer *self) {
+    self->lead->members.count = 0;
+    for (ValueId id = 0; id < self->recording->values.count; id++)
+        if (self->is_member[id])
+            ARRAY_PUSH(self->lead->members, id);
+}
+
+static void find_suspects(Tracer *self) {
+    Lead *lead = self->lead;
+    trace_back(self);
+    list_members(self);
+    if (lead->address != NO_ADDRESS && (lead->walker == NO_WALKER || self->last_right == NO_VALUE ||
+                                        lead->steps == self->history->walks.steps))
+        suspect_stray_stores(self);
+    suspect_readers(self, true);
+    if (!lead->suspects.count) {
+        suspect_far_end(self, 2, false);
+        if (self->last_right != NO_VALUE)
+            suspect(self, self->last_right);
+    }
+    suspect_feeders(self, MAX_STARTS, false);
+    suspect_readers(self, false);
+    suspect_far_end(self, MAX_STARTS, false);
+    if (lead->end != NO_VALUE)
+        suspect(self, lead->end);
+    suspect_feeders(self, MAX_LEAD_SUSPECTS / 2, false);
+    suspect_far_end(self, MAX_STARTS / 2, true);
+    suspect_feeders(self, MAX_LEAD_SUSPECTS, true);
+    list_members(self);
+}
+
+Lead lead_follow(const History *history, uint32_t address) {
+    const Diagnosis *diagnosis = history->diagnosis;
+    const Recording *recording = history->recording;
+    Lead lead = {address, .walker = NO_WALKER};
+    lead.end = address == NO_ADDRESS ? diagnosis_offender(diagnosis)
+                                     : recording_holds(recording, true, address);
+    if (diagnosis->reached && address != NO_ADDRESS &&
+        address >= shape_layout(diagnosis->workload->shape).values)
+        lead.walker = diagnosis_walker_at(diagnosis, address);
+    else if (diagnosis->reached && address == NO_ADDRESS && lead.end != NO_VALUE)
+        lead.walker = diagnosis->marks[lead.end].walker;
+
+    size_t count = recording->values.count;
+    Tracer tracer = {
+        history,          recording,        &lead,           NO_VALUE, NEW(uint32_t, count),
+        NEW(bool, count), NEW(bool, count), NEW(bool, count)};
+    if (lead.walker != NO_WALKER)
+        tracer.last_right = diagnosis->reached[lead.walker];
+    if (tracer.last_right != NO_VALUE)
+        lead.steps = 1U + diagnosis->marks[tracer.last_right].step;
+    find_suspects(&tracer);
+    memory_free(tracer.heights);
+    memory_free(tracer.is_member);
+    memory_free(tracer.is_suspect);
+    memory_free(tracer.is_cleared);
+    return lead;
+}

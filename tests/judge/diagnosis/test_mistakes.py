@@ -1,0 +1,62 @@
+"""One wrong line of a builder spoils hundreds of slots. The first finding must be on that line."""
+
+import os
+import re
+import unittest
+
+from cli import ROOT, CliTest
+
+HERE = ROOT / "tests/judge/diagnosis"
+SHAPE = ["--height", 4, "--rounds", 7, "--batch", 64]
+
+# The guilty code, and the reason that must be given.
+MISTAKES = {
+    "swapped-select": (r"root\[odd\]", "swapping .* makes the kernel right"),
+    "wrong-bound": ("wrong-bound", "compares with 6 .*; 5.* makes the kernel right"),
+    "wrong-stride": ("wrong-stride", r"loads from address \d+ .*; \d+ makes 8 more words right"),
+    "wrong-factor": (r"\(factor\)", "multiplies by 4096 .*; 4097.* to round 0, hash stage 1"),
+    "swapped-store": ("swapped-store", "swapping .* makes the kernel right"),
+    "overwrites-early": ("self.emit", "too late, after .* has overwritten it"),
+    "reads-early": ("multiply_add", "too early, before|in the same cycle as"),
+}
+
+SLIPS = {
+    "shift-direction": "valu << in place of valu >>",
+    "mistyped-constant": "0x165657B1 .*; 0x165667B1",
+    "wrong-base": "; 7,|reading forest",
+    "missing-lane": "",
+    "wrong-engine": r"valu \^ in place of alu \^",
+    "in-place": "has overwritten it|writing tmp",
+    "odd-for-even": "makes the kernel right",
+    "no-broadcast": "; 2,|reading v_2",
+    "wrap-test": "swapping nodes and idx",
+    "wrong-pointer": "reading p_idx in place of p_val",
+    "memory-order": "memory word .* in the same cycle as store",
+    "gather-order": "in the same cycle as valu",
+}
+
+
+class MistakeTest(CliTest):
+    def first_finding(self, builder, **environment):
+        options = {"status": 1, "env": {**os.environ, **environment}}
+        result = self.vliw_json("score", builder, *SHAPE, "--seed", 1, **options)
+        self.assertLess(result["report"].count("\n"), 30)
+        return result["suspects"][0], result["report"]
+
+    def test_mistakes_in_a_builder_with_a_list_scheduler(self):
+        for name, (code, reason) in MISTAKES.items():
+            with self.subTest(name):
+                finding, report = self.first_finding(ROOT / "tests/builders/mistakes.py", MISTAKE=name)
+                self.assertTrue(re.search(code, finding["code"]), report)
+                self.assertTrue(re.search(reason, finding["clue"] or ""), report)
+
+    def test_mistakes_in_a_builder_with_a_greedy_packer(self):
+        for name, reason in SLIPS.items():
+            with self.subTest(name):
+                finding, report = self.first_finding(HERE / "slips.py", SLIP=name)
+                self.assertTrue(name in finding["code"].partition("#")[2], report)
+                self.assertTrue(re.search(reason, finding["clue"] or ""), report)
+
+
+if __name__ == "__main__":
+    unittest.main()
