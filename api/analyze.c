@@ -4,6 +4,9 @@
 
 static void release(Report *base) {
     AnalyzeReport *report = (AnalyzeReport *)base;
+    if (report->advice)
+        priced_advice_free(report->advice);
+    memory_free(report->advice);
     memory_free(report->placements);
     lint_free(&report->lint);
     analysis_free(&report->analysis);
@@ -31,13 +34,29 @@ AnalyzeReport *analyze_job(const Loaded *loaded, const Settings *settings, Error
         return NULL;
     }
     report->recording = &report->diagnosis.recording;
-    Trial trial = {&kernel->program, kernel->machine, report->diagnosis.start,
-                   kernel->workload->memory_words, settings->max_cycles};
+    report->trial = (Trial){&kernel->program, kernel->machine, report->diagnosis.start,
+                            kernel->workload->memory_words, settings->max_cycles};
     analysis_make(&report->analysis, report->recording);
-    analysis_cover_run(&report->analysis, report->recording, &trial);
+    analysis_cover_run(&report->analysis, report->recording, &report->trial);
     lint_make(&report->lint, report->recording);
     if (settings->tries_placements)
-        report->placements = placement_cycles(&trial, settings->jobs);
+        report->placements = placement_cycles(&report->trial, settings->jobs);
     report->base.status = report->diagnosis.verdict == VERDICT_CORRECT ? STATUS_OK : STATUS_WRONG;
     return report;
+}
+
+bool analyze_advise(AnalyzeReport *report, const Settings *settings, Error *error) {
+    if (report->advice)
+        return true;
+    AdviceSubject subject = {report->loaded, report->contract, report->trial, report->recording,
+                             &report->analysis};
+    PricedAdvice advice;
+    if (!priced_advice_make(&advice, &subject, settings, error))
+        return false;
+    report->advice = memory_copy(&advice, 1, sizeof advice);
+    return true;
+}
+
+AnalyzeReport *analyze_report_of(Report *report) {
+    return report && report->type == &type ? (AnalyzeReport *)report : NULL;
 }

@@ -176,13 +176,6 @@ static void add_lines(Text *out, const AnalyzeReport *report, Style style) {
     ARRAY_FREE(lines);
 }
 
-static void add_advice(Text *out, const AnalyzeReport *report, Style style) {
-    if (report->analysis.advice.count)
-        heading(out, style, "Advice, in order, and the cycles that each could save");
-    ARRAY_EACH (const Advice, advice, report->analysis.advice)
-        text_printf(out, "%9s  %s\n", grouped(advice->worth).chars, advice->text);
-}
-
 static void add_lint(Text *out, const AnalyzeReport *report, Style style) {
     size_t shown = report->shows_all_lint ? MAX_LINT_EXAMPLES : FINDINGS_SHOWN;
     heading(out, style, "Lint");
@@ -230,11 +223,12 @@ void analyze_report_text(Text *out, const Report *base, Style style) {
     add_idle(out, report);
     add_stages(out, report, style);
     add_lines(out, report, style);
-    add_advice(out, report, style);
     remarks_text(out, &report->loaded->remarks, report->loaded->name, style);
     add_lint(out, report, style);
     if (report->placements)
         add_placements(out, report, style);
+    if (report->advice)
+        priced_advice_text(out, report->advice, report->loaded->name, style);
 }
 
 static void json_resources(Json *json, const AnalyzeReport *report) {
@@ -303,14 +297,8 @@ static void json_lines(Json *json, const AnalyzeReport *report) {
 }
 
 static void json_findings(Json *json, const AnalyzeReport *report) {
-    json_open_array(json, "advice");
-    ARRAY_EACH (const Advice, advice, report->analysis.advice) {
-        json_open_object(json, NULL);
-        json_integer(json, "worth", (int64_t)advice->worth);
-        json_string(json, "text", advice->text);
-        json_close_object(json);
-    }
-    json_close_array(json);
+    if (report->advice)
+        priced_advice_json(json, report->advice);
     json_open_object(json, "lint_counts");
     for (int kind = 0; kind < LINT_KIND_COUNT; kind++)
         json_integer(json, lint_names[kind], report->lint.counts[kind]);

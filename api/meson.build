@@ -15,6 +15,7 @@ library_sources += files(
   'trace.c',
 )
 
+subdir('advice')
 subdir('check')
 subdir('generate')
 subdir('pack')

@@ -137,6 +137,11 @@ static bool read_skip(Settings *settings, const Source *source, Error *error) {
     return read_passes(&settings->passes.skip, SETTING_SKIP, source->text, error);
 }
 
+static bool read_up_to(Settings *settings, const Source *source, Error *error) {
+    return pack_step_parse(source->text, &settings->up_to, error) ||
+           error_prefix(error, "%s: ", table[SETTING_UP_TO].name) || blame(error, SETTING_UP_TO);
+}
+
 static bool read_machine(Settings *settings, const Source *source, Error *error) {
     YamlFile file;
     if (!yaml_parse(&file, *source, error))

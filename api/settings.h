@@ -3,6 +3,7 @@
 #ifndef VLIW_API_SETTINGS_H
 #define VLIW_API_SETTINGS_H
 
+#include "api/pack/steps.h"
 #include "codegen/backend/backend.h"
 #include "codegen/front/treewalk/plan.h"
 #include "codegen/passes/passes.h"
@@ -42,6 +43,7 @@ enum {
     X(BUILDER, "builder", read_builder)                                                            \
     X(DUMP, "dump", read_dump)                                                                     \
     X(SKIP, "skip", read_skip)                                                                     \
+    X(UP_TO, "up-to", read_up_to)                                                                  \
     X(MACHINE, "machine", read_machine)                                                            \
     X(MEMORY, "memory", read_memory)                                                               \
     X(PLAN, "plan", read_plan)                                                                     \
@@ -94,6 +96,7 @@ typedef struct {
     uint64_t effort; // in units of EFFORT_UNIT
     PassOptions passes;
     bool keeps_loops;
+    PackStep up_to;
 
     // What is reported.
     bool checks_debug_slots, shows_all_lint, tries_placements, shows_plan;

@@ -49,4 +49,22 @@ typedef struct {
 WorkBound demand_bound(const Demand *demand, const Machine *machine);
 double cycles_at_rate(double work, uint32_t per_cycle);
 
+// For a finished program, in which every slot has its engine. The first bounds are the engines.
+typedef enum { BOUND_ARITHMETIC = ENGINE_COUNT, BOUND_PATH, BOUND_COUNT } Bound;
+
+typedef struct {
+    uint64_t slots[ENGINE_COUNT];
+    uint64_t path; // the longest chain of slots that each need the one before
+} SlotCounts;
+
+// "alu" to "flow", "arithmetic" (alu and valu lanes together) and "critical path".
+const char *bound_name(Bound bound);
+// How much of a bound's resource the work uses, and how much the machine has in a cycle.
+uint64_t bound_demand(Bound bound, const SlotCounts *work);
+uint32_t bound_supply(Bound bound, const Machine *machine);
+uint64_t bound_cycles(Bound bound, const SlotCounts *work, const Machine *machine);
+// The highest. Where alu and valu are about equally full, the work is being shared between them,
+// and how is the scheduler's choice: only their joint bound then counts. It also wins a tie.
+Bound bound_binding(const SlotCounts *work, const Machine *machine);
+
 #endif

@@ -1,5 +1,6 @@
 #include "traces/page_data.h"
 
+#include "sim/analysis/advice.h"
 #include "traces/page_events.h"
 
 #include <math.h>
@@ -226,8 +227,10 @@ static void write_summary(const PageEvents *page, Json *json) {
     }
     json_close_array(json);
     json_open_array(json, "advice");
-    ARRAY_EACH (const Advice, advice, analysis->advice)
+    AdviceList list = advice_from_bounds(analysis, page->trace->recording);
+    ARRAY_EACH (const Advice, advice, list)
         write_figure(json, advice->text, (int64_t)advice->worth);
+    ARRAY_FREE(list);
     json_close_array(json);
 }
 

@@ -5,7 +5,7 @@
 PackFigures pack_figures(const Trial *trial, const Machine *target) {
     Recording recording;
     recording_make(&recording, trial, 0);
-    Work work = analysis_work(&recording);
+    SlotCounts work = analysis_work(&recording);
     Bound binding = bound_binding(&work, target);
     PackFigures figures = {recording.run.cycles, 0, bound_cycles(binding, &work, target),
                            bound_name(binding)};

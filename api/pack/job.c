@@ -175,6 +175,7 @@ static bool prove_packed(PackReport *report, const Machine *roomy, const Setting
 
 static PackOptions pack_options(PackReport *report, const Settings *settings) {
     const Workload *workload = report->loaded->kernel.workload;
+    bool is_stepped = settings->given & GIVEN(UP_TO);
     PackOptions options = {
         .contract = report->contract,
         .image = settings->memory.items,
@@ -182,8 +183,13 @@ static PackOptions pack_options(PackReport *report, const Settings *settings) {
         .max_cycles = settings->max_cycles,
         .walks_the_tree = report->is_judged && workload->is_tree_walk && !is_wrong(report),
         .keeps_loops = settings->keeps_loops,
-        .flow = {.search = settings_search(settings, PACK_SEARCH), .passes = settings->passes}};
+        .flow = {.search = settings_search(settings, is_stepped ? (SearchOptions){0} : PACK_SEARCH),
+                 .passes = settings->passes}};
     options.flow.passes.skip |= (PassSet)options.keeps_loops << PASS_UNROLL;
+    if (is_stepped) {
+        PackOrder order = pack_order(&report->loaded->kernel.program);
+        pack_options_stop_at(&options, &order, settings->up_to);
+    }
     options.flow.passes.remarks = &report->remarks;
     return options;
 }
@@ -204,6 +210,17 @@ static bool pack(PackReport *report, const Settings *settings, Error *error) {
     if (!pack_kernel(&loaded->kernel, &options, &report->packed, error))
         return error_prefix(error, "%s: ", loaded->name);
     return report->packed.keeps_original || prove_packed(report, &roomy, settings, error);
+}
+
+bool pack_job_options(PackOptions *options, const Loaded *loaded, const Settings *settings,
+                      Error *error) {
+    PackReport report = {.loaded = loaded, .contract = settings_contract(settings, CONTRACT_EXACT)};
+    Machine roomy = machine_for_program(&loaded->kernel.program, loaded->kernel.machine);
+    bool is_judged = judge_original(&report, &roomy, settings, error);
+    *options = pack_options(&report, settings);
+    options->flow.passes.remarks = NULL;
+    release(&report.base);
+    return is_judged;
 }
 
 PackReport *pack_job(const Loaded *loaded, const Settings *settings, Error *error) {

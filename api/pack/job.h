@@ -25,6 +25,10 @@ typedef struct {
 // Without an image in the settings, the program is checked on its workload.
 PackReport *pack_job(const Loaded *loaded, const Settings *settings, Error *error);
 
+// What that job would give pack_kernel, for a caller with no image that packs more than once.
+bool pack_job_options(PackOptions *options, const Loaded *loaded, const Settings *settings,
+                      Error *error);
+
 // The result, which is the original if nothing faster was found.
 static inline const Program *pack_report_program(const PackReport *report) {
     return report->packed.keeps_original ? &report->loaded->kernel.program

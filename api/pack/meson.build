@@ -4,4 +4,6 @@ library_sources += files(
   'pack.c',
   'pass_search.c',
   'plan_report.c',
+  'reorder.c',
+  'steps.c',
 )

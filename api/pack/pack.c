@@ -1,5 +1,6 @@
 #include "api/pack/pack.h"
 
+#include "api/pack/reorder.h"
 #include "codegen/front/lift/lift.h"
 #include "codegen/front/lift/targets.h"
 #include "isa/origin.h"
@@ -15,6 +16,12 @@ typedef struct {
     uint32_t inputs;
     Run originals[DEFAULT_RUNS]; // how it ended on each
 } Packing;
+
+void pack_options_stop_at(PackOptions *options, const PackOrder *order, PackStep step) {
+    options->flow.passes.skip |= pack_passes_after(order, step);
+    options->keeps_loops |= step < PACK_UNROLL;
+    options->only_reorders = step == PACK_REORDER;
+}
 
 // The inputs are fixed, so that the same command writes the same file.
 static void start_run(Run *run, const Packing *packing, const Machine *machine, uint32_t input) {
@@ -53,7 +60,9 @@ static bool run_original(Packing *packing, Error *error) {
 }
 
 static PackFigures measure(const Packing *packing, const Program *program, const Machine *machine,
-                           uint32_t input) {
+                           uint32_t input, uint64_t cycles) {
+    if (packing->options->is_trial)
+        return (PackFigures){.cycles = cycles};
     Run run;
     start_run(&run, packing, machine, input);
     Trial trial = {program, *machine, run.memory, run.memory_words, packing->options->max_cycles};
@@ -136,21 +145,30 @@ static bool check_candidate(const Packing *packing, const MemoryFacts *facts, Ca
                                   "internal error: the packed program ends differently");
 }
 
-typedef enum { ATTEMPT_MADE, ATTEMPT_DOES_NOT_FIT, ATTEMPT_FAILED } Attempt;
+typedef enum { ATTEMPT_MADE, ATTEMPT_DOES_NOT_FIT, ATTEMPT_FAILED } PackAttempt;
 
 static bool must_replace(const Packing *packing, const Packed *packed) {
     return !packed->original_fits || packing->options->replaces_original;
 }
 
+static bool compile(const Packing *packing, const Flow *flow, const FlowOptions *options,
+                    Program *program, Error *error) {
+    const Kernel *kernel = packing->kernel;
+    return packing->options->only_reorders
+               ? reorder_program(program, &kernel->program, &kernel->machine, &options->search,
+                                 error)
+               : flow_compile(flow, &kernel->machine, options, program, error);
+}
+
 // Keeps the result if it is the best so far.
-static Attempt attempt(const Packing *packing, const Flow *flow, Packed *packed, Error *error) {
+static PackAttempt attempt(const Packing *packing, const Flow *flow, Packed *packed, Error *error) {
     const Machine *machine = &packing->kernel->machine;
     Candidate candidate = {0};
-    Attempt outcome = ATTEMPT_MADE;
+    PackAttempt outcome = ATTEMPT_MADE;
     PassPlan plan = {0};
     FlowOptions options = packing->options->flow;
     options.passes.chosen = &plan;
-    if (!flow_compile(flow, machine, &options, &candidate.program, error))
+    if (!compile(packing, flow, &options, &candidate.program, error))
         outcome = error->kind == ERROR_NO_FIT ? ATTEMPT_DOES_NOT_FIT : ATTEMPT_FAILED;
     else if (!check_candidate(packing, &flow->memory, &candidate, error))
         outcome = candidate.ran_too_long ? ATTEMPT_DOES_NOT_FIT : ATTEMPT_FAILED;
@@ -165,9 +183,15 @@ static Attempt attempt(const Packing *packing, const Flow *flow, Packed *packed,
         (packed->keeps_original || candidate.cycles < packed->after.cycles)) {
         program_free(&packed->program);
         packed->program = candidate.program;
-        packed->after = measure(packing, &packed->program, machine, candidate.slowest_input);
+        packed->after =
+            measure(packing, &packed->program, machine, candidate.slowest_input, candidate.cycles);
         packed->keeps_original = false;
         packed->plan = plan;
+        packed->has_program = true;
+    } else if (outcome == ATTEMPT_MADE && packed->keeps_original && packing->options->is_trial) {
+        program_free(&packed->program);
+        packed->program = candidate.program;
+        packed->has_program = true;
     } else {
         program_free(&candidate.program);
     }
@@ -192,7 +216,7 @@ static bool fits(const Machine *machine, const Machine *roomy) {
 
 // With its jumps, if they could be lifted, and with none, if its path is known.
 static bool try_forms(const Packing *packing, const Flow *flow, Packed *packed, Error *error) {
-    Attempt outcome = flow ? attempt(packing, flow, packed, error) : ATTEMPT_DOES_NOT_FIT;
+    PackAttempt outcome = flow ? attempt(packing, flow, packed, error) : ATTEMPT_DOES_NOT_FIT;
     Flow unrolled = {.memory = memory_facts(packing, packed->knows_header)};
     bool is_tried = flow;
     if (outcome != ATTEMPT_FAILED && !packing->options->keeps_loops &&
@@ -210,7 +234,8 @@ static bool try_forms(const Packing *packing, const Flow *flow, Packed *packed, 
 static bool pack(Packing *packing, Flow *flow, Packed *packed, Error *error) {
     const Kernel *kernel = packing->kernel;
     // Targets that cannot be listed, such as those of a loop's counter, may yet be followed.
-    bool is_lifted = lift_program(flow, &kernel->program, &packing->roomy, error);
+    bool is_lifted = packing->options->only_reorders ||
+                     lift_program(flow, &kernel->program, &packing->roomy, error);
     if (!is_lifted && !program_jumps_indirectly(&kernel->program))
         return false;
     if (!run_original(packing, error))
@@ -219,7 +244,8 @@ static bool pack(Packing *packing, Flow *flow, Packed *packed, Error *error) {
     for (uint32_t input = 0; input < packing->inputs; input++)
         if (packing->originals[input].cycles > packing->originals[slowest].cycles)
             slowest = input;
-    packed->after = packed->before = measure(packing, &kernel->program, &packing->roomy, slowest);
+    packed->after = packed->before = measure(packing, &kernel->program, &packing->roomy, slowest,
+                                             packing->originals[slowest].cycles);
     packed->knows_header = packing->options->walks_the_tree;
     flow->memory = memory_facts(packing, packed->knows_header);
     if (!try_forms(packing, is_lifted ? flow : NULL, packed, error))

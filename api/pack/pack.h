@@ -4,6 +4,7 @@
 #define VLIW_API_PACK_PACK_H
 
 #include "api/pack/figures.h"
+#include "api/pack/steps.h"
 #include "codegen/passes/flow/flow.h"
 #include "judge/kernel.h"
 
@@ -15,8 +16,13 @@ typedef struct {
     bool walks_the_tree; // rightly, so that the header and zero indices may be assumed
     bool keeps_loops;
     bool replaces_original; // even by a slower program
+    bool only_reorders;
+    bool is_trial; // its figures are only cycles, and a program that loses is given all the same
     FlowOptions flow;
 } PackOptions;
+
+// Leaves out the steps after this one.
+void pack_options_stop_at(PackOptions *options, const PackOrder *order, PackStep step);
 
 typedef struct {
     Program program;           // empty if the original is kept
@@ -28,6 +34,7 @@ typedef struct {
     bool is_unrolled;
     PassPlan plan;
     uint64_t best_cycles; // that any packed form took, or 0 if none was made
+    bool has_program;     // that was compiled, if only in a trial
 } Packed;
 
 // The kernel's program may need more slots and scratch than its machine has. Free the packed

@@ -51,7 +51,8 @@ static VliwStatus perform(VliwContext *context, GuardedWork *work, Job *job) {
 }
 
 typedef struct {
-    const Report *report;
+    Report *report;
+    const Settings *settings;
     VliwStyle style;
     Text text;
 } Printing;
@@ -63,10 +64,21 @@ static bool print_kept(void *arguments, Error *error) {
     return true;
 }
 
+// An analysis gets its advice only when it is first printed.
+static bool complete(void *arguments, Error *error) {
+    const Printing *printing = arguments;
+    AnalyzeReport *report = analyze_report_of(printing->report);
+    return !report || analyze_advise(report, printing->settings, error);
+}
+
 const char *vliw_report(VliwContext *context, VliwStyle style) {
-    Printing printing = {context->report, style == VLIW_AS_JSON ? VLIW_AS_JSON : VLIW_AS_TEXT, {0}};
+    Printing printing = {context->report,
+                         &context->settings,
+                         style == VLIW_AS_JSON ? VLIW_AS_JSON : VLIW_AS_TEXT,
+                         {0}};
     Text *text = &context->reports[printing.style];
     if (!text->chars && context->report &&
+        context_call(context, GUARD_FREES, complete, &printing) &&
         context_call(context, GUARD_FREES, print_kept, &printing))
         *text = printing.text;
     return text->chars;

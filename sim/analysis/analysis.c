@@ -1,7 +1,5 @@
 #include "sim/analysis/analysis.h"
 
-#include "sim/analysis/advice.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -35,7 +33,7 @@ static void find_bounds(Analysis *analysis, const Machine *machine) {
     analysis->floor = analysis->bounds[analysis->binding];
     if (analysis->binding != (Bound)ENGINE_VALU)
         return;
-    Work unsplittable = analysis->work;
+    SlotCounts unsplittable = analysis->work;
     unsplittable.slots[ENGINE_VALU] = analysis->op_counts[OP_MULTIPLY_ADD];
     analysis->floor =
         MAX(analysis->bounds[BOUND_ARITHMETIC],
@@ -117,7 +115,7 @@ static void find_idle_stretches(Analysis *analysis, const Recording *recording) 
     IdleStretch open = {0}, best = {0};
     const Event *events = recording->events.items;
     for (uint32_t cycle = 0, next = 0; cycle < recording->cycles; cycle++) {
-        Work work = {0};
+        SlotCounts work = {0};
         for (; next < recording->events.count && events[next].cycle == cycle; next++)
             work.slots[event_engine(&events[next])]++;
         double used = (double)bound_demand(watched, &work);
@@ -229,7 +227,7 @@ static void name_bottleneck(Analysis *analysis) {
     text_free(&rivals);
 }
 
-Work analysis_work(const Recording *recording) {
+SlotCounts analysis_work(const Recording *recording) {
     Analysis analysis = {0};
     profile_of_recording(&analysis.profile, recording);
     count_work(&analysis);
@@ -252,7 +250,6 @@ void analysis_make(Analysis *analysis, const Recording *recording) {
     sum_up_profile(analysis, &recording->machine);
     measure_liveness(analysis, recording);
     find_idle_stretches(analysis, recording);
-    advice_add(analysis, recording);
 }
 
 void analysis_cover_run(Analysis *analysis, const Recording *recording, const Trial *trial) {
@@ -267,6 +264,5 @@ void analysis_free(Analysis *analysis) {
     profile_free(&analysis->profile);
     ARRAY_FREE(analysis->critical_path);
     ARRAY_FREE(analysis->stages);
-    ARRAY_FREE(analysis->advice);
     memory_free(analysis->live_words);
 }

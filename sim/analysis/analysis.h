@@ -3,7 +3,7 @@
 #ifndef VLIW_SIM_ANALYSIS_ANALYSIS_H
 #define VLIW_SIM_ANALYSIS_ANALYSIS_H
 
-#include "sim/analysis/bounds.h"
+#include "isa/cost.h"
 #include "sim/analysis/profile.h"
 
 enum { MAX_IDLE_STRETCHES = 3 };
@@ -22,13 +22,8 @@ typedef struct {
 } Stage;
 
 typedef struct {
-    uint64_t worth; // at most this many cycles, once the advice before it has been taken
-    char text[160];
-} Advice;
-
-typedef struct {
     Profile profile;
-    Work work;
+    SlotCounts work;
     uint32_t op_counts[OP_COUNT];
     uint64_t bounds[BOUND_COUNT];
     Bound binding;
@@ -44,18 +39,17 @@ typedef struct {
     IdleStretch idle[MAX_IDLE_STRETCHES]; // the most cycles lost first
     uint32_t idle_count;
 
-    ARRAY(Stage) stages; // in order of first use; none unless some slot has a purpose
-    ARRAY(Advice) advice;
+    ARRAY(Stage) stages;  // in order of first use; none unless some slot has a purpose
     char bottleneck[200]; // a sentence or two
 } Analysis;
 
 void analysis_make(Analysis *analysis, const Recording *recording);
 // If the recording holds only a part of the trial's run, makes the profile, the work, the bounds,
-// the stages and the bottleneck those of the whole. The critical path stays that of the part, and
-// so is still a bound.
+// the stages and the bottleneck those of the whole. The critical path stays that of the
+// part, and so is still a bound.
 void analysis_cover_run(Analysis *analysis, const Recording *recording, const Trial *trial);
 void analysis_free(Analysis *analysis);
 // Only the work, for a caller that wants no more than the bounds.
-Work analysis_work(const Recording *recording);
+SlotCounts analysis_work(const Recording *recording);
 
 #endif

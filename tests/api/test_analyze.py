@@ -12,11 +12,7 @@ KEEP = {"flow": [["trace_write", 0]]}
 class Analyze(CliTest):
     def analyze(self, program, *flags, status=0):
         path = self.write("k.json", program)
-        return self.vliw_json("analyze", path, *TRIVIAL, *flags, status=status)
-
-    def advice(self, program, words):
-        found = [a["worth"] for a in self.analyze(program)["advice"] if words in a["text"]]
-        return found[0] if found else None
+        return self.vliw_json("analyze", path, *TRIVIAL, "--no-advice", *flags, status=status)
 
     def test_bounds(self):
         program = [{"valu": [["+", 8 + 8 * i, 0, 0] for i in range(6)]}] * 5
@@ -42,11 +38,6 @@ class Analyze(CliTest):
             report = self.analyze(program(op, alu_cycles))
             self.assertEqual((report["binding"], report["bound"], report["floor"]), expected)
 
-    def test_advice_sees_past_jumps(self):
-        step = {"flow": [["add_imm", 0, 0, -1]]}
-        loop = [{"load": [["const", 0, 100]]}, step, {"flow": [["cond_jump", 0, 1]]}]
-        self.assertEqual(self.advice(loop, "add_imm slots to alu"), 99)
-
     def test_critical_path_runs_through_memory_and_not_across_lanes(self):
         program = [
             {"load": [["const", 0, 1]]},
@@ -66,23 +57,6 @@ class Analyze(CliTest):
         ]
         self.assertEqual(self.analyze(program)["peak_live_words"], 9)
 
-    def test_advice_is_priced_by_the_bound(self):
-        sums = [{"alu": [["+", 100 + i, 0, 0]]} for i in range(240)]
-        self.assertEqual(self.advice(sums, "same bundle"), 220)
-        self.assertEqual(self.advice(sums, "never read"), 19)
-        chain = [{"alu": [["+", 0, 0, 0]]}] * 24 + [KEEP]
-        self.assertIsNone(self.advice(chain, "never read"))
-        self.assertEqual(self.advice(chain, "critical path"), 22)
-
-    def test_advice_to_fuse(self):
-        def stage(v):
-            return [["<<", v + 8, v, 0], ["+", v + 16, v, 0], ["+", v, v + 8, v + 16]]
-
-        vectors = range(8, 1400, 24)
-        program = [{"valu": [slot]} for _ in range(4) for v in vectors for slot in stage(v)]
-        texts = [advice["text"] for advice in self.analyze(program)["advice"]]
-        self.assertIn(f"Save {2 * 3 * len(vectors)} valu slots by fusing", "".join(texts))
-
     def test_lint(self):
         program = [
             {"valu": [["vbroadcast", 0, 9]], "alu": [["+", 7, 9, 9]]},
@@ -99,11 +73,11 @@ class Analyze(CliTest):
         text = self.vliw("analyze", kernel, "--height", 3, "--rounds", 4, "--batch", 64).stdout
         self.assertIn("correct under the values contract", text)
         self.assertIn("nothing found", text)
-        self.assertLessEqual(len(text.splitlines()), 45)
+        self.assertLessEqual(len(text.splitlines()), 60)
 
     def test_stages_share_each_cycle(self):
         self.vliw("gen", "--height", 2, "--rounds", 3, "--batch", 16, "--effort", 0, "-o", "k.vasm")
-        report = self.vliw_json("analyze", "k.vasm")
+        report = self.vliw_json("analyze", "k.vasm", "--no-advice")
         stages = {stage["name"]: stage for stage in report["stages"]}
         self.assertEqual(max(stages, key=lambda name: stages[name]["cycles"]), "hash")
         self.assertAlmostEqual(sum(s["cycles"] for s in stages.values()), report["cycles"], 2)
@@ -111,7 +85,7 @@ class Analyze(CliTest):
 
     def test_cycles_by_line_of_a_builder(self):
         kernel = ROOT / "tests/builders/mistakes.py"
-        shape = ["--height", 3, "--rounds", 4, "--batch", 64]
+        shape = ["--height", 3, "--rounds", 4, "--batch", 64, "--no-advice"]
         report = self.vliw_json("analyze", kernel, *shape)
         self.assertAlmostEqual(sum(line["cycles"] for line in report["lines"]), report["cycles"], 2)
         [gather] = [line for line in report["lines"] if '"load", "load"' in line["code"]]
@@ -124,9 +98,15 @@ class Analyze(CliTest):
         self.assertRegex(text, rf"never read\n +at mistakes.py:{unread['line']}\b")
         self.assertRegex(text, r"In calls from\n.*mistakes.py:\d+  self.hash")
 
-    def test_cycles_by_line_of_a_source(self):
-        report = self.vliw_json("analyze", ROOT / "programs/retrieval/filter.vk")
+    def test_cycles_by_line_of_a_source_and_of_assembly(self):
+        report = self.vliw_json("analyze", ROOT / "programs/retrieval/filter.vk", "--no-advice")
         self.assertAlmostEqual(sum(x["cycles"] for x in report["lines"]) / report["cycles"], 1, 1)
+        loop = [{"load": [["const", 0, 99]]}, {"flow": [["add_imm", 0, 0, -1]]}]
+        self.write("k.json", [*loop, {"flow": [["cond_jump", 0, 1]]}])
+        self.vliw("convert", "k.json", "-o", "k.vasm")
+        lines = self.vliw_json("analyze", "k.vasm", *TRIVIAL)["lines"]
+        self.assertEqual([line["cycles"] for line in lines], [1, 99, 99])
+        self.assertIn("add_imm", lines[1]["code"])
 
     def test_a_run_too_long_to_record_is_counted_whole(self):
         trips = 40_000

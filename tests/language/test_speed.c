@@ -1,7 +1,7 @@
 // How fast the kernels must be, whatever their exact cycles, which programs/cycles.yaml guards.
+#include "isa/cost.h"
 #include "judge/score.h"
 #include "judge/workloads/walk.h"
-#include "sim/analysis/bounds.h"
 #include "tests/language/attempt.h"
 #include "tests/suite.h"
 
@@ -51,7 +51,7 @@ START_TEST(straight_line_kernels_are_near_their_engine_bound) {
     Attempt attempt =
         attempt_compile(straight_line[_i].path, straight_line[_i].defines, NULL, EFFORT);
     const Machine *machine = &attempt.kernel->machine;
-    Work work = {0};
+    SlotCounts work = {0};
     ARRAY_EACH (const Slot, slot, attempt.kernel->program.slots)
         work.slots[slot->engine]++;
     uint64_t bound = bound_cycles(bound_binding(&work, machine), &work, machine);

@@ -1,0 +1,136 @@
+#include "api/advice/trials.h"
+
+#include "api/pack/job.h"
+#include "sim/analysis/advice.h"
+#include "support/parallel.h"
+
+// Above it, a step that seldom saves anything by itself is not worth the time.
+enum { LARGE_RUN_SLOTS = 50000 };
+#define HOPELESS 1.05 // times the original's cycles
+
+typedef struct {
+    StepTrials *trials;
+    const AdviceSubject *subject;
+    const Sites *sites;
+    Kernel marked;
+    PackOptions options;
+    bool has_jumps, has_loop;
+    atomic_bool is_hopeless; // the compiler does much worse than the user, even with all its passes
+    Error *error;
+} TrialRunner;
+
+static bool has_jumps(const Program *program) {
+    ARRAY_EACH (const Slot, slot, program->slots)
+        if (op_jumps(slot->op))
+            return true;
+    return false;
+}
+
+// What a step that is left out does shows in the next.
+static bool is_worth_trying(const TrialRunner *runner, PackStep step) {
+    const SlotCounts *counts = &runner->subject->analysis->work;
+    switch (step) {
+    case PACK_BRANCHES:
+        return runner->has_jumps;
+    case PACK_UNROLL:
+        return runner->has_loop;
+    case PACK_STAGGER:
+        return counts->slots[ENGINE_ALU] + counts->slots[ENGINE_VALU] <= LARGE_RUN_SLOTS;
+    default:
+        return true;
+    }
+}
+
+static void take_footprint(const TrialRunner *runner, Footprint *footprint,
+                           const Program *program) {
+    Trial trial = runner->subject->trial;
+    trial.program = program;
+    footprint_take(footprint, &trial, runner->sites);
+}
+
+static void try_step(const TrialRunner *runner, PackStep step) {
+    StepTrial *trial = &runner->trials->steps[step];
+    PackOptions options = runner->options;
+    pack_options_stop_at(&options, &runner->trials->order, step);
+    PassPlan plan = {0};
+    options.flow.passes.chosen = &plan;
+    Packed packed;
+    Error ignored, *error = step == PACK_STEP_COUNT - 1 ? runner->error : &ignored;
+    // One that does not fit leaves no program, and is no failure.
+    trial->is_made = pack_kernel(&runner->marked, &options, &packed, error) && packed.has_program;
+    if (trial->is_made) {
+        trial->start_cycles = packed.before.cycles;
+        trial->has_plan = memcmp(&plan, &(PassPlan){0}, sizeof plan) != 0;
+        trial->cycles = packed.after.cycles;
+        take_footprint(runner, &trial->footprint, &packed.program);
+    }
+    program_free(&packed.program);
+}
+
+// Without a plan the last step adds nothing, and with one it dwarfs the step before.
+static void try_last_steps(TrialRunner *runner) {
+    StepTrial *last = &runner->trials->steps[PACK_RECORDS];
+    try_step(runner, PACK_RECORDS);
+    runner->is_hopeless =
+        last->is_made && (double)last->footprint.cycles > HOPELESS * (double)last->start_cycles;
+    if (!last->has_plan && !runner->is_hopeless)
+        try_step(runner, PACK_ALGEBRA);
+}
+
+// The last steps take longest, so they start first.
+static void run_task(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    TrialRunner *runner = context;
+    PackStep step = runner->trials->order.steps[index ? index - 1 : 0];
+    if (monitor_is_stopped(&runner->options.flow.search.monitor))
+        return;
+    if (!index)
+        try_last_steps(runner);
+    else if (step == PACK_ALGEBRA)
+        take_footprint(runner, &runner->trials->original, &runner->marked.program);
+    else if (step == PACK_REORDER || (!runner->is_hopeless && is_worth_trying(runner, step)))
+        try_step(runner, step);
+}
+
+// As from `pack --contract CONTRACT --up-to STEP`, for the last step.
+static Settings pack_settings(const AdviceSubject *subject, const Settings *settings) {
+    Settings own = settings_default();
+    own.given = GIVEN(CONTRACT) | GIVEN(UP_TO);
+    own.contract = subject->contract;
+    own.up_to = PACK_STEP_COUNT - 1;
+    own.max_cycles = subject->trial.max_cycles;
+    own.jobs = 1;
+    own.monitor.stop = settings->monitor.stop;
+    return own;
+}
+
+bool step_trials_make(StepTrials *trials, const AdviceSubject *subject, const Sites *sites,
+                      const Settings *settings, Error *error) {
+    *trials = (StepTrials){.order = pack_order(sites->program)};
+    TrialRunner runner = {.trials = trials,
+                          .subject = subject,
+                          .sites = sites,
+                          .marked = subject->loaded->kernel,
+                          .has_jumps = has_jumps(sites->program),
+                          .has_loop = profile_has_loop(&subject->analysis->profile),
+                          .error = error};
+    runner.marked.program = sites->marked;
+    Settings own = pack_settings(subject, settings);
+    if (!pack_job_options(&runner.options, subject->loaded, &own, error))
+        return false;
+    runner.options.is_trial = true;
+    parallel_for(PACK_STEP_COUNT, settings->jobs, run_task, &runner);
+    // Which of these were begun in time is a matter of chance.
+    for (PackStep step = PACK_REORDER + 1; runner.is_hopeless && step < PACK_RECORDS; step++)
+        trials->steps[step].is_made = false;
+    for (PackStep step = 0; step < PACK_STEP_COUNT; step++)
+        if (trials->steps[step].is_made)
+            return true;
+    return false;
+}
+
+void step_trials_free(StepTrials *trials) {
+    footprint_free(&trials->original);
+    for (PackStep step = 0; step < PACK_STEP_COUNT; step++)
+        footprint_free(&trials->steps[step].footprint);
+}

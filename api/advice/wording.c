@@ -1,0 +1,72 @@
+#include "api/advice/wording.h"
+
+#define DROP "Drop copies, and slots whose results are never used."
+#define SELECT "Compute both sides of short branches, and select."
+#define UNROLL "Unroll the loops, so that their passes overlap."
+#define KEEP "Keep results in scratch, and store only what the contract needs, once."
+#define VECTORISE "Vectorise: do eight items' work in one slot."
+#define FUSE "Fuse shifts, multiples and sums into multiply_add, and merge their constants."
+#define SPLIT "Split valu slots into eight alu slots each: alu has room."
+#define RECORDS "Copy each node beside its children, so that one vload serves two or three steps."
+
+// With no default, so that a new step cannot go without.
+StepWording step_wording(PackStep step) {
+    switch (step) {
+    case PACK_REORDER:
+        return (StepWording){"Move independent slots into the same bundles.", {0}};
+    case PACK_RENAME:
+        return (StepWording){
+            "Give each result scratch of its own, and schedule again.",
+            {[WORK_LANES] = DROP,
+             [WORK_LOADS] = DROP,
+             [WORK_CHOICES] = DROP,
+             [WORK_CONSTANTS] = DROP,
+             [WORK_CONST] = "Make constants by add_imm from a zero word: flow has room.",
+             [WORK_ADD_IMM] = "Do the work of add_imm on alu, with the constants in scratch."}};
+    case PACK_SIMPLIFY:
+        return (StepWording){
+            "Let loads and stores pass each other where their addresses cannot meet.",
+            {[WORK_LANES] = "Work out each value once, and in the builder if it cannot vary.",
+             [WORK_LOADS] = "Load each word once, and not at all if its value is known.",
+             [WORK_CHOICES] = "Drop the selects and jumps whose outcome is known.",
+             [WORK_CONSTANTS] = "Make each constant once, and keep it."}};
+    case PACK_BRANCHES:
+        return (StepWording){SELECT, {[WORK_CHOICES] = SELECT}};
+    case PACK_UNROLL:
+        return (StepWording){UNROLL, {[WORK_CHOICES] = UNROLL}};
+    case PACK_FORWARD:
+        return (StepWording){"Take a stored result from scratch, and do not wait to load it again.",
+                             {[WORK_LOADS] = KEEP, [WORK_STORES] = KEEP}};
+    case PACK_VECTORISE:
+        return (StepWording){VECTORISE,
+                             {[WORK_ALU] = VECTORISE,
+                              [WORK_LOADS] = "Load adjacent words with one vload.",
+                              [WORK_STORES] = "Store adjacent words with one vstore."}};
+    case PACK_FUSE:
+        return (StepWording){FUSE, {[WORK_LANES] = FUSE}};
+    case PACK_STAGGER:
+        return (StepWording){
+            "Start independent items at different times, so that their phases overlap.", {0}};
+    case PACK_LOOKUP:
+        return (StepWording){
+            "Share the choices on a single bit between selects and arithmetic.",
+            {[WORK_LANES] = "Turn arithmetic on a single bit into selects: flow has room.",
+             [WORK_LOADS] = "Replace loads from a small table by selects among copies in scratch.",
+             [WORK_CHOICES] = "Turn selects on a single bit into arithmetic."}};
+    case PACK_OFFLOAD:
+        return (StepWording){SPLIT, {[WORK_VALU] = SPLIT}};
+    case PACK_ALGEBRA:
+        return (StepWording){
+            "Regroup long chains of one operation as trees.",
+            {[WORK_LANES] = "Fold an xor with a constant into the table or test that follows it.",
+             [WORK_CONSTANTS] = "Make constants from earlier ones on alu."}};
+    case PACK_RECORDS:
+    case PACK_STEP_COUNT:
+        break;
+    }
+    return (StepWording){
+        "Choose afresh which gathers become selects, and how their addresses are made.",
+        {[WORK_LANES] = "Make each gather's address from an earlier one, and choose afresh which "
+                        "gathers become selects.",
+         [WORK_LOADS] = RECORDS}};
+}
