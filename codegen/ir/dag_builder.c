@@ -10,6 +10,7 @@ DagBuilder builder_start(RegionFacts facts, PassSet done) {
 
 Dag builder_finish(DagBuilder *builder) {
     memory_free(builder->table);
+    ARRAY_FREE(builder->users);
     stamps_free(&builder->stores);
     dag_sweep(&builder->dag);
     return builder->dag;

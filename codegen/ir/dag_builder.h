@@ -11,7 +11,8 @@ typedef struct {
     Origin origin; // given to the nodes that are added
     Stamps stores; // the last store that may have changed each word
     DagId *table;  // of nodes by content, open-addressed
-    size_t table_size;
+    size_t table_size, table_count;
+    ARRAY(DagId) users; // the first few whose newest argument each node is; they are in no table
 } DagBuilder;
 
 DagBuilder builder_start(RegionFacts facts, PassSet done);
