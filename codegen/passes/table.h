@@ -38,6 +38,7 @@
     X(INVARIANTS, invariants, PROGRAM,  move_invariants,     MUCH,    UNROLL,    0) \
     X(PIPELINE,   pipeline,   PROGRAM,  pipeline_loops,      MUCH,    UNROLL,    NEEDS(UNROLL)) \
     X(HOIST,      hoist,      PROGRAM,  hoist_constants,     SOME,    UNROLL,    0) \
+    X(SPECULATE,  speculate,  PROGRAM,  speculate,           SOME,    UNROLL,    0) \
     X(STAGGER,    stagger,    SCHEDULE, stagger,             NOTHING, STAGGER,   0) \
     X(FIT,        fit,        SCHEDULE, fit_graph,           NOTHING, RENAME,    0) \
     X(LOWER,      lower,      SCHEDULE, dag_lower,           NOTHING, RENAME,    0) \

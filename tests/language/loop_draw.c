@@ -47,7 +47,9 @@ static const char *const statements[] = {
     "p[I] = V;", "p[i] = V;", "q[i + D] = V;", "p[i] += V;", "u = V;", "s += V;", "s -= V;",
     "t ^= V;", "m = max(m, V);", "if (V < m) m = a[i];", "if (a[i] < m) m = a[i];", "total += V;",
     "if (T) S", "if (T) S else S", "if (T) q[i] = V;", "if (T) p[i] = V; else p[i] = V;",
-    "if (T) total++;", "if (T) { q[k & 255] = V; k++; }",
+    "if (T) total++;", "if (few[i] + L > best) { best = few[i] + 8; at = i; }",
+    "if (few[i] > best) { best = few[i]; at = i; u = V; }",
+    "if (few[i] <= best) { best = few[i]; at = i; }", "if (T) { q[k & 255] = V; k++; }",
     "{ q[i] = a[i] - previous; previous = a[i]; }", "{ s += V; q[i] = s; }",
     // Each of these would fault if it were done where its test fails.
     "if (i < 5) edge[i] = V;", "if (i < 5) s += edge[i];", "if (i) u += a[i - 1];",
@@ -134,7 +136,8 @@ void loop_draw(Text *text, uint64_t seed) {
     text_add(text, "output word p[700] = random(), q[700] = random(), total = 5, last[16], edge[5] "
                    "= random();\n"
                    "void main() {\n"
-                   "word length = n, s = 1, t = a[0], u = 0, m = a[1], k = 0, previous = 3;\n"
+                   "word length = n, s = 1, t = a[0], u = 0, m = a[1], k = 0, previous = 3, best = "
+                   "few[5], at = 999;\n"
                    "vec w = lane;\n");
     if (writes_all)
         text_add(text, "n = length; a[length] = 7; few[length] = 1;\n");
@@ -143,5 +146,5 @@ void loop_draw(Text *text, uint64_t seed) {
     for (uint32_t left = 1 + random_below(&self.random, 2); left; left--)
         draw_loop(&self);
     text_add(text, is_nested ? "}\n" : "");
-    text_add(text, "last[0:8] = {s, t, u, m, k, previous, 0, 0};\nlast[8:8] = w;\n}\n");
+    text_add(text, "last[0:8] = {s, t, u, m, k, previous, best, at};\nlast[8:8] = w;\n}\n");
 }

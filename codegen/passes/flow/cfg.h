@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     ARRAY(VariableConstant) on_entry; // as find_entry_constants() last saw them
     uint32_t iterations;              // of the source's loop, each time round; 0 stands for 1
-    double bound;                     // on the cycles each time round, if it is pipelined
+    double recurrence; // the cycles that its longest takes each time round, if it is pipelined
     bool is_widened, is_pipelined;
     bool is_fallback; // runs only where a faster copy cannot
 } LoopNotes;

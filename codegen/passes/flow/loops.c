@@ -81,3 +81,13 @@ void keep_loops_together(Cfg *regions) {
 double region_weight(const CodeRegion *region) {
     return pow(ASSUMED_TRIPS, MIN(region->loop_depth, 8));
 }
+
+CfgSources *find_sources(const Cfg *regions) {
+    CfgSources *sources = NEW(CfgSources, regions->count);
+    for (CfgId id = (CfgId)regions->count; id--;) {
+        CfgId successors[2];
+        for (unsigned i = region_successors(&regions->items[id], successors); i--;)
+            sources[successors[i]] = (CfgSources){id, MAX(id, sources[successors[i]].last)};
+    }
+    return sources;
+}

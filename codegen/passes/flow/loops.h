@@ -20,6 +20,13 @@ void set_loop_depths(Cfg *regions);
 // Moves the regions that can only leave an innermost loop from its middle to just after it.
 void keep_loops_together(Cfg *regions);
 
+// The first and the last region in the layout that lead to one.
+typedef struct {
+    CfgId first, last;
+} CfgSources;
+// By region. Release with memory_free().
+CfgSources *find_sources(const Cfg *regions);
+
 // How often a region is taken to run.
 double region_weight(const CodeRegion *region);
 

@@ -12,6 +12,7 @@ library_sources += files(
   'loops.c',
   'propagate.c',
   'schedule.c',
+  'speculate.c',
   'stitch.c',
   'trial.c',
   'variables.c',

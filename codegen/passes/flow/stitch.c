@@ -162,3 +162,20 @@ Dag stitch_finish(Stitcher *stitcher, DagId test) {
     builder->dag.facts.inputs = stitcher->compilation->ranges.items;
     return builder_finish(builder);
 }
+
+void note_writes(const Dag *dag, VariableValues *written, Stamps *stored) {
+    ARRAY_EACH (const DagNode, node, dag->nodes) {
+        if (node->op == OP_STORE)
+            stamps_raise(stored, node->memory, 1);
+        for (unsigned lane = 0; node->op == NODE_OUTPUT && lane < node_width(node); lane++)
+            values_set(written, (VariableValue){.variable = node->number + lane});
+    }
+}
+
+bool node_is_harmless(const Dag *dag, const DagNode *node) {
+    if (node->op == OP_LOAD)
+        return (uint64_t)range_max(node_at(dag, node->args[0])->range) + node_width(node) <=
+               dag->facts.memory.words;
+    return !node_has_effect(node) &&
+           (!op_divides(node->op) || range_min(node_at(dag, node->args[1])->range));
+}

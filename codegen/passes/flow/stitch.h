@@ -53,6 +53,11 @@ void values_set(VariableValues *values, VariableValue value);
 // Whether a vector starts at that index, with all its lanes.
 bool values_hold_vector(const VariableValues *values, size_t at);
 
+// Adds the variables that a graph writes, and stamps the memory that it may store to.
+void note_writes(const Dag *dag, VariableValues *written, Stamps *stored);
+// Whether a node can neither fault nor change anything, wherever its arguments come from.
+bool node_is_harmless(const Dag *dag, const DagNode *node);
+
 // A node with the arguments that `new_ids` gives for its own.
 static inline DagNode node_renamed(const DagNode *old, const DagId *new_ids) {
     DagNode node = *old;

@@ -42,6 +42,9 @@ void trial_free(Ir *ir) {
 // With the variables that it names side by side at the start of scratch.
 static Ir lower_alone(const Compilation *compilation, const Dag *dag) {
     VariableValues named = {0};
+    bool is_entry = true; // as a graph that reads no variable nearly always is
+    ARRAY_EACH (const DagNode, node, dag->nodes)
+        is_entry &= node->op != NODE_INPUT;
     ARRAY_EACH (const DagNode, node, dag->nodes)
         for (unsigned i = 0;
              (node->op == NODE_INPUT || node->op == NODE_OUTPUT) && i < node_width(node); i++)
@@ -52,8 +55,7 @@ static Ir lower_alone(const Compilation *compilation, const Dag *dag) {
         held[i] = named.items[i].variable;
         addresses[held[i]] = i;
     }
-    Ir ir = trial_lower(compilation, dag, &(Pins){addresses, held, named.count},
-                        compilation->regions.count == 1);
+    Ir ir = trial_lower(compilation, dag, &(Pins){addresses, held, named.count}, is_entry);
     memory_free(held);
     memory_free(addresses);
     ARRAY_FREE(named);

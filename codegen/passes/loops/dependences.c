@@ -16,6 +16,8 @@ enum {
     MAX_SETTLING_ROUNDS = 40,
 };
 
+#define NO_CONFLICT UINT32_MAX
+
 // Where an access really goes.
 static DagId address_of(const Dag *dag, const DagNode *access) {
     unsigned arm = access_guarded_arm(dag, access);
@@ -42,7 +44,11 @@ static uint32_t first_conflict(const LoopBody *body, const DagNode *earlier, con
     if (stride < 0 && gap + stride * distance >= high)
         distance = (gap - high) / -stride + 1;
     gap += stride * distance;
-    return low < gap && gap < high ? (uint32_t)MIN(distance, FAR_ITERATIONS) : FAR_ITERATIONS;
+    if (low < gap && gap < high)
+        return (uint32_t)MIN(distance, FAR_ITERATIONS);
+    // An address that is guarded need not stay in memory, so at long last it may wrap.
+    bool may_wrap = llabs(stride) > 1 && (a != earlier->args[0] || b != later->args[0]);
+    return may_wrap ? FAR_ITERATIONS : NO_CONFLICT;
 }
 
 static void add_memory_dependence(const LoopBody *body, Dependences *dependences, DagId from,
@@ -52,7 +58,7 @@ static void add_memory_dependence(const LoopBody *body, Dependences *dependences
         return;
     uint32_t distance = first_conflict(body, earlier, later, from >= to);
     // A store may share a cycle with an earlier access.
-    if (distance < FAR_ITERATIONS)
+    if (distance != NO_CONFLICT)
         ARRAY_PUSH(*dependences, (Dependence){from, to, distance, later->op != OP_STORE});
 }
 

@@ -21,28 +21,12 @@ typedef struct {
     uint32_t room;
 } Mover;
 
-static void survey(Mover *mover) {
-    for (CfgId id = mover->loop.head; id <= mover->loop.last; id++) {
-        ARRAY_EACH (const DagNode, node, mover->compilation->regions.items[id].dag.nodes) {
-            if (node->op == OP_STORE)
-                stamps_raise(&mover->stored, node->memory, 1);
-            for (unsigned lane = 0; node->op == NODE_OUTPUT && lane < node_width(node); lane++)
-                values_set(&mover->written, (VariableValue){.variable = node->number + lane});
-        }
-    }
-}
-
 // Only the head is certain to run, so elsewhere nothing that could fault may move.
 static bool can_move(const Mover *mover, const Dag *dag, const DagNode *node, bool is_head) {
-    uint32_t address;
     if (node->op == NODE_INPUT)
         return !values_find(&mover->written, node->number);
-    if (node->op == OP_LOAD)
-        return !stamps_highest(&mover->stored, node->memory) &&
-               (is_head || (node_constant(dag, node->args[0], &address) &&
-                            (uint64_t)address + node_width(node) <= dag->facts.memory.words));
-    return !node_has_effect(node) &&
-           (is_head || !op_divides(node->op) || range_min(node_at(dag, node->args[1])->range));
+    return (is_head ? !node_has_effect(node) : node_is_harmless(dag, node)) &&
+           (node->op != OP_LOAD || !stamps_highest(&mover->stored, node->memory));
 }
 
 static bool *find_invariants(const Mover *mover, const Dag *dag, bool is_head) {
@@ -141,7 +125,8 @@ static void move_from_loop(Compilation *compilation, CfgLoop loop) {
         .loop = loop,
         .before = stitch_start(compilation, loop.head, true),
         .room = share - MIN(share, (uint32_t)compilation->regions.items[loop.head].held.count / 2)};
-    survey(&mover);
+    for (CfgId id = loop.head; id <= loop.last; id++)
+        note_writes(&compilation->regions.items[id].dag, &mover.written, &mover.stored);
     bool has_moved = false;
     for (CfgId id = loop.head; id <= loop.last; id++)
         if (compilation->regions.items[id].loop_depth ==
@@ -155,28 +140,17 @@ static void move_from_loop(Compilation *compilation, CfgLoop loop) {
     stamps_free(&mover.stored);
 }
 
-// By region: the first and the last that lead to it.
-static CfgLoop *find_sources(const Cfg *regions) {
-    CfgLoop *sources = NEW(CfgLoop, regions->count);
-    for (CfgId id = (CfgId)regions->count; id--;) {
-        CfgId successors[2];
-        for (unsigned i = region_successors(&regions->items[id], successors); i--;)
-            sources[successors[i]] = (CfgLoop){id, MAX(id, sources[successors[i]].last)};
-    }
-    return sources;
-}
-
 // Takes the loops that are entered only at their heads, and hold loops `level` deep.
 static void move_at_level(Compilation *compilation, uint32_t level) {
     const Cfg *regions = &compilation->regions;
     CfgId *ends = find_loop_ends(regions);
-    CfgLoop *sources = find_sources(regions);
+    CfgSources *sources = find_sources(regions);
     for (CfgId head = 1, count = (CfgId)regions->count; head < count; head++) {
         CfgLoop loop = {head, ends[head]};
         bool is_proper = loop.last != 0;
         uint32_t depth = regions->items[head].loop_depth, deepest = depth;
         for (CfgId id = head + 1; id <= loop.last && is_proper && deepest <= depth + level; id++) {
-            is_proper = sources[id].head >= head && sources[id].last <= loop.last;
+            is_proper = sources[id].first >= head && sources[id].last <= loop.last;
             deepest = MAX(deepest, regions->items[id].loop_depth);
         }
         if (is_proper && deepest == depth + level) {

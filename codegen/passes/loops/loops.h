@@ -12,4 +12,12 @@ void unroll_known_loops(Compilation *compilation, bool spares_outermost);
 // whether it has changed the loop.
 bool split_reductions(Compilation *compilation, CfgId loop);
 
+// Turns selects into arithmetic for as long as flow binds the loop. It changes no jumps.
+bool relieve_flow(Compilation *compilation, CfgId loop);
+// Makes one iteration of several, where they then share their loads. Returns whether it has.
+bool group_iterations(Compilation *compilation, CfgId loop);
+// The bound of a loop once the passes that gather its scalar work and its loads have had their
+// turn.
+double bound_after_passes(const Compilation *compilation, const Dag *dag);
+
 #endif

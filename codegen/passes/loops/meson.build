@@ -1,4 +1,5 @@
 library_sources += files(
+  'balance.c',
   'body.c',
   'carry.c',
   'dependences.c',
@@ -10,6 +11,7 @@ library_sources += files(
   'split.c',
   'unroll.c',
   'wide_body.c',
+  'wide_ends.c',
   'widen.c',
   'writer.c',
 )

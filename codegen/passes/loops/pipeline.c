@@ -96,7 +96,8 @@ static void write_pipeline(Pipeliner *self, LoopWriter *writer, DagId turns, uin
     LoopNotes *notes = &compilation->regions.items[kernel].loop;
     *notes = writer->original.loop;
     notes->iterations = MAX(notes->iterations, 1) * self->best.steps;
-    notes->bound = self->bound * self->best.steps;
+    notes->recurrence =
+        dependences_bound(&self->dependences, self->body.dag.nodes.count) * self->best.steps;
     notes->is_pipelined = true;
     stitch_abandon(&writer->code);
     writer->code = epilogue;
@@ -136,11 +137,7 @@ static void replace_loop(Pipeliner *self) {
                        build_constant(&writer.code.builder, spare / self->best.steps, false),
                        spare % self->best.steps);
     } else {
-        DagId *steady = stitch_steady_values(&writer.code, &self->body);
-        LoopCount count = stitch_count(&writer.code, &self->body, steady);
-        memory_free(steady);
-        write_counted_at_run_time(self, &writer,
-                                  writer_fall_back_if(&writer, count.is_wrong, count.iterations));
+        write_counted_at_run_time(self, &writer, writer_count(&writer, &self->body));
     }
     writer_finish(&writer);
 }
@@ -194,5 +191,7 @@ static bool pipeline_loop(Compilation *compilation, CfgId id) {
 
 void pipeline_loops(Compilation *compilation) {
     change_each_loop(compilation, split_reductions);
+    if (pass_runs(compilation, PASS_SELECTS))
+        change_each_loop(compilation, relieve_flow);
     change_each_loop(compilation, pipeline_loop);
 }

@@ -1,14 +1,17 @@
 // Each innermost loop's figures, once it has its code.
+#include "codegen/passes/demand.h"
 #include "codegen/passes/flow/loops.h"
 #include "codegen/passes/loops/dependences.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static void report_simple_loop(Remarks *remarks, const CodeRegion *region) {
     static const char *const forms[] = {"", "; vectorised", "; pipelined",
                                         "; vectorised and pipelined"};
     const LoopNotes *notes = &region->loop;
-    double bound = notes->bound, iterations = MAX(notes->iterations, 1);
+    double bound = fmax(notes->recurrence, dag_busy_cycles(&region->dag, NULL)),
+           iterations = MAX(notes->iterations, 1);
     if (!notes->is_pipelined) {
         LoopBody body = body_analyse(&region->dag);
         bound = body_bound(&body);

@@ -22,7 +22,9 @@ static SplitReductions find_splits(Compilation *compilation, const LoopBody *bod
         BodyReduction found =
             output->op == NODE_OUTPUT ? body_reduction(body, id) : (BodyReduction){0};
         SplitReduction split = {found.kind, output->is_vector, {output->number}, 1};
-        while (split.turns < MAX_TURNS && found.steps > busy * split.turns)
+        // A least or greatest keeps flow busy now, but may yet become three steps of arithmetic.
+        while (split.turns < MAX_TURNS &&
+               (found.steps > busy * split.turns || found.kind >= REDUCE_MIN))
             split.turns *= 2;
         for (unsigned turn = 1; turn < split.turns; turn++)
             split.variables[turn] = add_variables(compilation, node_width(output));

@@ -53,7 +53,9 @@ static bool write_out(Compilation *compilation, CfgId id, size_t most_iterations
     return !goes_on;
 }
 
-static bool try_unrolling(Compilation *compilation, CfgId id, size_t room, bool spares_outermost) {
+// The most iterations that may be written out, or 0. For a loop that is counted, it is the count.
+static size_t iterations_allowed(Compilation *compilation, CfgId id, size_t room,
+                                 bool spares_outermost, bool *is_too_long) {
     LoopBody body = body_analyse(&compilation->regions.items[id].dag);
     size_t repeated = 1;
     EACH_NODE (node, &body.dag)
@@ -63,9 +65,19 @@ static bool try_unrolling(Compilation *compilation, CfgId id, size_t room, bool 
     uint32_t count = constant_count(compilation, id, &body);
     bool is_counted = body.test.kind != TEST_UNKNOWN;
     body_free(&body);
-    if (is_counted ? !count || count > most : !most)
-        return false;
-    if (!write_out(compilation, id, is_counted ? count : MIN(most, MAX_UNCOUNTED_ITERATIONS)))
+    *is_too_long = count > most && count <= 2 * VLEN * most;
+    return !is_counted ? MIN(most, MAX_UNCOUNTED_ITERATIONS) : count <= most ? count : 0;
+}
+
+static bool try_unrolling(Compilation *compilation, CfgId id, size_t room, bool spares_outermost) {
+    bool is_too_long;
+    size_t iterations = iterations_allowed(compilation, id, room, spares_outermost, &is_too_long);
+    // Once no loop is left to be widened, a body may as well shrink to its vectors first.
+    if (is_too_long && !spares_outermost && pass_runs(compilation, PASS_VECTORISE)) {
+        vectorise(&compilation->regions.items[id].dag);
+        iterations = iterations_allowed(compilation, id, room, spares_outermost, &is_too_long);
+    }
+    if (!iterations || !write_out(compilation, id, iterations))
         return false;
     LOOP_REMARK(compilation, id, PASS_UNROLL, "written out in full");
     return true;

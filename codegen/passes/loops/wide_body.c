@@ -15,7 +15,9 @@ typedef struct {
     const LoopBody *body;
     Stitcher code;
     DagId *steady;
-    WideValue *values; // by node
+    WideValue *values;          // by node
+    VariableId *gathers_in;     // by the output of a reduction: its lanes
+    ARRAY(DagId) stamped_tests; // of the reductions that have companions
 } Widener;
 
 static DagId lane_value(Widener *self, DagId id, unsigned lane) {
@@ -139,36 +141,113 @@ static void build_nodes(Widener *self, const Dependences *dependences, WideBody 
     ARRAY_FREE(binding);
 }
 
+static void add_reduction(Widener *self, WideBody *wide, Reduction kind, DagId total) {
+    VariableId lanes = add_variables(self->code.compilation, VLEN);
+    ARRAY_PUSH(wide->reductions, (WideReduction){.kind = kind,
+                                                 .total = node_at(&self->body->dag, total)->number,
+                                                 .lanes = lanes});
+    self->values[total] =
+        (WideValue){.vector = stitch_read(&self->code, lanes, true), .is_total = true};
+    self->gathers_in[self->body->nodes[total].writer] = lanes;
+}
+
+// The input of a variable that only a select changes, and that nothing else needs; or 0. That
+// select keeps the old value on that side, and the test may use it `other_uses` times.
+static DagId input_kept_by(const LoopBody *body, DagId select, unsigned side, uint32_t other_uses) {
+    DagId input = node_at(&body->dag, select)->args[side];
+    unsigned lane;
+    return node_at(&body->dag, select)->op == OP_SELECT && body->nodes[input].writer &&
+                   body_source(body, input, &lane) == select && body->nodes[select].uses == 1 &&
+                   body->nodes[input].uses == 1 + other_uses
+               ? input
+               : 0;
+}
+
+// `if (x > best) { best = x; at = i; }`. Adds its variables if all that use the test are of that
+// form, and then returns which side of the selects keeps the old values; or else 0.
+static unsigned add_best_with_companions(Widener *self, WideBody *wide, DagId select) {
+    const LoopBody *body = self->body;
+    DagId terms[2], test = node_at(&body->dag, select)->args[0];
+    Reduction kind = node_reduction(&body->dag, select, terms);
+    unsigned side = kind < REDUCE_MIN ? 0 : input_kept_by(body, select, 1, 1) ? 1 : 2;
+    DagId best = side ? input_kept_by(body, select, side, 1) : 0;
+    uint32_t companions = 0;
+    for (DagId id = test; best && id < body->dag.nodes.count; id++)
+        companions += node_at(&body->dag, id)->args[0] == test && input_kept_by(body, id, side, 0);
+    if (!companions || companions + 1 != body->nodes[test].uses)
+        return 0;
+    add_reduction(self, wide, kind, best);
+    ARRAY_LAST(wide->reductions).stamps = add_variables(self->code.compilation, VLEN);
+    ARRAY_LAST(wide->reductions).keeps_last = side == 1;
+    for (DagId id = test; id < body->dag.nodes.count; id++)
+        if (node_at(&body->dag, id)->args[0] == test && input_kept_by(body, id, side, 0))
+            add_reduction(self, wide, REDUCE_NONE, node_at(&body->dag, id)->args[side]);
+    return side;
+}
+
+static void find_reductions(Widener *self, WideBody *wide) {
+    EACH_NODE (id, &self->body->dag) {
+        const DagNode *node = node_at(&self->body->dag, id);
+        BodyReduction found =
+            node->op == NODE_OUTPUT ? body_reduction(self->body, id) : (BodyReduction){0};
+        if (found.kind)
+            add_reduction(self, wide, found.kind, found.total);
+        else if (node->op == OP_SELECT && add_best_with_companions(self, wide, id))
+            ARRAY_PUSH(self->stamped_tests, node->args[0]);
+    }
+}
+
+static void write_stamps(Widener *self, const WideBody *wide) {
+    const DagId *test = self->stamped_tests.items;
+    ARRAY_EACH (const WideReduction, reduction, wide->reductions) {
+        if (!reduction->stamps)
+            continue;
+        DagId old = stitch_read(&self->code, reduction->stamps, true),
+              now = wide_iteration_stamps(&self->code, wide->counter);
+        stitch_write(&self->code, reduction->stamps,
+                     build_select(&self->code.builder, vector_value(self, *test++),
+                                  reduction->keeps_last ? old : now,
+                                  reduction->keeps_last ? now : old));
+    }
+}
+
+static bool is_independent(const Widener *self, const Dependences *dependences) {
+    const Dag *dag = &self->body->dag;
+    ARRAY_EACH (const Dependence, edge, *dependences)
+        if ((edge->distance && !self->values[edge->to].is_total) ||
+            (node_has_effect(node_at(dag, edge->from)) && edge->latency))
+            return false;
+    EACH_NODE (id, dag)
+        if (node_at(dag, id)->op == NODE_INPUT && self->body->nodes[id].motion == MOTION_VARIES &&
+            !self->values[id].is_total)
+            return false;
+    return !self->stamped_tests.count;
+}
+
 WideBody wide_body_build(Compilation *compilation, CfgId loop, const LoopBody *body,
                          const Dependences *dependences) {
     const Dag *dag = &body->dag;
     WideBody wide = {.counter = add_variables(compilation, 1)};
-    Widener self = {body, stitch_start(compilation, loop, true), NULL,
-                    NEW(WideValue, dag->nodes.count)};
+    Widener self = {.body = body,
+                    .code = stitch_start(compilation, loop, true),
+                    .values = NEW(WideValue, dag->nodes.count),
+                    .gathers_in = NEW(VariableId, dag->nodes.count)};
     self.steady = stitch_steady_values(&self.code, body);
-    VariableId *gathers_in = NEW(VariableId, dag->nodes.count); // by the output of a reduction
-    EACH_NODE (id, dag) {
-        BodyReduction found =
-            node_at(dag, id)->op == NODE_OUTPUT ? body_reduction(body, id) : (BodyReduction){0};
-        if (!found.kind)
-            continue;
-        gathers_in[id] = add_variables(compilation, VLEN);
-        ARRAY_PUSH(wide.reductions,
-                   (WideReduction){found.kind, node_at(dag, id)->number, gathers_in[id]});
-        self.values[found.total] =
-            (WideValue){.vector = stitch_read(&self.code, gathers_in[id], true), .is_total = true};
-    }
+    find_reductions(&self, &wide);
     build_nodes(&self, dependences, &wide);
+    write_stamps(&self, &wide);
+    wide.is_independent = is_independent(&self, dependences);
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
-        if (gathers_in[id])
-            stitch_write(&self.code, gathers_in[id], vector_value(&self, node->args[0]));
+        if (self.gathers_in[id])
+            stitch_write(&self.code, self.gathers_in[id], vector_value(&self, node->args[0]));
         else if (node->op == NODE_OUTPUT)
             stitch_write(&self.code, node->number, lane_value(&self, node->args[0], VLEN - 1));
     }
     self.code.builder.origin = node_at(dag, dag_jump(dag))->origin;
     wide.dag = stitch_finish(&self.code, stitch_count_down(&self.code, wide.counter));
-    memory_free(gathers_in);
+    ARRAY_FREE(self.stamped_tests);
+    memory_free(self.gathers_in);
     memory_free(self.steady);
     memory_free(self.values);
     return wide;

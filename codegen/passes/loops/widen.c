@@ -3,7 +3,7 @@
 //     count the iterations; if there are fewer than 8, go to the remainder
 //     a loop that does 8 at a time (wide_body.h)
 //     gather each reduction from its lanes
-//     remainder: blocks of 4, 2 and 1 iterations
+//     remainder: one more vector if the iterations are independent, or else blocks of 4, 2 and 1
 //
 // A guarded access to adjacent words becomes a plain one, if a test before the loop finds that all
 // of those words lie in its array. Where they do not, the loop runs as it was.
@@ -98,40 +98,37 @@ static void drop_guards(Widening *self) {
     dag_free(&dag);
 }
 
-// The bound of a loop once the passes that gather its scalar work have had their turn.
-static double bound_after_passes(const Compilation *compilation, const Dag *dag) {
-    static const Pass passes[] = {PASS_VECTORISE, PASS_WINDOWS, PASS_AFFINE};
-    Dag copy = dag_copy(dag);
-    copy.facts.inputs = compilation->ranges.items;
-    for (size_t i = 0; i < COUNT_OF(passes); i++)
-        if (pass_runs(compilation, passes[i]))
-            pass_table[passes[i]].on_graph(&copy);
-    LoopBody body = body_analyse(&copy);
-    double bound = body_bound(&body);
-    body_free(&body);
-    dag_free(&copy);
-    return bound;
-}
-
-static void write_wide_loop(LoopWriter *writer, WideBody *wide) {
-    Stitcher *code = &writer->code;
-    ARRAY_EACH (const WideReduction, reduction, wide->reductions)
-        stitch_write(code, reduction->lanes,
-                     build_constant(&code->builder, reduction_identity(reduction->kind), true));
+static void write_wide_loop(LoopWriter *writer, const WideBody *wide) {
     writer_end_region(writer, 0);
-    CfgId loop = writer_end_region(writer, stitch_graph(code, &wide->dag));
-    code->compilation->regions.items[loop].loop =
+    CfgId loop = writer_end_region(writer, stitch_graph(&writer->code, &wide->dag));
+    writer->code.compilation->regions.items[loop].loop =
         (LoopNotes){.iterations = VLEN, .is_widened = true};
-    ARRAY_EACH (const WideReduction, reduction, wide->reductions) {
-        DagId terms[2] = {stitch_read(code, reduction->total, false)};
-        terms[1] = build_lane_reduction(&code->builder, reduction->kind,
-                                        stitch_read(code, reduction->lanes, true));
-        stitch_write(code, reduction->total,
-                     build_reduction(&code->builder, reduction->kind, terms, 2));
-    }
+    wide_finish_reductions(&writer->code, wide);
 }
 
-static void replace_loop(Widening *self, WideBody *wide) {
+static void write_for_any_count(const Widening *self, LoopWriter *writer, const WideBody *wide,
+                                DagId iterations) {
+    Stitcher *code = &writer->code;
+    Remainder remainder = remainder_new(self->compilation, VLEN - 1);
+    remainder_choose(code, remainder, remainder.blocks, iterations);
+    VariableId count = stitch_keep(code, iterations);
+    CfgId too_few =
+        writer_end_region(writer, build_with_constant(&code->builder, OP_LT, iterations, VLEN));
+    wide_start_reductions(code, wide);
+    LastVector last = {0};
+    if (wide->is_independent)
+        last = wide_start_last_vector(code, &self->body, wide, stitch_read(code, count, false));
+    write_wide_loop(writer, wide);
+    wide_finish_last_vector(code, &last);
+    CfgId after = writer_end_region(writer, 0);
+    writer_land(writer, too_few);
+    if (wide->is_independent)
+        self->compilation->regions.items[after].next = writer->exit;
+    for (unsigned block = remainder.blocks; block--;)
+        writer_add_block(writer, remainder, block, &self->body.dag);
+}
+
+static void replace_loop(Widening *self, const WideBody *wide) {
     LoopWriter writer = writer_start(self->compilation, self->id);
     Stitcher *code = &writer.code;
     LoopCount count = count_iterations(self, code, false);
@@ -139,19 +136,13 @@ static void replace_loop(Widening *self, WideBody *wide) {
     stitch_write(code, wide->counter,
                  build_with_constant(&code->builder, OP_DIV, iterations, VLEN));
     uint32_t known;
-    if (node_constant(&code->builder.dag, iterations, &known)) {
+    if (node_constant(&code->builder.dag, iterations, &known) && known >= VLEN) {
+        wide_start_reductions(code, wide);
         write_wide_loop(&writer, wide);
         for (uint32_t i = 0; i < known % VLEN; i++)
             stitch_graph(code, &self->body.dag);
     } else {
-        Remainder remainder = remainder_new(self->compilation, VLEN - 1);
-        remainder_choose(code, remainder, remainder.blocks, iterations);
-        CfgId too_few = writer_end_region(
-            &writer, build_with_constant(&code->builder, OP_LT, iterations, VLEN));
-        write_wide_loop(&writer, wide);
-        writer_land(&writer, too_few);
-        for (unsigned block = remainder.blocks; block--;)
-            writer_add_block(&writer, remainder, block, &self->body.dag);
+        write_for_any_count(self, &writer, wide, iterations);
     }
     writer_finish(&writer);
 }
@@ -212,4 +203,5 @@ static bool widen_loop(Compilation *compilation, CfgId id) {
 void widen_loops(Compilation *compilation) {
     change_each_loop(compilation, widen_loop);
     unroll_known_loops(compilation, false);
+    change_each_loop(compilation, group_iterations);
 }

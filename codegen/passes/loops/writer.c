@@ -185,6 +185,13 @@ DagId writer_fall_back_if(LoopWriter *writer, DagId test, DagId value) {
     return stitch_read(&writer->code, kept, false);
 }
 
+DagId writer_count(LoopWriter *writer, const LoopBody *body) {
+    DagId *steady = stitch_steady_values(&writer->code, body);
+    LoopCount count = stitch_count(&writer->code, body, steady);
+    memory_free(steady);
+    return writer_fall_back_if(writer, count.is_wrong, count.iterations);
+}
+
 void writer_finish(LoopWriter *writer) {
     Compilation *compilation = writer->code.compilation;
     set_region(compilation, writer->open, stitch_finish(&writer->code, 0), 0, writer->exit);

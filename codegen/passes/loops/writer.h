@@ -41,6 +41,8 @@ void writer_land(LoopWriter *writer, CfgId jump);
 // Goes to the loop as it was if the test is not zero, so nothing may have been changed yet. Returns
 // `value` as the code that follows can use it.
 DagId writer_fall_back_if(LoopWriter *writer, DagId test, DagId value);
+// Counts the iterations, and falls back where that count is wrong.
+DagId writer_count(LoopWriter *writer, const LoopBody *body);
 void writer_finish(LoopWriter *writer);
 
 // Takes one from a variable, and returns the test that goes round until it is zero.
