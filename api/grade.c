@@ -92,8 +92,8 @@ static void add_refusal(Text *line, const Grading *grading, const char *path, co
     const char *verdict = verdict_of_error(error);
     if (!grading->request->as_json) {
         size_t length = strlen(path);
-        bool repeats_path = !strncmp(error->message, path, length) &&
-                            !strncmp(error->message + length, ": ", 2);
+        bool repeats_path =
+            !strncmp(error->message, path, length) && !strncmp(error->message + length, ": ", 2);
         start_row(line, grading, path, NULL, verdict);
         text_add(line, "; ");
         add_first_line(line, error->message + (repeats_path ? length + 2 : 0));
@@ -116,6 +116,7 @@ static void grade_one(Grade *grade, const Grading *grading, const char *path) {
     ScoreReport *report = is_loaded ? score_job(&loaded, &grading->settings, &error) : NULL;
     if (report) {
         grade->status = report->base.status;
+        report->omits_diagnosis = true;
         add_score(&grade->line, grading, report);
         report_free(&report->base);
     } else if (verdict_of_error(&error) && !(is_loaded && loaded.has_reference)) {

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t max_cycles;
     bool has_debug_checks, debug_checks_passed;
     Text debug_report;
+    bool omits_diagnosis; // for a caller to set, to save the half second that it can take
 } ScoreReport;
 
 // Tries a proof unless the settings give a number of runs.

@@ -217,6 +217,8 @@ void score_explain_json(Json *json, const ScoreReport *report) {
         fault_json(json, &report->loaded->kernel.program, &score->fault);
     else
         add_wrong_json(json, score);
+    if (report->omits_diagnosis)
+        return;
     Diagnosis diagnosis = diagnose(report);
     diagnosis_json(json, &diagnosis);
     diagnosis_free(&diagnosis);

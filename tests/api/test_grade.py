@@ -8,7 +8,6 @@ from cli import ROOT, CliTest
 from samples import WALK
 
 PROGRAMS = {
-    "slow.py": ("timeout", "import time; time.sleep(600)"),
     "right.vasm": ("correct", WALK),
     "wrong.vasm": ("wrong", WALK.replace("0x165667B1", "1")),
     "faults.vasm": ("fault", WALK + "alu // k, k, 99"),
@@ -25,13 +24,19 @@ class Grade(CliTest):
 
     def test_each_program_gets_one_line_in_order(self):
         expected = [(name, verdict) for name, (verdict, _) in PROGRAMS.items()]
-        command = ["score", *PROGRAMS, "--timeout", 1, "--jobs", 3]
-        lines = [json.loads(line) for line in self.vliw(*command, "--json", status=1).stdout.split("\n")[:-1]]
+        command = ["score", *PROGRAMS, "--jobs", 3]
+        output = self.vliw(*command, "--json", status=1).stdout
+        lines = [json.loads(line) for line in output.splitlines()]
         self.assertEqual([(line["program"], line["verdict"]) for line in lines], expected)
-        self.assertEqual([line["correct"] for line in lines], [False, True] + [False] * 4)
+        self.assertEqual([line["correct"] for line in lines], [True] + [False] * 4)
         rows = [row.split() for row in self.vliw(*command, status=1).stdout.splitlines()]
         self.assertEqual([(row[0], row[2].rstrip(";")) for row in rows], expected)
-        self.assertEqual(rows[1][1], "35")
+        self.assertEqual(rows[0][1], "35")
+
+    def test_a_slow_builder_keeps_its_place(self):
+        self.write("slow.py", "import time; time.sleep(600)")
+        rows = self.vliw("score", "slow.py", "right.vasm", "--timeout", 1, "--jobs", 2, status=1)
+        self.assertRegex(rows.stdout, r"^slow.py +- +timeout.*\nright.vasm +35 +correct")
 
     def test_the_operators_errors_are_no_verdicts(self):
         result = self.vliw("score", "absent.py", "right.vasm", "absent.json", status=2)
