@@ -11,10 +11,14 @@
 // A step that saves less than this part of the cycles' worth of work that it removes is held back
 // by another engine.
 #define HELD_BACK 0.25
+// Of one kind of work. Its removal may save far more than its own cycles, by breaking chains.
+#define LARGE_SHARE 0.25
 // Of alu's slots, which must fill or empty for work to count as moved to it or from it.
 #define ALU_SHIFT 0.1
 // A resource that is busier than this is what limits the program.
 #define BUSY 0.85
+// With a store in every so many cycles, the order of memory may be what leaves engines idle.
+enum { IDLE_PER_STORE = 16 };
 
 typedef struct {
     PricedAdvice *advice;
@@ -35,10 +39,20 @@ static bool is_news(const LineWriter *writer, PackStep step, const Footprint *no
 
 // Whether the program would be slower than it now is, if it had the work that the change removed.
 static bool is_needed(const LineWriter *writer, const AdviceChange *change, const Footprint *now) {
+    const Reuse *reuse = &writer->advice->reuse;
+    if (change->measure == MEASURE_WAITS)
+        return reuse->is_binding && reuse->path > now->cycles && !now->has_loop;
     double added = footprint_cost(now, change->kind, change->removed, writer->machine);
     return added >= LUCK * (double)now->cycles &&
            footprint_busy(now, change->kind, writer->machine) + added >
                (1 + LUCK) * (double)now->cycles;
+}
+
+bool advice_line_has(const AdviceLine *line, SiteMeasure measure) {
+    ARRAY_EACH (const AdviceChange, change, line->changes)
+        if (change->measure == measure)
+            return true;
+    return false;
 }
 
 static void add_own_changes(const LineWriter *writer, AdviceLine *line, const StepEffect *effect,
@@ -46,6 +60,7 @@ static void add_own_changes(const LineWriter *writer, AdviceLine *line, const St
     const Reuse *reuse = &writer->advice->reuse;
     bool is_beyond_luck = (double)line->worth >= LUCK * (double)writer->cycles;
     bool has_less_work = 2 * MAX(of_work->relief, of_work->occupied) >= (double)line->worth ||
+                         (is_beyond_luck && of_work->share >= LARGE_SHARE) ||
                          is_needed(writer, of_work, effect->after);
     bool ends_waits = effect->step == PACK_RENAME && reuse->address_count &&
                       (reuse->path > line->cycles || (is_beyond_luck && !has_less_work));
@@ -68,18 +83,31 @@ static void take_needed(LineWriter *writer, AdviceLine *line, const Footprint *n
     writer->waiting.count = kept;
 }
 
-// Apart, the first would seem to matter little and the second to be enough.
-static void absorb_if_held_back(const LineWriter *writer, AdviceLine *line, const Footprint *now) {
+// After a step that recasts the whole program, earlier counts of slots mean nothing.
+static void forget_waiting_work(LineWriter *writer) {
+    ARRAY_EACH (AdviceChange, earlier, writer->waiting)
+        earlier->removed = 0;
+}
+
+// If it says the same; or if it was held back, since apart, it would seem to matter little and this
+// line to be enough.
+static void absorb_last_line(const LineWriter *writer, AdviceLine *line, const Footprint *now) {
     PricedAdvice *advice = writer->advice;
     AdviceLine *last = advice->lines.count ? &ARRAY_LAST(advice->lines) : NULL;
-    if (!last || (double)last->worth >= HELD_BACK * last->changes.items->relief ||
-        !is_needed(writer, last->changes.items, now))
+    if (!last)
+        return;
+    const AdviceChange *first = last->changes.items;
+    bool is_repeated = first->sentence && line->changes.items->sentence &&
+                       strcmp(first->sentence, line->changes.items->sentence) == 0;
+    if (!is_repeated &&
+        ((double)last->worth >= HELD_BACK * first->relief || !is_needed(writer, first, now)))
         return;
     line->worth += last->worth;
     for (int engine = 0; engine < ENGINE_COUNT; engine++)
         line->slots[engine] += last->slots[engine];
     ARRAY_EACH (const AdviceChange, change, last->changes)
-        ARRAY_PUSH(line->changes, *change);
+        if (change != first || !is_repeated)
+            ARRAY_PUSH(line->changes, *change);
     ARRAY_FREE(last->changes);
     advice->lines.count--;
 }
@@ -94,20 +122,32 @@ static void consider_step(LineWriter *writer, const StepEffect *effect, uint64_t
             add_own_changes(writer, &line, effect, &of_work);
         take_needed(writer, &line, now);
     }
+    if (effect->step == PACK_RENAME && !advice_line_has(&line, MEASURE_WAITS))
+        ARRAY_PUSH(writer->waiting, change_of_reuse(effect, &writer->advice->reuse));
     if (!line.changes.count) {
         ARRAY_PUSH(writer->waiting, of_work);
         return;
     }
+    if (effect->step == PACK_UNROLL || effect->step == PACK_VECTORISE)
+        forget_waiting_work(writer);
     for (int engine = 0; engine < ENGINE_COUNT; engine++)
         line.slots[engine] =
             (int64_t)(now->counts.slots[engine] - writer->told->counts.slots[engine]);
-    absorb_if_held_back(writer, &line, now);
+    absorb_last_line(writer, &line, now);
     ARRAY_PUSH(writer->advice->lines, line);
     writer->told = now;
     writer->cycles = cycles;
 }
 
-static void add_outlook(const LineWriter *writer) {
+// `path` is the original's critical path, which no step makes much longer.
+static const char *advice_on_idleness(const Footprint *left, uint64_t path) {
+    bool is_path_short = 2 * path < left->cycles;
+    if (!left->has_loop && is_path_short && left->work[WORK_STORES] > left->cycles / IDLE_PER_STORE)
+        return "Loads wait for stores that might be to the same word: keep the two apart.";
+    return advice_on_chains(left->has_loop);
+}
+
+static void add_outlook(const LineWriter *writer, uint64_t path) {
     const Footprint *left = writer->told;
     Text *text = &writer->advice->outlook;
     Bound binding = bound_binding(&left->counts, writer->machine);
@@ -124,12 +164,17 @@ static void add_outlook(const LineWriter *writer) {
                     advice_on_stalls(left->has_loop));
     else
         text_printf(text, "the engines need only %s of the %s cycles. %s", grouped(bound).chars,
-                    grouped(left->cycles).chars, advice_on_chains(left->has_loop));
+                    grouped(left->cycles).chars, advice_on_idleness(left, path));
 }
 
-static void write_lines(PricedAdvice *advice, const StepTrials *trials, const Machine *machine) {
+static void write_lines(PricedAdvice *advice, const StepTrials *trials,
+                        const AdviceSubject *subject) {
+    const Machine *machine = &subject->trial.machine;
     LineWriter writer = {.advice = advice, .machine = machine, .told = &trials->original};
-    StepEffect effect = {.after = &trials->original, .sites = &advice->sites, .machine = machine};
+    StepEffect effect = {.original = &trials->original,
+                         .after = &trials->original,
+                         .sites = &advice->sites,
+                         .machine = machine};
     for (size_t i = 0; i < PACK_STEP_COUNT; i++) {
         PackStep step = trials->order.steps[i];
         const StepTrial *trial = &trials->steps[step];
@@ -138,12 +183,13 @@ static void write_lines(PricedAdvice *advice, const StepTrials *trials, const Ma
         if (effect.after == &trials->original)
             writer.cycles = advice->start_cycles = trial->start_cycles;
         effect.step = step;
+        effect.has_records = trial->plan.record_steps > 0;
         effect.told = writer.told;
         effect.before = effect.after;
         effect.after = &trial->footprint;
         consider_step(&writer, &effect, trial->cycles);
     }
-    add_outlook(&writer);
+    add_outlook(&writer, subject->analysis->work.path);
     ARRAY_FREE(writer.waiting);
 }
 
@@ -174,7 +220,7 @@ bool priced_advice_make(PricedAdvice *advice, const AdviceSubject *subject,
         advice->is_tried = step_trials_make(&trials, subject, &advice->sites, settings, &reason);
     }
     if (advice->is_tried) {
-        write_lines(advice, &trials, &subject->trial.machine);
+        write_lines(advice, &trials, subject);
     } else {
         text_printf(&advice->outlook, "Nothing could be tried: %s.", reason.message);
         advice->ceilings = advice_from_bounds(analysis, subject->recording);

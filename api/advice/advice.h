@@ -20,6 +20,8 @@ typedef struct {
     ARRAY(AdviceChange) changes;
 } AdviceLine;
 
+bool advice_line_has(const AdviceLine *line, SiteMeasure measure);
+
 typedef struct {
     Contract contract;
     bool is_tried;

@@ -27,16 +27,26 @@ static void keep_largest(AdviceChange *change, double *amounts, const Sites *sit
     memory_free(amounts);
 }
 
-// Around the words that were loaded again and again, and now hardly are.
+// Of the runs of words that were loaded again and again and now seldom are, that which saves most.
 static MemoryRange unloaded_words(const StepEffect *effect) {
     const Footprint *before = effect->before, *after = effect->after;
-    MemoryRange range = {0};
+    MemoryRange best = {0}, run = {0};
+    uint64_t best_saved = 0, saved = 0;
     for (uint32_t address = 0; address < before->loads.count; address++) {
         uint32_t left = address < after->loads.count ? after->loads.items[address] : 0;
-        if (before->loads.items[address] > 2 * MAX(left, 1))
-            range = (MemoryRange){range.end ? range.start : address, address + 1};
+        if (before->loads.items[address] <= 2 * MAX(left, 1)) {
+            run.start = address + 1;
+            saved = 0;
+            continue;
+        }
+        run.end = address + 1;
+        saved += before->loads.items[address] - left;
+        if (saved > best_saved) {
+            best_saved = saved;
+            best = run;
+        }
     }
-    return range;
+    return best;
 }
 
 // In slots, where the kind counts lanes.
@@ -49,15 +59,25 @@ static double removed_at(const StepEffect *effect, WorkKind kind, SiteId site) {
     return (double)amount * (double)(told[WORK_ALU] + told[WORK_VALU]) / (double)told[WORK_LANES];
 }
 
+// The compiler makes constants as it pleases, and only those that the user wrote are theirs to
+// drop.
+static uint64_t users_own(const StepEffect *effect, WorkKind kind) {
+    const uint64_t *work = effect->original->work;
+    if (kind == WORK_CONSTANTS || kind == WORK_CONST)
+        return work[WORK_CONST];
+    return kind == WORK_ADD_IMM ? work[WORK_ADD_IMM] : UINT64_MAX;
+}
+
 // Of the kinds of work that the step can remove, relief matters more where the engine was fuller.
 AdviceChange change_of_work(const StepEffect *effect) {
-    StepWording wording = step_wording(effect->step);
+    StepWording wording = step_wording(effect->step, effect->has_records);
     const Footprint *told = effect->told;
     AdviceChange change = {.step = effect->step, .measure = MEASURE_SLOTS};
     double best_score = 0;
     for (WorkKind kind = 0; kind < WORK_KIND_COUNT; kind++) {
         uint64_t amount =
             removed(told->work[kind], effect->before->work[kind], effect->after->work[kind]);
+        amount = MIN(amount, users_own(effect, kind));
         double relief = footprint_cost(told, kind, amount, effect->machine);
         double score = relief * footprint_busy(told, kind, effect->machine);
         if (wording.for_work[kind] && score > best_score) {
@@ -65,6 +85,7 @@ AdviceChange change_of_work(const StepEffect *effect) {
             change.sentence = wording.for_work[kind];
             change.kind = kind;
             change.removed = amount;
+            change.share = (double)amount / (double)told->work[kind];
             change.relief = relief;
         }
     }
@@ -82,7 +103,7 @@ AdviceChange change_of_work(const StepEffect *effect) {
 
 AdviceChange change_of_order(const StepEffect *effect) {
     AdviceChange change = {.step = effect->step,
-                           .sentence = step_wording(effect->step).for_order,
+                           .sentence = step_wording(effect->step, effect->has_records).for_order,
                            .measure = MEASURE_CYCLES};
     double *fewer = NEW(double, effect->sites->by_id.count);
     for (SiteId site = 1; site < effect->sites->by_id.count; site++)

@@ -27,6 +27,7 @@ typedef struct {
     // For MEASURE_SLOTS; otherwise zeros.
     WorkKind kind;
     uint64_t removed;     // of that kind
+    double share;         // of all that there was
     double relief;        // the cycles that it kept its engine busy
     double occupied;      // the cycles that were its share of its bundles, however empty
     MemoryRange unloaded; // the words whose loads it removes, if it is about those
@@ -36,7 +37,8 @@ typedef struct {
 // An earlier step may have added work of the compiler's own, whose removal is no advice.
 typedef struct {
     PackStep step;
-    const Footprint *told, *before, *after;
+    bool has_records; // in the plan that it was made to
+    const Footprint *original, *told, *before, *after;
     const Sites *sites;
     const Machine *machine;
 } StepEffect;

@@ -19,6 +19,7 @@ static void count_work(uint64_t work[WORK_KIND_COUNT], const Slot *slot) {
     work[WORK_LOADS] += op_reads_memory(op);
     work[WORK_STORES] += op_writes_memory(op);
     work[WORK_CHOICES] += op == OP_SELECT || op == OP_VSELECT || op_jumps(op);
+    work[WORK_JUMPS] += op_jumps(op);
     work[WORK_CONSTANTS] += op == OP_CONST || op == OP_ADD_IMM;
     work[WORK_CONST] += op == OP_CONST;
     work[WORK_ADD_IMM] += op == OP_ADD_IMM;
@@ -73,7 +74,7 @@ void footprint_free(Footprint *footprint) {
 static const Engine engine_of_work[WORK_KIND_COUNT] = {
     [WORK_ALU] = ENGINE_ALU,      [WORK_VALU] = ENGINE_VALU,    [WORK_LOADS] = ENGINE_LOAD,
     [WORK_STORES] = ENGINE_STORE, [WORK_CHOICES] = ENGINE_FLOW, [WORK_CONSTANTS] = ENGINE_LOAD,
-    [WORK_CONST] = ENGINE_LOAD,   [WORK_ADD_IMM] = ENGINE_FLOW};
+    [WORK_CONST] = ENGINE_LOAD,   [WORK_ADD_IMM] = ENGINE_FLOW, [WORK_JUMPS] = ENGINE_FLOW};
 
 static double engine_cycles(Engine engine, uint64_t slots, const Machine *machine) {
     return (double)slots / MAX(machine->slots[engine], 1);

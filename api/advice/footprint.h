@@ -14,7 +14,8 @@ typedef enum {
     WORK_VALU,
     WORK_LOADS, // from memory
     WORK_STORES,
-    WORK_CHOICES,   // selects and jumps
+    WORK_CHOICES, // selects and jumps
+    WORK_JUMPS,
     WORK_CONSTANTS, // the next two together
     WORK_CONST,
     WORK_ADD_IMM,

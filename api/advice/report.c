@@ -7,7 +7,7 @@ enum {
     SITES_SHOWN = 2,
     MINOR_SHARE =
         100,     // an engine whose slots change this many times less than the most is left out
-    INDENT = 31, // the width of the figures and the step
+    INDENT = 20, // the width of the figures
 };
 
 static const struct {
@@ -59,10 +59,7 @@ static void add_slots(Text *out, const AdviceLine *line, Style style) {
     int64_t most = 0;
     for (int engine = 0; engine < ENGINE_COUNT; engine++)
         most = MAX(most, llabs(line->slots[engine]));
-    bool is_about_work = false;
-    ARRAY_EACH (const AdviceChange, change, line->changes)
-        is_about_work |= change->measure == MEASURE_SLOTS;
-    if (!most || !is_about_work)
+    if (!most || !advice_line_has(line, MEASURE_SLOTS))
         return;
     start_detail(out, style);
     const char *separator = "slots in all: ";
@@ -85,11 +82,11 @@ static void add_lines(Text *out, const PricedAdvice *advice, const char *name, S
                     grouped(advice->start_cycles).chars);
     text_printf(out, "%s    Saves   Leaves  Step%s\n", style.bold, style.reset);
     ARRAY_EACH (const AdviceLine, line, advice->lines) {
-        text_printf(out, "%9s%9s  %-11s", grouped(line->worth).chars, grouped(line->cycles).chars,
+        text_printf(out, "%9s%9s  %s: ", grouped(line->worth).chars, grouped(line->cycles).chars,
                     pack_step_name(line->step));
         ARRAY_EACH (const AdviceChange, change, line->changes) {
             if (change > line->changes.items)
-                text_printf(out, "%*s", INDENT, "and  ");
+                text_printf(out, "%*sand ", INDENT, "");
             add_change(out, advice, change, style);
         }
         add_slots(out, line, style);

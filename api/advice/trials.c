@@ -52,15 +52,13 @@ static void try_step(const TrialRunner *runner, PackStep step) {
     StepTrial *trial = &runner->trials->steps[step];
     PackOptions options = runner->options;
     pack_options_stop_at(&options, &runner->trials->order, step);
-    PassPlan plan = {0};
-    options.flow.passes.chosen = &plan;
+    options.flow.passes.chosen = &trial->plan;
     Packed packed;
     Error ignored, *error = step == PACK_STEP_COUNT - 1 ? runner->error : &ignored;
     // One that does not fit leaves no program, and is no failure.
     trial->is_made = pack_kernel(&runner->marked, &options, &packed, error) && packed.has_program;
     if (trial->is_made) {
         trial->start_cycles = packed.before.cycles;
-        trial->has_plan = memcmp(&plan, &(PassPlan){0}, sizeof plan) != 0;
         trial->cycles = packed.after.cycles;
         take_footprint(runner, &trial->footprint, &packed.program);
     }
@@ -73,7 +71,8 @@ static void try_last_steps(TrialRunner *runner) {
     try_step(runner, PACK_RECORDS);
     runner->is_hopeless =
         last->is_made && (double)last->footprint.cycles > HOPELESS * (double)last->start_cycles;
-    if (!last->has_plan && !runner->is_hopeless)
+    bool has_plan = memcmp(&last->plan, &(PassPlan){0}, sizeof last->plan) != 0;
+    if (!has_plan && !runner->is_hopeless)
         try_step(runner, PACK_ALGEBRA);
 }
 

@@ -5,8 +5,8 @@
 #include "api/advice/advice.h"
 
 typedef struct {
-    bool is_made;          // false if the step has nothing to work on here, or failed
-    bool has_plan;         // that the planner found for it
+    bool is_made; // false if the step has nothing to work on here, or failed
+    PassPlan plan;
     uint64_t start_cycles; // what pack reports of the original
     uint64_t cycles;       // and of its result, which is the original if that is no slower
     Footprint footprint;   // of the step's own program, even so

@@ -1,6 +1,7 @@
 #include "api/advice/wording.h"
 
 #define DROP "Drop copies, and slots whose results are never used."
+#define ADD_ON_ALU "Do the work of add_imm on alu, with the constants in scratch."
 #define SELECT "Compute both sides of short branches, and select."
 #define UNROLL "Unroll the loops, so that their passes overlap."
 #define KEEP "Keep results in scratch, and store only what the contract needs, once."
@@ -8,9 +9,10 @@
 #define FUSE "Fuse shifts, multiples and sums into multiply_add, and merge their constants."
 #define SPLIT "Split valu slots into eight alu slots each: alu has room."
 #define RECORDS "Copy each node beside its children, so that one vload serves two or three steps."
+#define REPLAN "Choose afresh which loads become selects, and make each address from the last."
 
 // With no default, so that a new step cannot go without.
-StepWording step_wording(PackStep step) {
+StepWording step_wording(PackStep step, bool has_records) {
     switch (step) {
     case PACK_REORDER:
         return (StepWording){"Move independent slots into the same bundles.", {0}};
@@ -22,18 +24,19 @@ StepWording step_wording(PackStep step) {
              [WORK_CHOICES] = DROP,
              [WORK_CONSTANTS] = DROP,
              [WORK_CONST] = "Make constants by add_imm from a zero word: flow has room.",
-             [WORK_ADD_IMM] = "Do the work of add_imm on alu, with the constants in scratch."}};
+             [WORK_ADD_IMM] = ADD_ON_ALU}};
     case PACK_SIMPLIFY:
         return (StepWording){
             "Let loads and stores pass each other where their addresses cannot meet.",
             {[WORK_LANES] = "Work out each value once, and in the builder if it cannot vary.",
              [WORK_LOADS] = "Load each word once, and not at all if its value is known.",
              [WORK_CHOICES] = "Drop the selects and jumps whose outcome is known.",
-             [WORK_CONSTANTS] = "Make each constant once, and keep it."}};
+             [WORK_CONSTANTS] = "Make each constant once, and keep it.",
+             [WORK_ADD_IMM] = ADD_ON_ALU}};
     case PACK_BRANCHES:
-        return (StepWording){SELECT, {[WORK_CHOICES] = SELECT}};
+        return (StepWording){SELECT, {[WORK_JUMPS] = SELECT}};
     case PACK_UNROLL:
-        return (StepWording){UNROLL, {[WORK_CHOICES] = UNROLL}};
+        return (StepWording){UNROLL, {[WORK_JUMPS] = UNROLL}};
     case PACK_FORWARD:
         return (StepWording){"Take a stored result from scratch, and do not wait to load it again.",
                              {[WORK_LOADS] = KEEP, [WORK_STORES] = KEEP}};
@@ -51,22 +54,19 @@ StepWording step_wording(PackStep step) {
         return (StepWording){
             "Share the choices on a single bit between selects and arithmetic.",
             {[WORK_LANES] = "Turn arithmetic on a single bit into selects: flow has room.",
-             [WORK_LOADS] = "Replace loads from a small table by selects among copies in scratch.",
+             [WORK_LOADS] = "Replace loads from a small table by selects, while other items load.",
              [WORK_CHOICES] = "Turn selects on a single bit into arithmetic."}};
     case PACK_OFFLOAD:
         return (StepWording){SPLIT, {[WORK_VALU] = SPLIT}};
     case PACK_ALGEBRA:
         return (StepWording){
-            "Regroup long chains of one operation as trees.",
+            "Regroup long chains as trees, and order the work so that fewer values are live.",
             {[WORK_LANES] = "Fold an xor with a constant into the table or test that follows it.",
              [WORK_CONSTANTS] = "Make constants from earlier ones on alu."}};
     case PACK_RECORDS:
     case PACK_STEP_COUNT:
         break;
     }
-    return (StepWording){
-        "Choose afresh which gathers become selects, and how their addresses are made.",
-        {[WORK_LANES] = "Make each gather's address from an earlier one, and choose afresh which "
-                        "gathers become selects.",
-         [WORK_LOADS] = RECORDS}};
+    return has_records ? (StepWording){RECORDS, {[WORK_LOADS] = RECORDS}}
+                       : (StepWording){REPLAN, {[WORK_LANES] = REPLAN, [WORK_LOADS] = REPLAN}};
 }

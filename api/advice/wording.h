@@ -11,6 +11,6 @@ typedef struct {
     const char *for_work[WORK_KIND_COUNT];
 } StepWording;
 
-StepWording step_wording(PackStep step);
+StepWording step_wording(PackStep step, bool has_records);
 
 #endif

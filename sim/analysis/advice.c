@@ -51,8 +51,8 @@ static uint64_t highest_bound(const SlotCounts *work, const Machine *machine) {
 static void advise_on_packing(Adviser *adviser, uint64_t bound) {
     Reuse reuse;
     reuse_find(&reuse, adviser->recording, bound);
-    bool reuse_binds = reuse.address_count && reuse.path > bound + bound / NEARLY_FULL;
-    advise(adviser, reuse_binds ? reuse.path : bound, "Put independent slots in the same bundle.");
+    advise(adviser, reuse.is_binding ? reuse.path : bound,
+           "Put independent slots in the same bundle.");
     Text text = {0};
     reuse_format_advice(&text, &reuse, adviser->recording->program);
     advise(adviser, bound, text.chars);

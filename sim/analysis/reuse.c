@@ -1,5 +1,7 @@
 #include "sim/analysis/reuse.h"
 
+enum { CLEARLY_LONGER = 20 }; // by one part in this many
+
 // The earliest cycles in which the events could run, on a machine with no limit on slots.
 typedef struct {
     const Recording *recording;
@@ -105,6 +107,7 @@ void reuse_find(Reuse *reuse, const Recording *recording, uint64_t enough) {
     find_homes(&timing);
     *reuse =
         (Reuse){.path = time_run(&timing), .waits = NEW(uint32_t, recording->program->slots.count)};
+    reuse->is_binding = reuse->path > enough + enough / CLEARLY_LONGER;
     for (uint32_t home; timing.waits[home = most_awaited(&timing)];) {
         reuse->has_others = reuse->address_count == MAX_REUSED;
         if (reuse->has_others)

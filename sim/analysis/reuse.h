@@ -14,6 +14,7 @@ typedef struct {
     // Where the named spans, or else the vectors or words, start. Each is the one most waited for
     // once those before it are set aside.
     uint32_t addresses[MAX_REUSED], address_count;
+    bool is_binding; // the path is clearly longer than would be enough
     bool has_others; // that would still keep the path too long
     uint32_t *waits; // by slot: how often it waits for one of them
 } Reuse;
