@@ -21,11 +21,12 @@ static bool compile_plan(Generated *generated, const Target *target, const Plan 
     return is_compiled;
 }
 
-// A trial covers only the first groups, so its winner may yet fail to fit.
+// A trial covers only the last groups, so its winner may yet fail to fit.
 static bool compile_best(Generated *generated, const Target *target, const RankedPlans *ranked,
                          const SearchOptions *search, Error *error) {
     ARRAY_EACH (const RankedPlan, candidate, *ranked)
-        if (compile_plan(generated, target, &candidate->plan, search, error))
+        if (monitor_goes_on(&search->monitor, error) &&
+            compile_plan(generated, target, &candidate->plan, search, error))
             return true;
     return false;
 }
@@ -57,6 +58,14 @@ static void describe(Generated *generated, const Target *target, const SearchOpt
     text_free(&plan);
 }
 
+// A search that was cut short could not be made again, so it gives no kernel.
+static bool is_whole(Generated *generated, const SearchOptions *search, Error *error) {
+    if (monitor_goes_on(&search->monitor, error))
+        return true;
+    program_free(&generated->program);
+    return false;
+}
+
 static bool verify(Generated *generated, const Target *target, Error *error) {
     Program *program = &generated->program;
     Workload *workload = walk_workload(target->shape);
@@ -72,9 +81,9 @@ bool generate_kernel(Generated *generated, const Target *target, const Plan *giv
                      const SearchOptions *search, Error *error) {
     RankedPlans ranked = {0};
     bool is_generated = generate_accepts(target->shape, error) &&
-                        rank_by_trials(&ranked, target, given, search->jobs, error) &&
+                        rank_by_trials(&ranked, target, given, search, error) &&
                         compile_best(generated, target, &ranked, search, error) &&
-                        verify(generated, target, error);
+                        is_whole(generated, search, error) && verify(generated, target, error);
     if (is_generated)
         describe(generated, target, search);
     ARRAY_FREE(ranked);

@@ -31,7 +31,7 @@ static void vary(uint32_t *choice, uint32_t given, uint32_t spread, Random *rand
     *choice = (uint32_t)MIN(MAX(0, *choice + step), MAX_COUNT);
 }
 
-// RankedPlan 0 is the planner's own.
+// Candidate 0 is the planner's own.
 static Plan candidate_plan(const Tuner *tuner, uint32_t candidate) {
     Random random = {tuner->job->seed << 32 | candidate};
     const Plan *given = &tuner->job->given;
@@ -39,14 +39,21 @@ static Plan candidate_plan(const Tuner *tuner, uint32_t candidate) {
         return tuner->bases.items[0].plan;
     size_t bases = random_one_in(&random, 8) ? MIN(tuner->bases.count, BASE_PLANS) : 1;
     Plan plan = tuner->bases.items[random_below(&random, bases)].plan;
-    vary(&plan.stagger, given->stagger, plan.stagger / 5 + 1, &random);
+    vary(&plan.stagger, given->stagger, plan.stagger / 8 + 1, &random);
     vary(&plan.immediates, given->immediates, plan.immediates / 3 + 1, &random);
     vary(&plan.load_immediates, given->load_immediates, 2, &random);
     if (plan.flow_relief || random_one_in(&random, 4))
         vary(&plan.flow_relief, given->flow_relief, plan.flow_relief / 4 + 4, &random);
     if (plan.memory_broadcasts)
         vary(&plan.memory_broadcasts, given->memory_broadcasts, 4, &random);
-    if (plan.scattered_records || plan.early_records) {
+    if (plan.constant_search)
+        vary(&plan.select_broadcasts, given->select_broadcasts, 4, &random);
+    if (plan.picked_children)
+        vary(&plan.picked_children, given->picked_children, plan.picked_children / 4 + 1, &random);
+    if (plan.picked_pointers && plan.picked_pointers < shape_groups(tuner->job->target.shape))
+        vary(&plan.picked_pointers, given->picked_pointers, 2, &random);
+    // Beside picked pointers the stores are all but full, and another record would only lose.
+    if (!plan.picked_pointers && (plan.scattered_records || plan.early_records)) {
         vary(&plan.scattered_records, given->scattered_records, plan.scattered_records / 4 + 1,
              &random);
         vary(&plan.early_records, given->early_records, plan.early_records / 4 + 2, &random);
@@ -188,10 +195,12 @@ bool tune(Generated *best, TuneState *state, const TuneJob *job, const TuneOptio
                    .unclaimed = state->unfinished.count,
                    .best = best,
                    .error = error};
-    bool is_ready = (job->passes || (generate_accepts(job->target.shape, error) &&
-                                     rank_by_trials(&tuner.bases, &job->target, &job->given,
-                                                    options->jobs, error))) &&
-                    make_incumbent(&tuner);
+    bool is_ready =
+        (job->passes ||
+         (generate_accepts(job->target.shape, error) &&
+          rank_by_trials(&tuner.bases, &job->target, &job->given,
+                         &(SearchOptions){job->effort, .jobs = options->jobs}, error))) &&
+        make_incumbent(&tuner);
     if (is_ready) {
         unsigned workers = parallel_workers(SIZE_MAX, options->jobs);
         parallel_for(workers, workers, work, &tuner);

@@ -7,7 +7,8 @@ enum {
     // mostly pointers, and go in turn: each is an earlier one plus or minus one of the opening's.
     OPENING = 56,
     OPENING_SPAN = 1 << 13, // operations
-    MOST_GIVEN = 12,
+    FEWEST_GIVEN = 12,      // places for given words; those left over take later constants
+    MOST_GIVEN = 64,
     // How many constants ago a source may have been made, since it stays in scratch meanwhile. Any
     // of the nearest will do, so among those the soonest ready is best.
     NEAR = 24,
@@ -34,18 +35,15 @@ typedef struct {
 typedef struct {
     KnownWord opening[MOST_GIVEN + OPENING];
     Recent recent[1 << RECENT_BITS]; // by a hash of the value; a collision forgets the older
-    uint32_t count;                  // of sources so far
-    uint32_t kept;                   // immediates so far
-    uint32_t excess;                 // constants beyond the budget
+    uint32_t most_sources;
+    bool has_opening;
+    uint32_t count;  // of sources so far
+    uint32_t kept;   // immediates so far
+    uint32_t excess; // constants beyond the budget
 } Deriver;
 
-// A pinned word may be read before it is written, so its const cannot move up or serve as a source.
-static bool is_free_constant(const Ir *ir, const IrOp *op) {
-    return op->op == OP_CONST && ir_block_of(ir, op->operands[0])->pinned_at == IR_NONE;
-}
-
 static uint32_t opening_count(const Deriver *deriver) {
-    return MIN(deriver->count, (uint32_t)COUNT_OF(deriver->opening));
+    return MIN(deriver->count, deriver->most_sources);
 }
 
 static Recent *recent(Deriver *deriver, uint32_t value) {
@@ -134,6 +132,10 @@ static void settle_in_turn(Deriver *deriver, IrOp *op) {
                                 from->chain + 1};
         }
     }
+    // After an opening of its own, a program has small constants enough for most others.
+    for (uint32_t source = 0;
+         deriver->has_opening && best.ready == NEVER && source < opening_count(deriver); source++)
+        try_source(&best, deriver, op->operands[1], source);
     settle(deriver, op, best);
 }
 
@@ -167,7 +169,11 @@ static size_t gather_opening(Ir *ir, size_t *count) {
 void constants_keep_off_load(Ir *ir, Word zero, uint32_t allowed) {
     uint32_t seen = 0;
     ARRAY_EACH (IrOp, op, ir->ops) {
-        if (op->op == OP_CONST && seen++ >= allowed) {
+        if (op->op != OP_CONST)
+            continue;
+        // The opening's loads need their slots, so only its first const may take one.
+        bool is_displaced = op->hint == HINT_OPENING && seen;
+        if (is_displaced || seen++ >= allowed) {
             op->op = OP_ADD_IMM;
             op->operands[2] = op->operands[1];
             op->operands[1] = zero;
@@ -176,7 +182,12 @@ void constants_keep_off_load(Ir *ir, Word zero, uint32_t allowed) {
 }
 
 void constants_derive(Ir *ir, const KnownWord *given, size_t given_count, uint32_t immediates) {
-    Deriver deriver = {0};
+    Deriver deriver = {.most_sources =
+                           OPENING + (uint32_t)MIN(MAX(given_count, FEWEST_GIVEN), MOST_GIVEN)};
+    ARRAY_EACH (const IrOp, op, ir->ops)
+        deriver.kept += op->op == OP_CONST && op->hint == HINT_OPENING;
+    deriver.has_opening = deriver.kept;
+    immediates -= MIN(immediates, deriver.kept);
     for (size_t i = 0; i < MIN(given_count, MOST_GIVEN); i++)
         add_source(&deriver, given[i], 0);
     ARRAY_EACH (const IrOp, op, ir->ops)

@@ -3,7 +3,7 @@
 #ifndef VLIW_CODEGEN_BACKEND_CONSTANTS_H
 #define VLIW_CODEGEN_BACKEND_CONSTANTS_H
 
-#include "codegen/ir/ir.h"
+#include "codegen/backend/graph.h"
 
 // A word that holds a known value from cycle `ready` on, and is never written again.
 typedef struct {
@@ -11,6 +11,13 @@ typedef struct {
     Word word;
     uint32_t ready;
 } KnownWord;
+
+// A pinned word may be read before it is written, so its const cannot move up or serve as a source.
+// One of the opening is settled already.
+static inline bool is_free_constant(const Ir *ir, const IrOp *op) {
+    return op->op == OP_CONST && op->hint != HINT_OPENING &&
+           ir_block_of(ir, op->operands[0])->pinned_at == IR_NONE;
+}
 
 // Rewrites const operations as alu operations on other constants and on the `given` words, each by
 // the derivation that is ready soonest, until at most `immediates` are left or no more can be

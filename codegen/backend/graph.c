@@ -258,6 +258,20 @@ uint32_t graph_critical_path(const Graph *graph) {
     return length;
 }
 
+uint32_t graph_least_tail(const Graph *graph, Unit unit) {
+    uint32_t *tail = NEW(uint32_t, graph->count);
+    uint32_t least = UINT32_MAX;
+    for (NodeId node = graph->count; node--;) {
+        EACH_EDGE (edge, graph->after[FORWARD], node)
+            tail[node] = MAX(tail[node], tail[edge_node(*edge)] + edge_latency(*edge));
+        const GraphNode *at = &graph->nodes[node];
+        if (at->unit == unit && graph->ir->ops.items[at->op].hint != IR_WHEN_NEEDED)
+            least = MIN(least, tail[node]);
+    }
+    memory_free(tail);
+    return least == UINT32_MAX ? 0 : least;
+}
+
 typedef struct {
     int32_t hint;
     NodeId node;

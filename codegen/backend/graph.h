@@ -8,6 +8,10 @@
 
 typedef uint32_t NodeId;
 
+// The hint of work that was planned for a program's first cycles. It goes first in every schedule,
+// however late it is needed.
+enum { HINT_OPENING = INT32_MIN };
+
 // One of UNIT_NONE has no operation: it stands for many, so that m before n takes m + n edges.
 typedef struct {
     OpId op;      // IR_NONE for UNIT_NONE
@@ -54,6 +58,9 @@ Unit op_unit(const Ir *ir, const IrOp *op);
 
 // The cycles that the longest chain of dependences takes.
 uint32_t graph_critical_path(const Graph *graph);
+
+// The fewest cycles that must follow an operation of the unit, set-up aside; 0 if there is none.
+uint32_t graph_least_tail(const Graph *graph, Unit unit);
 
 // The nodes in the order of their hints, as far as the dependences allow. Release with
 // memory_free().

@@ -11,6 +11,7 @@ enum {
     JITTER_ODDS = 4,    // one nudge in so many jitters, over an eighth of the reach; the rest shift
     ANYWHERE_ODDS = 10, // one in so many ignores where the idle cycles are
     MOST_LEAD = 200,    // issues, by which a nudge comes before an idle cycle
+    OPENING_GROUP = -2,
     MARGIN = MOST_SHIFT * KEYS_PER_CYCLE + MOST_JITTER,
 };
 
@@ -18,10 +19,15 @@ void ranker_init(Ranker *ranker, const Graph *graph, uint64_t seed) {
     *ranker = (Ranker){.groups = NEW(int32_t, graph->count),
                        .keys = NEW(uint32_t, graph->count),
                        .order = NEW(NodeId, graph->count),
+                       .node_count = graph->count,
                        .random = {seed}};
     for (NodeId node = 0; node < graph->count; node++) {
         OpId op = graph->nodes[node].op;
         ranker->groups[node] = op == IR_NONE ? -1 : graph->ir->ops.items[op].origin.group;
+        if (op != IR_NONE && graph->ir->ops.items[op].hint == HINT_OPENING) {
+            ranker->groups[node] = OPENING_GROUP;
+            ARRAY_PUSH(ranker->opening, node);
+        }
     }
 }
 
@@ -30,6 +36,7 @@ void ranker_free(Ranker *ranker) {
     memory_free(ranker->keys);
     memory_free(ranker->order);
     ARRAY_FREE(ranker->counts);
+    ARRAY_FREE(ranker->opening);
 }
 
 // The issue that ends one of the cycles in which arithmetic was left idle, or else any issue.
@@ -104,14 +111,23 @@ static void sort_by_nudged_time(Ranker *ranker, const Schedule *schedule, Nudge 
             ranker->order[first[ranker->keys[issues[i].node]]++] = issues[i].node;
 }
 
+static void put_opening_first(Ranker *ranker, NodeId *end) {
+    for (const NodeId *from = end; from > ranker->order;)
+        if (ranker->groups[*--from] != OPENING_GROUP)
+            *--end = *from;
+    memcpy(ranker->order, ranker->opening.items, ranker->opening.count * sizeof(NodeId));
+}
+
 const NodeId *ranker_reverse(Ranker *ranker, const Schedule *schedule, Nudge nudge) {
     if (nudge.reach) {
         sort_by_nudged_time(ranker, schedule, nudge);
-        return ranker->order;
+    } else {
+        NodeId *next = ranker->order;
+        for (size_t i = schedule->issues.count; i--;)
+            if (schedule->issues.items[i].completes)
+                *next++ = schedule->issues.items[i].node;
     }
-    NodeId *next = ranker->order;
-    for (size_t i = schedule->issues.count; i--;)
-        if (schedule->issues.items[i].completes)
-            *next++ = schedule->issues.items[i].node;
+    if (ranker->opening.count && schedule->direction == BACKWARD)
+        put_opening_first(ranker, ranker->order + ranker->node_count);
     return ranker->order;
 }

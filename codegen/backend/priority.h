@@ -19,7 +19,9 @@ typedef struct {
     int32_t *groups; // by node
     uint32_t *keys;  // by node
     NodeId *order;
+    ARRAY(NodeId) opening; // the nodes with HINT_OPENING
     ARRAY(uint32_t) counts;
+    uint32_t node_count;
     Random random;
 } Ranker;
 

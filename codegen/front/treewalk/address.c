@@ -41,6 +41,13 @@ Word bit_condition(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
     return bit->alternating_flag;
 }
 
+void pick_add_bit(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
+    const PathBit *bit = &group->bits[depth];
+    unsigned inverted = (bit->is_inverted ? ALL_LANES : 0) ^ (bit->alternates ? ODD_LANES : 0);
+    pick_add_condition(builder->ir, &group->pick, bit_condition(builder, group, depth),
+                       (LaneMask)inverted);
+}
+
 static void add_term(PathSum *sum, uint32_t depth, uint32_t weight, bool is_inverted) {
     sum->constant += is_inverted ? weight : 0;
     sum->terms[sum->count].depth = depth;
@@ -56,31 +63,42 @@ static PathSum path_sum(const WalkerGroup *group, uint32_t from, uint32_t to, ui
     return sum;
 }
 
-// Chooses among the sum's values over its first `count` terms. The last of them is the root of the
-// tree, since it is the last to be known.
-static Word select_tree(WalkBuilder *builder, WalkerGroup *group, const PathSum *sum,
-                        uint32_t count, uint32_t value, LeafKind leaf) {
+static Word leaf_vector(WalkBuilder *builder, LeafKind leaf, uint32_t even, uint32_t odd) {
     bool is_encoded = leaf == LEAF_ENCODED_NODE;
+    if (leaf == LEAF_NUMBER)
+        return constant_pair(builder, even, odd);
+    return even == odd ? node_splat(builder, even, is_encoded)
+                       : node_pair(builder, even, odd, is_encoded);
+}
+
+// Chooses among the sum's values over its first `count` terms, which are added to `even` or `odd`
+// by the lane. The last term is the root of the tree, since it is the last to be known.
+static Word select_lanes(WalkBuilder *builder, WalkerGroup *group, const PathSum *sum,
+                         uint32_t count, uint32_t even, uint32_t odd, LeafKind leaf) {
     if (!count)
-        return leaf == LEAF_NUMBER ? splat(builder, value) : node_splat(builder, value, is_encoded);
+        return leaf_vector(builder, leaf, even, odd);
     uint32_t depth = sum->terms[count - 1].depth;
-    uint32_t if_set = value + sum->terms[count - 1].weight;
-    if (count == 1 && group->bits[depth].alternates) {
-        Word condition = bit_condition(builder, group, depth);
-        Word pair = leaf == LEAF_NUMBER ? constant_pair(builder, value, if_set)
-                                        : node_pair(builder, value, if_set, is_encoded);
-        return group_op(builder, group, OP_VSELECT, condition, pair + 1, pair);
-    }
-    Word flag = bit_flag(builder, group, depth);
-    if (count == 1 && leaf == LEAF_NUMBER && value == 0 && if_set == 1)
+    uint32_t weight = sum->terms[count - 1].weight;
+    bool alternates = group->bits[depth].alternates;
+    bool has_plain_leaves = count == 1 && !alternates && even == odd;
+    Word flag = bit_condition(builder, group, depth);
+    if (has_plain_leaves && leaf == LEAF_NUMBER && even == 0 && weight == 1)
         return flag;
-    Word clear = select_tree(builder, group, sum, count - 1, value, leaf);
-    if (count == 1 && leaf != LEAF_NUMBER && group->select_trade >= TRADE_NODES) {
-        Word difference = node_difference_splat(builder, if_set, value, is_encoded);
+    Word clear =
+        select_lanes(builder, group, sum, count - 1, even, odd + (alternates ? weight : 0), leaf);
+    if (has_plain_leaves && leaf != LEAF_NUMBER && group->select_trade >= TRADE_NODES) {
+        Word difference =
+            node_difference_splat(builder, even + weight, even, leaf == LEAF_ENCODED_NODE);
         return group_op(builder, group, OP_MULTIPLY_ADD, flag, difference, clear);
     }
-    Word set = select_tree(builder, group, sum, count - 1, if_set, leaf);
+    Word set = select_lanes(builder, group, sum, count - 1, even + weight,
+                            odd + (alternates ? 0 : weight), leaf);
     return group_op(builder, group, OP_VSELECT, flag, set, clear);
+}
+
+static Word select_tree(WalkBuilder *builder, WalkerGroup *group, const PathSum *sum,
+                        uint32_t count, uint32_t value, LeafKind leaf) {
+    return select_lanes(builder, group, sum, count, value, value, leaf);
 }
 
 Word select_node(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, bool is_encoded) {
@@ -169,30 +187,34 @@ Word position_address(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, 
     return set_anchor(group, (Anchor){vector, depth, base, stride});
 }
 
+static Word set_record_anchor(WalkerGroup *group, const RecordLevel *level, Word address) {
+    return set_anchor(
+        group, (Anchor){address, level->depth, level->base - RECORD_IN_WINDOW, level->stride});
+}
+
 // Two path bits in one operation and one select: (seed + hashed * 2^31) % modulus.
 // - The multiply-add stands in for the last bit's parity. It flips the seed's top bit or not, and
-//   2^31 leaves RECORD_WORDS under either modulus, so it steps to the neighbouring record.
+//   2^31 leaves the stride under either modulus, so it steps to the neighbouring record.
 // - The bit before selects the modulus, and the seed's two remainders are two records apart.
-// This gives the seed for four records whose first window is at `address`.
-static uint32_t remainder_seed(const WalkBuilder *builder, uint32_t depth, uint32_t address) {
-    uint32_t pair = 2 * RECORD_WORDS;
-    bool swaps_pairs = bit_is_inverted(builder, depth - 2);
+uint32_t record_seed(const WalkBuilder *builder, const RecordLevel *level, uint32_t position) {
+    uint32_t address = level->base - RECORD_IN_WINDOW + 4 * position * level->stride;
+    uint32_t pair = 2 * level->stride;
+    bool swaps_pairs = bit_is_inverted(builder, level->depth - 2);
     uint32_t seed = address + (swaps_pairs ? pair : 0);
-    while (seed % MODULUS_1 != address + (swaps_pairs ? 0 : pair))
-        seed += MODULUS_0;
-    return seed + (bit_is_inverted(builder, depth - 1) ? TOP_BIT : 0);
+    while (seed % level_modulus(level, 1) != address + (swaps_pairs ? 0 : pair))
+        seed += level_modulus(level, 0);
+    return seed + (bit_is_inverted(builder, level->depth - 1) ? TOP_BIT : 0);
 }
 
 static Word remainder_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel *level,
                               Word seed) {
+    uint32_t first = level_modulus(level, 0);
     PathSum moduli = {0};
-    add_term(&moduli, level->depth - 2, MODULUS_1 - MODULUS_0, false);
-    Word modulus = select_tree(builder, group, &moduli, 1, MODULUS_0, LEAF_NUMBER);
+    add_term(&moduli, level->depth - 2, level_modulus(level, 1) - first, false);
+    Word modulus = select_tree(builder, group, &moduli, 1, first, LEAF_NUMBER);
     Word hashed = group->bits[level->depth - 1].hashed;
     Word dividend = scale_add(builder, group, hashed, TOP_BIT, seed);
-    Word address = group_op(builder, group, OP_VMOD, dividend, modulus, 0);
-    return set_anchor(
-        group, (Anchor){address, level->depth, level->base - RECORD_IN_WINDOW, RECORD_WORDS});
+    return set_record_anchor(group, level, group_op(builder, group, OP_VMOD, dividend, modulus, 0));
 }
 
 // Two path bits in one operation and one select: `hashed | ~1` is the flag minus 2, which is never
@@ -201,30 +223,36 @@ static Word shifted_address(WalkBuilder *builder, WalkerGroup *group, const Reco
     PathSum shifts = {0};
     add_term(&shifts, level->depth - 2, (uint32_t)(level->shift[0] - level->shift[1]), false);
     Word shift = select_tree(builder, group, &shifts, 1, (uint32_t)-level->shift[0], LEAF_NUMBER);
-    Word hashed = group->bits[level->depth - 1].hashed;
-    Word steps = group_op(builder, group, OP_VOR, hashed, splat(builder, ~1U), 0);
+    Word steps = rare_constant_op(builder, group, OP_OR, group->bits[level->depth - 1].hashed, ~1U);
     return group_op(builder, group, OP_MULTIPLY_ADD, shift, steps, group->record);
 }
 
-uint32_t record_pointer(const WalkBuilder *builder, uint32_t level, uint32_t position) {
-    const RecordLevel *next = &builder->tables.levels[level + 1];
-    return remainder_seed(builder, next->depth,
-                          next->base - RECORD_IN_WINDOW + 4 * position * RECORD_WORDS);
+// Two path bits in no operation. The pick of the child has the first of them already.
+static Word picked_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel *level) {
+    ir_set_purpose(builder->ir, "pick");
+    pick_add_bit(builder, group, level->depth - 1);
+    return set_record_anchor(group, level, pick_from_windows(builder, group, FIRST_POINTER));
 }
 
-Word record_address(WalkBuilder *builder, WalkerGroup *group, uint32_t index) {
-    const RecordLevel *level = &builder->tables.levels[index];
-    uint32_t first_window = level->base - RECORD_IN_WINDOW;
+bool level_takes_selected_seeds(const WalkBuilder *builder, const WalkerGroup *group,
+                                const RecordLevel *level) {
+    return builder->plan->address_shortcuts && level->depth == 3 &&
+           builder->plan->select_depths == 3 && level_is_below_moduli(level) &&
+           group->select_trade < TRADE_ADDRESSES;
+}
+
+Word record_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel *level) {
+    bool is_first = level->depth == builder->plan->select_depths;
     if (level->order == ORDER_SHIFTED)
         return shifted_address(builder, group, level);
-    if (index && level[-1].has_pointers)
-        return remainder_address(builder, group, level, group->pointers);
-    bool seeds_by_select = builder->plan->address_shortcuts && level->depth == 3 && !index &&
-                           level_is_below_moduli(level) && group->select_trade < TRADE_ADDRESSES;
-    if (!seeds_by_select)
-        return position_address(builder, group, level->depth, first_window, RECORD_WORDS);
-    PathSum seeds = path_sum(group, 0, 1, remainder_seed(builder, level->depth, first_window),
-                             4 * RECORD_WORDS);
+    if (!is_first && level[-1].has_pointers && group->picks_pointers)
+        return picked_address(builder, group, level);
+    if (!is_first && level[-1].has_seeds)
+        return remainder_address(builder, group, level, group->seeds);
+    if (!level_takes_selected_seeds(builder, group, level))
+        return position_address(builder, group, level->depth, level->base - RECORD_IN_WINDOW,
+                                level->stride);
+    PathSum seeds = path_sum(group, 0, 1, record_seed(builder, level, 0), 4 * level->stride);
     return remainder_address(builder, group, level,
                              select_tree(builder, group, &seeds, 1, seeds.constant, LEAF_NUMBER));
 }

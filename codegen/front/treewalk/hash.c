@@ -30,9 +30,11 @@ static bool is_affine(const StageForm *stage) {
     return has_affine_sides(stage) && stage->combine == OP_ADD;
 }
 
-static Word apply(WalkBuilder *builder, const WalkerGroup *group, Word a, AffineMap affine) {
-    Word times = splat(builder, affine.times);
-    return group_op(builder, group, OP_MULTIPLY_ADD, a, times, splat(builder, affine.plus));
+static Word apply(WalkBuilder *builder, const WalkerGroup *group, Word a, AffineMap even,
+                  AffineMap odd) {
+    Word times = constant_pair(builder, even.times, odd.times);
+    Word plus = constant_pair(builder, even.plus, odd.plus);
+    return group_op(builder, group, OP_MULTIPLY_ADD, a, times, plus);
 }
 
 static Word with_constant(WalkBuilder *builder, const WalkerGroup *group, Op op, Word a,
@@ -44,31 +46,39 @@ static Word with_constant(WalkBuilder *builder, const WalkerGroup *group, Op op,
 // input.
 static Word fused_stages(WalkBuilder *builder, const WalkerGroup *group, Word a, AffineMap first,
                          const StageForm *second) {
-    Word mixed = apply(builder, group, a, (AffineMap){first.times, first.plus + second->constant});
-    Word shifted = apply(builder, group, a,
-                         (AffineMap){first.times << second->amount, first.plus << second->amount});
+    AffineMap sides[2] = {{first.times, first.plus + second->constant},
+                          {first.times << second->amount, first.plus << second->amount}};
+    // The combination is symmetric, so odd lanes may swap the sides, and then one pair of constants
+    // serves both.
+    bool swaps = builder->plan->paired_broadcasts && builder->plan->constant_search;
+    Word mixed = apply(builder, group, a, sides[0], sides[swaps]);
+    Word shifted = apply(builder, group, a, sides[1], sides[!swaps]);
     return group_op(builder, group, op_vector_form(second->combine), mixed, shifted, 0);
 }
 
 static Word plain_stage(WalkBuilder *builder, const WalkerGroup *group, Word a,
-                        const StageForm *stage, bool skip_constant) {
+                        const StageForm *stage, HashEnd end) {
     Word shifted = with_constant(builder, group, stage->shift, a, stage->amount);
-    Word mixed = skip_constant ? a : with_constant(builder, group, stage->mix, a, stage->constant);
+    Word mixed = a;
+    if (end == HASH_END_PLAIN)
+        mixed = with_constant(builder, group, stage->mix, a, stage->constant);
+    else if (end == HASH_END_RARE)
+        mixed = rare_constant_op(builder, group, stage->mix, a, stage->constant);
     return group_op(builder, group, op_vector_form(stage->combine), mixed, shifted, 0);
 }
 
-Word hash(WalkBuilder *builder, const WalkerGroup *group, Word input, bool leave_encoded) {
+Word hash(WalkBuilder *builder, const WalkerGroup *group, Word input, HashEnd end) {
     HashForm form = builder->plan->hash;
     const StageForm *last = &hash_stages[HASH_STAGE_COUNT - 1];
     Word a = input;
     for (const StageForm *stage = hash_stages; stage <= last; stage++) {
         AffineMap affine = {1 + (1U << stage->amount), stage->constant};
         if (form == HASH_STAGES || !is_affine(stage))
-            a = plain_stage(builder, group, a, stage, leave_encoded && stage == last);
+            a = plain_stage(builder, group, a, stage, stage == last ? end : HASH_END_PLAIN);
         else if (form == HASH_FUSED && stage < last && has_affine_sides(stage + 1))
             a = fused_stages(builder, group, a, affine, ++stage);
         else
-            a = apply(builder, group, a, affine);
+            a = apply(builder, group, a, affine, affine);
     }
     return a;
 }

@@ -1,5 +1,7 @@
 #include "codegen/front/treewalk/layout.h"
 
+#include "codegen/backend/picks.h"
+
 // The tree is taken from the root down. The walkers' words are taken from the last walker back,
 // because the last walkers are the last to need theirs.
 typedef struct {
@@ -7,15 +9,15 @@ typedef struct {
     bool overflowed;
 } FreeMemory;
 
-bool plan_may_scatter(const Target *target, const Plan *plan) {
+static bool ends_on_first_children(const Target *target, const Plan *plan) {
     Shape shape = target->shape;
-    return target->contract == CONTRACT_VALUES && plan->record_levels && plan->select_depths >= 2 &&
-           plan->select_depths <= MAX_SCATTER_DEPTH &&
+    return plan->record_levels &&
            (shape.rounds - 1) % (shape.height + 1) == plan->select_depths + 1;
 }
 
-static bool needs_pick_buffer(const Target *target, const Plan *plan) {
-    return (plan->scattered_records || plan->early_records) && plan_may_scatter(target, plan);
+bool plan_may_pick_records(const Target *target, const Plan *plan) {
+    return target->contract == CONTRACT_VALUES && plan->select_depths >= 2 &&
+           plan->select_depths <= MAX_PICK_CONDITIONS && ends_on_first_children(target, plan);
 }
 
 static FreeMemory find_space(const Target *target, const Plan *plan) {
@@ -49,7 +51,7 @@ static MemoryRange take(FreeMemory *space, MemoryArea area, uint32_t words) {
 }
 
 static uint32_t level_words(const RecordLevel *level) {
-    return RECORD_WORDS << level->depth;
+    return level->stride << level->depth;
 }
 
 static void place_level(FreeMemory *space, MemoryArea area, RecordLevel *level) {
@@ -58,56 +60,108 @@ static void place_level(FreeMemory *space, MemoryArea area, RecordLevel *level) 
 }
 
 // Puts the second level's four blocks one and two shifts away from the first level, in each of two
-// directions. In the tree nothing lies below the first level, so both directions point up.
+// directions. Narrow records in the tree have nothing below them, so both directions point up.
 static void place_shifted(FreeMemory *space, MemoryArea area, RecordLevel *first,
                           RecordLevel *second) {
     uint32_t block = level_words(first);
-    bool is_centred = area != AREA_TREE;
+    bool is_centred = area != AREA_TREE || first->stride == VLEN;
     second->order = ORDER_SHIFTED;
     second->shift[0] = (int32_t)block;
     second->shift[1] = (int32_t)block * (is_centred ? -1 : 3);
     second->range = take(space, area, block * (is_centred ? 5 : 7));
-    first->base = second->base = second->range.start + (is_centred ? 2 * block : 0);
-    first->range = (MemoryRange){first->base, first->base + block};
+    uint32_t start = second->range.start + (is_centred ? 2 * block : 0);
+    first->base = second->base = start + first->stride - RECORD_WORDS;
+    first->range = (MemoryRange){start, start + block};
     second->range.start += is_centred ? 0 : block;
 }
 
-// Makes the first level's addresses equal the indices two depths down, but for the last two bits.
+// Makes a narrow first level's addresses equal the indices two depths down, but for the last two
+// bits.
 static void align_with_indices(FreeMemory *space, const RecordLevel *first) {
     uint32_t start = FIRST_CHUNK + level_words(first);
     if (space->free[AREA_TREE].start < start)
         take(space, AREA_TREE, start - space->free[AREA_TREE].start);
 }
 
-static bool place_all(TableLayout *tables, const Target *target, const Plan *plan, bool shifts) {
-    FreeMemory space = find_space(target, plan);
+// Lays the buffers out from `start` on, in whole vectors.
+static void place_buffers(TableLayout *tables, uint32_t start, bool picks_words,
+                          bool picks_records) {
+    uint32_t end = start + VLEN;
+    tables->dump = start;
+    if (picks_words) {
+        tables->word_buffer = end + 1;
+        end = pick_buffer_range(tables->word_buffer, 1).end;
+    }
+    if (picks_records) {
+        tables->record_buffer = end;
+        end = pick_buffer_range(end, PICKED_RECORD_WORDS).end;
+    }
+    tables->buffers = (MemoryRange){start, start + CEIL_DIV(end - start, VLEN) * VLEN};
+}
+
+// The header holds a pointer to the first indices, and they are the last to be taken.
+static void place_buffers_in_indices(TableLayout *tables, FreeMemory *space, bool picks_words,
+                                     bool picks_records) {
+    place_buffers(tables, space->free[AREA_INDICES].start, picks_words, picks_records);
+    space->overflowed |=
+        tables->buffers.end > MIN(space->free[AREA_INDICES].end, space->free[AREA_VALUES].end);
+}
+
+static void place_records(TableLayout *tables, FreeMemory *space, const Target *target,
+                          const Plan *plan, bool shifts) {
     uint32_t count = plan->record_levels;
     MemoryArea others = plan->other_records_in;
     RecordLevel *levels = tables->levels;
-    *tables = (TableLayout){.buffer = IR_NONE, .pick_buffer = IR_NONE};
     for (uint32_t i = 0; i < count; i++)
-        levels[i].depth = plan->select_depths + 2 * i;
+        levels[i] = (RecordLevel){.depth = plan->select_depths + 2 * i, .stride = RECORD_WORDS};
+    bool has_positions = target->contract != CONTRACT_VALUES;
+    bool is_wide = shifts && plan->picked_pointers;
+    bool needs_narrow =
+        is_wide && ends_on_first_children(target, plan) &&
+        (has_positions || (plan->early_records && plan_may_pick_records(target, plan)));
 
-    // The buffer is needed for less long than the records, so it goes where that matters least.
-    bool needs_buffer = shifts || plan->memory_broadcasts;
-    if (needs_buffer && others == AREA_TREE)
-        tables->buffer = take(&space, others, VLEN).start;
-    if (count > 1 && others == AREA_TREE && target->contract != CONTRACT_VALUES)
-        align_with_indices(&space, &levels[0]);
+    if (count > 1 && others == AREA_TREE && has_positions && (!is_wide || needs_narrow))
+        align_with_indices(space, &levels[0]);
+    tables->last_level = levels[0];
+    if (needs_narrow && others == AREA_TREE)
+        place_level(space, others, &tables->last_level);
+    if (is_wide)
+        levels[0].stride = levels[1].stride = VLEN;
     if (shifts)
-        place_shifted(&space, others, &levels[0], &levels[1]);
+        place_shifted(space, others, &levels[0], &levels[1]);
     for (uint32_t i = shifts ? 2 : 0; i < count; i++)
-        place_level(&space, i + 1 < count ? others : plan->deepest_records_in, &levels[i]);
-    if (needs_buffer && others != AREA_TREE)
-        tables->buffer = take(&space, others, VLEN).start;
-    levels[1].has_pointers = shifts;
-    if (needs_pick_buffer(target, plan)) {
-        // The header holds a pointer to the first indices, and they are the last to be taken.
-        tables->pick_buffer = space.free[AREA_INDICES].start;
-        uint32_t end = MIN(space.free[AREA_INDICES].end, space.free[AREA_VALUES].end);
-        space.overflowed |= tables->pick_buffer + PICK_WORDS > end;
+        place_level(space, i + 1 < count ? others : plan->deepest_records_in, &levels[i]);
+    if (needs_narrow && others != AREA_TREE)
+        place_level(space, others, &tables->last_level);
+    if (!needs_narrow)
+        tables->last_level = levels[0];
+    levels[1].has_pointers = is_wide;
+    levels[1].has_seeds = shifts && plan->picked_pointers < shape_groups(target->shape);
+}
+
+static bool place_all(TableLayout *tables, const Target *target, const Plan *plan, bool shifts) {
+    FreeMemory space = find_space(target, plan);
+    *tables = (TableLayout){.word_buffer = IR_NONE, .record_buffer = IR_NONE, .dump = IR_NONE};
+    bool picks_words =
+        (shifts && plan->picked_pointers) || (plan->record_levels && plan->picked_children);
+    bool picks_records =
+        (plan->scattered_records || plan->early_records) && plan_may_pick_records(target, plan);
+    bool needs_words = !picks_words && (shifts || plan->memory_broadcasts);
+    // Buffers are needed for less long than the records, so they go where that matters least.
+    MemoryArea area = plan->other_records_in;
+    bool picks_in_tree = area == AREA_TREE && picks_words;
+    if (picks_in_tree) {
+        place_buffers(tables, space.free[area].start, picks_words, picks_records);
+        take(&space, area, tables->buffers.end - tables->buffers.start);
     }
-    return !space.overflowed && (!shifts || level_is_below_moduli(&levels[2]));
+    if (needs_words && area == AREA_TREE)
+        tables->word_buffer = take(&space, area, VLEN).start;
+    place_records(tables, &space, target, plan, shifts);
+    if (needs_words && area != AREA_TREE)
+        tables->word_buffer = take(&space, area, VLEN).start;
+    if ((picks_words || picks_records) && !picks_in_tree)
+        place_buffers_in_indices(tables, &space, picks_words, picks_records);
+    return !space.overflowed && (!shifts || level_is_below_moduli(&tables->levels[2]));
 }
 
 bool table_layout_find(TableLayout *tables, const Target *target, const Plan *plan, Error *error) {
@@ -122,14 +176,15 @@ bool table_layout_find(TableLayout *tables, const Target *target, const Plan *pl
     bool may_shift = plan->address_shortcuts && plan->record_levels >= 3;
     return (may_shift && place_all(tables, target, plan, true)) ||
            place_all(tables, target, plan, false) ||
-           error_set(error, "memory has no room for the plan's records and broadcasts");
+           error_set(error, "memory has no room for the plan's records and buffers");
 }
 
 bool table_layout_overlaps(const TableLayout *tables, MemoryRange range) {
-    bool overlaps = tables->buffer != IR_NONE && tables->buffer < range.end &&
-                    range.start < tables->buffer + VLEN;
+    uint32_t words = tables->word_buffer;
+    bool overlaps = (words != IR_NONE && ranges_meet(range, (MemoryRange){words, words + VLEN})) ||
+                    ranges_meet(range, tables->buffers) ||
+                    ranges_meet(range, tables->last_level.range);
     for (size_t i = 0; i < COUNT_OF(tables->levels); i++)
-        overlaps |=
-            tables->levels[i].range.start < range.end && range.start < tables->levels[i].range.end;
+        overlaps |= ranges_meet(range, tables->levels[i].range);
     return overlaps;
 }

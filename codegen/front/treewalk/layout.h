@@ -1,6 +1,7 @@
-// Where a plan's records lie in memory. A record serves two rounds: a spare word, a node, and the
-// node's two children. It is the upper half of the window that a walker loads, so that no window
-// runs past the end of memory.
+// Where a plan's records and buffers lie in memory. A record serves two rounds: a spare word, a
+// node, and the node's two children. It is the upper half of the window that a walker loads, so
+// that no window runs past the end of memory. A wide record has a whole window to itself, and may
+// also hold the addresses of its four grandchildren's records.
 #ifndef VLIW_CODEGEN_FRONT_TREEWALK_LAYOUT_H
 #define VLIW_CODEGEN_FRONT_TREEWALK_LAYOUT_H
 
@@ -9,59 +10,74 @@
 
 enum { FIELD_SPARE, FIELD_NODE, FIELD_LEFT, FIELD_RIGHT, RECORD_WORDS };
 enum { RECORD_IN_WINDOW = VLEN - RECORD_WORDS };
-
-// A block for two records, from either of whose nodes a vector can be stored.
-enum { RECORD_BLOCK_WORDS = RECORD_WORDS + FIELD_NODE + VLEN };
-
-// The pick buffer of endings.c: a slot for each lane, then a vector of junk.
-enum { PICK_SLOT_WORDS = 3, PICK_WORDS = (PICK_SLOT_WORDS + 1) * VLEN, MAX_SCATTER_DEPTH = 3 };
+enum { PICKED_RECORD_WORDS = RECORD_WORDS - FIELD_NODE };
 
 // The tree is read in chunks that start one word before the root, as then every depth from 3 on
 // starts a chunk, and the same pointers serve for records written over it.
 enum { FIRST_CHUNK = HEADER_WORDS - 1 };
 
-// Both divide 2^31 - RECORD_WORDS, and have no other factor in common: see address.c.
-enum { MODULUS_0 = 4 * 1103, MODULUS_1 = 4 * 2089 };
-
 typedef enum {
-    ORDER_HEAP,    // at base + RECORD_WORDS * position
+    ORDER_HEAP,    // at base + stride * position
     ORDER_SHIFTED, // at the grandparent's record, plus shift[bit] * (2 - next bit)
 } RecordOrder;
 
 typedef struct {
     uint32_t depth;
     RecordOrder order;
-    uint32_t base;
+    uint32_t base, stride; // the stride is RECORD_WORDS, or VLEN for wide records
     int32_t shift[2];
     MemoryRange range;
-    bool has_pointers; // spare words lead to the next level's records
+    bool has_seeds;    // from whose remainders the next level's addresses follow
+    bool has_pointers; // to the next level's records
 } RecordLevel;
 
+// An address is IR_NONE if the plan has no use for it.
 typedef struct {
     RecordLevel levels[MAX_RECORD_LEVELS];
-    // VLEN words through which scalars become a vector, or IR_NONE if the plan needs none.
-    uint32_t buffer;
-    uint32_t pick_buffer; // or IR_NONE
+    // The first level, for a descent that ends in it. Positions and early records need it narrow.
+    RecordLevel last_level;
+    uint32_t word_buffer;   // VLEN words through which scalars become a vector
+    uint32_t record_buffer; // for picks among records
+    uint32_t dump;
+    MemoryRange buffers; // covers those three
 } TableLayout;
 
 // Whether the walk ends on the first level's children, and needs no address from them.
-bool plan_may_scatter(const Target *target, const Plan *plan);
+bool plan_may_pick_records(const Target *target, const Plan *plan);
 
-// From the first on.
-static inline uint32_t groups_that_may_scatter(Shape shape) {
+// From the first on. Picked records are slow, so the last groups keep to gathered ones.
+static inline uint32_t groups_that_may_pick_records(Shape shape) {
+    enum { LAST_GROUPS = 8 };
     uint32_t groups = shape_groups(shape);
-    return groups - MIN(groups, 8);
+    return groups - MIN(groups, LAST_GROUPS);
 }
 
 // Fails if the records do not fit where the plan puts them.
 bool table_layout_find(TableLayout *tables, const Target *target, const Plan *plan, Error *error);
 
-// Whether records or the buffer may overwrite any of the range.
+// Whether records or buffers may overwrite any of the range.
 bool table_layout_overlaps(const TableLayout *tables, MemoryRange range);
+
+// Two numbers that divide 2^31 - stride, and have no other factor in common: see address.c.
+static inline uint32_t level_modulus(const RecordLevel *level, unsigned which) {
+    static const uint32_t cofactors[2][2] = {{1103, 2089}, {29 * 43, 113 * 127}};
+    return level->stride * cofactors[level->stride == VLEN][which];
+}
 
 // Whether a remainder can address the level.
 static inline bool level_is_below_moduli(const RecordLevel *level) {
-    return level->range.end <= MODULUS_0;
+    return level->range.end <= level_modulus(level, 0);
+}
+
+// Where a field lies in the level's windows. Pointers come between the node and the children, so
+// that the words which a walker keeps for its picks lie together.
+enum { FIRST_POINTER = 2, POINTERS = 4 };
+static inline uint32_t field_in_window(const RecordLevel *level, unsigned field) {
+    return level->has_pointers && field < FIELD_LEFT ? field : RECORD_IN_WINDOW + field;
+}
+
+static inline bool ranges_meet(MemoryRange a, MemoryRange b) {
+    return a.start < b.end && b.start < a.end;
 }
 
 #endif

@@ -1,3 +1,4 @@
+#include "codegen/backend/opening.h"
 #include "codegen/front/treewalk/builder.h"
 
 static void add_access(WalkBuilder *builder, Op op, uint32_t address, Word data, LaneMask lanes) {
@@ -8,15 +9,24 @@ static void add_access(WalkBuilder *builder, Op op, uint32_t address, Word data,
     access->memory = (MemoryRange){address, address + lane_count(lanes)};
 }
 
+// No store says that it may hit the dump, so the dump's own words keep their order with all picks.
+static void keep_clear_of_picks(WalkBuilder *builder) {
+    MemoryRange *range = &ARRAY_LAST(builder->ir->ops).memory;
+    MemoryRange buffers = builder->tables.buffers;
+    if (ranges_meet(*range, buffers))
+        *range = (MemoryRange){MIN(range->start, buffers.start), MAX(range->end, buffers.end)};
+}
+
 // Moves the first lanes of a vector. A part of one goes word by word, as memory may end after it.
 static void move_vector(WalkBuilder *builder, Op op, uint32_t address, Word vector,
                         LaneMask lanes) {
-    if (lanes == ALL_LANES)
-        add_access(builder, op, address, vector, lanes);
-    else
-        EACH_LANE (lane, lanes)
-            add_access(builder, op == OP_VLOAD ? OP_LOAD : OP_STORE, address + lane, vector + lane,
-                       1);
+    bool is_whole = lanes == ALL_LANES;
+    Op scalar = op == OP_VLOAD ? OP_LOAD : OP_STORE;
+    EACH_LANE (lane, is_whole ? 1 : lanes) {
+        add_access(builder, is_whole ? op : scalar, address + lane, vector + lane,
+                   is_whole ? lanes : 1);
+        keep_clear_of_picks(builder);
+    }
 }
 
 void load_vector(WalkBuilder *builder, uint32_t address, Word vector, LaneMask lanes) {
@@ -51,8 +61,14 @@ void load_value(WalkBuilder *builder, WalkerGroup *group) {
         return;
     OpLabels outer = setup_begin(builder, "load value");
     builder->ir->origin.group = (int32_t)group->index;
+    // Nothing else that can be loaded gives arithmetic as much to do.
+    uint32_t first_loads = (OPENING_CYCLES - 1) * builder->target->machine.slots[ENGINE_LOAD];
+    bool opens =
+        builder->plan->constant_search && group->index - builder->first_group < first_loads;
     group->value = ir_block(builder->ir, VLEN);
     load_vector(builder, builder->layout.values + group->index * VLEN, group->value, group->lanes);
+    if (opens)
+        ARRAY_LAST(builder->ir->ops).hint = HINT_OPENING;
     setup_end(builder, outer);
 }
 
@@ -88,13 +104,60 @@ void return_borrowed_tree(WalkBuilder *builder) {
     setup_end(builder, outer);
 }
 
-void buffer_put(WalkBuilder *builder, unsigned lane, Word word) {
-    borrow(builder, builder->tables.buffer);
-    add_access(builder, OP_STORE, builder->tables.buffer + lane, word, 1);
+static void borrow_buffers(WalkBuilder *builder) {
+    const TableLayout *tables = &builder->tables;
+    if (builder->has_buffers)
+        return;
+    builder->has_buffers = true;
+    for (uint32_t address = tables->buffers.start; address < tables->buffers.end; address += VLEN)
+        borrow(builder, address);
+    if (tables->word_buffer != IR_NONE)
+        borrow(builder, tables->word_buffer);
 }
 
-void buffer_take(WalkBuilder *builder, Word vector, LaneMask lanes) {
-    add_access(builder, OP_VLOAD, builder->tables.buffer, vector, lanes);
+void buffer_put(WalkBuilder *builder, unsigned lane, Word word) {
+    borrow_buffers(builder);
+    add_access(builder, OP_STORE, builder->tables.word_buffer + lane, word, 1);
+}
+
+void buffer_take(WalkBuilder *builder, uint32_t address, Word vector, LaneMask lanes) {
+    add_access(builder, OP_VLOAD, address, vector, lanes);
+}
+
+// The slots' block has a word before them, for the address before the first.
+static PickBuffer start_buffer(WalkBuilder *builder, uint32_t address, uint32_t width) {
+    PickBuffer buffer = {address, width, .slots = ir_block(builder->ir, VLEN + 1) + 1};
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        constant_reserve(builder, buffer.slots + lane, pick_slot_address(&buffer, lane));
+    return buffer;
+}
+
+void buffers_start(WalkBuilder *builder) {
+    const TableLayout *tables = &builder->tables;
+    if (tables->word_buffer != IR_NONE && tables->dump != IR_NONE)
+        builder->word_picks = start_buffer(builder, tables->word_buffer, 1);
+    if (tables->record_buffer != IR_NONE)
+        builder->record_picks = start_buffer(builder, tables->record_buffer, PICKED_RECORD_WORDS);
+}
+
+const PickBuffer *pick_buffer(WalkBuilder *builder, uint32_t width) {
+    PickBuffer *buffer = width == 1 ? &builder->word_picks : &builder->record_picks;
+    bool *is_made = width == 1 ? &builder->has_word_picks : &builder->has_record_picks;
+    if (*is_made)
+        return buffer;
+    *is_made = true;
+    borrow_buffers(builder);
+    buffer->misses = buffer->dump = splat(builder, builder->tables.dump);
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        constant_fill(builder, buffer->slots + lane, pick_slot_address(buffer, lane));
+    if (width == 1) {
+        constant_fill(builder, buffer->slots - 1, buffer->address - 1);
+        Word odd_lanes = odd_top_bits(builder);
+        OpLabels outer = setup_begin(builder, "constant");
+        pick_make_misses(builder->ir, buffer, odd_lanes);
+        setup_end(builder, outer);
+    }
+    return buffer;
 }
 
 ResultStore result_prepare(WalkBuilder *builder, uint32_t address, Word vector, LaneMask lanes) {

@@ -5,11 +5,11 @@ library_sources += files(
   'layout.c',
   'lookup.c',
   'memory.c',
+  'methods.c',
   'plan.c',
   'planner.c',
   'records.c',
   'shared.c',
-  'slack.c',
   'trials.c',
   'walk.c',
 )

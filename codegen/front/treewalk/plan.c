@@ -34,6 +34,21 @@ Plan plan_open(void) {
     return plan;
 }
 
+bool plan_is_made(const Plan *plan) {
+    for (size_t i = 0; i < COUNT_OF(choice_table); i++)
+        if (value_of(plan, &choice_table[i]) == OPEN)
+            return false;
+    return true;
+}
+
+bool plan_uses_any(const Plan *plan, const Plan *bans, const Plan *given) {
+    for (const PlanKey *key = choice_table; key < choice_table + COUNT_OF(choice_table); key++)
+        if (value_of(given, key) == OPEN && value_of(bans, key) != OPEN &&
+            value_of(plan, key) != value_of(bans, key))
+            return true;
+    return false;
+}
+
 Plan plan_merge(Plan choices, const Plan *defaults) {
     for (size_t i = 0; i < COUNT_OF(choice_table); i++)
         if (value_of(&choices, &choice_table[i]) == OPEN)

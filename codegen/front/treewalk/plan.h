@@ -37,6 +37,8 @@ enum { MAX_SELECT_DEPTHS = 7, MAX_RECORD_LEVELS = (MAX_HEIGHT + 1) / 2, MAX_COUN
     X(other_records_in, AREA_VALUES, area_names)                                                   \
     X(address_shortcuts, 1, switch_names)                                                          \
     X(paired_broadcasts, 1, switch_names)                                                          \
+    X(picked_pointers, MAX_COUNT, NULL)                                                            \
+    X(picked_children, MAX_COUNT, NULL)                                                            \
     X(scattered_records, MAX_COUNT, NULL)                                                          \
     X(early_records, MAX_COUNT, NULL)                                                              \
     X(flow_relief, MAX_COUNT, NULL)                                                                \
@@ -45,7 +47,10 @@ enum { MAX_SELECT_DEPTHS = 7, MAX_RECORD_LEVELS = (MAX_HEIGHT + 1) / 2, MAX_COUN
     X(stagger, MAX_COUNT, NULL)                                                                    \
     X(immediates, MAX_COUNT, NULL)                                                                 \
     X(load_immediates, MAX_COUNT, NULL)                                                            \
-    X(memory_broadcasts, MAX_COUNT, NULL)
+    X(memory_broadcasts, MAX_COUNT, NULL)                                                          \
+    X(select_broadcasts, MAX_COUNT, NULL)                                                          \
+    X(scalar_constants, 1, switch_names)                                                           \
+    X(constant_search, 1, switch_names)
 
 #define PLAN_FIELD(key, ...) uint32_t key;
 typedef struct {
@@ -57,6 +62,9 @@ typedef struct {
 
 // Every choice open.
 Plan plan_open(void);
+bool plan_is_made(const Plan *plan);
+// Whether `plan` departs from any of the `bans` that `given` leaves open.
+bool plan_uses_any(const Plan *plan, const Plan *bans, const Plan *given);
 // `choices`, with its open ones taken from `defaults`.
 Plan plan_merge(Plan choices, const Plan *defaults);
 

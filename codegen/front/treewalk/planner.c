@@ -1,8 +1,9 @@
 #include "codegen/front/treewalk/planner.h"
 
+#include "codegen/backend/mix.h"
 #include "codegen/backend/work.h"
 #include "codegen/front/treewalk/layout.h"
-#include "codegen/front/treewalk/slack.h"
+#include "codegen/front/treewalk/methods.h"
 #include "codegen/front/treewalk/walk.h"
 
 #include <math.h>
@@ -35,12 +36,6 @@ static void refuse(const WalkPlanner *planner, const Error *reason) {
         *planner->error = *reason;
 }
 
-static Demand demand_plus(Demand work, double times, const Demand *more) {
-    for (Unit unit = 0; unit < UNIT_COUNT; unit++)
-        work.units[unit] += times * more->units[unit];
-    return work;
-}
-
 // Constants can nearly all go to alu, and will if load and flow are full.
 static Demand demand_without_immediates(const Ir *ir, const Machine *machine) {
     Demand demand = demand_of(ir);
@@ -52,7 +47,9 @@ static Demand demand_without_immediates(const Ir *ir, const Machine *machine) {
 static WorkSample take_sample(const WalkPlanner *planner, Plan plan, SelectTrade trade) {
     plan.flow_relief = trade * planner->groups;
     plan.groups_in_flight = plan.immediates = plan.load_immediates = MAX_COUNT;
-    plan.stagger = plan.memory_broadcasts = plan.scattered_records = plan.early_records = 0;
+    plan.stagger = plan.memory_broadcasts = plan.select_broadcasts = 0;
+    plan.scattered_records = plan.early_records = plan.picked_pointers = plan.picked_children = 0;
+    plan.constant_search = plan.scalar_constants = false;
     Error impossible; // the plan has found its tables
     Ir one = {0};
     Ir two = {0};
@@ -172,7 +169,6 @@ static void add_candidate(const WalkPlanner *planner, Plan plan, const Balance *
     plan = plan_merge(plan, &derived);
     derived.stagger = even_stagger(planner, MIN(plan.groups_in_flight, planner->groups));
     plan = plan_merge(plan, &derived);
-    spend_idle_slots(&plan, planner->target, &balance->work);
 
     // Groups wait for slots as well as for results, so latency starts to tell before it binds.
     double waves = MAX(1.0, (double)planner->groups / MAX(fitting, 0.25));
@@ -184,13 +180,6 @@ static void add_candidate(const WalkPlanner *planner, Plan plan, const Balance *
 
 static bool allows(uint32_t given, uint32_t value) {
     return given == OPEN || given == value;
-}
-
-static bool fits_pick_buffer(const Target *target, Plan plan) {
-    TableLayout tables;
-    Error ignored;
-    plan.scattered_records = 1;
-    return table_layout_find(&tables, target, &plan, &ignored) && tables.pick_buffer != IR_NONE;
 }
 
 // Where records lie changes the work only through which address shortcuts it allows.
@@ -224,10 +213,8 @@ static void add_placement(const WalkPlanner *planner, Plan plan, Balance *balanc
         refuse(planner, &reason);
         return;
     }
-    if (tables.buffer == IR_NONE)
+    if (tables.word_buffer == IR_NONE && plan.memory_broadcasts != OPEN)
         plan.memory_broadcasts = 0;
-    if (!fits_pick_buffer(planner->target, least))
-        plan.scattered_records = plan.early_records = 0;
     add_candidate(planner, plan, balance);
     ARRAY_LAST(*planner->candidates).cycles -= preference;
 }

@@ -17,7 +17,7 @@ typedef ARRAY(RankedPlan) RankedPlans;
 void ranked_plans_sort(RankedPlans *candidates);
 
 // Lists the plans that agree with `given` and suit the target, the most promising first, with every
-// choice made. Fails if there is none.
+// choice made but those of choose_methods. Fails if there is none.
 bool planner_rank(RankedPlans *candidates, const Target *target, const Plan *given, Error *error);
 
 #endif

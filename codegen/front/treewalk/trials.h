@@ -7,8 +7,8 @@
 #include "codegen/front/treewalk/planner.h"
 
 // Lists plans that agree with `given` and fitted in scratch, the best first. Fails if there is
-// none.
-bool rank_by_trials(RankedPlans *ranked, const Target *target, const Plan *given, unsigned jobs,
-                    Error *error);
+// none. Of `search`, it needs the effort, as a longer search suits a bolder plan.
+bool rank_by_trials(RankedPlans *ranked, const Target *target, const Plan *given,
+                    const SearchOptions *search, Error *error);
 
 #endif

@@ -5,6 +5,7 @@
 enum {
     TICKS_PER_ROUND = 100, // the unit of hints and of a plan's stagger
     TRIAL_GROUPS = 12,     // enough to meet every kind of ending
+    VERY_LAST_GROUPS = 3,  // that finish in the last two
     LAST_GROUPS = 6,       // that finish in the last few cycles
 };
 
@@ -57,6 +58,10 @@ static bool needs_positions(const WalkBuilder *builder) {
     return builder->target->contract != CONTRACT_VALUES;
 }
 
+static bool is_among_last_groups(const WalkBuilder *builder, const WalkerGroup *group) {
+    return group->index + LAST_GROUPS >= shape_groups(builder->target->shape);
+}
+
 // The last round keeps its encoding only so that the last path bit is as inverted as the others.
 static bool round_ends_encoded(const WalkBuilder *builder, uint32_t round) {
     Shape shape = builder->target->shape;
@@ -66,20 +71,35 @@ static bool round_ends_encoded(const WalkBuilder *builder, uint32_t round) {
     return needs_positions(builder) && final_depth(shape) && depth_is_encoded(builder, depth);
 }
 
-// The bits that only ever choose between shared values or between children: the root's, and the
-// last record's if a gather follows. Any other would need its plain flag as well.
+// The bits that only ever steer selects and picks. Any other would need its plain flag as well.
 static bool bit_may_alternate(const WalkBuilder *builder, const WalkerGroup *group,
                               uint32_t round) {
     const Plan *plan = builder->plan;
+    const RecordLevel *levels = builder->tables.levels;
     Shape shape = builder->target->shape;
     uint32_t depth = round % (shape.height + 1);
     if (!plan->paired_broadcasts || group->select_trade >= TRADE_ADDRESSES)
         return false;
     if (depth == 0)
         return plan->select_depths > 1;
-    return plan_lookup(plan, depth) == LOOKUP_RECORD &&
-           plan_lookup(plan, depth + 2) == LOOKUP_GATHER && depth + 2 <= shape.height &&
-           round + 2 < shape.rounds;
+    if (depth == 1 && plan->select_depths == 3)
+        return plan->record_levels && level_takes_selected_seeds(builder, group, levels);
+    if (plan_lookup(plan, depth) != LOOKUP_RECORD || depth + 2 > shape.height ||
+        round + 2 >= shape.rounds)
+        return false;
+    const RecordLevel *level = &levels[(depth - plan->select_depths) / 2];
+    return plan_lookup(plan, depth + 2) == LOOKUP_GATHER || level[1].order == ORDER_SHIFTED ||
+           level->has_seeds;
+}
+
+// At the very end alu alone would be too slow for the last constant.
+static HashEnd hash_end(const WalkBuilder *builder, const WalkerGroup *group, uint32_t round) {
+    Shape shape = builder->target->shape;
+    if (round_ends_encoded(builder, round))
+        return HASH_END_ENCODED;
+    bool is_at_end =
+        round + 1 == shape.rounds && group->index + VERY_LAST_GROUPS >= shape_groups(shape);
+    return builder->plan->deferred_constant && !is_at_end ? HASH_END_RARE : HASH_END_PLAIN;
 }
 
 static void walk_round(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
@@ -90,7 +110,7 @@ static void walk_round(WalkBuilder *builder, WalkerGroup *group, uint32_t round)
     Word mixed = mix_node(builder, group, round);
     ir_set_purpose(builder->ir, "hash");
     bool is_encoded = round_ends_encoded(builder, round);
-    group->value = hash(builder, group, mixed, is_encoded);
+    group->value = hash(builder, group, mixed, hash_end(builder, group, round));
     group->bits[depth] = (PathBit){.hashed = group->value,
                                    .flag = IR_NONE,
                                    .is_inverted = is_encoded && LAST_CONSTANT % 2,
@@ -103,7 +123,9 @@ static void finish_group(WalkBuilder *builder, WalkerGroup *group, ResultStores 
     uint32_t offset = group->index * VLEN;
     Word value = group->value;
     if (round_ends_encoded(builder, shape.rounds - 1))
-        value = group_op(builder, group, OP_VXOR, value, splat(builder, LAST_CONSTANT), 0);
+        value = is_among_last_groups(builder, group)
+                    ? group_op(builder, group, OP_VXOR, value, splat(builder, LAST_CONSTANT), 0)
+                    : rare_constant_op(builder, group, OP_XOR, value, LAST_CONSTANT);
     ARRAY_PUSH(*results,
                result_prepare(builder, builder->layout.values + offset, value, group->lanes));
 
@@ -115,7 +137,7 @@ static void finish_group(WalkBuilder *builder, WalkerGroup *group, ResultStores 
     if (needs_positions(builder) && (depth || is_lent)) {
         ir_set_purpose(builder->ir, "position");
         // At the very end, arithmetic idles and a chain of selects would take longer.
-        if (group->index + LAST_GROUPS >= shape_groups(shape))
+        if (is_among_last_groups(builder, group))
             group->select_trade = MAX(group->select_trade, TRADE_ADDRESSES);
         Word index = depth ? position_address(builder, group, depth, (1U << depth) - 1, 1)
                            : splat(builder, 0);
@@ -153,21 +175,21 @@ static uint32_t share(uint64_t count, uint64_t nth, uint64_t places) {
 // Endings take turns at the pick buffer and are slow, so the last groups keep to the plain one.
 static void choose_endings(WalkBuilder *builder) {
     const Plan *plan = builder->plan;
-    uint32_t places = groups_that_may_scatter(builder->target->shape);
-    uint32_t count = MIN(places, plan->scattered_records + plan->early_records);
+    uint32_t places = groups_that_may_pick_records(builder->target->shape);
+    uint32_t wanted = plan->scattered_records + plan->early_records;
     uint32_t chosen = 0;
-    for (uint32_t index = 0; index < builder->group_count; index++)
-        if (builder->groups[index].index < places &&
-            share(count, builder->groups[index].index, places))
-            builder->groups[index].ending =
-                share(plan->early_records, chosen++, plan->scattered_records + plan->early_records)
-                    ? ENDING_EARLY
-                    : ENDING_SCATTERED;
+    for (uint32_t i = 0; i < builder->group_count; i++) {
+        WalkerGroup *group = &builder->groups[i];
+        if (group->index < places && share(MIN(places, wanted), group->index, places))
+            group->ending =
+                share(plan->early_records, chosen++, wanted) ? ENDING_EARLY : ENDING_SCATTERED;
+    }
 }
 
 static void start_groups(WalkBuilder *builder) {
     builder->groups = ARENA_NEW(&builder->arena, WalkerGroup, builder->group_count);
     uint32_t first = builder->first_group;
+    uint32_t all = shape_groups(builder->target->shape);
     for (uint32_t index = first; index < first + builder->group_count; index++)
         builder->groups[index - first] = (WalkerGroup){
             .index = index,
@@ -175,8 +197,10 @@ static void start_groups(WalkBuilder *builder) {
             .select_trade =
                 MIN(share(builder->plan->flow_relief, index, shape_groups(builder->target->shape)),
                     TRADE_MOST),
+            .picks_pointers = share(MIN(builder->plan->picked_pointers, all), index, all),
+            .picks_children = share(MIN(builder->plan->picked_children, all), index, all),
             .value = IR_NONE};
-    if (builder->tables.pick_buffer != IR_NONE)
+    if (builder->tables.record_buffer != IR_NONE)
         choose_endings(builder);
 }
 
@@ -196,6 +220,8 @@ static void build(WalkBuilder *builder) {
     start_groups(builder);
     start_chunks(builder);
     shared_start(builder);
+    records_start(builder);
+    buffers_start(builder);
     walk_all(builder);
     shared_finish(builder);
     arena_free(&builder->arena);
@@ -207,29 +233,35 @@ static bool prepare(WalkBuilder *builder, Ir *ir, const Target *target, const Pl
                              .target = target,
                              .plan = plan,
                              .layout = shape_layout(target->shape),
-                             .group_count = groups,
-                             .pick_slots = IR_NONE,
-                             .direct_broadcasts = UINT32_MAX};
+                             .group_count = groups};
     return table_layout_find(&builder->tables, target, plan, error);
 }
 
-uint32_t walk_broadcasts(const Target *target, const Plan *plan) {
+// The first groups meet every kind of lookup but the rarest.
+static BroadcastCensus take_census(const Target *target, const Plan *plan) {
     WalkBuilder builder;
+    BroadcastCensus census = {0};
     Ir ir = {0};
     Error ignored;
     if (prepare(&builder, &ir, target, plan, MIN(shape_groups(target->shape), TRIAL_GROUPS),
-                &ignored))
+                &ignored)) {
+        builder.census = &census;
         build(&builder);
+    }
     ir_free(&ir);
-    return builder.broadcasts;
+    // The vector of ones is in the opening too, but is never counted.
+    census.broadcasts = builder.broadcasts - (census.opening_count ? census.opening_count - 1 : 0);
+    return census;
+}
+
+uint32_t walk_broadcasts(const Target *target, const Plan *plan) {
+    return take_census(target, plan).broadcasts;
 }
 
 static void build_counted(WalkBuilder *builder) {
     const Plan *plan = builder->plan;
-    if (plan->memory_broadcasts) {
-        uint32_t total = walk_broadcasts(builder->target, plan);
-        builder->direct_broadcasts = total - MIN(total, plan->memory_broadcasts);
-    }
+    if (plan->memory_broadcasts || plan->select_broadcasts || plan->scalar_constants)
+        builder->counted = take_census(builder->target, plan);
     build(builder);
 }
 

@@ -7,3 +7,8 @@ address_shortcuts: false
 scalar_offload: true
 stagger: 0
 memory_broadcasts: 0
+picked_pointers: 0
+picked_children: 0
+select_broadcasts: 0
+scalar_constants: false
+constant_search: false

@@ -6,3 +6,8 @@ record_levels: 0
 address_shortcuts: false
 scalar_offload: true
 memory_broadcasts: 0
+picked_pointers: 0
+picked_children: 0
+select_broadcasts: 0
+scalar_constants: false
+constant_search: false

@@ -5,3 +5,8 @@ select_depths: 3
 record_levels: 3
 address_shortcuts: true
 scalar_offload: true
+picked_pointers: 0
+picked_children: 0
+select_broadcasts: 0
+scalar_constants: false
+constant_search: false

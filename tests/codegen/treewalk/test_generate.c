@@ -41,6 +41,8 @@ static Plan draw_plan(Random *random) {
                  .other_records_in = random_below(random, AREA_COUNT),
                  .address_shortcuts = !random_one_in(random, 3),
                  .paired_broadcasts = random_one_in(random, 2),
+                 .picked_pointers = random_one_in(random, 2) ? draw_size(random, 60) : 0,
+                 .picked_children = draw_size(random, 20),
                  .scattered_records = draw_size(random, 12),
                  .early_records = draw_size(random, 12),
                  .flow_relief = draw_size(random, 60),
@@ -49,7 +51,15 @@ static Plan draw_plan(Random *random) {
                  .stagger = draw_size(random, 400),
                  .immediates = draw_size(random, 100),
                  .load_immediates = draw_size(random, 30),
-                 .memory_broadcasts = draw_size(random, 30)};
+                 .memory_broadcasts = draw_size(random, 30),
+                 .select_broadcasts = draw_size(random, 20),
+                 .scalar_constants = random_one_in(random, 2),
+                 .constant_search = random_one_in(random, 2)};
+    if (random_one_in(random,
+                      3)) { // the only depths at which pointers can be picked in a small tree
+        plan.select_depths = 1 + random_below(random, 3);
+        plan.record_levels = 3;
+    }
     return plan;
 }
 

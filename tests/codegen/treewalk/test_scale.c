@@ -33,7 +33,7 @@ static double seconds_to_generate(Target target, const SearchOptions *search) {
 // whole kernel is compiled in vain, and a few such take ten times as long as the kernel itself.
 START_TEST(a_large_kernel_takes_much_the_same_time_under_each_contract) {
     const SearchOptions search = {.jobs = 1};
-    Target target = {{20, 16, 8192}, CONTRACT_VALUES, machine_default()};
+    Target target = {{20, 16, 4096}, CONTRACT_VALUES, machine_default()};
     double values = seconds_to_generate(target, &search);
     target.contract = CONTRACT_EXACT;
     ck_assert_double_lt(seconds_to_generate(target, &search), 5 * values);
@@ -48,7 +48,12 @@ START_TEST(a_search_reports_its_progress_and_ends_when_stopped) {
     ck_assert_double_eq(whole.done, 1);
 
     Watcher cut = {.stop_after = whole.reports - 1};
-    seconds_to_generate(target, &(SearchOptions){UINT64_MAX, 0, 1, {&cut.stop, watch, &cut}});
+    SearchOptions endless = {UINT64_MAX, 0, 1, {&cut.stop, watch, &cut}};
+    Plan open = plan_open();
+    Generated generated;
+    Error error;
+    ck_assert(!generate_kernel(&generated, &target, &open, &endless, &error));
+    ck_assert_int_eq(error.kind, ERROR_INTERRUPTED);
     ck_assert_uint_le(cut.reports, cut.stop_after + 1);
 }
 END_TEST

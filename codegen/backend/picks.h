@@ -1,0 +1,60 @@
+// Picks through stores: for each lane, one of several runs of scratch words, chosen by flags, on
+// the store engine and with no arithmetic. A store whose address a select has chosen lands in the
+// lane's slot of a buffer or in a dump, so it is a conditional move. The buffer is then loaded.
+//
+// Where a slot is one word, even lanes need half the stores: a vector stored at the slot or one
+// word before it puts either of two neighbouring words there. That spoils the odd slots on both
+// sides, which are therefore filled afterwards, a word at a time.
+#ifndef VLIW_CODEGEN_BACKEND_PICKS_H
+#define VLIW_CODEGEN_BACKEND_PICKS_H
+
+#include "codegen/ir/ir.h"
+
+enum { MAX_PICK_CONDITIONS = 3, MAX_PICK_CHOICES = 1 << MAX_PICK_CONDITIONS };
+
+// VLEN slots of an odd width, side by side in memory. The caller supplies the vectors.
+typedef struct {
+    uint32_t address, width;
+    Word slots;  // by lane, pick_slot_address()
+    Word misses; // where a store goes if the first condition fails: for wider slots, the dump
+    Word dump;   // in every lane, the address of VLEN words that nothing reads
+} PickBuffer;
+
+// Which lane a slot belongs to: the one in which it starts, once the buffer is loaded.
+static inline unsigned pick_lane_of_slot(uint32_t width, unsigned slot) {
+    return slot * width % VLEN;
+}
+
+uint32_t pick_slot_address(const PickBuffer *buffer, unsigned lane);
+// For one-word slots. The word before `slots` must hold the address before the buffer's, and
+// `odd_lanes` must be zero in just the even lanes.
+void pick_make_misses(Ir *ir, PickBuffer *buffer, Word odd_lanes);
+// All that picks may overwrite, but for the dump.
+MemoryRange pick_buffer_range(uint32_t address, uint32_t width);
+
+// A choice is a number whose bit n follows from the nth condition. Picks may be made after any of
+// the conditions, and later ones share the selects of earlier ones.
+typedef struct {
+    PickBuffer buffer;
+    LaneMask lanes;
+    uint32_t conditions;
+    LaneMask inverted[MAX_PICK_CONDITIONS]; // the lanes in which a 0 of the choice enables a store
+    Word addresses[MAX_PICK_CHOICES];       // the slot, where all the conditions of a set enable it
+} Pick;
+
+Pick pick_start(const PickBuffer *buffer, LaneMask lanes);
+// The choice's next bit is 1 where `flag` is not zero, or in the `inverted` lanes where it is. Even
+// lanes must agree on that. Takes one select for the first condition, two for the second, and so
+// on.
+void pick_add_condition(Ir *ir, Pick *pick, Word flag, LaneMask inverted);
+
+// By lane and choice, the first word of a run. VLEN words from there on must lie in its block.
+// One-word runs that differ only in the first bit must be neighbours, in rising order.
+typedef struct {
+    Word runs[VLEN][MAX_PICK_CHOICES];
+} PickSources;
+
+// Leaves each lane's run in its slot.
+void pick_store(Ir *ir, const Pick *pick, const PickSources *sources);
+
+#endif
