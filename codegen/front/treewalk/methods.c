@@ -105,6 +105,14 @@ static void cost_broadcast_method(WalkMix *mix, WalkMethod which, uint32_t most)
                                       .rivalry = RIVALS_FOR_BROADCASTS};
 }
 
+// Through memory they come one after another, and only the first round can do without them.
+static uint32_t broadcasts_in_first_round(const WalkMix *mix) {
+    const Machine *machine = &mix->target->machine;
+    double round =
+        demand_bound(&mix->problem.demand, machine).arithmetic / mix->target->shape.rounds;
+    return (uint32_t)(MAX(round, 2 * ROUND_CYCLES) * machine->slots[ENGINE_STORE] / VLEN);
+}
+
 static void cost_immediates(WalkMix *mix) {
     Plan plan = mix->base;
     plan.immediates = 0;
@@ -148,6 +156,10 @@ static void find_lost_cycles(WalkMix *mix, bool picks_pointers) {
     lost[ENGINE_ALU] = RAMP_CYCLES;
     lost[ENGINE_LOAD] = graph_least_tail(&graph, UNIT_LOAD) + SPARE_LOAD_CYCLES;
     lost[ENGINE_FLOW] = graph_least_tail(&graph, UNIT_FLOW) + SPARE_FLOW_CYCLES;
+    if (!mix->base.constant_search) { // a plain mix, for a search too short to fill every slot
+        lost[ENGINE_LOAD] += RAMP_CYCLES;
+        lost[ENGINE_FLOW] = MAX(lost[ENGINE_FLOW], 2 * ROUND_CYCLES);
+    }
     graph_free(&graph);
     ir_free(&ir);
     uint32_t rounds_before_picks =
@@ -194,8 +206,9 @@ static void solve(WalkMix *mix, bool picks_pointers) {
     uint32_t broadcasts = walk_broadcasts(mix->target, base);
     // The root's is in the opening. With no search, so are those of the first stages.
     broadcasts -= MIN(broadcasts, base->constant_search ? 1 : URGENT_BROADCASTS);
+    uint32_t may_wait = broadcasts - MIN(broadcasts, URGENT_BROADCASTS);
     cost_broadcast_method(mix, METHOD_MEMORY_BROADCAST,
-                          broadcasts - MIN(broadcasts, URGENT_BROADCASTS));
+                          MIN(may_wait, broadcasts_in_first_round(mix)));
     cost_broadcast_method(mix, METHOD_SELECT_BROADCAST, MIN(broadcasts, MOST_SELECT_BROADCASTS));
     cost_immediates(mix);
     find_lost_cycles(mix, picks_pointers);

@@ -226,6 +226,9 @@ Word splat(WalkBuilder *builder, uint32_t value) {
         return entry->vector;
     if (!value)
         return entry->vector = ir_block(builder->ir, VLEN);
+    if (value == 2 && !builder->plan->constant_search) // a cycle sooner than a broadcast
+        return entry->vector =
+                   setup_op(builder, "broadcast", OP_VADD, splat(builder, 1), splat(builder, 1));
     BroadcastMethod method =
         is_made_at_start(builder, value) ? BY_ARITHMETIC : next_method(builder);
     if (method == BY_SELECT && value == TOP_BIT)

@@ -16,7 +16,8 @@ enum {
     LONG_SEARCH_SWEEPS = 600,    // about what it takes to close the gap on a mixed plan
     TRIAL_STEPS = 1 << 14,       // rounds of groups, in a round of trials: about half a second
 };
-// A brief search is noisy, so only a gain of more than this overrules the planner's first choice.
+// A brief search is noisy, so only a gain of more than this overrules the planner's first choice,
+// unless that is far from its bound.
 static const double FIRST_CHOICE_FAVOUR = 0.985;
 // For the same reason, a plainer mix of methods wins unless it loses by more than this.
 static const double PLAINER_FAVOUR = 1.005;
@@ -113,8 +114,11 @@ static void run_trials(TrialRound *round, RankedPlans *ranked, Error *error) {
     round->errors = NEW(Error, round->trials.count);
     parallel_for(round->trials.count, round->search->jobs, run_trial, round);
     for (size_t i = 0; i < round->trials.count; i++) {
+        RankedPlan *trial = &round->trials.items[i];
         if (!ranked->count)
-            round->trials.items[i].cycles *= FIRST_CHOICE_FAVOUR;
+            trial->cycles *= trial->cycles < trial->bound * MOST_RATIO_THAT_CLOSES
+                                 ? FIRST_CHOICE_FAVOUR
+                                 : 1 / PLAINER_FAVOUR;
         if (round->trials.items[i].cycles > 0)
             ARRAY_PUSH(*ranked, round->trials.items[i]);
         else

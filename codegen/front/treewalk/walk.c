@@ -82,14 +82,17 @@ static bool bit_may_alternate(const WalkBuilder *builder, const WalkerGroup *gro
         return false;
     if (depth == 0)
         return plan->select_depths > 1;
+    // Each of these saves one vector, which is worth the slower parity only to a tight schedule.
+    bool pairs_all = plan->constant_search;
     if (depth == 1 && plan->select_depths == 3)
-        return plan->record_levels && level_takes_selected_seeds(builder, group, levels);
+        return pairs_all && plan->record_levels &&
+               level_takes_selected_seeds(builder, group, levels);
     if (plan_lookup(plan, depth) != LOOKUP_RECORD || depth + 2 > shape.height ||
         round + 2 >= shape.rounds)
         return false;
     const RecordLevel *level = &levels[(depth - plan->select_depths) / 2];
-    return plan_lookup(plan, depth + 2) == LOOKUP_GATHER || level[1].order == ORDER_SHIFTED ||
-           level->has_seeds;
+    return plan_lookup(plan, depth + 2) == LOOKUP_GATHER ||
+           (pairs_all && (level[1].order == ORDER_SHIFTED || level->has_seeds));
 }
 
 // At the very end alu alone would be too slow for the last constant.

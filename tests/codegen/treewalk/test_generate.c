@@ -55,12 +55,22 @@ static Plan draw_plan(Random *random) {
                  .select_broadcasts = draw_size(random, 20),
                  .scalar_constants = random_one_in(random, 2),
                  .constant_search = random_one_in(random, 2)};
-    if (random_one_in(random,
-                      3)) { // the only depths at which pointers can be picked in a small tree
-        plan.select_depths = 1 + random_below(random, 3);
-        plan.record_levels = 3;
-    }
     return plan;
+}
+
+// Few targets and plans that are drawn apart have three levels of records, which pointers need.
+static void suit_to_pointers(Target *target, Plan *plan, Random *random) {
+    plan->select_depths = 1 + random_below(random, 3);
+    plan->record_levels = 3;
+    plan->address_shortcuts = true;
+    plan->picked_pointers = 1 + random_below(random, 40);
+    plan->deepest_records_in = random_one_in(random, 2) ? AREA_TREE : AREA_VALUES;
+    plan->other_records_in = plan->deepest_records_in == AREA_TREE ? AREA_VALUES : AREA_TREE;
+    target->shape.height = plan->select_depths + 5 + random_below(random, 3);
+    uint32_t beyond = random_one_in(random, 2) ? plan->select_depths + 2 : random_below(random, 10);
+    target->shape.rounds = target->shape.height + 1 + beyond;
+    target->shape.batch = (32U << plan->select_depths) + random_below(random, 30);
+    target->machine.scratch_words = 4000;
 }
 
 static void assert_right(Generated *generated, const Target *target, uint64_t seed) {
@@ -107,6 +117,8 @@ START_TEST(every_plan_is_right_or_refused_with_its_reason) {
         Random random = {seed};
         Target target = draw_target(&random);
         Plan plan = draw_plan(&random);
+        if (random_one_in(&random, 6))
+            suit_to_pointers(&target, &plan, &random);
         Generated generated;
         Error error;
         if (generate_kernel(&generated, &target, &plan, &brief, &error)) {
