@@ -13,6 +13,7 @@ enum {
     SEARCH_SHARE = 2,             // a search may take what is left divided by this
     FIRST_SEARCH_UNITS = 4000000, // before the dearer rules have had their turn
     MAX_SEARCH_UNITS = 100000000,
+    THOROUGH_COST = 5, // in plain attempts
 
     MAX_INPUT_CASES = 256, // for the inputs that steer the branches, all together
     MAX_FIXED_INPUTS = 8,
@@ -79,9 +80,17 @@ static void find_steering(void *context) {
     self->steering_count = count;
 }
 
+// The first search is short, unless what it saves would not pay for a thorough attempt.
+static uint64_t search_units(const Prover *self, Method method, uint64_t attempt_units) {
+    uint64_t left = self->work.budget - MIN(self->work.spent, self->work.budget);
+    bool is_last = method.is_thorough || left < THOROUGH_COST * attempt_units;
+    return MIN(left / SEARCH_SHARE, is_last ? MAX_SEARCH_UNITS : FIRST_SEARCH_UNITS);
+}
+
 // One attempt, and a search if it fails. Returns whether it proved the claim.
 static bool try_method(Prover *self, Method method) {
     ProofAttempt attempt;
+    uint64_t before = self->work.spent;
     bool is_proved = attempt_run(&attempt, self->claim, &self->work, method);
     self->phase = attempt.phase;
     if (is_proved) {
@@ -94,10 +103,8 @@ static bool try_method(Prover *self, Method method) {
         if (!method.fixed_count && attempt.phase != PHASE_INPUTS)
             work_try(&self->work, self->work.budget, find_steering,
                      &(Steering){self, &attempt.symbolic});
-        uint64_t left = self->work.budget - MIN(self->work.spent, self->work.budget);
-        attempt_search(
-            &attempt, &self->tester,
-            MIN(left / SEARCH_SHARE, method.is_thorough ? MAX_SEARCH_UNITS : FIRST_SEARCH_UNITS));
+        attempt_search(&attempt, &self->tester,
+                       search_units(self, method, self->work.spent - before));
     }
     attempt_free(&attempt);
     return is_proved;

@@ -80,35 +80,43 @@ class KernelBuilder:
         values = self.spread("values", header + 6)
         zero, one, two = (self.spread(f"v_{n}", self.scalar(n)) for n in range(3))
         plain_two = self.scalar(2)
-        stages = [(*stage, self.spread(f"add{i}", self.scalar(stage[1])), self.spread(f"by{i}", self.scalar(stage[4])))
-                  for i, stage in enumerate(HASH)]
+        stages = []
+        for i, (op1, number, op2, op3, places) in enumerate(HASH):
+            constant = self.spread(f"add{i}", self.scalar(number))
+            stages.append((op1, op2, op3, constant, self.spread(f"by{i}", self.scalar(places))))
         offsets = [self.scalar(first) for first in range(0, batch_size, 8)]
         idx, val, node, tmp, aux = map(self.alloc, ["idx", "val", "node", "tmp", "aux"])
         p_idx, p_val = self.alloc("p_idx", 1), self.alloc("p_val", 1)
+
+        base = values if SLIP == "wrong-base" else forest
+        lanes = 7 if SLIP == "missing-lane" else 8
+        engine = "alu" if SLIP == "wrong-engine" else "valu"
+        left = val if SLIP == "in-place" else tmp
+        even = one if SLIP == "odd-for-even" else zero
+        factor = plain_two if SLIP == "no-broadcast" else two
+        compared = (nodes, idx) if SLIP == "wrap-test" else (idx, nodes)
+        index_home = p_val if SLIP == "wrong-pointer" else p_idx
         for offset in offsets:
             add(("alu", ("+", p_idx, header + 5, offset)))
             add(("alu", ("+", p_val, header + 6, offset)))
             for _ in range(rounds):
                 add(("load", ("vload", idx, p_idx)))  # memory-order
                 add(("load", ("vload", val, p_val)))  # memory-order
-                add(("valu", ("+", tmp, idx, values if SLIP == "wrong-base" else forest)))  # wrong-base, gather-order
-                for lane in range(7 if SLIP == "missing-lane" else 8):
+                add(("valu", ("+", tmp, idx, base)))  # wrong-base, gather-order
+                for lane in range(lanes):
                     add(("load", ("load_offset", node, tmp, lane)))  # missing-lane, gather-order
-                add(("alu" if SLIP == "wrong-engine" else "valu", ("^", val, val, node)))  # wrong-engine
-                for op1, _, op2, op3, _, constant, amount in stages:
-                    left = val if SLIP == "in-place" else tmp
+                add((engine, ("^", val, val, node)))  # wrong-engine
+                for op1, op2, op3, constant, amount in stages:
                     add(("valu", (op1, left, val, constant)))  # mistyped-constant, in-place
-                    if SLIP == "in-place":
-                        add(("valu", ("+", node, left, zero)))
                     add(("valu", (op3, aux, val, amount)))  # shift-direction, in-place
                     add(("valu", (op2, val, left, aux)))
                 add(("valu", ("%", tmp, val, two)))
-                add(("valu", ("==", tmp, tmp, one if SLIP == "odd-for-even" else zero)))  # odd-for-even
+                add(("valu", ("==", tmp, tmp, even)))  # odd-for-even
                 add(("flow", ("vselect", aux, tmp, one, two)))  # odd-for-even
-                add(("valu", ("*", idx, idx, plain_two if SLIP == "no-broadcast" else two)))  # no-broadcast
+                add(("valu", ("*", idx, idx, factor)))  # no-broadcast
                 add(("valu", ("+", idx, idx, aux)))
-                add(("valu", ("<", tmp, *((nodes, idx) if SLIP == "wrap-test" else (idx, nodes)))))  # wrap-test
+                add(("valu", ("<", tmp, *compared)))  # wrap-test
                 add(("flow", ("vselect", idx, tmp, idx, zero)))
                 add(("store", ("vstore", p_val, val)))  # memory-order
-                add(("store", ("vstore", p_val if SLIP == "wrong-pointer" else p_idx, idx)))  # wrong-pointer, memory-order
+                add(("store", ("vstore", index_home, idx)))  # wrong-pointer, memory-order
         self.instrs = pack(self.slots)

@@ -6,7 +6,8 @@ import unittest
 
 from cli import ROOT, CliTest
 
-HERE = ROOT / "tests/judge/diagnosis"
+SCHEDULED = ROOT / "tests/builders/mistakes.py"
+PACKED = ROOT / "tests/judge/diagnosis/slips.py"
 SHAPE = ["--height", 4, "--rounds", 7, "--batch", 64]
 
 # The guilty code, and the reason that must be given.
@@ -46,14 +47,14 @@ class MistakeTest(CliTest):
     def test_mistakes_in_a_builder_with_a_list_scheduler(self):
         for name, (code, reason) in MISTAKES.items():
             with self.subTest(name):
-                finding, report = self.first_finding(ROOT / "tests/builders/mistakes.py", MISTAKE=name)
+                finding, report = self.first_finding(SCHEDULED, MISTAKE=name)
                 self.assertTrue(re.search(code, finding["code"]), report)
                 self.assertTrue(re.search(reason, finding["clue"] or ""), report)
 
     def test_mistakes_in_a_builder_with_a_greedy_packer(self):
         for name, reason in SLIPS.items():
             with self.subTest(name):
-                finding, report = self.first_finding(HERE / "slips.py", SLIP=name)
+                finding, report = self.first_finding(PACKED, SLIP=name)
                 self.assertTrue(name in finding["code"].partition("#")[2], report)
                 self.assertTrue(re.search(reason, finding["clue"] or ""), report)
 

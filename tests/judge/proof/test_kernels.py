@@ -138,7 +138,8 @@ class SourceTest(ProofTest):
 
     def test_a_loop_with_no_known_count_names_its_line(self):
         body = "word v = x;\nwhile (v > 1) { v = v & 1 ? v / 3 : v - 1; y[0]++; }"
-        result = self.vliw("prove", self.source("loop.vk", "input word x = random();", body), status=3)
+        self.source("loop.vk", "input word x = random();", body)
+        result = self.vliw("prove", "loop.vk", status=3)
         self.assertIn("loop.vk:4: the count of this loop depends on the input", result.stdout)
 
 
