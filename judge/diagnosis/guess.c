@@ -1,6 +1,7 @@
+// Repairs that a replay of one lane bears out.
 #include "judge/diagnosis/guess.h"
 
-#include "judge/diagnosis/replay.h"
+#include "judge/diagnosis/guesser.h"
 
 enum {
     MAX_VERSIONS = 16,       // of a word, before and after the one that was read
@@ -8,50 +9,11 @@ enum {
     MAX_PER_OPERAND = 3,     // other words that would do; a flag has hundreds
     LOST_VALUE_REACH = 4096, // how far back a result that went astray is looked for, in values
     MAX_REPLAY_STEPS = 4000000,
-    MAX_STEERING_JUMPS = 4,
     NEAR_SUSPECTS = 8, // for which some repairs are run without a replay
 };
 
-// How readily a guess is believed, before the order of the kinds.
-typedef enum { LIKELY, PLAUSIBLE, FAR_FETCHED, FITTED, ONLY_AVOIDS_FAULT } Doubt;
-
-typedef struct {
-    Repair repair;
-    uint32_t doubt; // a Doubt, or several added up
-    uint32_t number;
-} RankedRepair;
-
-typedef struct {
-    const History *history;
-    const Recording *recording;
-    const Lead *lead;
-    Replay replay;
-    ARRAY(RankedRepair) guesses;
-
-    // The suspect at hand.
-    ValueId value;
-    const Event *event;
-    Inputs inputs;
-    uint32_t operands[MAX_OPERANDS - 1];
-    ValueId *scratch; // by address: what it held at the suspect's cycle, or NO_VALUE
-    ValueId scratch_until;
-} Guesser;
-
-static const Value *value_at(const Guesser *self, ValueId value) {
-    return &self->recording->values.items[value];
-}
-
-static const Slot *slot_of(const Guesser *self, const Repair *repair) {
-    return &self->recording->program->slots.items[repair->slot];
-}
-
-// Inputs are counted from the first operand that is read.
-static uint32_t operand_index(Op op, uint32_t input) {
-    return input + role_writes(op_table[op].roles[0]);
-}
-
-static Repair repair_of(const Guesser *self, ValueId value, RepairKind kind, uint32_t index,
-                        uint32_t number) {
+Repair guess_repair(const Guesser *self, ValueId value, RepairKind kind, uint32_t index,
+                    uint32_t number) {
     EventId id = value_at(self, value)->producer;
     const Event *event = &self->recording->events.items[id];
     Repair repair = {kind,  SCOPE_SLOT, event->slot, event->pc,         id,
@@ -67,7 +29,7 @@ static Repair repair_of(const Guesser *self, ValueId value, RepairKind kind, uin
     return repair;
 }
 
-static void keep(Guesser *self, Repair repair, uint32_t doubt) {
+void guess_keep(Guesser *self, Repair repair, uint32_t doubt) {
     ARRAY_EACH (RankedRepair, guess, self->guesses) {
         const Repair *kept = &guess->repair;
         if (kept->kind == repair.kind && kept->slot == repair.slot && kept->index == repair.index &&
@@ -93,38 +55,9 @@ static Promise try_input(Guesser *self, uint32_t input, uint32_t word) {
 static void keep_if(Guesser *self, Promise promise, Repair repair, uint32_t doubt) {
     repair.must_mend = promise == AVOIDS_FAULT;
     if (promise != LEADS_NOWHERE)
-        keep(self, repair,
-             doubt + (repair.must_mend && repair.kind != REPAIR_ORDER ? ONLY_AVOIDS_FAULT : 0));
-}
-
-static const int32_t slips[] = {1, -1, VLEN, -VLEN};
-
-// The same operation on one word for a vector, or on a vector for one word; or the one given.
-static Op other_width(Op op) {
-    static const Op pairs[][2] = {
-        {OP_LOAD, OP_VLOAD}, {OP_STORE, OP_VSTORE}, {OP_SELECT, OP_VSELECT}};
-    for (size_t i = 0; i < COUNT_OF(pairs); i++)
-        if (op == pairs[i][0] || op == pairs[i][1])
-            return pairs[i][op == pairs[i][0]];
-    return op_is_scalar_binary(op) ? op_vector_form(op) : op_scalar_form(op);
-}
-
-// If the value was made by a slot that writes that many words.
-static void guess_other_width(Guesser *self, ValueId value, uint32_t words) {
-    EventId maker = value == NO_VALUE ? NO_EVENT : value_at(self, value)->producer;
-    const Event *event = maker == NO_EVENT ? NULL : &self->recording->events.items[maker];
-    if (event && event->write_count == words && other_width(event->op) != event->op)
-        keep(self, repair_of(self, value, REPAIR_OPERATION, 0, other_width(event->op)), PLAUSIBLE);
-}
-
-// A slot that wrote over something may have missed its own word by a little, or be too wide.
-static void guess_near_destinations(Guesser *self, ValueId written) {
-    guess_other_width(self, written, VLEN);
-    for (size_t i = 0; i < COUNT_OF(slips) && !value_at(self, written)->in_memory; i++) {
-        Repair repair = repair_of(self, written, REPAIR_DESTINATION, 0, 0);
-        repair.number = slot_of(self, &repair)->operands[0] + (uint32_t)slips[i];
-        keep(self, repair, PLAUSIBLE);
-    }
+        guess_keep(self, repair,
+                   doubt +
+                       (repair.must_mend && repair.kind != REPAIR_ORDER ? ONLY_AVOIDS_FAULT : 0));
 }
 
 // Going back to an earlier step of a walker only does a round again.
@@ -143,12 +76,12 @@ static void guess_order(Guesser *self, uint32_t input, bool is_later) {
             return;
         Promise promise = try_input(self, input, value_at(self, other)->word);
         Repair repair =
-            repair_of(self, self->value, REPAIR_ORDER, operand_index(self->event->op, input), 0);
+            guess_repair(self, self->value, REPAIR_ORDER, operand_index(self->event->op, input), 0);
         repair.wanted = other;
         bool is_likely = i < (promise == REACHES_GOAL ? MAX_VERSIONS / 2 : 1);
         keep_if(self, promise, repair, is_likely ? LIKELY : FAR_FETCHED);
         if (promise == REACHES_GOAL && !is_later && !i)
-            guess_near_destinations(self, read);
+            hunch_near_destinations(self, read);
     }
 }
 
@@ -161,12 +94,12 @@ static void guess_swaps(Guesser *self) {
             memcpy(operands, self->operands, sizeof operands);
             operands[i] = self->operands[j];
             operands[j] = self->operands[i];
-            Repair repair = repair_of(self, self->value, REPAIR_SWAP, a, b);
+            Repair repair = guess_repair(self, self->value, REPAIR_SWAP, a, b);
             // The address and the data of a vstore differ in size, so one lane cannot tell.
             if (roles[a] == roles[b])
                 keep_if(self, replay_try(&self->replay, self->event->op, operands), repair, LIKELY);
             else if (op_writes_memory(self->event->op))
-                keep(self, repair, PLAUSIBLE);
+                guess_keep(self, repair, PLAUSIBLE);
         }
     }
 }
@@ -179,24 +112,10 @@ static void guess_operations(Guesser *self) {
             memcmp(op_table[op].roles, op_table[own].roles, sizeof op_table[op].roles) != 0)
             continue;
         Promise promise = replay_try(&self->replay, op, self->operands);
-        keep_if(self, promise, repair_of(self, self->value, REPAIR_OPERATION, 0, op),
+        keep_if(self, promise, guess_repair(self, self->value, REPAIR_OPERATION, 0, op),
                 found < 2 ? LIKELY : PLAUSIBLE);
         found += promise != LEADS_NOWHERE;
     }
-}
-
-// A word may be stale because a scalar slot stands where a vector one should. That slot is the
-// latest to have written just below it.
-static void guess_widening(Guesser *self, bool in_memory, uint32_t address, ValueId stale) {
-    ValueId latest = NO_VALUE;
-    for (uint32_t back = 1; back < VLEN && back <= address; back++) {
-        ValueId below = in_memory ? recording_holds(self->recording, true, address - back)
-                                  : self->scratch[address - back];
-        if (below != NO_VALUE && (latest == NO_VALUE || below > latest))
-            latest = below;
-    }
-    if (stale == NO_VALUE || value_at(self, stale)->producer == NO_EVENT || latest > stale)
-        guess_other_width(self, latest, 1);
 }
 
 static void try_constant(Guesser *self, uint32_t input, uint32_t word, Doubt doubt,
@@ -206,10 +125,10 @@ static void try_constant(Guesser *self, uint32_t input, uint32_t word, Doubt dou
     if (promise == LEADS_NOWHERE)
         return;
     *found += promise == REACHES_GOAL;
-    keep_if(
-        self, promise,
-        repair_of(self, self->value, REPAIR_CONSTANT, operand_index(self->event->op, input), word),
-        doubt);
+    keep_if(self, promise,
+            guess_repair(self, self->value, REPAIR_CONSTANT, operand_index(self->event->op, input),
+                         word),
+            doubt);
 }
 
 // The constant that would bring a dependent to a goal, if it is only added or xored on the way.
@@ -261,7 +180,7 @@ static void guess_destination(Guesser *self, uint32_t input, ValueId wanted, Pro
         (read->producer != NO_EVENT && self->inputs.items[input] > wanted))
         return;
     Repair repair =
-        repair_of(self, wanted, made->in_memory ? REPAIR_CONSTANT : REPAIR_DESTINATION, 0, 0);
+        guess_repair(self, wanted, made->in_memory ? REPAIR_CONSTANT : REPAIR_DESTINATION, 0, 0);
     repair.number = (made->in_memory ? value_at(self, repair.read)->word
                                      : slot_of(self, &repair)->operands[0]) +
                     read->address - made->address;
@@ -324,7 +243,7 @@ static void guess_operands(Guesser *self, uint32_t input) {
         if (promise == LEADS_NOWHERE)
             continue;
         found[doubt] += promise == REACHES_GOAL || doubt != LIKELY;
-        Repair repair = repair_of(self, self->value, REPAIR_OPERAND, index, 0);
+        Repair repair = guess_repair(self, self->value, REPAIR_OPERAND, index, 0);
         repair.number =
             slot_of(self, &repair)->operands[index] + address - value_at(self, read)->address;
         keep_if(self, promise, repair, doubt);
@@ -332,28 +251,7 @@ static void guess_operands(Guesser *self, uint32_t input) {
     }
 }
 
-// A store that buries one that nothing has loaded may have the wrong pointer. Two words are then
-// wrong, which no replay of one lane shows.
-static void guess_other_pointers(Guesser *self) {
-    enum { MAX_POINTERS = 6 };
-    ValueId buried = self->history->earlier[self->value];
-    if (buried == NO_VALUE || value_at(self, buried)->last_read != NEVER)
-        return;
-    uint32_t found = 0;
-    for (EventId id = value_at(self, self->value)->producer; id-- && found < MAX_POINTERS;) {
-        const Event *event = &self->recording->events.items[id];
-        if (!op_reads_memory(event->op) || event->write_count != self->event->write_count)
-            continue;
-        keep(self,
-             repair_of(self, self->value, REPAIR_OPERAND, 0,
-                       value_at(self, event_reads(self->recording, event)[0])->address),
-             PLAUSIBLE);
-        found++;
-    }
-}
-
-// Brings `scratch` to the start of a cycle, forward or back.
-static void wind_scratch(Guesser *self, uint32_t cycle) {
+void guess_wind_scratch(Guesser *self, uint32_t cycle) {
     const Recording *recording = self->recording;
     EventId first = recording_first_event(recording, cycle);
     ValueId until = first < recording->events.count ? recording->events.items[first].first_write
@@ -373,7 +271,7 @@ static void guess_for_suspect(Guesser *self, size_t rank, bool scans) {
     self->value = value;
     self->event = &self->recording->events.items[value_at(self, value)->producer];
     self->inputs = value_inputs(self->recording, value);
-    wind_scratch(self, self->event->cycle);
+    guess_wind_scratch(self, self->event->cycle);
     replay_start(&self->replay, value, self->operands);
     for (uint32_t input = 0; input < self->inputs.count; input++) {
         ValueId read = self->inputs.items[input];
@@ -390,7 +288,7 @@ static void guess_for_suspect(Guesser *self, size_t rank, bool scans) {
             guess_constants(self, input);
         if (in_scratch && is_near) {
             if (self->event->write_count > 1)
-                guess_widening(self, false, value_at(self, read)->address, read);
+                hunch_widening(self, false, value_at(self, read)->address, read);
             guess_misplaced_front(self, input);
         }
     }
@@ -399,60 +297,9 @@ static void guess_for_suspect(Guesser *self, size_t rank, bool scans) {
     if (self->event->op == OP_CONST || self->event->op == OP_ADD_IMM)
         guess_constants(self, self->inputs.count);
     if (op_writes_memory(self->event->op))
-        guess_other_pointers(self);
+        hunch_other_pointers(self);
     guess_swaps(self);
     guess_operations(self);
-}
-
-// The slot that faults has no event to replay.
-static void guess_for_fault(Guesser *self) {
-    const Fault *fault = &self->recording->run.fault;
-    Repair repair = {REPAIR_SWAP, SCOPE_SLOT,       (uint32_t)fault->slot, fault->pc,
-                     NO_EVENT,    .read = NO_VALUE, .wanted = NO_VALUE,    .must_mend = true};
-    const Slot *slot = slot_of(self, &repair);
-    uint32_t last = op_divides(slot->op) ? 2 : 1;
-    repair.index = last - 1;
-    repair.number = last;
-    keep(self, repair, LIKELY);
-    repair.kind = REPAIR_OPERAND;
-    repair.index = op_writes_memory(slot->op) ? 0 : last;
-    wind_scratch(self, self->recording->cycles);
-    uint32_t found = 0, offset = (uint32_t)fault->scratch - slot->operands[repair.index];
-    for (uint32_t address = 0; address < self->recording->run.scratch_words; address++) {
-        ValueId held = self->scratch[address];
-        if (held != NO_VALUE && value_at(self, held)->last_read == NEVER &&
-            value_at(self, held)->word - 1 < self->recording->run.memory_words &&
-            found++ < VLEN * MAX_PER_OPERAND) {
-            repair.number = address - offset;
-            keep(self, repair, FAR_FETCHED);
-        }
-    }
-}
-
-// Nothing that a word is made from shows that a loop ran once too often or too seldom.
-static void guess_loop_bounds(Guesser *self) {
-    const Recording *recording = self->recording;
-    uint32_t seen[MAX_STEERING_JUMPS], count = 0;
-    for (EventId id = (EventId)recording->events.count; id-- && count < MAX_STEERING_JUMPS;) {
-        const Event *jump = &recording->events.items[id];
-        bool is_new = op_jumps(jump->op) && jump->read_count;
-        for (uint32_t i = 0; is_new && i < count; i++)
-            is_new = seen[i] != jump->slot;
-        if (!is_new)
-            continue;
-        seen[count++] = jump->slot;
-        ValueId condition = event_reads(recording, jump)[0];
-        Inputs inputs = value_inputs(recording, condition);
-        for (uint32_t i = 0; i < inputs.count && self->history->is_constant[condition]; i++) {
-            Op op = recording->events.items[value_at(self, condition)->producer].op;
-            const Value *bound = value_at(self, inputs.items[i]);
-            for (size_t slip = 0; !bound->in_memory && slip < COUNT_OF(slips); slip++)
-                keep(self,
-                     repair_of(self, condition, REPAIR_CONSTANT, operand_index(op, i),
-                               bound->word + (uint32_t)slips[slip]),
-                     FAR_FETCHED);
-        }
-    }
 }
 
 static int by_belief(const void *left, const void *right) {
@@ -470,14 +317,14 @@ Repairs guess_repairs(const History *history, const Lead *lead) {
                     .scratch = NEW(ValueId, run->scratch_words)};
     memset(self.scratch, 0xFF, run->scratch_words * sizeof *self.scratch);
     if (lead->address == NO_ADDRESS && run->fault.scratch != NOWHERE)
-        guess_for_fault(&self);
+        hunch_for_fault(&self);
     // Scanning all of scratch is dear, so it comes second.
     for (unsigned scans = 0; scans < 2; scans++)
         for (size_t i = 0; i < lead->suspects.count && self.replay.steps < MAX_REPLAY_STEPS; i++)
             guess_for_suspect(&self, i, scans);
-    guess_loop_bounds(&self);
+    hunch_loop_bounds(&self);
     if (lead->address != NO_ADDRESS)
-        guess_widening(&self, true, lead->address, lead->end);
+        hunch_widening(&self, true, lead->address, lead->end);
 
     Repairs repairs = {0};
     if (self.guesses.count)

@@ -1,8 +1,10 @@
 library_sources += files(
   'diagnosis.c',
   'experiment.c',
+  'findings.c',
   'guess.c',
   'harness.c',
+  'hunch.c',
   'lead.c',
   'origins.c',
   'progress.c',

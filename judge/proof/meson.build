@@ -8,6 +8,7 @@ library_sources += files(
   'paths.c',
   'proof.c',
   'source.c',
+  'source_expression.c',
   'symbolic.c',
   'term.c',
   'walk.c',
