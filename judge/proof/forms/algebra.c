@@ -64,7 +64,9 @@ static Form tabulate(Forms *forms, const FormNode *node, const Form *atoms) {
 // A word with few bits as a choice over them, or NO_FORM.
 static Form split_into_bits(Forms *forms, Form form, uint32_t *bits_left) {
     FormRange range = form_range(forms, form);
-    if ((uint32_t)__builtin_popcount(range.ones) > *bits_left)
+    // The bits of a sum of flags would hide the flags.
+    bool has_flags = form_node(forms, form)->nesting > form_is_choice(forms, form);
+    if (has_flags || (uint32_t)__builtin_popcount(range.ones) > *bits_left)
         return NO_FORM;
     *bits_left -= __builtin_popcount(range.ones);
     Form total = FORM_0;
@@ -319,8 +321,12 @@ static Form apply_otherwise(Forms *forms, Op op, Form a, Form b) {
         return is_equal(forms, form_apply(forms, OP_SUB, a, b), 0);
     if (op == OP_LT)
         return is_less(forms, a, b);
-    if (!both_cases && (has_few_cases(forms, a) || has_few_cases(forms, b)))
-        return spread(forms, op, a, b, has_few_cases(forms, a));
+    // A long AND or OR of flags is left whole, so that its order does not matter.
+    if ((!both_cases || op == OP_MUL) && (has_few_cases(forms, a) || has_few_cases(forms, b)))
+        return spread(forms, op, a, b,
+                      has_few_cases(forms, a) &&
+                          (!has_few_cases(forms, b) ||
+                           choice_joint_width(forms, a, a) < choice_joint_width(forms, b, b)));
     if (op == OP_MUL)
         return product(forms, a, b);
     if (op == OP_AND || op == OP_OR)

@@ -360,23 +360,38 @@ Form choice_apply(Forms *forms, uint32_t op, Form a, Form b) {
     return finish(forms, bits.bits, apply_to_leaves(forms, op, bits.width, operands));
 }
 
+// What stands for an atom in a set: itself, or the bits of a choice, whose table changes with its
+// factor.
+static Choice members_of(const Forms *forms, const Form *atom) {
+    const FormNode *node = form_node(forms, *atom);
+    return node->kind == FORM_CHOICE
+               ? (Choice){.width = node_operand_count(node), .bits = node->operands}
+               : (Choice){.width = 1, .bits = atom};
+}
+
 static AtomSet find_atoms(Forms *forms, const TableNode *table, FormKind kind) {
-    size_t count = 0;
-    for (uint32_t entry = 0; entry < table->length; entry++)
-        count += parts_count(forms, kind, table->leaves[entry]);
-    work_spend(forms->work, 8 * count);
-    Form *atoms = ARENA_NEW(&forms->tables.arena, Form, count + 1);
-    uint32_t mark = forms_new_mark(forms), found = 0;
+    WorkMark top = forms->work->top;
+    PartList found = {0};
+    uint32_t mark = forms_new_mark(forms);
     for (uint32_t entry = 0; entry < table->length; entry++) {
         for (uint32_t i = 0; i < parts_count(forms, kind, table->leaves[entry]); i++) {
             Form atom = parts_at(forms, kind, table->leaves[entry], i).atom;
-            if (form_node(forms, atom)->mark != mark)
-                atoms[found++] = atom;
-            form_node(forms, atom)->mark = mark;
+            Choice members = members_of(forms, &atom);
+            work_spend(forms->work, 2 * members.width);
+            for (const Form *member = members.bits; member < members.bits + members.width;
+                 member++) {
+                if (form_node(forms, *member)->mark != mark)
+                    parts_push(forms->work, &found, (Part){.atom = *member});
+                form_node(forms, *member)->mark = mark;
+            }
         }
     }
-    qsort(atoms, found, sizeof *atoms, compare_first_words);
-    return (AtomSet){atoms, found};
+    parts_sort(forms->work, &found);
+    Form *atoms = ARENA_NEW(&forms->tables.arena, Form, found.count + 1);
+    for (uint32_t i = 0; i < found.count; i++)
+        atoms[i] = found.items[i].atom;
+    forms->work->top = top;
+    return (AtomSet){atoms, found.count};
 }
 
 bool choice_has_atom(Forms *forms, Form choice, FormKind kind, Form atom) {
@@ -384,8 +399,19 @@ bool choice_has_atom(Forms *forms, Form choice, FormKind kind, Form atom) {
     AtomSet *set = &table->atoms[kind == FORM_LINEAR];
     if (!set->atoms)
         *set = find_atoms(forms, table, kind);
-    return set->count && atom <= set->atoms[set->count - 1] &&
-           bsearch(&atom, set->atoms, set->count, sizeof atom, compare_first_words);
+    Choice members = members_of(forms, &atom);
+    for (const Form *member = members.bits; member < members.bits + members.width; member++)
+        if (set->count && *member <= set->atoms[set->count - 1] &&
+            bsearch(member, set->atoms, set->count, sizeof *member, compare_first_words))
+            return true;
+    return false;
+}
+
+Form choice_apply_to_leaves(Forms *forms, Op op, Form choice, Form other) {
+    const FormNode *node = form_node(forms, choice);
+    uint32_t width = node_operand_count(node);
+    uint32_t operands[] = {node->value, (1U << width) - 1, other, 0};
+    return finish(forms, node->operands, apply_to_leaves(forms, op, width, operands));
 }
 
 uint32_t choice_distinct_leaves(Forms *forms, Form form, Form *leaves) {

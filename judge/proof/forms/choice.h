@@ -40,7 +40,11 @@ bool choice_may_join(const Forms *forms, Form a, Form b);
 // Applies the operation leaf by leaf. The joint width must be at most MAX_WIDTH.
 Form choice_apply(Forms *forms, uint32_t op, Form a, Form b);
 
-// Whether the atom is a part of some leaf, seen as a form of that kind.
+// The same, but `other` goes whole to each leaf, even if it is a choice.
+Form choice_apply_to_leaves(Forms *forms, Op op, Form choice, Form other);
+
+// Whether the atom is a part of some leaf, seen as a form of that kind; or for a choice, whether
+// such a part has one of its bits.
 bool choice_has_atom(Forms *forms, Form choice, FormKind kind, Form atom);
 
 #endif

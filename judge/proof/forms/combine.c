@@ -11,8 +11,10 @@
 
 enum {
     FIRST_PARTS = 8,
-    FEW_PARTS = 16,        // are sorted by insertion
-    MAX_ATOM_SEARCH = 256, // pairs of an atom and a choice that might hold it
+    FEW_PARTS = 16,           // are sorted by insertion
+    MAX_CHOICES_SEARCHED = 4, // for atoms that stand outside them too
+    MAX_TURNS = 64,           // of the rules on one form, which might undo each other
+
 };
 
 typedef struct {
@@ -256,15 +258,16 @@ static bool join_choices_that_share_a_bit(Combination *self) {
 // a + select(c, b - a, 0) is select(c, b, a).
 static bool move_atoms_into_choice(Combination *self) {
     Forms *forms = self->forms;
-    for (uint32_t i = 0; i < self->parts.count; i++) {
+    for (uint32_t i = 0, searched = 0; i < self->parts.count && searched < MAX_CHOICES_SEARCHED;
+         i++) {
         Part choice = self->parts.items[i];
         if (!is_whole_choice(self, choice) || form_is_cases(forms, choice.atom))
             continue;
+        searched++;
         PartList moved = {0};
         for (uint32_t j = 0; j < self->parts.count; j++) {
             Part *part = &self->parts.items[j];
-            if (!form_is_choice(forms, part->atom) &&
-                choice_has_atom(forms, choice.atom, self->kind, part->atom)) {
+            if (j != i && choice_has_atom(forms, choice.atom, self->kind, part->atom)) {
                 parts_push(forms->work, &moved, *part);
                 part->factor = 0;
             }
@@ -272,13 +275,12 @@ static bool move_atoms_into_choice(Combination *self) {
         work_spend(forms->work, self->parts.count);
         if (moved.count) {
             Form other = combine(forms, self->kind, 0, moved.items, moved.count);
-            if (choice_may_join(forms, choice.atom, other)) {
-                join_into(self, i, other);
-                return true;
-            }
-            add_form(self, other, 1);
-            collect(self);
-            return false;
+            self->parts.items[i].factor = 0;
+            add_form(
+                self,
+                choice_apply_to_leaves(forms, is_sum(self) ? OP_ADD : OP_XOR, choice.atom, other),
+                1);
+            return true;
         }
     }
     return false;
@@ -333,14 +335,13 @@ static Form linear_as_sum(Combination *self) {
 
 static Form finish(Combination *self) {
     Forms *forms = self->forms;
-    for (bool changed = true; changed;) {
-        uint32_t choices = collect(self);
-        changed =
-            make_bit(self) || (choices && scale_choice(self)) ||
-            (choices > 1 && join_choices_that_share_a_bit(self)) ||
-            (choices && (uint64_t)choices * (self->parts.count - choices) <= MAX_ATOM_SEARCH &&
-             move_atoms_into_choice(self));
-    }
+    for (uint32_t turn = 0, choices = collect(self); turn < MAX_TURNS;
+         turn++, choices = collect(self))
+        if (!(make_bit(self) || (choices && scale_choice(self)) ||
+              (choices > 1 && join_choices_that_share_a_bit(self)) ||
+              (choices && move_atoms_into_choice(self))))
+            break;
+
     const PartList *parts = &self->parts;
     if (!parts->count)
         return form_constant(forms, self->constant);

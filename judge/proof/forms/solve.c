@@ -1,5 +1,6 @@
 #include "judge/proof/forms/solve.h"
 
+#include "judge/proof/forms/choice.h"
 #include "judge/proof/forms/combine.h"
 #include "judge/proof/forms/range.h"
 
@@ -209,25 +210,35 @@ static void redraw(Solver *self, Form input) {
 
 static bool solve(Solver *self, Form form, uint32_t value);
 
-// How many of the choice's first bits are as in the entry.
-static uint32_t bits_in_place(Solver *self, const FormNode *choice, uint32_t entry) {
+// How many of the first of these bits are as wanted. A factor is a bit's place in the choice.
+static uint32_t bits_in_place(Solver *self, const FormNode *choice, const Part *order,
+                              uint32_t entry) {
     uint32_t count = 0;
     while (count < node_operand_count(choice) &&
-           sample_value(self->sample, choice->operands[count]) == (entry >> count & 1))
+           sample_value(self->sample, choice->operands[order[count].factor]) ==
+               (entry >> order[count].factor & 1))
         count++;
     return count;
 }
 
-// One bit after another. A change that upsets an earlier one is mostly taken back.
+// One bit after another, by the age of what they test. A change that upsets an earlier one is
+// mostly taken back.
 static bool solve_bits(Solver *self, const FormNode *choice, uint32_t entry) {
-    uint32_t width = node_operand_count(choice), done = bits_in_place(self, choice, entry);
+    uint32_t width = node_operand_count(choice);
+    Part order[MAX_WIDTH];
+    for (uint32_t i = 0; i < width; i++) {
+        const FormNode *bit = form_node(self->forms, choice->operands[i]);
+        order[i] = (Part){node_child(bit, node_child_count(bit) - 1), i};
+    }
+    parts_sort(self->forms->work, &(PartList){order, width, width});
+    uint32_t done = bits_in_place(self, choice, order, entry);
     for (uint32_t tries = 0; done < width && tries < BIT_TRIES * (1 + width); tries++) {
         self->changed = NO_FORM;
-        solve(self, choice->operands[done], entry >> done & 1);
-        if (self->changed != NO_FORM && bits_in_place(self, choice, entry) < done &&
+        solve(self, choice->operands[order[done].factor], entry >> order[done].factor & 1);
+        if (self->changed != NO_FORM && bits_in_place(self, choice, order, entry) < done &&
             !random_one_in(self->random, BIT_TRIES * (1 + width)))
             sample_choose(self->sample, self->changed, self->old_value);
-        done = bits_in_place(self, choice, entry);
+        done = bits_in_place(self, choice, order, entry);
     }
     return done == width;
 }

@@ -8,7 +8,8 @@
 enum {
     MAX_CASES = 1 << 12,       // in one comparison: a choice among the leaves of a tree
     MAX_DIFFERING_FORMS = 256, // that are searched for a bit to split on
-    // For one comparison. It halves with each that fails, since a rare fault makes many look alike.
+    // For one comparison. It halves with each that fails dearly, since a rare fault makes many look
+    // alike.
     MOST_UNITS = 1 << 21,
     LEAST_UNITS = 1 << 14,
 
@@ -231,9 +232,12 @@ bool sweep_equal(Sweep *sweep, Form a, Form b) {
     FormPair comparison = {sweep, a, b, false};
 
     sweep->cases_left = MAX_CASES;
-    work_try(work, work->spent + sweep->units, compare, &comparison);
-    sweep->units = comparison.is_equal ? MIN(2 * sweep->units, MOST_UNITS)
-                                       : MAX(sweep->units / 2, LEAST_UNITS);
+    uint64_t before = work->spent;
+    work_try(work, before + sweep->units, compare, &comparison);
+    if (comparison.is_equal)
+        sweep->units = MIN(2 * sweep->units, MOST_UNITS);
+    else if (work->spent - before > sweep->units / 2)
+        sweep->units = MAX(sweep->units / 2, LEAST_UNITS);
 
     return comparison.is_equal;
 }

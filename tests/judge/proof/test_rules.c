@@ -106,6 +106,9 @@ static const Rule plain_rules[] = {
     {"many flags stay a sum", FLAGS "A B + C + D + E + F + G + H + I + J + 5 <",
      FLAGS "J I + H G + + F E + D C + + + B A + + 5 <",
      FLAGS "A B + C + D + E + F + G + H + I + I + 5 <"},
+    {"a multiply-add selects a sum of flags",
+     FLAGS "A B + C + D + E + F + G + H + I + =S J 7 S - * S +",
+     FLAGS "J 7 A B + C + D + E + F + G + H + I + ?", FLAGS "J 7 A B + C + D + E + F + G + H + ?"},
     {"deep choices become reads", CHAIN "M 1 +", CHAIN "1 M +", CHAIN "M l < M l ? 1 +"},
     // Memory
     {"a load is a choice", P "P 2 * Q + 3 + @", P "P Q g f ? Q e d ? ?", P "P Q g f ? Q d e ? ?"},
