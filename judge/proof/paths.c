@@ -208,6 +208,8 @@ static void merge_cells(Paths *paths, RunPath **list, size_t count, Form selecto
     ProofWork *work = work_of(paths);
     uint32_t entries = 1U << width_of(terms->forms, selector);
     LazyWord *cells = BORROW(work, LazyWord, count), *words = BORROW(work, LazyWord, entries);
+    // Between two paths the owners are themselves the forms 0 and 1.
+    Form is_second = count == 2 ? choice_pick(terms->forms, selector, owners) : NO_FORM;
     size_t pages = 0;
     for (size_t i = 0; i < count; i++)
         pages = MAX(pages, list[i]->pages.count);
@@ -230,11 +232,13 @@ static void merge_cells(Paths *paths, RunPath **list, size_t count, Form selecto
             uint32_t cell = (uint32_t)page * PAGE_CELLS + __builtin_ctz(differing);
             for (size_t i = 0; i < count; i++)
                 cells[i] = path_get(list[i], cell);
-            for (uint32_t entry = 0; entry < entries; entry++)
+            for (uint32_t entry = 0; is_second == NO_FORM && entry < entries; entry++)
                 words[entry] = cells[owners[entry]];
             work_spend(work, count);
             path_set(paths, list[0], cell,
-                     word_pick(terms, selector, word_list(terms, words, entries)));
+                     is_second != NO_FORM
+                         ? word_select(terms, is_second, cells[1], cells[0])
+                         : word_pick(terms, selector, word_list(terms, words, entries)));
         }
     }
     for (size_t i = 1; i < count; i++)

@@ -245,17 +245,39 @@ static void replace(const GuardedStore *store, uint32_t address, LazyWord word) 
              word_select(&store->symbolic->terms, store->guard, word, old_word(store, address)));
 }
 
+static bool is_select(const Terms *terms, LazyWord word) {
+    return word_is_term(word) && term_node(terms, word)->op == OP_SELECT;
+}
+
+// A guarded store selects its value by the condition that selects its address. This is the word,
+// or the side of it that is taken wherever the flag is 1.
+static LazyWord word_where(Terms *terms, LazyWord word, Form flag) {
+    Forms *forms = terms->forms;
+    const TermNode *node = is_select(terms, word) ? term_node(terms, word) : NULL;
+    Form condition = node ? word_known_form(terms, node->operands[0]) : NO_FORM;
+    if (condition == NO_FORM || !form_is_cases(forms, condition) ||
+        choice_joint_width(forms, condition, flag) > SMALL_WIDTH)
+        return word;
+    Form both = choice_apply(forms, OP_AND, form_truth(forms, condition), flag);
+    return both == flag ? node->operands[1] : both == FORM_0 ? node->operands[2] : word;
+}
+
 static void store_at_cases(const GuardedStore *store, const CellReach *reach) {
-    Forms *forms = &store->symbolic->forms;
+    Terms *terms = &store->symbolic->terms;
+    Forms *forms = terms->forms;
     WorkMark top = forms->work->top;
     Form *addresses = BORROW(forms->work, Form,
                              table_node(forms, form_node(forms, reach->cases)->value)->distinct);
     for (uint32_t i = choice_distinct_leaves(forms, reach->cases, addresses); i--;) {
         uint32_t address = form_value(forms, addresses[i]);
+        LazyWord value = store->value;
+        if (is_select(terms, value))
+            value =
+                word_where(terms, value, choice_apply(forms, OP_EQ, reach->cases, addresses[i]));
         if (is_within(reach, address))
-            replace(store, address,
-                    word_stored(&store->symbolic->terms, reach->cases, addresses[i], store->value,
-                                old_word(store, address)));
+            replace(
+                store, address,
+                word_stored(terms, reach->cases, addresses[i], value, old_word(store, address)));
     }
     forms->work->top = top;
 }
@@ -288,6 +310,7 @@ void reach_store(Symbolic *symbolic, RunPath *path, const CellReach *reach, uint
         for (uint32_t entry = 0; entry < side_count(&symbolic->forms, reach); entry++) {
             CellReach side = side_of(symbolic, path, reach, entry);
             store.guard = side_flag(&symbolic->forms, reach, entry);
+            store.value = word_where(&symbolic->terms, value, store.guard);
             store_to(&store, &side);
         }
     }

@@ -367,11 +367,26 @@ Form form_apply(Forms *forms, Op op, Form a, Form b) {
     return form;
 }
 
+// The constant by which two counts of flags differ, or NO_FORM.
+static Form step_between(Forms *forms, Form a, Form b) {
+    const FormNode *x = form_node(forms, a), *y = form_node(forms, b);
+    bool are_alike =
+        x->nesting && x->kind == y->kind && x->length == y->length &&
+        (x->kind == FORM_SUM || (form_is_cases(forms, a) && form_is_cases(forms, b))) &&
+        !memcmp(x->operands, y->operands, node_operand_count(x) * sizeof(Form));
+    Form step = are_alike ? form_apply(forms, OP_SUB, a, b) : NO_FORM;
+    return step != NO_FORM && form_is_constant(forms, step) ? step : NO_FORM;
+}
+
 Form form_select(Forms *forms, Form condition, Form a, Form b) {
     if (!form_is_cases(forms, condition))
         condition = form_truth(forms, condition);
     if (a == b || form_is_constant(forms, condition))
         return condition == FORM_0 ? b : a;
+    // `if (c) count++` adds a flag, and does not double a table.
+    Form step = step_between(forms, a, b);
+    if (step != NO_FORM)
+        return form_apply(forms, OP_ADD, b, form_select(forms, condition, step, FORM_0));
     a = form_settle(forms, a);
     b = form_settle(forms, b);
     WorkMark top = forms->work->top;

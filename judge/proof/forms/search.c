@@ -76,6 +76,19 @@ static const Form *twin_leaves(const Search *self, const FormNode *node, const P
     return NULL;
 }
 
+// An entry that keeps the present parities, and turns most comparisons; or the given one if that
+// changes nothing. In a large table, few entries have several rare comparisons at once.
+static uint32_t with_comparisons_turned(Search *self, const FormNode *choice, uint32_t otherwise) {
+    uint32_t present = 0, turned = 0;
+    for (uint32_t i = 0; i < node_operand_count(choice); i++) {
+        present |= sample_value(self->sample, choice->operands[i]) << i;
+        if (form_node(self->forms, choice->operands[i])->kind != FORM_PARITY &&
+            !random_one_in(self->random, 4))
+            turned |= 1U << i;
+    }
+    return turned ? present ^ turned : otherwise;
+}
+
 // Sends a choice to an entry where it differs from its twin, or else to another leaf than now.
 static void steer_choice(Search *self, Form choice, const PartList *others) {
     const FormNode *node = form_node(self->forms, choice);
@@ -88,7 +101,10 @@ static void steer_choice(Search *self, Form choice, const PartList *others) {
     for (uint32_t i = 0, seen = 0; i < table->length; i++)
         if (table->leaves[i] != (twin ? twin[i] : present) && random_one_in(self->random, ++seen))
             entry = i;
-    solve_entry(self->sample, self->random, choice, entry);
+    solve_entry(self->sample, self->random, choice,
+                twin || random_one_in(self->random, 2)
+                    ? entry
+                    : with_comparisons_turned(self, node, entry));
 }
 
 // Sends a word to a corner of its range, and a bit to its other value.

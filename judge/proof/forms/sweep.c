@@ -12,6 +12,7 @@ enum {
     // alike.
     MOST_UNITS = 1 << 21,
     LEAST_UNITS = 1 << 14,
+    WASTE_SHARE = 8, // matching stops once failures have taken the budget divided by this
 
 };
 
@@ -234,6 +235,7 @@ bool sweep_equal(Sweep *sweep, Form a, Form b) {
     sweep->cases_left = MAX_CASES;
     uint64_t before = work->spent;
     work_try(work, before + sweep->units, compare, &comparison);
+    sweep->wasted += comparison.is_equal ? 0 : work->spent - before;
     if (comparison.is_equal)
         sweep->units = MIN(2 * sweep->units, MOST_UNITS);
     else if (work->spent - before > sweep->units / 2)
@@ -281,6 +283,8 @@ static Form match_flag(Sweep *sweep, Form form) {
 
 Form sweep_match(Sweep *sweep, Form form) {
     Forms *forms = sweep->forms;
+    if (sweep->wasted > forms->work->budget / WASTE_SHARE)
+        return form;
     if (form >= sweep->known && is_new_flag(sweep, form))
         return match_flag(sweep, form);
     if (form < sweep->known || !is_worth_matching(forms, form))

@@ -16,7 +16,8 @@ typedef struct {
     Sample samples[FLAG_SAMPLES];
     bool knows_flags;
     Pool signatures;
-    uint32_t units; // that the next comparison may take
+    uint64_t wasted; // on comparisons that failed
+    uint32_t units;  // that the next comparison may take
     uint32_t cases_left;
 } Sweep;
 

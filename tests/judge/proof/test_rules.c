@@ -109,6 +109,10 @@ static const Rule plain_rules[] = {
     {"a multiply-add selects a sum of flags",
      FLAGS "A B + C + D + E + F + G + H + I + =S J 7 S - * S +",
      FLAGS "J 7 A B + C + D + E + F + G + H + I + ?", FLAGS "J 7 A B + C + D + E + F + G + H + ?"},
+    {"a conditional step adds a flag",
+     FLAGS "A B + C + D + E + F + G + H + =S I S 2 + S ? =S J S S 1 - ? 5 <",
+     FLAGS "J I 2 * + H + G + F + E + D + C + B + A + 1 - 5 <",
+     FLAGS "J I 2 * + H + G + F + E + D + C + B + A + 5 <"},
     {"deep choices become reads", CHAIN "M 1 +", CHAIN "1 M +", CHAIN "M l < M l ? 1 +"},
     // Memory
     {"a load is a choice", P "P 2 * Q + 3 + @", P "P Q g f ? Q e d ? ?", P "P Q g f ? Q d e ? ?"},
