@@ -76,17 +76,19 @@ static const Form *twin_leaves(const Search *self, const FormNode *node, const P
     return NULL;
 }
 
-// An entry that keeps the present parities, and turns most comparisons; or the given one if that
-// changes nothing. In a large table, few entries have several rare comparisons at once.
-static uint32_t with_comparisons_turned(Search *self, const FormNode *choice, uint32_t otherwise) {
+// Turns most of a choice's comparisons, if it has any. In a large table, few entries have several
+// rare ones at once.
+static bool turn_comparisons(Search *self, Form choice) {
+    const FormNode *node = form_node(self->forms, choice);
     uint32_t present = 0, turned = 0;
-    for (uint32_t i = 0; i < node_operand_count(choice); i++) {
-        present |= sample_value(self->sample, choice->operands[i]) << i;
-        if (form_node(self->forms, choice->operands[i])->kind != FORM_PARITY &&
-            !random_one_in(self->random, 4))
+    for (uint32_t i = 0; i < node_operand_count(node); i++) {
+        present |= sample_value(self->sample, node->operands[i]) << i;
+        if (form_node(self->forms, node->operands[i])->kind != FORM_PARITY &&
+            !random_one_in(self->random, 8))
             turned |= 1U << i;
     }
-    return turned ? present ^ turned : otherwise;
+    solve_entry(self->sample, self->random, choice, ~present, turned);
+    return turned;
 }
 
 // Sends a choice to an entry where it differs from its twin, or else to another leaf than now.
@@ -94,6 +96,8 @@ static void steer_choice(Search *self, Form choice, const PartList *others) {
     const FormNode *node = form_node(self->forms, choice);
     const TableNode *table = table_node(self->forms, node->value);
     const Form *twin = twin_leaves(self, node, others);
+    if (!twin && random_one_in(self->random, 2) && turn_comparisons(self, choice))
+        return;
     sample_value(self->sample, choice);
     Form present = sample_leaf(self->sample, node);
     uint32_t entry = 0;
@@ -101,10 +105,7 @@ static void steer_choice(Search *self, Form choice, const PartList *others) {
     for (uint32_t i = 0, seen = 0; i < table->length; i++)
         if (table->leaves[i] != (twin ? twin[i] : present) && random_one_in(self->random, ++seen))
             entry = i;
-    solve_entry(self->sample, self->random, choice,
-                twin || random_one_in(self->random, 2)
-                    ? entry
-                    : with_comparisons_turned(self, node, entry));
+    solve_entry(self->sample, self->random, choice, entry, UINT32_MAX);
 }
 
 // Sends a word to a corner of its range, and a bit to its other value.

@@ -211,36 +211,39 @@ static void redraw(Solver *self, Form input) {
 static bool solve(Solver *self, Form form, uint32_t value);
 
 // How many of the first of these bits are as wanted. A factor is a bit's place in the choice.
-static uint32_t bits_in_place(Solver *self, const FormNode *choice, const Part *order,
+static uint32_t bits_in_place(Solver *self, const FormNode *choice, const PartList *order,
                               uint32_t entry) {
     uint32_t count = 0;
-    while (count < node_operand_count(choice) &&
-           sample_value(self->sample, choice->operands[order[count].factor]) ==
-               (entry >> order[count].factor & 1))
-        count++;
+    for (; count < order->count; count++) {
+        uint32_t place = order->items[count].factor;
+        if (sample_value(self->sample, choice->operands[place]) != (entry >> place & 1))
+            break;
+    }
     return count;
 }
 
 // One bit after another, by the age of what they test. A change that upsets an earlier one is
 // mostly taken back.
-static bool solve_bits(Solver *self, const FormNode *choice, uint32_t entry) {
-    uint32_t width = node_operand_count(choice);
-    Part order[MAX_WIDTH];
-    for (uint32_t i = 0; i < width; i++) {
+static bool solve_bits(Solver *self, const FormNode *choice, uint32_t entry, uint32_t mask) {
+    Part room[MAX_WIDTH];
+    PartList order = {room, 0, MAX_WIDTH};
+    for (uint32_t i = 0; i < node_operand_count(choice); i++) {
         const FormNode *bit = form_node(self->forms, choice->operands[i]);
-        order[i] = (Part){node_child(bit, node_child_count(bit) - 1), i};
+        if (mask >> i & 1)
+            room[order.count++] = (Part){node_child(bit, node_child_count(bit) - 1), i};
     }
-    parts_sort(self->forms->work, &(PartList){order, width, width});
-    uint32_t done = bits_in_place(self, choice, order, entry);
-    for (uint32_t tries = 0; done < width && tries < BIT_TRIES * (1 + width); tries++) {
+    parts_sort(self->forms->work, &order);
+    uint32_t done = bits_in_place(self, choice, &order, entry),
+             most = BIT_TRIES * (1 + order.count);
+    for (uint32_t tries = 0; done < order.count && tries < most; tries++) {
         self->changed = NO_FORM;
-        solve(self, choice->operands[order[done].factor], entry >> order[done].factor & 1);
-        if (self->changed != NO_FORM && bits_in_place(self, choice, order, entry) < done &&
-            !random_one_in(self->random, BIT_TRIES * (1 + width)))
+        solve(self, choice->operands[room[done].factor], entry >> room[done].factor & 1);
+        if (self->changed != NO_FORM && bits_in_place(self, choice, &order, entry) < done &&
+            !random_one_in(self->random, most))
             sample_choose(self->sample, self->changed, self->old_value);
-        done = bits_in_place(self, choice, order, entry);
+        done = bits_in_place(self, choice, &order, entry);
     }
-    return done == width;
+    return done == order.count;
 }
 
 // Moves a choice or a read under the goal to another leaf: one that is the value, if there is one.
@@ -266,7 +269,7 @@ static void solve_through_table(Solver *self, const PartList *cone, uint32_t val
         }
     }
     if (node->kind == FORM_CHOICE)
-        solve_bits(self, node, other);
+        solve_bits(self, node, other, UINT32_MAX);
     else
         solve(self, node->operands[0], other * form_value(self->forms, node->operands[1]));
 }
@@ -318,7 +321,7 @@ bool solve_value(Sample *sample, Random *random, Form form, uint32_t value) {
     return solve(&(Solver){sample, sample->forms, .random = random}, form, value);
 }
 
-bool solve_entry(Sample *sample, Random *random, Form choice, uint32_t entry) {
+bool solve_entry(Sample *sample, Random *random, Form choice, uint32_t entry, uint32_t mask) {
     return solve_bits(&(Solver){sample, sample->forms, .random = random},
-                      form_node(sample->forms, choice), entry);
+                      form_node(sample->forms, choice), entry, mask);
 }

@@ -12,7 +12,7 @@
 // Tries once, and returns whether the form now has that value. It may have changed the sample even
 // if not.
 bool solve_value(Sample *sample, Random *random, Form form, uint32_t value);
-// The same for the bits of a choice, so that it takes that entry of its table.
-bool solve_entry(Sample *sample, Random *random, Form choice, uint32_t entry);
+// The same for those bits of a choice that the mask names, so that they are as in that entry.
+bool solve_entry(Sample *sample, Random *random, Form choice, uint32_t entry, uint32_t mask);
 
 #endif
