@@ -24,6 +24,7 @@ PyObject *binding_string(const char *chars, size_t length); // what is not UTF-8
 
 PyObject *core_job(PyObject *module, PyObject *arguments);
 PyObject *core_print(PyObject *module, PyObject *arguments);
+PyObject *core_advise(PyObject *module, PyObject *capsule);
 PyObject *core_figures(PyObject *module, PyObject *capsule);
 PyObject *core_bundles(PyObject *module, PyObject *capsule);
 PyObject *core_run(PyObject *module, PyObject *arguments);

@@ -32,6 +32,7 @@ typedef struct {
     JobName job;
     Loaded kernels[MAX_PROGRAMS];
     size_t kernel_count;
+    unsigned jobs;
     Report *report; // null for the first two jobs
 } Outcome;
 
@@ -175,6 +176,7 @@ static bool run_call(void *context, Error *error) {
         ok = read_program(call, i, error);
     call->outcome = NEW(Outcome, 1);
     call->outcome->job = call->job;
+    call->outcome->jobs = call->settings.jobs;
     ok = ok && binding_run_released(load_and_work, call, &call->stop, error);
     for (size_t i = 0; i < call->count; i++)
         program_free(&call->read[i]);
@@ -273,6 +275,35 @@ PyObject *core_print(PyObject *module, PyObject *arguments) {
     if (!rendering.outcome->report)
         return PyErr_Format(PyExc_TypeError, "that job has no report");
     return binding_run(print_to_string, &rendering) ? rendering.result : NULL;
+}
+
+typedef struct {
+    AnalyzeReport *report;
+    Settings settings;
+    atomic_bool stop;
+} Advising;
+
+static bool advise(void *context, Error *error) {
+    Advising *advising = context;
+    return analyze_advise(advising->report, &advising->settings, error);
+}
+
+static bool advise_released(void *context, Error *error) {
+    Advising *advising = context;
+    return binding_run_released(advise, advising, &advising->stop, error);
+}
+
+PyObject *core_advise(PyObject *module, PyObject *capsule) {
+    (void)module;
+    const Outcome *outcome = PyCapsule_GetPointer(capsule, capsule_name);
+    if (!outcome)
+        return NULL;
+    if (outcome->job != JOB_ANALYZE)
+        return PyErr_Format(PyExc_TypeError, "only an analysis has advice");
+    Advising advising = {(AnalyzeReport *)outcome->report, settings_default(), false};
+    advising.settings.jobs = outcome->jobs;
+    advising.settings.monitor.stop = &advising.stop;
+    return binding_run(advise_released, &advising) ? Py_BuildValue("") : NULL;
 }
 
 PyObject *core_figures(PyObject *module, PyObject *capsule) {

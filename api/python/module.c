@@ -121,9 +121,13 @@ bool binding_run_released(GuardedWork *work, void *context, _Atomic bool *stop, 
 }
 
 static PyMethodDef functions[] = {
-    {"job", core_job, METH_VARARGS, NULL},   {"print", core_print, METH_VARARGS, NULL},
-    {"figures", core_figures, METH_O, NULL}, {"bundles", core_bundles, METH_O, NULL},
-    {"run", core_run, METH_VARARGS, NULL},   {NULL, NULL, 0, NULL},
+    {"job", core_job, METH_VARARGS, NULL},
+    {"print", core_print, METH_VARARGS, NULL},
+    {"advise", core_advise, METH_O, NULL},
+    {"figures", core_figures, METH_O, NULL},
+    {"bundles", core_bundles, METH_O, NULL},
+    {"run", core_run, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
 };
 
 static PyModuleDef definition = {.m_base = PyModuleDef_HEAD_INIT,

@@ -60,8 +60,12 @@ def note(value: Any, depth: int = 1) -> Any:
         caller = own.f_back or own
         outer = caller.f_back or caller
         key = (
-            id(own.f_code), own.f_lasti, id(caller.f_code), caller.f_lasti,
-            id(outer.f_code), outer.f_lasti,
+            id(own.f_code),
+            own.f_lasti,
+            id(caller.f_code),
+            caller.f_lasti,
+            id(outer.f_code),
+            outer.f_lasti,
         )
         site = sites.get(key) or sites.setdefault(key, (*map(frame_place, (outer, caller, own)),))
         made.setdefault(id(value), (value, site))
@@ -115,6 +119,10 @@ def marked(node: Any) -> Any:
             setattr(node, field, [*map(marked, child)] if type(child) is list else marked(child))
     if isinstance(node, ast.FunctionDef) and node.args.vararg:
         note_arguments(node, node.args.vararg.arg)
+    elif isinstance(node, ast.Lambda) and node.args.vararg:
+        both = ast.Tuple([call_on_arguments(node, node.args.vararg.arg), node.body], ast.Load())
+        last = ast.Subscript(both, ast.Constant(1), ast.Load())
+        node.body = ast.fix_missing_locations(ast.copy_location(last, node.body))
     if is_wanted and isinstance(node, ast.Tuple):
         # Python would share one constant tuple among all the lines that spell it.
         if all(isinstance(element, ast.Constant) for element in node.elts):
@@ -123,11 +131,15 @@ def marked(node: Any) -> Any:
     return call_note(node, node) if is_wanted and isinstance(node, ast.expr) else node
 
 
-def note_arguments(function: ast.FunctionDef, name: str) -> None:
+def call_on_arguments(place: ast.AST, name: str) -> ast.expr:
     """In `def emit(engine, *slot)` the slot is made by the line that calls."""
-    first = function.body[0]
     arguments = [ast.Name(name, ast.Load()), ast.Constant(2)]
-    call = call_note(first, *(ast.copy_location(argument, first) for argument in arguments))
+    return call_note(place, *(ast.copy_location(argument, place) for argument in arguments))
+
+
+def note_arguments(function: ast.FunctionDef, name: str) -> None:
+    first = function.body[0]
+    call = call_on_arguments(first, name)
     has_docstring = ast.get_docstring(function, clean=False) is not None
     function.body.insert(has_docstring, ast.copy_location(ast.Expr(call), first))
 

@@ -21,6 +21,10 @@ def print(outcome: Outcome, as_json: bool, /) -> str:
     """The report. The text of a page or perfetto job is its picture."""
 
 
+def advise(outcome: Outcome, /) -> None:
+    """Add the advice to an analysis. No other thread may be using it."""
+
+
 def figures(outcome: Outcome, /) -> dict[str, Any]:
     """Those of the report's members that cost nothing to work out."""
 

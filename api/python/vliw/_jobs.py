@@ -158,12 +158,12 @@ def prove(instrs: Program, against: Optional[Program] = None, **flags: Any) -> P
     return Proof(run_job("prove", tuple(map(prepared, programs)), flags))
 
 
-def analyze(instrs: Program, **flags: Any) -> Analysis:
+def analyze(instrs: Program, *, no_advice: bool = False, **flags: Any) -> Analysis:
     """Where a kernel's cycles go, and what might save some.
 
-    Keywords: lint, placements, and those of `score` but for runs and debug.
+    Keywords: no_advice, lint, placements, and those of `score` but for runs and debug.
     """
-    return Analysis(run_job("analyze", (prepared(instrs),), flags))
+    return Analysis(run_job("analyze", (prepared(instrs),), flags), not no_advice)
 
 
 def is_whole(pairs: list[Any], program: "_core.Program", flags: dict[str, Any]) -> bool:

@@ -2,6 +2,7 @@
 
 import html
 import json
+import threading
 from typing import Any, Optional
 
 from . import _core
@@ -33,12 +34,14 @@ class Result:
         self._text: Optional[str] = None
         vars(self).update(_core.figures(outcome))
 
+    def _print(self, as_json: bool) -> str:
+        return _core.print(self._outcome, as_json)
+
     def as_dict(self) -> dict[str, Any]:
         """All the members."""
-        if self._members is None:
-            self._members = json.loads(_core.print(self._outcome, True), object_hook=Members)
-        assert self._members is not None
-        return self._members
+        members = self._members or json.loads(self._print(True), object_hook=Members)
+        self._members = members
+        return members
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_") and (name in self.as_dict() or name in self._optional):
@@ -56,7 +59,7 @@ class Result:
 
     def __str__(self) -> str:
         if self._text is None:
-            self._text = _core.print(self._outcome, False).rstrip("\n")
+            self._text = self._print(False).rstrip("\n")
         return self._text
 
     def __repr__(self) -> str:
@@ -93,9 +96,25 @@ class Proof(Result):
 
 
 class Analysis(Result):
-    """Where the cycles of one run go, and what might save some."""
+    """Where the cycles of one run go, and what might save some.
+
+    `advice` and `outlook` take a hundred times as long as the rest, and so wait to be asked for.
+    """
 
     cycles: int
+    bound: int
+
+    def __init__(self, outcome: "_core.Outcome", wants_advice: bool = True) -> None:
+        super().__init__(outcome)
+        self._wants_advice = wants_advice
+        self._lock = threading.Lock()
+        vars(self).update(json.loads(_core.print(outcome, True), object_hook=Members))
+
+    def _print(self, as_json: bool) -> str:
+        with self._lock:
+            if self._wants_advice:
+                _core.advise(self._outcome)
+            return super()._print(as_json)
 
 
 class Page:

@@ -57,6 +57,10 @@ class Jobs(CliTest):
         self.assertEqual(len(vliw.prove(wrong, **SMALL).counterexample), 30)
         self.assertEqual(vliw.prove(right, against=wrong, **SMALL).verdict, "refuted")
 
+    def test_advice_can_be_left_out(self):
+        self.assertIsInstance(vliw.analyze(built(), **SMALL).advice, list)
+        self.assertNotIn("advice", vliw.analyze(built(), **SMALL, no_advice=True).as_dict())
+
     def test_results_pickle_and_show_as_a_page(self):
         for job in vliw.score, vliw.prove, vliw.analyze:
             result = job([{"alu": [("<script>",)]}], **SMALL)
@@ -112,7 +116,7 @@ class Jobs(CliTest):
         self.assertEqual([len(bundle["alu"]) for bundle in vliw.pack(sums)], [12, 12, 7])
 
     def test_each_flag_that_makes_sense_is_a_keyword(self):
-        elsewhere = set("help json output force save rows dump show_plan against".split())
+        elsewhere = set("help json output force save rows dump show_plan against no_advice".split())
         for command, job in [("score", "score"), ("prove", "prove"), ("analyze", "analyze"),
                              ("pack", "pack"), ("gen", "generate")]:
             flags = {flag[2:].replace("-", "_") for flag in self.flags(command)} - elsewhere

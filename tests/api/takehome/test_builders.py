@@ -117,6 +117,12 @@ class Python(CliTest):
                                  "self.instrs = [{'debug': [('x', v), v]}, {'alu': []}]", top=top)
                 self.assertEqual(self.vliw_json("run", self.write("k.py", source))["cycles"], 1)
 
+    def test_a_lambdas_arguments_come_from_the_line_that_calls(self):
+        source = builder("emit = lambda engine, *slot: {engine: [slot]}",
+                         "self.instrs = [emit('load', 'const', 9999, 0)]")
+        fault = self.vliw_json("score", self.write("k.py", source), status=1)["fault"]
+        self.assertEqual(fault["line"], 5)
+
     def test_time_limit_shows_where_it_was(self):
         errors = self.failure(builder("time.sleep(60)", top="import time"), "--timeout", 1)
         self.assertIn("line 4 in build_kernel", errors)
