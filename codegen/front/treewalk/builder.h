@@ -143,6 +143,16 @@ Word node_pair(WalkBuilder *builder, uint32_t even, uint32_t odd, bool is_encode
 // The top bit in odd lanes, and zero in even ones.
 Word odd_top_bits(WalkBuilder *builder);
 
+// broadcasts.c
+
+typedef enum { BY_ARITHMETIC, BY_SELECT, BY_MEMORY } BroadcastMethod;
+// Of the next broadcast.
+BroadcastMethod broadcast_method(WalkBuilder *builder);
+// A block for a vector, and for the words after it from which it may be filled.
+Word broadcast_block(WalkBuilder *builder);
+void broadcast_fill(WalkBuilder *builder, BroadcastMethod method, Word vector, Word even, Word odd);
+void copy_word(WalkBuilder *builder, Word to, Word from);
+
 // memory.c: the start image, the words that records borrow from it, and the results.
 
 void load_vector(WalkBuilder *builder, uint32_t address, Word vector, LaneMask lanes);

@@ -1,5 +1,6 @@
 library_sources += files(
   'address.c',
+  'broadcasts.c',
   'endings.c',
   'hash.c',
   'layout.c',

@@ -13,6 +13,11 @@ enum {
     GROUP_WORDS = 30,      // of scratch that a group in flight holds, on average
     FEWEST_WORDS = 16,     // that one group can do with
     GROUPS_PER_VECTOR = 8, // in flight for each vector of arithmetic a cycle; more gain nothing
+    // In percent, how much of a short walk or of one descent a wave's starts are spread over. Less
+    // bunches the loads, and more leaves too few groups at work at each end.
+    SPREAD_OVER_WALK = 90,
+    SPREAD_OVER_DESCENT = 130,
+    NODES_PER_VISIT = 16, // in a table, beyond which building it cannot pay
     SCARCE_VALU = 12, // alu slots to each, beyond which multiply-adds may cost more than they save
 };
 
@@ -70,11 +75,16 @@ static WorkSample take_sample(const WalkPlanner *planner, Plan plan, SelectTrade
     return sample;
 }
 
+// No schedule keeps two engines wholly busy, so the lesser loads count for a little.
+static const double LESSER_LOADS_WEIGHT = 0.001;
+// Flow counts as binding within this factor, as no schedule fills it.
+static const double FLOW_MARGIN = 1.01;
+
 static double busy_cycles(Demand work, const Machine *machine) {
     WorkBound bound = demand_bound(&work, machine);
-    // No schedule keeps two engines wholly busy, so the lesser loads count for a little.
     double others = bound.arithmetic + bound.engines[ENGINE_LOAD] + bound.engines[ENGINE_FLOW];
-    return MAX(bound.most, bound.engines[ENGINE_FLOW] + ROUND_CYCLES - RAMP_CYCLES) + others / 1000;
+    return MAX(bound.most, bound.engines[ENGINE_FLOW] + ROUND_CYCLES - RAMP_CYCLES) +
+           others * LESSER_LOADS_WEIGHT;
 }
 
 typedef struct {
@@ -96,7 +106,7 @@ static Balance balance_flow(const WalkPlanner *planner, const Plan *plan) {
     for (SelectTrade trade = TRADE_NONE + 1; trade <= TRADE_MOST; trade++) {
         double flow = demand_bound(&now.work, machine).engines[ENGINE_FLOW];
         if (is_given ? now.steps >= plan->flow_relief
-                     : 1.01 * flow + 2 * ROUND_CYCLES < best.cycles)
+                     : FLOW_MARGIN * flow + 2 * ROUND_CYCLES < best.cycles)
             break;
         Demand before = now.work;
         now.sample = take_sample(planner, *plan, trade);
@@ -141,7 +151,8 @@ static uint32_t groups_that_fit(const WalkPlanner *planner, const Plan *plan,
 // A wave's groups start evenly over one descent of the tree, or over most of a shorter walk.
 static uint32_t even_stagger(const WalkPlanner *planner, uint32_t in_flight) {
     Shape shape = planner->target->shape;
-    return MIN(90 * shape.rounds, 130 * (shape.height + 1)) / MAX(1, in_flight);
+    return MIN(SPREAD_OVER_WALK * shape.rounds, SPREAD_OVER_DESCENT * (shape.height + 1)) /
+           MAX(1, in_flight);
 }
 
 // No walker loads a node until the first has passed the selects, and the last load has its round to
@@ -171,10 +182,13 @@ static void add_candidate(const WalkPlanner *planner, Plan plan, const Balance *
     plan = plan_merge(plan, &derived);
 
     // Groups wait for slots as well as for results, so latency starts to tell before it binds.
-    double waves = MAX(1.0, (double)planner->groups / MAX(fitting, 0.25));
+    const double if_none_fit = 0.25; // of a group: such a plan is tried last, but it is tried
+    double waves = MAX(1.0, (double)planner->groups / MAX(fitting, if_none_fit));
     double waiting = waves * balance->sample.latency;
     double busy = MAX(balance->cycles, gathering_cycles(planner, &plan, &balance->sample));
-    double cycles = pow(pow(busy, 4) + pow(waiting, 4), 0.25);
+    const double sharpness =
+        4; // of a smooth maximum, which is a fifth more where the two are equal
+    double cycles = pow(pow(busy, sharpness) + pow(waiting, sharpness), 1 / sharpness);
     ARRAY_PUSH(*planner->candidates, (RankedPlan){plan, balance->cycles, cycles});
 }
 
@@ -219,6 +233,9 @@ static void add_placement(const WalkPlanner *planner, Plan plan, Balance *balanc
     ARRAY_LAST(*planner->candidates).cycles -= preference;
 }
 
+// Each place in this order is worth so many cycles over the next, which only breaks ties.
+static const double PLACE_PREFERENCE = 0.25;
+
 static void add_each_area(const WalkPlanner *planner, Plan plan) {
     // Where the deepest records and the others go, the best first. Without positions to store, the
     // indices have no pointers to share, and the first two change places.
@@ -237,7 +254,7 @@ static void add_each_area(const WalkPlanner *planner, Plan plan) {
         bool is_wanted = plan.record_levels || planner->candidates->count == before;
         if (is_wanted && allows(planner->given->deepest_records_in, tables[0]) &&
             allows(planner->given->other_records_in, tables[1]))
-            add_placement(planner, plan, balances, (double)(count - i) / 4);
+            add_placement(planner, plan, balances, (double)(count - i) * PLACE_PREFERENCE);
     }
 }
 
@@ -245,7 +262,8 @@ static void add_each_area(const WalkPlanner *planner, Plan plan) {
 static bool is_worth_tables(const WalkPlanner *planner, uint32_t depths) {
     Shape shape = planner->target->shape;
     uint64_t visits = (uint64_t)shape.batch * CEIL_DIV(shape.rounds, shape.height + 1);
-    return depths <= shape_depths(shape) && (UINT64_C(1) << depths) <= 16 * visits + 16;
+    return depths <= shape_depths(shape) &&
+           (UINT64_C(1) << depths) <= NODES_PER_VISIT * (visits + 1);
 }
 
 static int by_cycles(const void *left, const void *right) {

@@ -13,10 +13,7 @@ typedef enum {
     POOLED_ODD_LANES,
 } PooledKind;
 
-enum {
-    SMALL = 32,
-    HALF = VLEN / 2,
-};
+enum { SMALL = 32 }; // up to which a constant follows from the header at once
 
 typedef struct {
     uint32_t kind, values[2];
@@ -105,7 +102,8 @@ void shared_start(WalkBuilder *builder) {
     // Arithmetic has nothing else to do in the first two cycles.
     PoolEntry *one = pooled(builder, POOLED_CONSTANT, 1);
     Word zeros = splat(builder, 0);
-    one->scalar = one->vector = ir_block(builder->ir, VLEN + HALF);
+    // The zeros after the ones make a mask of half a vector.
+    one->scalar = one->vector = ir_block(builder->ir, VLEN + VLEN / 2);
     ir_set_purpose(builder->ir, "broadcast");
     ir_add(builder->ir, OP_VEQ, one->vector, zeros, zeros, 0);
     setup_end(builder, outer);
@@ -144,59 +142,10 @@ void shared_finish(WalkBuilder *builder) {
     HASH_CLEAR(hh, builder->pool);
 }
 
-// The first broadcasts find valu idle. Memory is the slowest way, so it gets the last.
-typedef enum { BY_ARITHMETIC, BY_SELECT, BY_MEMORY } BroadcastMethod;
-
-static BroadcastMethod next_method(WalkBuilder *builder) {
-    const Plan *plan = builder->plan;
-    uint32_t nth = builder->broadcasts++;
-    uint32_t total = builder->counted.broadcasts;
-    if (builder->census || (!nth && plan->constant_search)) // the first is of the root
-        return BY_ARITHMETIC;
-    // One that the census did not meet is for the last groups alone, when loads are idle.
-    if (nth + plan->memory_broadcasts >= total && builder->tables.word_buffer != IR_NONE &&
-        (plan->memory_broadcasts || plan->scalar_constants))
-        return BY_MEMORY;
-    return plan->select_broadcasts &&
-                   nth + plan->memory_broadcasts + plan->select_broadcasts >= total
-               ? BY_SELECT
-               : BY_ARITHMETIC;
-}
-
-// A block for a vector, and for the words after it from which it may be filled.
-static Word broadcast_block(WalkBuilder *builder) {
-    return ir_block(builder->ir, 2 * VLEN);
-}
-
-static void copy_word(WalkBuilder *builder, Word to, Word from) {
-    if (to != from)
-        ir_add(builder->ir, OP_OR, to, from, from, 0);
-}
-
-static void fill(WalkBuilder *builder, BroadcastMethod method, Word vector, Word even, Word odd) {
-    ir_set_purpose(builder->ir, "broadcast");
-    if (method == BY_MEMORY) {
-        for (unsigned lane = 0; lane < VLEN; lane++)
-            buffer_put(builder, lane, lane % 2 ? odd : even);
-        buffer_take(builder, builder->tables.word_buffer, vector, ALL_LANES);
-    } else if (method == BY_SELECT) {
-        // Half a vector is doubled under a mask that the ones and the zeros after them make.
-        Word half = vector + VLEN;
-        for (unsigned lane = 0; lane < HALF; lane++)
-            copy_word(builder, half + lane, lane % 2 ? odd : even);
-        ir_add(builder->ir, OP_VSELECT, vector, splat(builder, 1) + HALF, half, half - HALF);
-    } else if (even == odd) {
-        ir_add(builder->ir, OP_VBROADCAST, vector, even, 0, 0);
-    } else {
-        for (unsigned lane = 0; lane < VLEN; lane++)
-            copy_word(builder, vector + lane, lane % 2 ? odd : even);
-    }
-}
-
 static Word broadcast(WalkBuilder *builder, Word scalar) {
     OpLabels outer = setup_begin(builder, "broadcast");
     Word vector = broadcast_block(builder);
-    fill(builder, next_method(builder), vector, scalar, scalar);
+    broadcast_fill(builder, broadcast_method(builder), vector, scalar, scalar);
     setup_end(builder, outer);
     return vector;
 }
@@ -230,7 +179,7 @@ Word splat(WalkBuilder *builder, uint32_t value) {
         return entry->vector =
                    setup_op(builder, "broadcast", OP_VADD, splat(builder, 1), splat(builder, 1));
     BroadcastMethod method =
-        is_made_at_start(builder, value) ? BY_ARITHMETIC : next_method(builder);
+        is_made_at_start(builder, value) ? BY_ARITHMETIC : broadcast_method(builder);
     if (method == BY_SELECT && value == TOP_BIT)
         return entry->vector = top_bits_by_select(builder);
     entry->vector = broadcast_block(builder);
@@ -238,7 +187,7 @@ Word splat(WalkBuilder *builder, uint32_t value) {
         constant_reserve(builder, entry->vector + VLEN, value);
     Word scalar = constant(builder, value);
     OpLabels outer = setup_begin(builder, "broadcast");
-    fill(builder, method, entry->vector, scalar, scalar);
+    broadcast_fill(builder, method, entry->vector, scalar, scalar);
     setup_end(builder, outer);
     return entry->vector;
 }
@@ -315,7 +264,7 @@ Word constant_pair(WalkBuilder *builder, uint32_t even, uint32_t odd) {
         constant_reserve(builder, pair + VLEN + 1, odd);
         Word second = constant(builder, odd);
         OpLabels outer = setup_begin(builder, "broadcast");
-        fill(builder, next_method(builder), pair, pair + VLEN, second);
+        broadcast_fill(builder, broadcast_method(builder), pair, pair + VLEN, second);
         setup_end(builder, outer);
     }
     return entry->vector;
@@ -329,7 +278,7 @@ Word node_pair(WalkBuilder *builder, uint32_t even, uint32_t odd, bool is_encode
         Word pair = entry->vector = broadcast_block(builder);
         copy_node(builder, pair + VLEN, even, is_encoded);
         copy_node(builder, pair + VLEN + 1, odd, is_encoded);
-        fill(builder, next_method(builder), pair, pair + VLEN, pair + VLEN + 1);
+        broadcast_fill(builder, broadcast_method(builder), pair, pair + VLEN, pair + VLEN + 1);
         setup_end(builder, outer);
     }
     return entry->vector;

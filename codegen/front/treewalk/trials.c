@@ -170,10 +170,12 @@ static void add_variations(TrialRound *round, RankedPlan best, const Plan *given
     uint32_t groups = shape_groups(round->target->shape);
     const Plan was = best.plan;
     if (given->groups_in_flight == OPEN && was.groups_in_flight > 2) {
+        // A third fewer, in case the planner was too hopeful of scratch.
         best.plan.groups_in_flight = MIN(was.groups_in_flight, groups) * 2 / 3 + 1;
         ARRAY_PUSH(round->trials, best);
         best.plan = was;
     }
+    // Of the planner's stagger, in steps wide enough for a brief search to tell apart.
     static const uint32_t percentages[] = {35, 65, 140, 200};
     for (size_t i = 0; given->stagger == OPEN && groups > 1 && i < COUNT_OF(percentages); i++) {
         best.plan.stagger = was.stagger * percentages[i] / 100;

@@ -5,7 +5,9 @@
 enum {
     TICKS_PER_ROUND = 100, // the unit of hints and of a plan's stagger
     TRIAL_GROUPS = 12,     // enough to meet every kind of ending
-    VERY_LAST_GROUPS = 3,  // that finish in the last two
+    ENDINGS_APART = 6,     // groups, whose pointers leave the stores for one picked record
+    LATER_ENDINGS = 4,     // groups; the picks of any later one would hold up the end
+    VERY_LAST_GROUPS = 3,  // that finish in the last two cycles
     LAST_GROUPS = 6,       // that finish in the last few cycles
 };
 
@@ -180,6 +182,9 @@ static void choose_endings(WalkBuilder *builder) {
     const Plan *plan = builder->plan;
     uint32_t places = groups_that_may_pick_records(builder->target->shape);
     uint32_t wanted = plan->scattered_records + plan->early_records;
+    // Picked pointers fill the stores until near the end, so further records must go later.
+    if (places && builder->tables.levels[1].has_pointers)
+        places = MIN(MAX(places, wanted * ENDINGS_APART), places + LATER_ENDINGS);
     uint32_t chosen = 0;
     for (uint32_t i = 0; i < builder->group_count; i++) {
         WalkerGroup *group = &builder->groups[i];

@@ -13,3 +13,8 @@ test(
   executable('test_check', 'test_check.c', dependencies: random_ir_dep),
   kwargs: c_test,
 )
+test(
+  'backend-methods',
+  executable('test_methods', 'test_methods.c', dependencies: random_ir_dep),
+  kwargs: c_test,
+)
