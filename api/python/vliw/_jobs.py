@@ -36,7 +36,7 @@ KEYWORDS = {
     "score": f"{INPUT} runs debug",
     "prove": f"{PROGRAM} wide effort memory",
     "analyze": f"{INPUT} lint placements",
-    "pack": f"{PROGRAM} {COMPILING} memory keep_loops",
+    "pack": f"{PROGRAM} {COMPILING} memory keep_loops up_to",
     "generate": f"{TARGET} {COMPILING}",
     "page": f"{INPUT} memory",
     "perfetto": f"{INPUT} memory",
@@ -182,8 +182,8 @@ def pack(instrs: Program, *, keep_scratch: Optional[bool] = None, **flags: Any) 
     `instrs` may also be a flat list of (engine, slot), to be done one after another. One that is
     not a right kernel by itself may be part of a program, so it is only scheduled: it keeps its
     addresses, and leaves scratch as the list would. `keep_scratch` makes that choice for you.
-    Other keywords: contract, effort, keep_loops, memory, skip, and those that say what the program
-    is for: height, rounds, batch, machine, reference and define.
+    Other keywords: contract, effort, keep_loops, memory, plan, seed, skip, up_to, and those that
+    say what the program is for: height, rounds, batch, machine, reference and define.
     """
     check_keywords("pack", flags)
     items = None if isinstance(instrs, (str, os.PathLike)) else _bundles.as_list(instrs)
