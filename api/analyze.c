@@ -25,10 +25,11 @@ AnalyzeReport *analyze_job(const Loaded *loaded, const Settings *settings, Error
     }
     AnalyzeReport *report = REPORT_NEW(AnalyzeReport, &type);
     report->loaded = loaded;
-    report->contract = loaded_contract(loaded, settings);
+    report->terms =
+        (AdviceTerms){loaded_contract(loaded, settings), settings->shape, settings->given};
     report->input = settings_input(settings);
     report->shows_all_lint = settings->shows_all_lint;
-    if (!diagnosis_make(&report->diagnosis, kernel, report->contract, report->input,
+    if (!diagnosis_make(&report->diagnosis, kernel, report->terms.contract, report->input,
                         settings->max_cycles, error)) {
         memory_free(report);
         return NULL;
@@ -48,8 +49,9 @@ AnalyzeReport *analyze_job(const Loaded *loaded, const Settings *settings, Error
 bool analyze_advise(AnalyzeReport *report, const Settings *settings, Error *error) {
     if (report->advice)
         return true;
-    AdviceSubject subject = {report->loaded, report->contract, report->trial, report->recording,
-                             &report->analysis};
+    AdviceSubject subject = {report->loaded,    report->terms,
+                             report->trial,     report->recording,
+                             &report->analysis, report->base.status != STATUS_OK};
     PricedAdvice advice;
     if (!priced_advice_make(&advice, &subject, settings, error))
         return false;

@@ -12,7 +12,7 @@
 typedef struct {
     Report base;
     const Loaded *loaded;
-    Contract contract;
+    AdviceTerms terms;
     Input input;
     Trial trial;
     Diagnosis diagnosis;

@@ -22,7 +22,7 @@ static double utilisation(const AnalyzeReport *report, Bound bound) {
 }
 
 static const char *contract_name(const AnalyzeReport *report) {
-    return contract_names[report->contract];
+    return contract_names[report->terms.contract];
 }
 
 static void heading(Text *out, Style style, const char *title) {

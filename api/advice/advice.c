@@ -17,8 +17,8 @@
 #define ALU_SHIFT 0.1
 // A resource that is busier than this is what limits the program.
 #define BUSY 0.85
-// With a store in every so many cycles, the order of memory may be what leaves engines idle.
-enum { IDLE_PER_STORE = 16 };
+// If loads follow stores as often as this, the order of memory is what leaves engines idle.
+enum { CYCLES_PER_TURNABOUT = 8 };
 
 typedef struct {
     PricedAdvice *advice;
@@ -40,6 +40,8 @@ static bool is_news(const LineWriter *writer, PackStep step, const Footprint *no
 // Whether the program would be slower than it now is, if it had the work that the change removed.
 static bool is_needed(const LineWriter *writer, const AdviceChange *change, const Footprint *now) {
     const Reuse *reuse = &writer->advice->reuse;
+    if (!now->cycles)
+        return false;
     if (change->measure == MEASURE_WAITS)
         return reuse->is_binding && reuse->path > now->cycles && !now->has_loop;
     double added = footprint_cost(now, change->kind, change->removed, writer->machine);
@@ -141,10 +143,11 @@ static void consider_step(LineWriter *writer, const StepEffect *effect, uint64_t
 
 // `path` is the original's critical path, which no step makes much longer.
 static const char *advice_on_idleness(const Footprint *left, uint64_t path) {
-    bool is_path_short = 2 * path < left->cycles;
-    if (!left->has_loop && is_path_short && left->work[WORK_STORES] > left->cycles / IDLE_PER_STORE)
-        return "Loads wait for stores that might be to the same word: keep the two apart.";
-    return advice_on_chains(left->has_loop);
+    if (left->has_loop || 2 * path >= left->cycles)
+        return advice_on_chains(left->has_loop);
+    return left->turnabouts > left->cycles / CYCLES_PER_TURNABOUT
+               ? "Loads wait for stores that might be to the same word."
+               : "They are busy at different times: give the phases work that can overlap.";
 }
 
 static void add_outlook(const LineWriter *writer, uint64_t path) {
@@ -152,7 +155,8 @@ static void add_outlook(const LineWriter *writer, uint64_t path) {
     Text *text = &writer->advice->outlook;
     Bound binding = bound_binding(&left->counts, writer->machine);
     uint64_t bound = bound_cycles(binding, &left->counts, writer->machine);
-    text_add(text, writer->advice->lines.count ? "After that, " : "No step of `pack` helps, and ");
+    text_add(text,
+             writer->advice->lines.count ? "After that, " : "No step of `pack` saves much, and ");
     if (!bound)
         text_add(text, "no slot is left to run.");
     else if ((double)bound >= BUSY * (double)left->cycles)
@@ -209,8 +213,9 @@ static bool can_be_tried(const AdviceSubject *subject, Error *error) {
 
 bool priced_advice_make(PricedAdvice *advice, const AdviceSubject *subject,
                         const Settings *settings, Error *error) {
-    *advice =
-        (PricedAdvice){.contract = subject->contract, .run_cycles = subject->recording->run.cycles};
+    *advice = (PricedAdvice){.terms = subject->terms,
+                             .is_wrong = subject->is_wrong,
+                             .run_cycles = subject->recording->run.cycles};
     const Analysis *analysis = subject->analysis;
     Error reason = {0};
     StepTrials trials = {0};

@@ -22,9 +22,16 @@ typedef struct {
 
 bool advice_line_has(const AdviceLine *line, SiteMeasure measure);
 
+// What `pack` must be told, to do as the advice did.
 typedef struct {
     Contract contract;
-    bool is_tried;
+    Shape shape;
+    uint32_t given; // of the settings with which the program was loaded
+} AdviceTerms;
+
+typedef struct {
+    AdviceTerms terms;
+    bool is_wrong, is_tried;
     uint64_t run_cycles;   // on the input that was analysed
     uint64_t start_cycles; // on the slowest of pack's inputs
     ARRAY(AdviceLine) lines;
@@ -37,10 +44,11 @@ typedef struct {
 // The run that was analysed, which must outlive the advice.
 typedef struct {
     const Loaded *loaded;
-    Contract contract;
+    AdviceTerms terms;
     Trial trial;
     const Recording *recording;
     const Analysis *analysis;
+    bool is_wrong;
 } AdviceSubject;
 
 // Takes only the jobs and the monitor from the settings. Fails only if it is stopped, and there is

@@ -44,9 +44,17 @@ static void count_step(Footprint *footprint, const Program *program, const Step 
     }
 }
 
+static bool step_has(const Step *step, bool (*is_wanted)(Op op)) {
+    for (uint32_t i = 0; i < step->effect_count; i++)
+        if (is_wanted(step->effects[i].slot->op))
+            return true;
+    return false;
+}
+
 void footprint_take(Footprint *footprint, const Trial *trial, const Sites *sites) {
     *footprint = (Footprint){.sites = NEW(SiteCost, sites->by_id.count)};
     bool *has_run = NEW(bool, trial->program->bundles.count);
+    bool has_stored = false;
     Run run;
     run_init(&run, &trial->machine, trial->memory_words, trial->max_cycles);
     run_start(&run, trial->memory);
@@ -55,6 +63,11 @@ void footprint_take(Footprint *footprint, const Trial *trial, const Sites *sites
         footprint->has_loop |= has_run[step->pc];
         has_run[step->pc] = true;
         count_step(footprint, trial->program, step);
+        if (!step->costs_cycle)
+            continue;
+        bool stores = step_has(step, op_writes_memory);
+        footprint->turnabouts += has_stored && !stores && step_has(step, op_reads_memory);
+        has_stored = stores;
     }
     for (SiteId site = 0; site < sites->by_id.count; site++)
         for (WorkKind kind = 0; kind < WORK_KIND_COUNT; kind++)

@@ -31,6 +31,7 @@ typedef struct {
     SlotCounts counts; // with no path
     uint64_t work[WORK_KIND_COUNT];
     uint64_t cycles, stall_cycles;
+    uint64_t turnabouts; // cycles that load and do not store, straight after one that stored
     bool has_loop;
     SiteCost *sites;       // by SiteId
     ARRAY(uint32_t) loads; // by memory address, up to the last that was loaded

@@ -16,6 +16,31 @@ static const struct {
                      [MEASURE_CYCLES] = {"cycle", "cycles"},
                      [MEASURE_WAITS] = {"wait", "waits"}};
 
+typedef struct {
+    char words[10][16];
+    size_t count;
+} PackFlags;
+
+static void add_flag(PackFlags *flags, SettingId id, const char *value) {
+    snprintf(flags->words[flags->count++], sizeof *flags->words, "--%s", setting_name(id));
+    snprintf(flags->words[flags->count++], sizeof *flags->words, "%s", value);
+}
+
+static PackFlags pack_flags(const AdviceTerms *terms, const char *step) {
+    const SettingId ids[] = {SETTING_HEIGHT, SETTING_ROUNDS, SETTING_BATCH};
+    const uint32_t sizes[] = {terms->shape.height, terms->shape.rounds, terms->shape.batch};
+    PackFlags flags = {0};
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        char number[sizeof *flags.words];
+        snprintf(number, sizeof number, "%u", sizes[i]);
+        if (terms->given >> ids[i] & 1)
+            add_flag(&flags, ids[i], number);
+    }
+    add_flag(&flags, SETTING_CONTRACT, contract_names[terms->contract]);
+    add_flag(&flags, SETTING_UP_TO, step);
+    return flags;
+}
+
 static void add_sentence(Text *out, const PricedAdvice *advice, const AdviceChange *change) {
     if (change->measure == MEASURE_WAITS)
         reuse_format_advice(out, &advice->reuse, advice->sites.program);
@@ -75,8 +100,16 @@ static void add_slots(Text *out, const AdviceLine *line, Style style) {
 }
 
 static void add_lines(Text *out, const PricedAdvice *advice, const char *name, Style style) {
+    PackFlags flags = pack_flags(&advice->terms, "STEP");
     text_printf(out, "Each line was tried, with those above it, by `vliw pack %s", name);
-    text_printf(out, " --contract %s --up-to STEP`.\n", contract_names[advice->contract]);
+    for (size_t i = 0; i < flags.count; i++)
+        text_printf(out, " %s", flags.words[i]);
+    bool has_more =
+        advice->terms.given & (GIVEN(MACHINE) | GIVEN(DEFINE) | GIVEN(BUILDER) | GIVEN(REFERENCE));
+    text_printf(out, " -o FILE`%s.\n", has_more ? ", given the same machine and source" : "");
+    if (advice->is_wrong)
+        text_add(out,
+                 "The program is wrong, and stays so. Once it is right, more may be possible.\n");
     if (advice->start_cycles != advice->run_cycles)
         text_printf(out, "The figures are for the slowest of its inputs, which takes %s cycles.\n",
                     grouped(advice->start_cycles).chars);
@@ -86,7 +119,7 @@ static void add_lines(Text *out, const PricedAdvice *advice, const char *name, S
                     pack_step_name(line->step));
         ARRAY_EACH (const AdviceChange, change, line->changes) {
             if (change > line->changes.items)
-                text_printf(out, "%*sand ", INDENT, "");
+                text_printf(out, "%*sand %s: ", INDENT, "", pack_step_name(change->step));
             add_change(out, advice, change, style);
         }
         add_slots(out, line, style);
@@ -157,8 +190,7 @@ static void json_line_text(Json *json, const PricedAdvice *advice, const AdviceL
 }
 
 static void json_line(Json *json, const PricedAdvice *advice, const AdviceLine *line) {
-    const char *flags[] = {"--contract", contract_names[advice->contract], "--up-to",
-                           pack_step_name(line->step)};
+    PackFlags flags = pack_flags(&advice->terms, pack_step_name(line->step));
     json_open_object(json, NULL);
     json_integer(json, "worth", (int64_t)line->worth);
     json_line_text(json, advice, line);
@@ -166,8 +198,8 @@ static void json_line(Json *json, const PricedAdvice *advice, const AdviceLine *
     json_string(json, "step", pack_step_name(line->step));
     json_integer(json, "cycles", (int64_t)line->cycles);
     json_open_array(json, "flags");
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        json_string(json, NULL, flags[i]);
+    for (size_t i = 0; i < flags.count; i++)
+        json_string(json, NULL, flags.words[i]);
     json_close_array(json);
     json_open_object(json, "slots");
     for (int engine = 0; engine < ENGINE_COUNT; engine++)

@@ -48,55 +48,67 @@ static void take_footprint(const TrialRunner *runner, Footprint *footprint,
     footprint_take(footprint, &trial, runner->sites);
 }
 
-static void try_step(const TrialRunner *runner, PackStep step) {
-    StepTrial *trial = &runner->trials->steps[step];
+static StepTrial try_step(const TrialRunner *runner, PackStep step) {
+    StepTrial trial = {0};
     PackOptions options = runner->options;
     pack_options_stop_at(&options, &runner->trials->order, step);
-    options.flow.passes.chosen = &trial->plan;
+    options.flow.search.effort = pack_step_effort(step) * EFFORT_UNIT;
+    options.flow.passes.chosen = &trial.plan;
     Packed packed;
-    Error ignored, *error = step == PACK_STEP_COUNT - 1 ? runner->error : &ignored;
+    Error ignored, *error = step == PACK_SEARCH ? runner->error : &ignored;
     // One that does not fit leaves no program, and is no failure.
-    trial->is_made = pack_kernel(&runner->marked, &options, &packed, error) && packed.has_program;
-    if (trial->is_made) {
-        trial->start_cycles = packed.before.cycles;
-        trial->cycles = packed.after.cycles;
-        take_footprint(runner, &trial->footprint, &packed.program);
+    trial.is_made = pack_kernel(&runner->marked, &options, &packed, error) && packed.has_program;
+    if (trial.is_made) {
+        trial.start_cycles = packed.before.cycles;
+        trial.cycles = packed.after.cycles;
+        take_footprint(runner, &trial.footprint, &packed.program);
     }
     program_free(&packed.program);
+    return trial;
 }
 
-// Without a plan the last step adds nothing, and with one it dwarfs the step before.
+// The last two steps do the same, and are one trial. With a plan, it dwarfs the step before them.
 static void try_last_steps(TrialRunner *runner) {
-    StepTrial *last = &runner->trials->steps[PACK_RECORDS];
-    try_step(runner, PACK_RECORDS);
+    StepTrial *steps = runner->trials->steps, last = try_step(runner, PACK_SEARCH);
+    bool has_plan = memcmp(&last.plan, &(PassPlan){0}, sizeof last.plan) != 0;
+    steps[has_plan ? PACK_RECORDS : PACK_SEARCH] = last;
     runner->is_hopeless =
-        last->is_made && (double)last->footprint.cycles > HOPELESS * (double)last->start_cycles;
-    bool has_plan = memcmp(&last->plan, &(PassPlan){0}, sizeof last->plan) != 0;
+        last.is_made && (double)last.footprint.cycles > HOPELESS * (double)last.start_cycles;
     if (!has_plan && !runner->is_hopeless)
-        try_step(runner, PACK_ALGEBRA);
+        steps[PACK_ALGEBRA] = try_step(runner, PACK_ALGEBRA);
 }
 
-// The last steps take longest, so they start first.
-static void run_task(void *context, size_t index, unsigned worker) {
+// The last steps take longest, so they start first. The others follow in their order.
+enum {
+    TASK_LAST_STEPS,
+    TASK_ORIGINAL,
+    TASK_FIRST_STEP,
+    TASK_COUNT = TASK_FIRST_STEP + PACK_ALGEBRA
+};
+
+static void run_task(void *context, size_t task, unsigned worker) {
     (void)worker;
     TrialRunner *runner = context;
-    PackStep step = runner->trials->order.steps[index ? index - 1 : 0];
+    StepTrials *trials = runner->trials;
     if (monitor_is_stopped(&runner->options.flow.search.monitor))
         return;
-    if (!index)
+    if (task == TASK_LAST_STEPS) {
         try_last_steps(runner);
-    else if (step == PACK_ALGEBRA)
-        take_footprint(runner, &runner->trials->original, &runner->marked.program);
-    else if (step == PACK_REORDER || (!runner->is_hopeless && is_worth_trying(runner, step)))
-        try_step(runner, step);
+    } else if (task == TASK_ORIGINAL) {
+        take_footprint(runner, &trials->original, &runner->marked.program);
+    } else {
+        PackStep step = trials->order.steps[task - TASK_FIRST_STEP];
+        if (step == PACK_REORDER || (!runner->is_hopeless && is_worth_trying(runner, step)))
+            trials->steps[step] = try_step(runner, step);
+    }
 }
 
 // As from `pack --contract CONTRACT --up-to STEP`, for the last step.
 static Settings pack_settings(const AdviceSubject *subject, const Settings *settings) {
     Settings own = settings_default();
     own.given = GIVEN(CONTRACT) | GIVEN(UP_TO);
-    own.contract = subject->contract;
-    own.up_to = PACK_STEP_COUNT - 1;
+    own.contract = subject->terms.contract;
+    own.up_to = PACK_SEARCH;
     own.max_cycles = subject->trial.max_cycles;
     own.jobs = 1;
     own.monitor.stop = settings->monitor.stop;
@@ -118,9 +130,9 @@ bool step_trials_make(StepTrials *trials, const AdviceSubject *subject, const Si
     if (!pack_job_options(&runner.options, subject->loaded, &own, error))
         return false;
     runner.options.is_trial = true;
-    parallel_for(PACK_STEP_COUNT, settings->jobs, run_task, &runner);
+    parallel_for(TASK_COUNT, settings->jobs, run_task, &runner);
     // Which of these were begun in time is a matter of chance.
-    for (PackStep step = PACK_REORDER + 1; runner.is_hopeless && step < PACK_RECORDS; step++)
+    for (PackStep step = PACK_REORDER + 1; runner.is_hopeless && step < PACK_ALGEBRA; step++)
         trials->steps[step].is_made = false;
     for (PackStep step = 0; step < PACK_STEP_COUNT; step++)
         if (trials->steps[step].is_made)

@@ -6,7 +6,7 @@
 #define UNROLL "Unroll the loops, so that their passes overlap."
 #define KEEP "Keep results in scratch, and store only what the contract needs, once."
 #define VECTORISE "Vectorise: do eight items' work in one slot."
-#define FUSE "Fuse shifts, multiples and sums into multiply_add, and merge their constants."
+#define FUSE "Merge chains of shifts, multiples and sums into fewer multiply_add slots."
 #define SPLIT "Split valu slots into eight alu slots each: alu has room."
 #define RECORDS "Copy each node beside its children, so that one vload serves two or three steps."
 #define REPLAN "Choose afresh which loads become selects, and make each address from the last."
@@ -64,9 +64,11 @@ StepWording step_wording(PackStep step, bool has_records) {
             {[WORK_LANES] = "Fold an xor with a constant into the table or test that follows it.",
              [WORK_CONSTANTS] = "Make constants from earlier ones on alu."}};
     case PACK_RECORDS:
+        return has_records ? (StepWording){RECORDS, {[WORK_LOADS] = RECORDS}}
+                           : (StepWording){REPLAN, {[WORK_LANES] = REPLAN, [WORK_LOADS] = REPLAN}};
+    case PACK_SEARCH:
     case PACK_STEP_COUNT:
         break;
     }
-    return has_records ? (StepWording){RECORDS, {[WORK_LOADS] = RECORDS}}
-                       : (StepWording){REPLAN, {[WORK_LANES] = REPLAN, [WORK_LOADS] = REPLAN}};
+    return (StepWording){"Search longer for a schedule of the same slots.", {0}};
 }

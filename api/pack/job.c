@@ -176,6 +176,7 @@ static bool prove_packed(PackReport *report, const Machine *roomy, const Setting
 static PackOptions pack_options(PackReport *report, const Settings *settings) {
     const Workload *workload = report->loaded->kernel.workload;
     bool is_stepped = settings->given & GIVEN(UP_TO);
+    SearchOptions brief = {.effort = pack_step_effort(settings->up_to) * EFFORT_UNIT};
     PackOptions options = {
         .contract = report->contract,
         .image = settings->memory.items,
@@ -183,7 +184,7 @@ static PackOptions pack_options(PackReport *report, const Settings *settings) {
         .max_cycles = settings->max_cycles,
         .walks_the_tree = report->is_judged && workload->is_tree_walk && !is_wrong(report),
         .keeps_loops = settings->keeps_loops,
-        .flow = {.search = settings_search(settings, is_stepped ? (SearchOptions){0} : PACK_SEARCH),
+        .flow = {.search = settings_search(settings, is_stepped ? brief : PACK_SEARCH),
                  .passes = settings->passes}};
     options.flow.passes.skip |= (PassSet)options.keeps_loops << PASS_UNROLL;
     if (is_stepped) {

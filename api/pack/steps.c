@@ -23,6 +23,12 @@ bool pack_step_parse(const char *name, PackStep *step, Error *error) {
     return false;
 }
 
+// With less, the planner has too few trials to find the best plan for a small batch.
+uint64_t pack_step_effort(PackStep step) {
+    enum { PLANNING_EFFORT = 4 };
+    return step >= PACK_RECORDS ? PLANNING_EFFORT : 0;
+}
+
 // Each does at least a sixteenth of the other's lanes.
 static bool shares_arithmetic(const Program *program) {
     enum { LEAST_SHARE = 16 };

@@ -19,7 +19,8 @@
     X(LOOKUP, lookup)                                                                              \
     X(OFFLOAD, offload)                                                                            \
     X(ALGEBRA, algebra)                                                                            \
-    X(RECORDS, records)
+    X(RECORDS, records)                                                                            \
+    X(SEARCH, search) /* has no passes: what the last step is called when it finds no plan */
 
 #define PACK_STEP_ENUM(upper, name) PACK_##upper,
 typedef enum { PACK_STEPS(PACK_STEP_ENUM) PACK_STEP_COUNT } PackStep;
@@ -28,6 +29,8 @@ typedef enum { PACK_STEPS(PACK_STEP_ENUM) PACK_STEP_COUNT } PackStep;
 const char *pack_step_name(PackStep step);
 // In any letter case. The error names the choices.
 bool pack_step_parse(const char *name, PackStep *step, Error *error);
+// In millions of operations placed, unless the user gives one.
+uint64_t pack_step_effort(PackStep step);
 
 typedef struct {
     PackStep steps[PACK_STEP_COUNT];

@@ -1,6 +1,8 @@
 """The advice of vliw analyze: that its prices are true, and that it points at the right place."""
 
+import json
 import os
+import random
 import unittest
 
 from cli import ROOT, CliTest
@@ -15,6 +17,34 @@ def traced(*addresses):
     return [{"flow": [["trace_write", address]]} for address in addresses]
 
 
+def random_program(draw):
+    """With forward jumps, and so few addresses that slots swap and overwrite words."""
+
+    def word():
+        return draw.randrange(2, 14)
+
+    def slot():
+        return draw.choice([
+            ("alu", [draw.choice("+-*^"), word(), word(), word()]),
+            ("valu", [draw.choice("+^"), word(), word(), word()]),
+            ("load", ["load", word(), draw.randrange(2)]),
+            ("load", ["load_offset", word(), 0, 1]),
+            ("load", ["const", word(), draw.randrange(3)]),
+            ("store", [draw.choice(["store", "vstore"]), draw.randrange(2), word()]),
+            ("flow", ["trace_write", word()]),
+            ("flow", ["cond_jump_rel", word(), draw.randrange(4)]),
+        ])  # fmt: skip
+
+    program = [{"load": [["const", 0, 8], ["const", 1, 9]]}]
+    for _ in range(30):
+        bundle = {}
+        for engine, made in (slot() for _ in range(draw.randrange(1, 4))):
+            if len(bundle.setdefault(engine, [])) < (1 if engine == "flow" else 2):
+                bundle[engine].append(made)
+        program.append(bundle)
+    return program + traced(*range(2, 8))
+
+
 def changes(report):
     return {change["step"]: change for line in report["advice"] for change in line["changes"]}
 
@@ -25,7 +55,8 @@ class AdviceTest(CliTest):
         return self.vliw_json("analyze", path, *TRIVIAL, *flags, status=status)
 
     def packed(self, path, *flags, **options):
-        return self.vliw_json("pack", path, *flags, "-o", "out.vasm", "--force", **options)["cycles"]
+        output = ["-o", "out.vasm", "--force"]
+        return self.vliw_json("pack", path, *flags, *output, **options)["cycles"]
 
     def check_prices(self, path, *flags, status=0, **options):
         """Each line's flags give its figure, and the worths add up."""
@@ -35,7 +66,7 @@ class AdviceTest(CliTest):
             left -= line["worth"]
             self.assertGreater(line["worth"], 0)
             self.assertEqual(line["cycles"], left)
-            self.assertEqual(self.packed(path, *flags, *line["flags"], **options), left, line)
+            self.assertEqual(self.packed(path, *line["flags"], **options), left, line)
         return report
 
     def test_shared_temporaries_are_named(self):
@@ -64,7 +95,7 @@ class AdviceTest(CliTest):
 
     def test_no_loop_is_never_told_to_unroll(self):
         text = self.vliw("analyze", BUILDERS / "forward_jumps.py", status=1).stdout
-        self.assertNotRegex(text[text.index("\nAdvice") :], "(?i)unroll|loop")
+        self.assertNotRegex(text.split("--up-to STEP")[1], "(?i)unroll|loop")
 
     def test_reordering_keeps_scratch_and_follows_jumps(self):
         swap = {"alu": [["|", 1, 2, 2], ["|", 2, 1, 1]]}
@@ -75,7 +106,24 @@ class AdviceTest(CliTest):
         flags = [*TRIVIAL, "--up-to", "reorder"]
         self.assertEqual(self.packed(path, *flags), 2 + 5 * 3 + 2)
         self.assertRegex(self.read("out.vasm"), r"\+ +s21, s21, s1\b")
-        self.assertIn("choose from reorder", self.vliw("pack", path, "--up-to", "x", status=2).stderr)
+        refusal = self.vliw("pack", path, "--up-to", "x", status=2).stderr
+        self.assertIn("choose from reorder", refusal)
+
+    def test_every_step_packs_random_programs_rightly(self):
+        """pack itself compares the result with the original, and fails if they differ."""
+        for seed in range(int(os.environ.get("SEEDS", 12))):
+            path = self.write("k.json", random_program(random.Random(seed)))
+            with self.subTest(seed=seed):
+                self.packed(path, *TRIVIAL, "--up-to", "reorder")
+                self.packed(path, *TRIVIAL, "--up-to", "rename")
+                output = self.run_shell(f"vliw analyze {path} {' '.join(map(str, TRIVIAL))} --json")
+                for line in json.loads(output.stdout)["advice"]:
+                    self.assertEqual(self.packed(path, *line["flags"]), line["cycles"])
+
+    def test_the_advice_comes_close_to_all_that_pack_can_do(self):
+        flags = [BUILDERS / "vector.py", "--batch", 32, "--contract", "values"]
+        left = self.vliw_json("analyze", *flags)["advice"][-1]["cycles"]
+        self.assertLessEqual(left, 1.05 * self.packed(*flags))
 
     def test_a_chain_has_only_an_outlook(self):
         chain = [{"load": [["load", 0, 0]]}] + [{"alu": [["*", 0, 0, 0]]}] * 30

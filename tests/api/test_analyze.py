@@ -116,6 +116,10 @@ class Analyze(CliTest):
         self.assertEqual(report["engines"]["valu"]["slots"], 48 * trips)
         self.assertAlmostEqual(report["engines"]["valu"]["utilisation"], 4 / 6, 3)
 
+    def test_advice_can_be_left_out(self):
+        self.assertNotIn("advice", self.analyze([KEEP]))
+        self.assertEqual(self.vliw_json("analyze", "k.json", *TRIVIAL)["advice"], [])
+
     def test_a_fault_still_gets_an_analysis(self):
         report = self.analyze([KEEP, {"alu": [["%", 0, 0, 0]]}], status=1)
         self.assertEqual((report["cycles"], report["correct"]), (1, False))

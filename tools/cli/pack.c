@@ -27,7 +27,7 @@ static const Flag flags[] = {
     {"effort", "N", "place about N million operations in the search (default 40)"},
     {"plan", "FILE", "fix the choices in this YAML file, or in a map such as '{record_steps: 0}'"},
     {"show-plan", NULL, "print the plan as YAML"},
-    {"up-to", "STEP", "stop after this step of `analyze`'s advice, with no search by default"},
+    {"up-to", "STEP", "stop after this step of `analyze`'s advice, with a brief search"},
     {"dump", "PASSES", "print the code after these passes to stderr: fold,lookup or all"},
     {"skip", "PASSES", "leave these passes out"},
     {0},
