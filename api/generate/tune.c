@@ -52,8 +52,16 @@ static Plan candidate_plan(const Tuner *tuner, uint32_t candidate) {
         vary(&plan.picked_children, given->picked_children, plan.picked_children / 4 + 1, &random);
     if (plan.picked_pointers && plan.picked_pointers < shape_groups(tuner->job->target.shape))
         vary(&plan.picked_pointers, given->picked_pointers, 2, &random);
-    // Beside picked pointers the stores are all but full, and another record would only lose.
-    if (!plan.picked_pointers && (plan.scattered_records || plan.early_records)) {
+    // The planner leaves the stores a margin, which a long search can do without. The loads that
+    // one more scattered record frees then go to broadcasts, and the selects that those free to it.
+    if (plan.picked_pointers && plan.scattered_records && given->scattered_records == OPEN &&
+        given->memory_broadcasts == OPEN && given->select_broadcasts == OPEN &&
+        random_one_in(&random, 2)) {
+        uint32_t moved = MIN(plan.select_broadcasts, 1 + random_below(&random, 4));
+        plan.scattered_records++;
+        plan.memory_broadcasts += moved;
+        plan.select_broadcasts -= moved;
+    } else if (!plan.picked_pointers && (plan.scattered_records || plan.early_records)) {
         vary(&plan.scattered_records, given->scattered_records, plan.scattered_records / 4 + 1,
              &random);
         vary(&plan.early_records, given->early_records, plan.early_records / 4 + 2, &random);
