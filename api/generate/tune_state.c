@@ -20,7 +20,8 @@ static void job_format(Text *text, const TuneJob *job) {
     text_printf(text, ", scratch %u, seed %" PRIu64 ", effort %" PRIu64 ", shard %u/%u, plan {",
                 target->machine.scratch_words, job->seed, job->effort / EFFORT_UNIT, job->shard + 1,
                 job->shard_count);
-    plan_format(text, &job->given, ", ");
+    Plan given = plan_as_older(job->given); // so that an older state's text still matches
+    plan_format(text, &given, ", ");
     text_add_char(text, '}');
 }
 

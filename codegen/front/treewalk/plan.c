@@ -68,6 +68,34 @@ static bool read_choice(const YamlNode *node, const PlanKey *choice, uint32_t *v
     return is_read;
 }
 
+// The choices that older releases lacked, as their plans made them.
+static Plan newer_choices(void) {
+    Plan newer = plan_open();
+    newer.picked_pointers = newer.picked_children = newer.select_broadcasts = 0;
+    newer.scalar_constants = newer.constant_search = false;
+    return newer;
+}
+
+// A plan that makes every choice but the newer ones was written before they existed.
+static void complete_older_plan(Plan *plan) {
+    Plan newer = newer_choices();
+    for (const PlanKey *key = choice_table; key < choice_table + COUNT_OF(choice_table); key++)
+        if ((value_of(plan, key) == OPEN) == (value_of(&newer, key) == OPEN))
+            return;
+    *plan = plan_merge(*plan, &newer);
+}
+
+Plan plan_as_older(Plan plan) {
+    Plan newer = newer_choices();
+    Plan open = plan_open();
+    if (!plan_is_made(&plan) || plan_uses_any(&plan, &newer, &open))
+        return plan;
+    for (const PlanKey *key = choice_table; key < choice_table + COUNT_OF(choice_table); key++)
+        if (value_of(&newer, key) != OPEN)
+            *field(&plan, key) = OPEN;
+    return plan;
+}
+
 bool plan_from_yaml(Plan *plan, const YamlNode *node, Error *error) {
     *plan = plan_open();
     if (!yaml_map(node, choice_keys, error))
@@ -78,6 +106,7 @@ bool plan_from_yaml(Plan *plan, const YamlNode *node, Error *error) {
         if (value && !read_choice(value, choice, field(plan, choice), error))
             return false;
     }
+    complete_older_plan(plan);
     if (!plan->groups_in_flight)
         return yaml_fail(error, yaml_get(node, "groups_in_flight"), "expected at least one group");
     return true;

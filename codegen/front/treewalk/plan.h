@@ -70,6 +70,8 @@ Plan plan_merge(Plan choices, const Plan *defaults);
 
 // Keys that are left out stay open.
 bool plan_from_yaml(Plan *plan, const YamlNode *node, Error *error);
+// The plan without the keys that a whole plan of an older release lacks, if that means the same.
+Plan plan_as_older(Plan plan);
 // "key: value" for each choice that is made, with `separator` between them.
 void plan_format(Text *text, const Plan *plan, const char *separator);
 // Of a plan whose choices are all made.

@@ -12,6 +12,14 @@ from cli import ROOT, VLIW, CliTest
 
 SMALL = ["--height", 9, "--rounds", 12, "--batch", 44]
 
+OLDER_PLAN = (
+    "{hash: fused, deferred_constant: true, select_depths: 3, record_levels: 3, "
+    "deepest_records_in: values, other_records_in: tree, address_shortcuts: true, "
+    "paired_broadcasts: true, scattered_records: 0, early_records: 0, flow_relief: 0, "
+    "scalar_offload: true, groups_in_flight: 32, stagger: 49, immediates: 17, "
+    "load_immediates: 21, memory_broadcasts: 14}"
+)
+
 
 def command_in(text):
     """The arguments of the command that heads a kernel."""
@@ -45,6 +53,11 @@ class Gen(CliTest):
     def test_a_plan_fixes_only_what_it_names(self):
         plan = self.vliw_json("gen", *SMALL, "--effort", 0, "--plan", "{select_depths: 2}")["plan"]
         self.assertEqual((plan["select_depths"], plan["hash"]), (2, "fused"))
+
+    def test_a_whole_plan_from_an_older_release_uses_no_newer_method(self):
+        plan = self.vliw_json("gen", "--effort", 0, "--plan", OLDER_PLAN)["plan"]
+        newer = ["picked_pointers", "picked_children", "select_broadcasts", "constant_search"]
+        self.assertEqual([plan[key] for key in newer], [0, 0, 0, False])
 
     def test_bad_plans_are_refused_with_their_place(self):
         for plan, message in [
@@ -100,6 +113,13 @@ class Tune(CliTest):
         self.assertEqual(sorted(second["candidates"]), [3, 4, 5, 6, 7])
         self.assertLessEqual(second["cycles"], first["cycles"])
         self.assertIn("another search", self.vliw(*flags, "--seed", 9, status=2).stderr)
+
+    def test_an_older_state_with_a_whole_plan_goes_on(self):
+        job = "contract exact, height 10, rounds 16, batch 256, slots 12 6 2 2 1, scratch 1536, "
+        job += f"seed 0, effort 0, shard 1/1, plan {OLDER_PLAN}"
+        state = f"job: '{job}'\nnext: 1\nunfinished: []\ncycles: 890\ncandidate: 0\neffort: 0\n"
+        flags = ["--plan", OLDER_PLAN, "--effort", 0, "--state", self.write("state.yaml", state)]
+        self.assertEqual(self.vliw_json("tune", *flags, "--candidates", 2)["candidates"], [1])
 
     def test_a_faster_kernel_in_the_output_is_kept(self):
         self.vliw(*self.FLAGS, "--candidates", 1, "-o", "best.vasm")
