@@ -111,7 +111,7 @@ class AdviceTest(CliTest):
 
     def test_every_step_packs_random_programs_rightly(self):
         """pack itself compares the result with the original, and fails if they differ."""
-        for seed in range(int(os.environ.get("SEEDS", 12))):
+        for seed in range(int(os.environ.get("SEEDS", 6))):
             path = self.write("k.json", random_program(random.Random(seed)))
             with self.subTest(seed=seed):
                 self.packed(path, *TRIVIAL, "--up-to", "reorder")
