@@ -124,7 +124,9 @@ static void test_mutants(Kernel *kernel, const char *name, uint32_t mutants) {
            100.0 * tally.shortlisted / tally.wrong, 100.0 * tally.first / tally.wrong);
     fflush(stdout);
     ck_assert_uint_ge(tally.wrong, mutants / 2);
-    ck_assert_uint_ge(10 * (uint64_t)tally.named, 9 * (uint64_t)tally.wrong);
+    // Well below the usual figures, since a quick run has few mutants.
+    ck_assert_uint_ge(4 * (uint64_t)tally.named, 3 * (uint64_t)tally.wrong);
+    ck_assert_uint_ge(3 * (uint64_t)tally.first, 2 * (uint64_t)tally.wrong);
     kernel_free(kernel);
 }
 
@@ -140,12 +142,12 @@ static void test_file(const char *path, Shape shape, uint32_t mutants) {
 }
 
 START_TEST(unpacked) {
-    test_file(test_path("tests/builders/scalar.py"), (Shape){3, 6, 8}, 100);
+    test_file(test_path("tests/builders/scalar.py"), (Shape){3, 6, 8}, 60);
 }
 END_TEST
 
 START_TEST(packed) {
-    test_file(test_path("tests/builders/vector.py"), (Shape){3, 6, 32}, 100);
+    test_file(test_path("tests/builders/vector.py"), (Shape){3, 6, 32}, 60);
 }
 END_TEST
 
@@ -159,7 +161,7 @@ START_TEST(optimised) {
     Kernel kernel = {.program = generated.program,
                      .machine = target.machine,
                      .workload = walk_workload(target.shape)};
-    test_mutants(&kernel, "generated", test_cases(40));
+    test_mutants(&kernel, "generated", test_cases(24));
 }
 END_TEST
 

@@ -10,4 +10,6 @@ foreach name, sources : {
   test(name, program, kwargs: c_test)
 endforeach
 
-test('proof-kernels', python, args: files('test_kernels.py'), kwargs: cli_test)
+if is_plain_build
+  test('proof-kernels', python, args: files('test_kernels.py'), suite: 'plain', kwargs: cli_test)
+endif

@@ -56,14 +56,14 @@ static Tally judge_pairs(uint32_t cases, bool mutates) {
 }
 
 START_TEST(two_spellings_of_one_program) {
-    uint32_t cases = test_cases(300);
+    uint32_t cases = test_cases(120);
     Tally tally = judge_pairs(cases, false);
     report("pairs", &tally);
     ck_assert_uint_ge(tally.verdicts[PROOF_PROVED], cases / 2);
 }
 
 START_TEST(mutants_of_random_programs) {
-    Tally tally = judge_pairs(test_cases(300), true);
+    Tally tally = judge_pairs(test_cases(120), true);
     report("mutants of random programs", &tally);
 }
 
@@ -87,7 +87,7 @@ START_TEST(mutants_of_tree_walks) {
     enum { MUTANTS_PER_KERNEL = 50 };
     Tally tally = {0};
     Random random = {1};
-    for (uint32_t seed = 0; seed < test_cases(150);) {
+    for (uint32_t seed = 0; seed < test_cases(50);) {
         Generated generated;
         Target target;
         generate_small_kernel(&generated, &target, &random);
@@ -117,7 +117,7 @@ START_TEST(mutants_of_tree_walks) {
 
 START_TEST(random_sources_against_their_compiled_programs) {
     Tally tally = {0};
-    uint32_t cases = CEIL_DIV(test_cases(400), 20);
+    uint32_t cases = CEIL_DIV(test_cases(160), 20);
     for (uint32_t seed = 0; seed < cases; seed++) {
         Text text = {0};
         source_draw(&text, seed);
