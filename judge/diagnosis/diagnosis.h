@@ -20,7 +20,7 @@ typedef struct {
     Benefit benefit;
 } Suspect;
 
-enum { MAX_SUSPECTS = 7 };
+enum { MAX_SUSPECTS = 9 };
 
 typedef struct {
     Recording recording;
