@@ -2,18 +2,19 @@
 // compiler and the prover need know nothing of them.
 #include "language/parser.h"
 
-// Flipping the top bit turns the order of signed numbers into that of unsigned ones.
+// Flipping the top bit turns the order of signed numbers into that of unsigned ones. Adding it
+// does that too, and lets the compiler join it to other sums.
 // clang-format off
 #define FOR_EACH_TYPE(T) \
-    T " slt(" T " a, " T " b) { return (a ^ 0x80000000) < (b ^ 0x80000000); }\n" \
+    T " slt(" T " a, " T " b) { return (a + (1 << 31)) < (b + (1 << 31)); }\n" \
     T " sgt(" T " a, " T " b) { return slt(b, a); }\n" \
     T " sle(" T " a, " T " b) { return !slt(b, a); }\n" \
     T " sge(" T " a, " T " b) { return !slt(a, b); }\n" \
-    T " smin(" T " a, " T " b) { return slt(a, b) ? a : b; }\n" \
-    T " smax(" T " a, " T " b) { return slt(a, b) ? b : a; }\n" \
+    T " smin(" T " a, " T " b) { return min(a + (1 << 31), b + (1 << 31)) + (1 << 31); }\n" \
+    T " smax(" T " a, " T " b) { return max(a + (1 << 31), b + (1 << 31)) + (1 << 31); }\n" \
     T " sar(" T " a, " T " k) {\n" \
     "    " T " places = min(k, 31);\n" \
-    "    return ((a ^ 0x80000000) >> places) - (0x80000000 >> places);\n" \
+    "    return ((a + (1 << 31)) >> places) - (1 << 31 >> places);\n" \
     "}\n" \
     T " mulhi(" T " a, " T " b) {\n" \
     "    " T " a0 = a & 0xFFFF, a1 = a >> 16, b0 = b & 0xFFFF, b1 = b >> 16;\n" \

@@ -37,27 +37,42 @@
 # The tree walk as a source.
 - {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 898}
 
-# From retrieval/measure.py:
-- {name: score-two-pass, program: retrieval/score.vk, define: {step: 1, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 8343}
-- {name: score-fused, program: retrieval/score.vk, define: {step: 2, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 4132}
-- {name: score-wide-memory, program: retrieval/score.vk, define: {step: 3, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 1560}
+# The retrieval kernels. After a change here or below, tools/measure rewrites the manual's tables.
+- {name: score-two-pass, program: retrieval/score.vk, define: {step: 1, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 1050}
+- {name: score-fused, program: retrieval/score.vk, define: {step: 2, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 536}
+- {name: score-wide-memory, program: retrieval/score.vk, define: {step: 3, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 664}
 - {name: score-wide, program: retrieval/score.vk, define: {step: 3, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 536}
-- {name: score-packed-memory, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 1304}
+- {name: score-packed-memory, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 407}
 - {name: score-packed, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 282}
-- {name: filter-1, program: retrieval/filter.vk, define: {hashes: 1}, contract: exact, seed: 1, runs: 1, cycles: 1100}
-- {name: filter-2, program: retrieval/filter.vk, define: {hashes: 2}, contract: exact, seed: 1, runs: 1, cycles: 1041}
-- {name: filter-3, program: retrieval/filter.vk, define: {hashes: 3}, contract: exact, seed: 1, runs: 1, cycles: 1145}
-- {name: topk-random-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 5832}
-- {name: topk-random-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 12466}
-- {name: topk-random-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 13236}
-- {name: topk-ascending-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 17450}
-- {name: topk-ascending-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 69866}
-- {name: topk-ascending-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 68444}
-- {name: topk-constant-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 2012}
-- {name: topk-constant-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 6620}
-- {name: topk-constant-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 6894}
+- {name: filter-1, program: retrieval/filter.vk, define: {hashes: 1}, contract: exact, seed: 1, runs: 1, cycles: 796}
+- {name: filter-2, program: retrieval/filter.vk, define: {hashes: 2}, contract: exact, seed: 1, runs: 1, cycles: 820}
+- {name: filter-3, program: retrieval/filter.vk, define: {hashes: 3}, contract: exact, seed: 1, runs: 1, cycles: 1042}
+- {name: topk-random-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 4461}
+- {name: topk-random-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 9821}
+- {name: topk-random-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 10387}
+- {name: topk-ascending-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 12715}
+- {name: topk-ascending-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 50923}
+- {name: topk-ascending-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 49885}
+- {name: topk-constant-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 1617}
+- {name: topk-constant-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 5457}
+- {name: topk-constant-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 5663}
 - {name: shard, program: retrieval/shard.vk, contract: exact, seed: 1, runs: 1, cycles: 520}
-- {name: merge, program: retrieval/merge.vk, contract: exact, seed: 1, runs: 1, cycles: 2732}
-- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 5395}
+- {name: merge, program: retrieval/merge.vk, contract: exact, seed: 1, runs: 1, cycles: 1865}
+- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 3928}
 - {name: simhash-0, program: retrieval/simhash.vk, machine: {fetch: {block_bytes: 64, slot_bytes: 4, offset: 0}}, contract: exact, seed: 1, runs: 1, cycles: 1037}
-# End.
+
+# Kernels as they are naturally written. Each source states its floor.
+- {name: centre, program: kernels/centre.vk, contract: exact, seed: 1, runs: 1, cycles: 368}
+- {name: chacha, program: kernels/chacha.vk, contract: exact, seed: 1, runs: 1, cycles: 681}
+- {name: fir, program: kernels/fir.vk, contract: exact, seed: 1, runs: 1, cycles: 168}
+- {name: heat, program: kernels/heat.vk, contract: exact, seed: 1, runs: 1, cycles: 645}
+- {name: match, program: kernels/match.vk, contract: exact, seed: 1, runs: 1, cycles: 1560}
+- {name: mix, program: kernels/mix.vk, contract: exact, seed: 1, runs: 1, cycles: 1484}
+- {name: nearest, program: kernels/nearest.vk, contract: exact, seed: 1, runs: 1, cycles: 899}
+- {name: product, program: kernels/product.vk, contract: exact, seed: 1, runs: 1, cycles: 1313}
+- {name: scale, program: kernels/scale.vk, contract: exact, seed: 1, runs: 1, cycles: 280}
+- {name: sha256, program: kernels/sha256.vk, contract: exact, seed: 1, runs: 1, cycles: 1433}
+- {name: sparse, program: kernels/sparse.vk, contract: exact, seed: 1, runs: 1, cycles: 1997}
+- {name: tea, program: kernels/tea.vk, contract: exact, seed: 1, runs: 1, cycles: 4054}
+- {name: unique, program: kernels/unique.vk, contract: exact, seed: 1, runs: 1, cycles: 1036}
+- {name: xorshift, program: kernels/xorshift.vk, contract: exact, seed: 1, runs: 1, cycles: 539}

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { NEAR_USERS = 3 };
+
 static size_t hash_node(const DagNode *node) {
     const uint64_t odd = 0x9E3779B97F4A7C15U;
     uint64_t hash = node->op;
@@ -37,8 +39,7 @@ static DagId *find_entry(const DagBuilder *builder, const DagNode *node) {
 static void grow_table(DagBuilder *builder) {
     DagId *old = builder->table;
     size_t old_size = builder->table_size;
-    for (builder->table_size = 16; builder->table_size <= 2 * builder->dag.nodes.capacity;)
-        builder->table_size *= 2;
+    builder->table_size = MAX(4 * old_size, 64);
     builder->table = NEW(DagId, builder->table_size);
     for (size_t i = 0; i < old_size; i++)
         if (old[i])
@@ -46,10 +47,29 @@ static void grow_table(DagBuilder *builder) {
     memory_free(old);
 }
 
+// Most values have few users, and those follow soon. So a node is first looked for beside its
+// newest argument, which is in the cache where a large table is not. Null if there is no room.
+static DagId *find_beside_argument(DagBuilder *builder, const DagNode *node) {
+    size_t newest = 0;
+    EACH_ARG (arg, node)
+        newest = MAX(newest, arg);
+    while (builder->users.count < NEAR_USERS * (newest + 1))
+        ARRAY_PUSH(builder->users, 0);
+    DagId *first = &builder->users.items[NEAR_USERS * newest];
+    for (DagId *entry = first; entry < first + NEAR_USERS; entry++)
+        if (!*entry || nodes_equal(node_at(&builder->dag, *entry), node))
+            return entry;
+    return NULL;
+}
+
 DagId share_or_add(DagBuilder *builder, const DagNode *node) {
-    if (builder->table_size <= 2 * builder->dag.nodes.count)
-        grow_table(builder);
-    DagId *entry = find_entry(builder, node);
+    DagId *entry = find_beside_argument(builder, node);
+    if (!entry) {
+        if (builder->table_size <= 2 * builder->table_count)
+            grow_table(builder);
+        entry = find_entry(builder, node);
+        builder->table_count += !*entry;
+    }
     if (!*entry)
         *entry = build_verbatim(builder, *node);
     return *entry;

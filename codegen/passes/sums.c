@@ -37,6 +37,8 @@ static ScalarSum form_of(const Dag *dag, const ScalarSum *forms, const VariableK
         return itself;
     if (node_constant(dag, id, &form.offset))
         return form;
+    if (node->op == NODE_INPUT && kin && kin[node->number].family == CONSTANT_FAMILY)
+        return (ScalarSum){.offset = kin[node->number].offset};
     if (node->op == NODE_INPUT && kin && kin[node->number].family)
         return (ScalarSum){{{~kin[node->number].family, 1}}, 1, kin[node->number].offset};
     if (!node_as_sum(dag, id, &sum))
@@ -91,6 +93,26 @@ typedef struct {
 // Stamps double their reach up to the highest word, which must leave them room to.
 #define FOOTPRINT_SPACE_END (1U << 30)
 
+// The back end's time grows with the square of the number of ranges that overlap, so very many are
+// rounded out to a few.
+static void coarsen_cluster(FootprintFinder *finder, const DagId *accesses, size_t count) {
+    enum { MAX_FINE_RANGES = 2048, COARSE_PARTS = 16 };
+    MemoryRange all = finder->footprints[*accesses];
+    size_t unknown = 0;
+    for (size_t i = 0; i < count; i++) {
+        all = memory_union(all, finder->footprints[accesses[i]]);
+        unknown +=
+            finder->footprints[accesses[i]].end - finder->footprints[accesses[i]].start > VLEN;
+    }
+    uint32_t part = CEIL_DIV(all.end - all.start, COARSE_PARTS);
+    for (size_t i = 0; i < count && unknown > MAX_FINE_RANGES; i++) {
+        MemoryRange *range = &finder->footprints[accesses[i]];
+        if (range->end - range->start > VLEN)
+            *range = (MemoryRange){range->start - (range->start - all.start) % part,
+                                   range->end + (all.end - range->end) % part};
+    }
+}
+
 // The accesses are all that overlap each other.
 static void refine_cluster(FootprintFinder *finder, const DagId *accesses, size_t count) {
     const Dag *dag = finder->dag;
@@ -108,8 +130,10 @@ static void refine_cluster(FootprintFinder *finder, const DagId *accesses, size_
     int64_t lowest = 0, highest = 0;
     for (size_t i = 0; i < count; i++) {
         const ScalarSum *form = &finder->forms[node_at(dag, accesses[i])->args[0]];
-        if (sums_compare_terms(first, form))
+        if (sums_compare_terms(first, form)) {
+            coarsen_cluster(finder, accesses, count);
             return;
+        }
         lowest = MIN(lowest, (int32_t)(form->offset - first->offset));
         highest = MAX(highest, (int32_t)(form->offset - first->offset));
     }

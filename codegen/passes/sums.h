@@ -27,6 +27,7 @@ static inline bool sum_is_at(const ScalarSum *a, const ScalarSum *b, uint32_t di
 typedef struct {
     uint32_t family, offset;
 } VariableKin;
+#define CONSTANT_FAMILY UINT32_MAX // of variables that hold their offsets
 
 // By node: ranges that overlap wherever two memory operations may touch one word. Where all that
 // touch an array have the same terms, each gets its exact words in a space beyond memory. `kin` is

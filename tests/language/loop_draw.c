@@ -25,6 +25,8 @@ static const char *const heads[] = {
     "for (word i = 0; i != # / 3 * 3; i += 3)",
     "for (word i = few[0]; i < #; i += few[1] + 1)",
     "for (word i = 1; i < #; i *= 2)",
+    "unroll (i = 0; i < 3L; i++)",
+    "unroll (i = D; i < 1D; i++)",
     "for (word j = 0 - #, i = 0; j > 200; j += L)", // it ends by wrapping
     "for (word j = 0 - 40, i = 0; j > 200 || j < # % 7; j += 3)",
     "for (word j = 0 - 1 - # % 16, i = 0; j < 0 - 1; j += 1)",

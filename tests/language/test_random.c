@@ -71,7 +71,33 @@ START_TEST(loops_agree_with_the_interpreter_at_every_count) {
     ck_assert_uint_ge(pipelined, cases / 5);
 }
 
+// Most of these sources have no jump, so that the whole of each can be reordered and spilled.
+START_TEST(sources_agree_when_scratch_is_short) {
+    uint32_t cases = test_cases(40), remade = 0, spilled = 0;
+    for (uint32_t seed = 0; seed < cases; seed++) {
+        Text text = {0};
+        source_draw(&text, seed % 4 ? 2 * seed : seed + 1);
+        Machine machine = machine_default();
+        machine.scratch_words = 48 + seed % 48;
+        Remarks remarks = {0};
+        Agreement terms = {&machine, (Contract)(seed % 3), 3, false, {.remarks = &remarks}};
+        Error error;
+        if (!source_agrees_under(text.chars, &terms, NULL, 0, &error) &&
+            error.kind != ERROR_NO_FIT) {
+            fputs(text.chars, stderr);
+            ck_abort_msg("seed %u: %s", seed, error.message);
+        }
+        remade += mentions(&remarks, "worked out again");
+        spilled += mentions(&remarks, "wait in memory") && !mentions(&remarks, " 0 wait in memory");
+        ARRAY_FREE(remarks);
+        text_free(&text);
+    }
+    ck_assert_uint_ge(remade, cases / 10);
+    ck_assert_uint_ge(spilled, cases / 40);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, sources_agree_when_scratch_is_short);
     tcase_add_test(tests, loops_agree_with_the_interpreter_at_every_count);
     tcase_add_test(tests, compiled_sources_agree_with_the_interpreter);
 }

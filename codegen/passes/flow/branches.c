@@ -2,6 +2,7 @@
 // joined. The `branches` pass also does if-conversion: the regions between a branch and the place
 // where its paths meet again all run, under guards (guard.h), and selects choose their results.
 #include "codegen/passes/demand.h"
+#include "codegen/passes/estimate.h"
 #include "codegen/passes/flow/guard.h"
 
 #include <math.h>
@@ -17,6 +18,8 @@ enum {
 // The cycles lost to a branch besides those of its sides: the regions before and after it each
 // start and end with idle slots.
 #define BRANCH_CYCLES 2.0
+// How much longer than expected of the branch a fork's chain may be, since other work overlaps it.
+#define HIDDEN_CYCLES 4.0
 
 // The regions between a branch and its meeting place, in an order in which they can run.
 typedef struct {
@@ -79,6 +82,22 @@ static bool touches_memory(const Dag *dag) {
     return false;
 }
 
+// Whether it takes a variable through a long chain, which each iteration of a loop would wait for.
+static bool updates_variable(const Dag *dag) {
+    Reach *reaches = dag_reaches(dag);
+    bool updates = false;
+    EACH_NODE (id, dag) {
+        const DagNode *input = node_at(dag, id);
+        for (DagId other = id; input->op == NODE_INPUT && reaches[id].height > HIDDEN_CYCLES &&
+                               other < dag->nodes.count;
+             other++)
+            updates |= node_at(dag, other)->op == NODE_OUTPUT &&
+                       node_at(dag, other)->number == input->number;
+    }
+    memory_free(reaches);
+    return updates;
+}
+
 // Whether the fork is all that keeps a loop from being one region, whose iterations can overlap.
 static bool completes_loop(const Cfg *regions, CfgId head, const Fork *fork) {
     const CodeRegion *meeting =
@@ -91,6 +110,7 @@ static bool find_fork(const Cfg *regions, CfgId head, const uint32_t *entries, b
                       Fork *fork) {
     ForkSearch search = {0};
     double expected = BRANCH_CYCLES, work = 0;
+    bool is_recurrent = false;
     fork->side_count = 0;
     add_exits(&search, &regions->items[head], 1, 0);
     while (search.open_count > 1) {
@@ -104,13 +124,15 @@ static bool find_fork(const Cfg *regions, CfgId head, const uint32_t *entries, b
         double busy = dag_busy_cycles(&region->dag, NULL), latency = dag_latency(&region->dag);
         expected += side.chance * fmax(1, fmax(busy, latency));
         work += busy;
+        is_recurrent |= updates_variable(&region->dag);
         fork->sides[fork->side_count++] = side.target;
         add_exits(&search, region, side.chance, side.latency + latency);
     }
     fork->meeting = search.open[0].target;
     fork->edges_to_meeting = search.open[0].count;
     return search.branches <= MAX_GUARDED_BRANCHES && work <= expected &&
-           (search.open[0].latency <= 2 * expected || completes_loop(regions, head, fork));
+           (search.open[0].latency <= expected + HIDDEN_CYCLES ||
+            (completes_loop(regions, head, fork) && !is_recurrent));
 }
 
 // A way from one region of a fork to another, and what has been written along it.

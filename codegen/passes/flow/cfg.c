@@ -170,7 +170,8 @@ Cfg cfg_find(const Flow *flow) {
 
 // Adds the region, and after it a lone jump if neither of its targets follows.
 static void append(Cfg *regions, CodeRegion region, CfgId following) {
-    if (region.branches && region.next != following && region.taken == following)
+    if (region.branches && region.next != following && region.taken == following &&
+        !region.keeps_test)
         region_invert_branch(&region);
     ARRAY_PUSH(*regions, region);
     if (region.branches && region.next != following)

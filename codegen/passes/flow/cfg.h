@@ -33,6 +33,7 @@ typedef struct {
     Dag dag;
     bool branches;    // to `taken`, if its jump's test is not zero
     bool is_inverted; // or if it is; only until its graph is brought into line
+    bool keeps_test;  // so it is not inverted, even to spare a jump
     CfgId taken, next;
     Origin jump_origin;
     uint32_t loop_depth;

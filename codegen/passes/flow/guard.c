@@ -1,7 +1,7 @@
 // The machine has no predicates, so an access that is not wanted is sent somewhere harmless:
 //
 //   a load      reads some word that exists, and the result is not used
-//   a store     puts back what its word holds, if that word is certain to exist; or else it goes to
+//   a store     puts back what its word holds, if that word is at hand; or else it goes to
 //               the sink, a word that the program never changes, with the value that is there
 //   a division  divides by 1
 #include "codegen/passes/flow/guard.h"
@@ -33,13 +33,15 @@ static DagId choose(DagBuilder *builder, DagId guard, DagId wanted, DagId otherw
 }
 
 // Whether the address lies in what the access claims, whichever path is taken.
-static bool is_sound(const GuardedStitcher *self, const DagNode *access) {
-    const Dag *dag = &self->stitcher.builder.dag;
+static bool is_in_range(const Dag *dag, const DagNode *access) {
     Range address = node_at(dag, access->args[0])->range;
-    if (range_min(address) >= access->memory.start &&
-        (uint64_t)range_max(address) + node_width(access) <=
-            MIN(access->memory.end, dag->facts.memory.words))
-        return true;
+    return range_min(address) >= access->memory.start &&
+           (uint64_t)range_max(address) + node_width(access) <=
+               MIN(access->memory.end, dag->facts.memory.words);
+}
+
+// Whether such an access has been made on every path.
+static bool is_familiar(const GuardedStitcher *self, const DagNode *access) {
     for (size_t i = 0; i < MIN(self->certain_count, REMEMBERED_ACCESSES); i++) {
         const DagNode *made = &self->certain[i];
         if (made->args[0] == access->args[0] && node_width(made) >= node_width(access) &&
@@ -84,7 +86,9 @@ static void build_guarded_store(GuardedStitcher *self, DagNode store, DagId guar
     DagBuilder *builder = &self->stitcher.builder;
     Compilation *compilation = self->stitcher.compilation;
     DagId old = 0;
-    if (!is_sound(self, &store)) {
+    // To load from a new address, which may be that of the last store, would make this one wait.
+    bool is_constant = !node_at(&builder->dag, store.args[0])->range.span;
+    if (!is_familiar(self, &store) && !(is_constant && is_in_range(&builder->dag, &store))) {
         if (!compilation->has_sought_sink)
             compilation->sink = find_sink(compilation->flow);
         compilation->has_sought_sink = true;
@@ -165,7 +169,7 @@ static DagId build_under_guard(Stitcher *stitcher, DagNode node) {
     } else {
         if (last_related(self, &node))
             guarded_release(self);
-        if (!is_sound(self, &node))
+        if (!is_in_range(dag, &node) && !is_familiar(self, &node))
             redirect(builder, &node, self->guard.node, harmless_address(dag, &node));
     }
     return build(builder, node);

@@ -75,11 +75,13 @@ static void choose(Compilation *compilation, Constants *constants) {
     uint32_t room = compilation->machine->scratch_words / 4;
     size_t count = 0;
     ARRAY_EACH (Constant, constant, *constants) {
-        if (constant->weight <= 1 || constant->width > room)
+        if (constant->weight < ASSUMED_TRIPS || constant->width > room)
             continue;
         room -= constant->width;
         // With its true range it would turn back into a constant.
         constant->variable = add_variables(compilation, constant->width);
+        compilation->kin.items[constant->variable] =
+            (VariableKin){CONSTANT_FAMILY, constant->lanes[0]};
         constants->items[count++] = *constant;
     }
     constants->count = count;

@@ -135,9 +135,10 @@ static void speculate_between(Compilation *compilation, CfgId early_id, CfgId la
     Dag new_late = build_late(&self, late);
     self.code.builder.origin = compilation->regions.items[early_id].jump_origin;
     Dag new_early = stitch_finish(&self.code, test);
-    bool gains = new_late.nodes.count &&
-                 cycles_of(compilation, &new_late) < cycles_of(compilation, late) &&
-                 cycles_of(compilation, &new_early) <= early_cycles;
+    // The later one is taken to run at least half as often.
+    int64_t saved =
+        new_late.nodes.count ? cycles_of(compilation, late) - cycles_of(compilation, &new_late) : 0;
+    bool gains = saved > 0 && saved > 2 * (cycles_of(compilation, &new_early) - early_cycles);
     dag_free(gains ? early : &new_early);
     dag_free(gains ? late : &new_late);
     if (gains) {
@@ -156,6 +157,52 @@ static bool is_short(const CodeRegion *region) {
     return region->dag.nodes.count <= MAX_SPECULATED_NODES && !region->loop.is_pipelined;
 }
 
+static DagId drop_negation(Rewrite *rewrite, DagId id, void *context) {
+    if (node_at(rewrite->old, id)->op != OP_COND_JUMP)
+        return 0;
+    DagNode jump = rewrite_args(rewrite, id);
+    jump.args[0] = rewritten(rewrite, *(const DagId *)context);
+    return build(&rewrite->builder, jump);
+}
+
+static bool holds_number(const Compilation *compilation, const Dag *dag, DagId id,
+                         uint32_t number) {
+    const DagNode *node = node_at(dag, id);
+    VariableKin kin =
+        node->op == NODE_INPUT ? compilation->kin.items[node->number] : (VariableKin){0};
+    return node_equals(dag, id, number) || (kin.family == CONSTANT_FAMILY && kin.offset == number);
+}
+
+// The node that is zero just where the region's test is not, or 0.
+static DagId find_negated(const Compilation *compilation, const Dag *dag) {
+    const DagNode *test = node_at(dag, node_at(dag, dag_jump(dag))->args[0]);
+    bool subtracts = test->op == OP_SUB;
+    DagId other = test->args[subtracts];
+    if (test->op == OP_EQ)
+        return holds_number(compilation, dag, test->args[1], 0) ? other : 0;
+    bool flips_bit = (subtracts || test->op == OP_XOR) &&
+                     holds_number(compilation, dag, test->args[!subtracts], 1);
+    return flips_bit && node_is_boolean(dag, other) ? other : 0;
+}
+
+// The machine jumps only on a test that holds. Where a region would spend a cycle negating its
+// test, it branches the other way, over a plain jump: one way is then a cycle shorter, and neither
+// longer.
+static void branch_without_negating(Compilation *compilation, CodeRegion *region) {
+    DagId plain = find_negated(compilation, &region->dag);
+    if (!plain)
+        return;
+    Dag changed = dag_copy(&region->dag);
+    dag_rewrite(&changed, drop_negation, &plain);
+    region->keeps_test = cycles_of(compilation, &changed) < cycles_of(compilation, &region->dag);
+    dag_free(region->keeps_test ? &region->dag : &changed);
+    if (!region->keeps_test)
+        return;
+    region->dag = changed;
+    region_invert_branch(region);
+    region->is_inverted = false;
+}
+
 // From the last region to the first, so that what has moved up can move on.
 void speculate(Compilation *compilation) {
     const Cfg *regions = &compilation->regions;
@@ -168,4 +215,9 @@ void speculate(Compilation *compilation) {
             speculate_between(compilation, early, late, is_direct);
     }
     memory_free(sources);
+    // Under a fetch model a jump that is taken costs more than that.
+    for (CfgId id = 0; id < regions->count && !compilation->machine->fetch.block_bytes; id++)
+        if (regions->items[id].branches && regions->items[id].taken != id &&
+            is_short(&regions->items[id]))
+            branch_without_negating(compilation, &regions->items[id]);
 }

@@ -160,5 +160,6 @@ static bool carry_in_loop(Compilation *compilation, CfgId id) {
 }
 
 void carry_in_variables(Compilation *compilation) {
+    promote_words(compilation);
     change_each_loop(compilation, carry_in_loop);
 }

@@ -2,7 +2,7 @@
 // a variable, for as long as a share of scratch lasts. Constants are left to the hoist pass, since
 // the passes between need to see them.
 #include "codegen/passes/flow/loops.h"
-#include "codegen/passes/loops/writer.h"
+#include "codegen/passes/loops/loops.h"
 
 enum {
     // Of scratch. A loop of several regions gets less, since much of what it would keep is for
@@ -141,7 +141,7 @@ static void move_from_loop(Compilation *compilation, CfgLoop loop) {
 }
 
 // Takes the loops that are entered only at their heads, and hold loops `level` deep.
-static void move_at_level(Compilation *compilation, uint32_t level) {
+void move_invariants_at(Compilation *compilation, uint32_t level) {
     const Cfg *regions = &compilation->regions;
     CfgId *ends = find_loop_ends(regions);
     CfgSources *sources = find_sources(regions);
@@ -160,11 +160,10 @@ static void move_at_level(Compilation *compilation, uint32_t level) {
     }
     memory_free(sources);
     memory_free(ends);
+    join_regions(compilation, false);
 }
 
 void move_invariants(Compilation *compilation) {
-    for (uint32_t level = 0; level < MAX_LEVELS && compilation->regions.count > 1; level++) {
-        move_at_level(compilation, level);
-        join_regions(compilation, false);
-    }
+    for (uint32_t level = 0; level < MAX_LEVELS && compilation->regions.count > 1; level++)
+        move_invariants_at(compilation, level);
 }

@@ -8,6 +8,10 @@
 // `spares_outermost`, a long outermost loop is left for the widen pass to look at first.
 void unroll_known_loops(Compilation *compilation, bool spares_outermost);
 
+void promote_words(Compilation *compilation);
+// Moves the invariants out of the loops that hold loops `level` deep.
+void move_invariants_at(Compilation *compilation, uint32_t level);
+
 // Splits each reduction that would bind the loop among several variables, which take turns. Returns
 // whether it has changed the loop.
 bool split_reductions(Compilation *compilation, CfgId loop);

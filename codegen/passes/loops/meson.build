@@ -6,6 +6,7 @@ library_sources += files(
   'invariants.c',
   'modulo.c',
   'pipeline.c',
+  'promote.c',
   'report.c',
   'sections.c',
   'split.c',

@@ -147,10 +147,10 @@ static void prepare(Pipeliner *self) {
     const Dag *dag = &self->body.dag;
     self->count = constant_count(self->compilation, self->id, &self->body);
     uint32_t most = body_most_iterations(&self->body);
-    // A loop that its arrays limit is taken to go half way.
+    // A loop that its arrays limit is taken to go three quarters of the way.
     self->iterations = self->count          ? self->count
                        : most == UINT32_MAX ? UNBOUNDED_ITERATIONS
-                                            : MIN(most / 2, MAX_ASSUMED_ITERATIONS);
+                                            : MIN(most - most / 4, MAX_ASSUMED_ITERATIONS);
     self->bound = fmax(body_busy_cycles(&self->body),
                        dependences_bound(&self->dependences, dag->nodes.count));
     self->latency = dag_latency(dag);
@@ -194,4 +194,7 @@ void pipeline_loops(Compilation *compilation) {
     if (pass_runs(compilation, PASS_SELECTS))
         change_each_loop(compilation, relieve_flow);
     change_each_loop(compilation, pipeline_loop);
+    // An inner loop is often counted the same way each time that it starts.
+    if (pass_runs(compilation, PASS_INVARIANTS) && compilation->regions.count > 1)
+        move_invariants_at(compilation, 1);
 }

@@ -1,5 +1,5 @@
 // Stores to adjacent words, as the starting points for vectors. A group of them takes effect where
-// its last stood. One of fewer than VLEN is still worked out as a vector, and stored word by word.
+// its last stood. One of fewer than VLEN is still worked out as a vector.
 #include "codegen/passes/vectorise/groups.h"
 #include "support/platform.h"
 
@@ -88,28 +88,41 @@ static uint32_t find_rows(const Vectoriser *self, ScalarStore *run, size_t count
 }
 
 typedef struct {
-    ARRAY(ScalarGroup) groups;
+    ScalarGroup stores;
+    DagId last;
+    // It is short, but can be stored whole together with the last words of the group before.
+    bool overlaps_previous;
+} StoreGroup;
+
+typedef struct {
+    ARRAY(StoreGroup) groups;
     uint32_t *group_of; // by store, from 1
 } StoreGroups;
 
 static void group_run(const Vectoriser *self, ScalarStore *run, size_t count, StoreGroups *found) {
     uint32_t within_row = find_rows(self, run, count);
+    DagId previous_last = 0, previous_deadline = 0; // of the group before, if it is whole
     for (size_t first = 0, size; first < count; first += size) {
-        ScalarGroup group = {0};
-        DagId last = 0, deadline = UINT32_MAX;
+        StoreGroup group = {0};
+        DagId deadline = UINT32_MAX;
         for (size = 0; size < VLEN && first + size < count; size++) {
             const ScalarStore *store = &run[first + size];
-            last = MAX(last, store->id);
-            deadline = MIN(deadline, store->next_access);
-            if (size && (deadline <= last || store->unlikeness > within_row))
+            if (size && (MIN(deadline, store->next_access) <= MAX(group.last, store->id) ||
+                         store->unlikeness > within_row))
                 break;
-            group.lanes[size] = store->id;
+            group.last = MAX(group.last, store->id);
+            deadline = MIN(deadline, store->next_access);
+            group.stores.lanes[size] = store->id;
         }
+        group.overlaps_previous =
+            size < VLEN && previous_last < group.last && group.last < previous_deadline;
+        previous_last = group.last;
+        previous_deadline = size == VLEN ? deadline : 0;
         if (size < 2)
             continue;
         ARRAY_PUSH(found->groups, group);
         for (size_t i = 0; i < size; i++)
-            found->group_of[group.lanes[i]] = (uint32_t)found->groups.count;
+            found->group_of[group.stores.lanes[i]] = (uint32_t)found->groups.count;
     }
 }
 
@@ -127,29 +140,38 @@ static StoreGroups group_stores(Vectoriser *self) {
     return found;
 }
 
-// Waits for the last of the group.
-static void visit_store(Vectoriser *self, DagId id, const ScalarGroup *stores) {
-    const Dag *dag = self->rewrite.old;
-    DagBuilder *builder = &self->rewrite.builder;
+static DagId build_stored_values(Vectoriser *self, const ScalarGroup *stores) {
     ScalarGroup values = {0};
-    MemoryRange memory = node_at(dag, id)->memory;
-    for (unsigned lane = 0; lane < VLEN && stores->lanes[lane]; lane++) {
-        if (stores->lanes[lane] > id)
-            return;
-        values.lanes[lane] = node_at(dag, stores->lanes[lane])->args[1];
-        memory = memory_union(memory, node_at(dag, stores->lanes[lane])->memory);
+    for (unsigned lane = 0; lane < VLEN && stores->lanes[lane]; lane++)
+        values.lanes[lane] = node_at(self->rewrite.old, stores->lanes[lane])->args[1];
+    return vectoriser_build(self, values);
+}
+
+static void build_stores(Vectoriser *self, const StoreGroup *group) {
+    DagBuilder *builder = &self->rewrite.builder;
+    DagId stores[2 * VLEN], words[2 * VLEN];
+    unsigned count = 0;
+    for (const StoreGroup *part = group - group->overlaps_previous; part <= group; part++) {
+        DagId vector = build_stored_values(self, &part->stores);
+        for (unsigned lane = 0; lane < VLEN && part->stores.lanes[lane]; lane++, count++) {
+            stores[count] = part->stores.lanes[lane];
+            words[count] = build_lane(builder, vector, lane);
+            stamps_raise(&self->stored, self->footprints[stores[count]], stores[count]);
+        }
     }
-    DagId vector = vectoriser_build(self, values);
-    bool is_whole = stores->lanes[VLEN - 1] != 0;
-    for (unsigned lane = 0; lane < VLEN && stores->lanes[lane]; lane++) {
-        DagNode store = rewrite_args(&self->rewrite, stores->lanes[lane]);
-        store.is_vector = is_whole;
-        store.memory = is_whole ? memory : store.memory;
-        store.args[1] = is_whole ? vector : build_lane(builder, vector, lane);
-        if (!is_whole || lane == 0)
-            build(builder, store);
-        stamps_raise(&self->stored, self->footprints[stores->lanes[lane]], stores->lanes[lane]);
+    for (unsigned i = 0; count < VLEN && i < count; i++) {
+        DagNode store = rewrite_args(&self->rewrite, stores[i]);
+        store.args[1] = words[i];
+        build(builder, store);
     }
+    if (count < VLEN)
+        return;
+    DagNode store = rewrite_args(&self->rewrite, stores[count - VLEN]);
+    for (unsigned i = count - VLEN; i < count; i++)
+        store.memory = memory_union(store.memory, node_at(self->rewrite.old, stores[i])->memory);
+    store.is_vector = true;
+    store.args[1] = build_pack(builder, words + count - VLEN);
+    build(builder, store);
 }
 
 static bool packs_work(const Dag *dag, const DagNode *node) {
@@ -169,7 +191,9 @@ Dag vectorise_from_stores(const Dag *dag) {
     StoreGroups found = group_stores(&self);
     EACH_NODE (id, dag) {
         if (found.group_of[id]) {
-            visit_store(&self, id, &found.groups.items[found.group_of[id] - 1]);
+            const StoreGroup *group = &found.groups.items[found.group_of[id] - 1];
+            if (id == group->last)
+                build_stores(&self, group);
         } else if (packs_work(dag, node_at(dag, id))) {
             ScalarGroup group;
             memcpy(group.lanes, node_at(dag, id)->args, sizeof group.lanes);

@@ -1,8 +1,10 @@
 """Loops, branches and reductions, which the compiler must not leave running one step at a time."""
 
+import re
+import statistics
 import unittest
 
-from cli import CliTest
+from cli import ROOT, CliTest
 
 SOURCE = """
     input word x[256] = random(1000), n = {length};
@@ -16,11 +18,12 @@ MAP = "for (word i = 0; i < length; i++) y[i] = x[i] * 3 + 1;"
 class Loops(CliTest):
     def cycles(self, loop, length, *flags):
         self.write("k.vk", SOURCE.format(loop=loop, length=length))
-        score = self.vliw_json("score", "k.vk", "--contract", "exact", "--seed", 1, *flags)
+        score = self.vliw_json("score", "k.vk", "--contract", "exact", "--seed", 1,
+                               *(flags or ["--runs", 2]))
         self.assertTrue(score["correct"])
         return score["cycles"]
 
-    def test_every_number_of_passes_is_right(self):
+    def test_every_number_of_iterations_is_right(self):
         for loop in [
             SUM,
             MAP,
@@ -38,14 +41,14 @@ class Loops(CliTest):
             with self.subTest(loop):
                 self.cycles(loop, "random(40)", "--runs", 400)
 
-    def test_short_passes_overlap(self):
+    def test_short_iterations_overlap(self):
         for loop in SUM, MAP, MAP.replace("x[i]", "y[i]"):
-            self.assertLess(self.cycles(loop, 200), 1.5 * 200)
+            self.assertLess(self.cycles(loop, 200), 200 / 3)
 
-    def test_a_short_branch_does_not_keep_passes_apart(self):
+    def test_a_short_branch_does_not_keep_iterations_apart(self):
         loop = "for (word i = 0; i < length; i++) if (x[i] > 500) t++;"
         self.cycles(loop, "random(40)", "--runs", 100)
-        self.assertLess(self.cycles(loop, 200), 1.5 * 200)
+        self.assertLess(self.cycles(loop, 200), 200 / 3)
 
     def test_unrolled_branches_are_vectorised(self):
         loop = """unroll (i = 0; i < 256; i++) {
@@ -61,6 +64,80 @@ class Loops(CliTest):
     def test_a_short_inner_loop_is_written_out(self):
         loop = "for (word i = 0; i < length; i++) for (word j = 0; j < 3; j++) t += x[i + j];"
         self.assertLess(self.cycles(loop, 200), 200 / 2)
+
+    def test_common_forms_are_vectorised(self):
+        for body, most in [
+            ("y[i] += x[i] * 3;", 0.25),
+            ("total += x[i] * y[i];", 0.25),
+            ("if (x[i] > 500) y[i] = x[i];", 0.35),
+            ("if (x[i] > y[0]) { y[0] = x[i]; t = i; }", 0.55),
+            ("if (x[i] > 500) { y[t] = x[i]; t++; }", 0.7),
+            ("y[i + 1] = y[i] + x[i];", 0.45),
+            ("y[i] = x[i] + x[i + 1] + x[i + 2] + x[i + 3] + x[i + 4] + x[i + 5];", 0.36),
+        ]:
+            with self.subTest(body):
+                loop = f"for (word i = 0; i < length; i++) {body}"
+                self.assertLess(self.cycles(loop, 250), most * 250)
+
+    def remarks(self, loop, *flags):
+        self.write("k.vk", SOURCE.format(loop=loop, length=200))
+        return self.vliw_json("gen", "k.vk", "-o", "k.json", "--force", *flags)["remarks"]
+
+    def test_a_remark_gives_a_loop_its_line_cycles_and_bound(self):
+        remark, = self.remarks("\nfor (word i = 0; i < length; i++) t = (t ^ x[i]) * 31;")[-1:]
+        self.assertEqual((remark["line"], remark["cycles"], remark["bound"]), (5, 2, 2))
+
+    def test_a_remark_says_what_is_in_the_way(self):
+        for body, why in [
+            ("t = (t ^ x[i]) * 31;", "needs a value from the one before"),
+            ("y[x[i] & 7]++;", "may touch a word"),
+            ("i += x[i] & 1;", "cannot be counted"),
+            ("{ y[i] = t; t += x[i]; if (t > 9999) break; y[t & 7] = i; }", "can leave the loop"),
+        ]:
+            with self.subTest(body):
+                self.assertIn(why, str(self.remarks(f"for (word i = 0; i < length; i++) {body}")))
+
+    def test_a_pass_says_what_it_lacks(self):
+        said = {remark["pass"]: remark["message"] for remark in self.remarks(MAP, "--skip=unroll")}
+        self.assertEqual(said["pipeline"], "left out, since it needs unroll")
+
+
+class Scratch(CliTest):
+    def cycles(self, path, words, *flags):
+        self.write("m.yaml", f"scratch_words: {words}")
+        score = self.vliw_json("score", path, "--machine", "m.yaml", "--runs", 2, *flags)
+        self.assertTrue(score["correct"])
+        return score["cycles"]
+
+    def test_a_product_is_tiled_at_any_size(self):
+        for n, words in (21, 400), (30, 700):
+            cycles = self.cycles(ROOT / "programs/kernels/product.vk", words, "-D", f"n={n}")
+            self.assertLess(cycles, 1.6 * n**3 / 54)
+
+    def test_values_that_cannot_be_made_again_are_spilled(self):
+        self.write("k.vk", """
+            output word y[640] = random();
+            void main() {
+                vec kept[80], all = 0;
+                unroll (i = 0; i < 80; i++) { kept[i] = y[8 * i:8] * 3; all ^= kept[i]; }
+                unroll (i = 0; i < 80; i++) y[8 * i:8] = kept[i] + all;
+            }""")
+        self.assertLess(self.cycles("k.vk", 256), 1.6 * self.cycles("k.vk", 1536))
+
+
+class Floors(unittest.TestCase):
+    """The figures are those that `vliw check` holds the compiler to."""
+
+    def test_the_kernels_are_close_to_their_floors(self):
+        listed = (ROOT / "programs/cycles.yaml").read_text()
+        ratios = {}
+        for path in (ROOT / "programs/kernels").glob("*.vk"):
+            floor = re.search(r"Floor: (\d+) cycles", path.read_text())[1]
+            cycles = re.search(rf"kernels/{path.name},.* cycles: (\d+)", listed)[1]
+            ratios[path.stem] = int(cycles) / int(floor)
+        self.assertGreaterEqual(len(ratios), 12)
+        self.assertTrue(all(1 <= ratio <= 1.5 for ratio in ratios.values()), ratios)
+        self.assertLessEqual(statistics.geometric_mean(ratios.values()), 1.15)
 
 
 if __name__ == "__main__":
