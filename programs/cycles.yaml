@@ -2,14 +2,14 @@
 # `vliw check programs/cycles.yaml --update`.
 
 # The best kernels.
-- {name: best-values, program: treewalk/values.vasm, contract: values, wide: true, cycles: 864}
-- {name: best-indices, program: treewalk/indices.vasm, contract: indices, wide: true, cycles: 876}
-- {name: best-exact, program: treewalk/exact.vasm, contract: exact, wide: true, cycles: 876}
+- {name: best-values, program: treewalk/values.vasm, contract: values, wide: true, cycles: 861}
+- {name: best-indices, program: treewalk/indices.vasm, contract: indices, wide: true, cycles: 875}
+- {name: best-exact, program: treewalk/exact.vasm, contract: exact, wide: true, cycles: 875}
 
 # What gen makes from cold.
-- {name: gen-values, plan: {}, contract: values, cycles: 865}
+- {name: gen-values, plan: {}, contract: values, cycles: 862}
 - {name: gen-indices, plan: {}, contract: indices, cycles: 876}
-- {name: gen-exact, plan: {}, contract: exact, cycles: 877}
+- {name: gen-exact, plan: {}, contract: exact, cycles: 876}
 
 # The ladder.
 - {name: 01-vectors, plan: treewalk/ladder/01-vectors.yaml, contract: indices, effort: 10, cycles: 2082}
@@ -17,7 +17,7 @@
 - {name: 03-offload, plan: treewalk/ladder/03-offload.yaml, contract: indices, effort: 10, cycles: 1363}
 - {name: 04-stagger, plan: treewalk/ladder/04-stagger.yaml, contract: indices, effort: 10, cycles: 1337}
 - {name: 05-depth-3, plan: treewalk/ladder/05-depth-3.yaml, contract: indices, effort: 10, cycles: 1103}
-- {name: 06-records, plan: treewalk/ladder/06-records.yaml, contract: indices, effort: 10, cycles: 1012}
+- {name: 06-records, plan: treewalk/ladder/06-records.yaml, contract: indices, effort: 10, cycles: 1011}
 - {name: 07-fused-hash, plan: treewalk/ladder/07-fused-hash.yaml, contract: indices, effort: 10, cycles: 947}
 - {name: 08-deferred-constant, plan: treewalk/ladder/08-deferred-constant.yaml, contract: indices, effort: 10, cycles: 893}
 - {name: 09-shortcuts, plan: treewalk/ladder/09-shortcuts.yaml, contract: indices, effort: 10, cycles: 877}
@@ -25,14 +25,14 @@
 # Other shapes and machines.
 - {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 186}
 - {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 383}
-- {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8740}
-- {name: root-only, plan: {}, height: 0, effort: 2, cycles: 762}
-- {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1558}
+- {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8769}
+- {name: root-only, plan: {}, height: 0, effort: 2, cycles: 761}
+- {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1551}
 - {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 976}
-- {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2632}
-- {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 469}
+- {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2636}
+- {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 471}
 - {name: one-load, plan: {}, machine: {slots: {load: 1}}, contract: values, effort: 2, cycles: 1184}
-- {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1296}
+- {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1091}
 
 # The tree walk as a source.
 - {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 898}

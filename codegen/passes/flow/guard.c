@@ -109,7 +109,7 @@ static void build_guarded_store(GuardedStitcher *self, DagNode store, DagId guar
 void guarded_release(GuardedStitcher *self) {
     DagBuilder *builder = &self->stitcher.builder;
     Origin origin = builder->origin;
-    ARRAY_EACH (const GuardedStore, held, self->held) {
+    ARRAY_EACH (const HeldStore, held, self->held) {
         builder->origin = held->store.origin;
         if (held->guard.paths == EVERY_PATH)
             build(builder, held->store);
@@ -122,9 +122,9 @@ void guarded_release(GuardedStitcher *self) {
 
 // The last store that is held back, on a path of the guard's or to this same address, that may
 // touch what the access does. Null if there is none.
-static GuardedStore *last_related(const GuardedStitcher *self, const DagNode *access) {
+static HeldStore *last_related(const GuardedStitcher *self, const DagNode *access) {
     for (size_t i = self->held.count; i--;) {
-        GuardedStore *held = &self->held.items[i];
+        HeldStore *held = &self->held.items[i];
         if (memory_overlaps(held->store.memory, access->memory) &&
             (held->guard.paths & self->guard.paths ||
              (access->op == OP_STORE && held->store.args[0] == access->args[0])))
@@ -135,13 +135,13 @@ static GuardedStore *last_related(const GuardedStitcher *self, const DagNode *ac
 
 static void hold_store(GuardedStitcher *self, DagNode store) {
     DagBuilder *builder = &self->stitcher.builder;
-    GuardedStore *held = last_related(self, &store);
+    HeldStore *held = last_related(self, &store);
     if (held && held->store.args[0] == store.args[0] && held->store.is_vector == store.is_vector &&
         !memcmp(&held->store.memory, &store.memory, sizeof store.memory)) {
         held->store.args[1] = choose(builder, self->guard.node, store.args[1], held->store.args[1]);
         held->guard = guard_either(builder, held->guard, self->guard);
     } else {
-        ARRAY_PUSH(self->held, (GuardedStore){store, self->guard});
+        ARRAY_PUSH(self->held, (HeldStore){store, self->guard});
     }
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     DagNode store;
     PathGuard guard;
-} GuardedStore;
+} HeldStore;
 
 enum { REMEMBERED_ACCESSES = 32 }; // the last few are the ones that a branch goes on to use
 
@@ -27,7 +27,7 @@ enum { REMEMBERED_ACCESSES = 32 }; // the last few are the ones that a branch go
 typedef struct {
     Stitcher stitcher;
     PathGuard guard;
-    ARRAY(GuardedStore) held; // back, in case the other side of a branch stores to the same word
+    ARRAY(HeldStore) held; // back, in case the other side of a branch stores to the same word
     DagNode certain[REMEMBERED_ACCESSES]; // made on every path, so their addresses are sound
     size_t certain_count;
 } GuardedStitcher;

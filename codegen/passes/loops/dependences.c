@@ -51,7 +51,7 @@ static uint32_t first_conflict(const LoopBody *body, const DagNode *earlier, con
     return may_wrap ? FAR_ITERATIONS : NO_CONFLICT;
 }
 
-static void add_memory_dependence(const LoopBody *body, Dependences *dependences, DagId from,
+static void add_memory_dependence(const LoopBody *body, LoopDependences *dependences, DagId from,
                                   DagId to) {
     const DagNode *earlier = node_at(&body->dag, from), *later = node_at(&body->dag, to);
     if (!memory_overlaps(earlier->memory, later->memory))
@@ -59,22 +59,22 @@ static void add_memory_dependence(const LoopBody *body, Dependences *dependences
     uint32_t distance = first_conflict(body, earlier, later, from >= to);
     // A store may share a cycle with an earlier access.
     if (distance != NO_CONFLICT)
-        ARRAY_PUSH(*dependences, (Dependence){from, to, distance, later->op != OP_STORE});
+        ARRAY_PUSH(*dependences, (LoopDependence){from, to, distance, later->op != OP_STORE});
 }
 
-static void add_value_dependences(const LoopBody *body, Dependences *dependences, DagId id) {
+static void add_value_dependences(const LoopBody *body, LoopDependences *dependences, DagId id) {
     const DagNode *node = node_at(&body->dag, id);
     unsigned lane;
     if (node->op == NODE_OUTPUT || node->op == OP_COND_JUMP)
         return;
     EACH_ARG (arg, node)
         if (body->nodes[arg].motion == MOTION_VARIES)
-            ARRAY_PUSH(*dependences, (Dependence){arg, id, 0, !node_is_view(node)});
+            ARRAY_PUSH(*dependences, (LoopDependence){arg, id, 0, !node_is_view(node)});
     if (node->op == NODE_INPUT && body->nodes[body_source(body, id, &lane)].motion == MOTION_VARIES)
-        ARRAY_PUSH(*dependences, (Dependence){body_source(body, id, &lane), id, 1, 0});
+        ARRAY_PUSH(*dependences, (LoopDependence){body_source(body, id, &lane), id, 1, 0});
 }
 
-bool dependences_find(const LoopBody *body, Dependences *dependences) {
+bool dependences_find(const LoopBody *body, LoopDependences *dependences) {
     const Dag *dag = &body->dag;
     ARRAY(DagId) accesses[2] = {0}; // all, and those that write
     EACH_NODE (id, dag) {
@@ -84,7 +84,7 @@ bool dependences_find(const LoopBody *body, Dependences *dependences) {
         if (node_has_effect(node_at(dag, id)))
             ARRAY_PUSH(accesses[1], id);
     }
-    *dependences = (Dependences){0};
+    *dependences = (LoopDependences){0};
     bool is_short = accesses[0].count * accesses[1].count <= MAX_ACCESS_PAIRS;
     for (DagId id = 1; id < dag->nodes.count && is_short; id++) {
         if (body->nodes[id].motion != MOTION_VARIES)
@@ -111,7 +111,7 @@ typedef struct {
 } SearchMark;
 
 typedef struct {
-    const Dependences *dependences;
+    const LoopDependences *dependences;
     uint32_t reach, found, numbered;
     SearchMark *marks;
     uint32_t *components;
@@ -137,7 +137,7 @@ static void close_node(ComponentSearch *search, DagId id) {
 }
 
 static void search_from(ComponentSearch *search, DagId id) {
-    const Dependences *all = search->dependences;
+    const LoopDependences *all = search->dependences;
     for (open_node(search, id, 0); id;) {
         SearchMark *mark = &search->marks[id];
         if (mark->next_edge == all->count || all->items[mark->next_edge].to != id) {
@@ -145,7 +145,7 @@ static void search_from(ComponentSearch *search, DagId id) {
             id = mark->came_from;
             continue;
         }
-        const Dependence *edge = &all->items[mark->next_edge++];
+        const LoopDependence *edge = &all->items[mark->next_edge++];
         if (edge->distance >= search->reach || search->components[edge->from])
             continue;
         if (search->marks[edge->from].found_at) {
@@ -157,7 +157,7 @@ static void search_from(ComponentSearch *search, DagId id) {
     }
 }
 
-uint32_t *dependences_components(const Dependences *dependences, size_t node_count,
+uint32_t *dependences_components(const LoopDependences *dependences, size_t node_count,
                                  uint32_t reach) {
     ComponentSearch search = {.dependences = dependences,
                               .reach = reach,
@@ -173,11 +173,11 @@ uint32_t *dependences_components(const Dependences *dependences, size_t node_cou
     return search.components;
 }
 
-bool dependences_settle(const Dependences *dependences, int64_t *times, uint32_t cycle,
+bool dependences_settle(const LoopDependences *dependences, int64_t *times, uint32_t cycle,
                         uint32_t interval) {
     for (unsigned round = 0; round < MAX_SETTLING_ROUNDS; round++) {
         bool has_moved = false;
-        ARRAY_EACH (const Dependence, edge, *dependences) {
+        ARRAY_EACH (const LoopDependence, edge, *dependences) {
             int64_t earliest = times[edge->from] + (int64_t)edge->latency * cycle -
                                (int64_t)edge->distance * interval;
             has_moved |= times[edge->to] < earliest;
@@ -189,7 +189,7 @@ bool dependences_settle(const Dependences *dependences, int64_t *times, uint32_t
     return false;
 }
 
-double dependences_bound(const Dependences *dependences, size_t node_count) {
+double dependences_bound(const LoopDependences *dependences, size_t node_count) {
     enum { PARTS = 24 }; // of a cycle, so that halves, thirds and eighths are exact
     int64_t *times = NEW(int64_t, node_count);
     uint32_t low = 0, high = PARTS * (uint32_t)node_count;
@@ -216,7 +216,7 @@ double body_busy_cycles(const LoopBody *body) {
 }
 
 double body_bound(const LoopBody *body) {
-    Dependences dependences;
+    LoopDependences dependences;
     double bound = body_busy_cycles(body);
     if (dependences_find(body, &dependences))
         bound = fmax(bound, dependences_bound(&dependences, body->dag.nodes.count));

@@ -9,25 +9,26 @@
 typedef struct {
     DagId from, to;
     uint32_t distance, latency;
-} Dependence;
-typedef ARRAY(Dependence) Dependences;
+} LoopDependence;
+typedef ARRAY(LoopDependence) LoopDependences;
 
 // Lists them by rising `to`. False, with nothing to free, if the body is too long for that to be
 // quick.
-bool dependences_find(const LoopBody *body, Dependences *dependences);
+bool dependences_find(const LoopBody *body, LoopDependences *dependences);
 
 // By node: the number of its recurrence, which is all the nodes that depend on each other through
 // dependences of less than `reach` iterations. Those lead only to equal or higher numbers. The
 // caller frees the result.
-uint32_t *dependences_components(const Dependences *dependences, size_t node_count, uint32_t reach);
+uint32_t *dependences_components(const LoopDependences *dependences, size_t node_count,
+                                 uint32_t reach);
 
 // Raises the times until all dependences hold, where a cycle is `cycle` units of time and an
 // iteration starts every `interval`. False if a recurrence takes longer than that allows.
-bool dependences_settle(const Dependences *dependences, int64_t *times, uint32_t cycle,
+bool dependences_settle(const LoopDependences *dependences, int64_t *times, uint32_t cycle,
                         uint32_t interval);
 
 // The fewest cycles from one iteration to the next that the recurrences allow.
-double dependences_bound(const Dependences *dependences, size_t node_count);
+double dependences_bound(const LoopDependences *dependences, size_t node_count);
 
 // The same for the engines, with the fixed values made elsewhere.
 double body_busy_cycles(const LoopBody *body);

@@ -19,21 +19,21 @@ bool modulo_is_name(const Dag *dag, const DagNode *node) {
 
 // The dependences, stretched as the timing asks. A gather's loads are tied to its pack, so that
 // they can land in its lanes.
-static Dependences timed_dependences(const LoopBody *body, const Dependences *dependences,
-                                     Timing timing) {
+static LoopDependences timed_dependences(const LoopBody *body, const LoopDependences *dependences,
+                                         Timing timing) {
     const Dag *dag = &body->dag;
     uint32_t *components = dependences_components(dependences, dag->nodes.count, UINT32_MAX);
     uint32_t *followers = NEW(uint32_t, dag->nodes.count);
-    ARRAY_EACH (const Dependence, edge, *dependences)
+    ARRAY_EACH (const LoopDependence, edge, *dependences)
         followers[edge->from]++;
-    Dependences timed = {0};
-    ARRAY_EACH (const Dependence, edge, *dependences) {
+    LoopDependences timed = {0};
+    ARRAY_EACH (const LoopDependence, edge, *dependences) {
         ARRAY_PUSH(timed, *edge);
         if (timing == TIMING_LOOSE && components[edge->from] != components[edge->to])
             ARRAY_LAST(timed).latency *= 2;
         if (node_at(dag, edge->to)->op == NODE_PACK && followers[edge->from] == 1 &&
             !node_is_view(node_at(dag, edge->from)))
-            ARRAY_PUSH(timed, (Dependence){edge->to, edge->from, 0, 0});
+            ARRAY_PUSH(timed, (LoopDependence){edge->to, edge->from, 0, 0});
     }
     memory_free(followers);
     memory_free(components);
@@ -53,11 +53,11 @@ static double share_of_engine(const DagNode *node, const Machine *machine, Engin
 }
 
 // Puts each node in the first cycle that has room, counting all iterations that are under way.
-static void place_by_slot(const LoopBody *body, const Dependences *dependences, uint32_t steps,
+static void place_by_slot(const LoopBody *body, const LoopDependences *dependences, uint32_t steps,
                           uint32_t cycles, int64_t *times) {
     uint32_t rows = CEIL_DIV(cycles, steps);
     double(*taken)[ENGINE_COUNT] = memory_new(rows, sizeof *taken);
-    const Dependence *edge = dependences->items, *end = edge + dependences->count;
+    const LoopDependence *edge = dependences->items, *end = edge + dependences->count;
     EACH_NODE (id, &body->dag) {
         for (; edge < end && edge->to == id; edge++)
             if (!edge->distance)
@@ -77,7 +77,7 @@ static void place_by_slot(const LoopBody *body, const Dependences *dependences, 
 
 // Moves each node that only feeds others of its iteration up to them, so that its value is held for
 // less time.
-static void delay_to_users(const Dag *dag, const Dependences *timed, uint32_t steps,
+static void delay_to_users(const Dag *dag, const LoopDependences *timed, uint32_t steps,
                            uint32_t cycles, int64_t *times) {
     int64_t *latest = NEW(int64_t, dag->nodes.count);
     bool *has_user = NEW(bool, dag->nodes.count);
@@ -86,7 +86,7 @@ static void delay_to_users(const Dag *dag, const Dependences *timed, uint32_t st
     // Those that lead back are taken first, at times that can only rise.
     for (unsigned leads_on = 0; leads_on < 2; leads_on++) {
         for (size_t i = timed->count; i--;) {
-            const Dependence *edge = &timed->items[i];
+            const LoopDependence *edge = &timed->items[i];
             if ((edge->from < edge->to) != leads_on)
                 continue;
             if (leads_on && has_user[edge->to])
@@ -174,10 +174,10 @@ static void take_times(const LoopBody *body, int64_t *times, uint32_t cycles,
                       &(StepOrder){times, cycles});
 }
 
-bool modulo_schedule(const LoopBody *body, const Dependences *dependences, uint32_t steps,
+bool modulo_schedule(const LoopBody *body, const LoopDependences *dependences, uint32_t steps,
                      uint32_t cycles, Timing timing, ModuloSchedule *schedule) {
     *schedule = (ModuloSchedule){.steps = steps};
-    Dependences timed = timed_dependences(body, dependences, timing);
+    LoopDependences timed = timed_dependences(body, dependences, timing);
     int64_t *times = NEW(int64_t, body->dag.nodes.count);
     if (timing == TIMING_BY_SLOT && dependences->count)
         place_by_slot(body, dependences, steps, cycles, times);

@@ -23,7 +23,7 @@ typedef struct {
 } ModuloSchedule;
 
 // For a kernel of that many steps and cycles. False, with nothing to free, if there is none.
-bool modulo_schedule(const LoopBody *body, const Dependences *dependences, uint32_t steps,
+bool modulo_schedule(const LoopBody *body, const LoopDependences *dependences, uint32_t steps,
                      uint32_t cycles, Timing timing, ModuloSchedule *schedule);
 void modulo_free(ModuloSchedule *schedule);
 

@@ -24,7 +24,7 @@ typedef struct {
     Compilation *compilation;
     CfgId id;
     LoopBody body;
-    Dependences dependences;
+    LoopDependences dependences;
     uint32_t count;    // or 0 if it is known only at run time
     double iterations; // that are expected
     double bound, latency;

@@ -113,11 +113,11 @@ static int compare_components(const void *first, const void *second, void *compo
     return x != y ? (x > y) - (x < y) : (a > b) - (a < b);
 }
 
-static void build_nodes(Widener *self, const Dependences *dependences, WideBody *wide) {
+static void build_nodes(Widener *self, const LoopDependences *dependences, WideBody *wide) {
     const Dag *dag = &self->body->dag;
-    Dependences binding = {0};
+    LoopDependences binding = {0};
     bool *waits_for_itself = NEW(bool, dag->nodes.count);
-    ARRAY_EACH (const Dependence, edge, *dependences) {
+    ARRAY_EACH (const LoopDependence, edge, *dependences) {
         if (!self->values[edge->to].is_total)
             ARRAY_PUSH(binding, *edge);
         waits_for_itself[edge->to] |= edge->from == edge->to && edge->distance < VLEN;
@@ -211,9 +211,9 @@ static void write_stamps(Widener *self, const WideBody *wide) {
     }
 }
 
-static bool is_independent(const Widener *self, const Dependences *dependences) {
+static bool is_independent(const Widener *self, const LoopDependences *dependences) {
     const Dag *dag = &self->body->dag;
-    ARRAY_EACH (const Dependence, edge, *dependences)
+    ARRAY_EACH (const LoopDependence, edge, *dependences)
         if ((edge->distance && !self->values[edge->to].is_total) ||
             (node_has_effect(node_at(dag, edge->from)) && edge->latency))
             return false;
@@ -225,7 +225,7 @@ static bool is_independent(const Widener *self, const Dependences *dependences) 
 }
 
 WideBody wide_body_build(Compilation *compilation, CfgId loop, const LoopBody *body,
-                         const Dependences *dependences) {
+                         const LoopDependences *dependences) {
     const Dag *dag = &body->dag;
     WideBody wide = {.counter = add_variables(compilation, 1)};
     Widener self = {.body = body,

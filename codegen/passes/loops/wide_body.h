@@ -23,7 +23,7 @@ typedef struct {
 
 // The body must have no vector that varies.
 WideBody wide_body_build(Compilation *compilation, CfgId loop, const LoopBody *body,
-                         const Dependences *dependences);
+                         const LoopDependences *dependences);
 
 // Numbers that are not 0, and rise from lane to lane and as the counter falls.
 DagId wide_iteration_stamps(Stitcher *code, VariableId counter);

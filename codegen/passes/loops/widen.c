@@ -161,7 +161,7 @@ static void remark_on(const Widening *self, const WideBody *wide, bool pays) {
 
 static bool widen_if_it_pays(Widening *self) {
     Compilation *compilation = self->compilation;
-    Dependences dependences;
+    LoopDependences dependences;
     if (!dependences_find(&self->body, &dependences)) {
         LOOP_REMARK(compilation, self->id, PASS_WIDEN, "not vectorised: its body is too long");
         return false;
