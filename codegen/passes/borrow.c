@@ -37,7 +37,9 @@ static void survey_accesses(MemorySurvey *survey, const Dag *dag, const bool *is
             continue;
         bool is_fixed = fixed_access(dag, id, &words);
         words = is_fixed ? words : node->memory;
-        if (!is_fixed || stamps_highest(&survey->stored, words)) {
+        // In a loop, the next iteration's loads follow this one's stores.
+        bool is_repeated = node->op == OP_STORE && dag->facts.iterations;
+        if (!is_fixed || is_repeated || stamps_highest(&survey->stored, words)) {
             stamps_raise(&is_ordered, words, 1);
             stamps_raise(&survey->is_kept, words, 1);
         }
@@ -59,7 +61,7 @@ static void add_offer(Lender *lender, const MemorySurvey *survey, MemoryRange ra
         price += PRICE_OF_MOVING + PRICE_OF_WAITING * (uint64_t)load / end;
     if (store) {
         price += PRICE_OF_MOVING + PRICE_OF_WAITING * (end - store) / end;
-    } else if (!memory_is_discarded(&lender->dag->facts.memory, range)) {
+    } else if (lender->dag->facts.iterations || !memory_is_discarded(&lender->dag->facts.memory, range)) {
         price = PRICE_OF_SAVING;
         stamps_raise(&lender->must_return, range, 1);
     }

@@ -38,7 +38,12 @@ Estimate estimate_work(const Dag *dag) {
     Estimate work = {0};
     Reach *reaches = dag_reaches(dag), of_selects = NO_REACH;
     EACH_NODE (id, dag) {
-        count_node(&work, node_at(dag, id));
+        unsigned op = node_at(dag, id)->op;
+        // A loop that overlaps its iterations makes these beforehand, and waits for no chain.
+        if (!dag->facts.iterations || (op != OP_CONST && op != OP_VBROADCAST))
+            count_node(&work, node_at(dag, id));
+        if (dag->facts.iterations)
+            continue;
         work.depth = fmax(work.depth, reaches[id].depth);
         if (node_at(dag, id)->op == OP_SELECT)
             of_selects = reach_least(of_selects, reaches[id]);

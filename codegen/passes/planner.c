@@ -6,6 +6,7 @@
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/flow/trial.h"
 #include "codegen/passes/lookups/records.h"
+#include "codegen/passes/loops/dependences.h"
 #include "codegen/passes/stagger.h"
 
 #include <math.h>
@@ -47,12 +48,34 @@ typedef struct {
 static void run_passes(const RegionPlanner *planner, Dag *dag, Pass first, Pass last) {
     Error ignored; // a pass that runs has what it needs
     for (Pass pass = first; pass <= last; pass++)
-        if (pass_runs(planner->compilation, pass))
+        if (pass_runs(planner->compilation, pass) && pass_table[pass].on_graph)
             pass_run(dag, pass, &ignored);
 }
 
 static bool plans_equal(const PassPlan *a, const PassPlan *b) {
     return memcmp(a, b, sizeof *a) == 0;
+}
+
+static double region_bound(const Dag *dag) {
+    Estimate work = estimate_work(dag);
+    return fmax(estimate_cycles(&work, dag->facts.machine), dag_busy_cycles(dag, NULL));
+}
+
+// In all. Pipelining brings a loop close to its bound, as long as the values that it keeps leave a
+// third of scratch for the iterations that are under way. Tables are built on alu.
+static double loop_cycles(const Dag *dag) {
+    const Machine *machine = dag->facts.machine;
+    uint32_t table_words = VLEN * dag->facts.table_stores, kept_words = table_words;
+    EACH_NODE (id, dag)
+        kept_words += node_at(dag, id)->op == OP_VBROADCAST ? VLEN : 0;
+    if (3 * kept_words > 2 * machine->scratch_words)
+        return INFINITY;
+    LoopBody body = body_analyse(dag);
+    double cycles = dag->facts.iterations * body_bound(&body) +
+                    cycles_at_rate(table_words, machine->slots[ENGINE_ALU]) +
+                    cycles_at_rate(dag->facts.table_stores, machine->slots[ENGINE_STORE]);
+    body_free(&body);
+    return cycles;
 }
 
 // Returns its bound, or infinity if it was not drafted.
@@ -67,11 +90,10 @@ static double add_draft(RegionPlanner *planner, PassPlan plan) {
     ARRAY_PUSH(planner->tried, plan);
     Dag dag = dag_copy(plan.undo_lookups ? &planner->undone : planner->dag);
     dag.facts.plan = plan;
-    run_passes(planner, &dag, PASS_GATHERS + 1, PASS_SELECTS);
-    Estimate work = estimate_work(&dag);
-    PlanDraft draft = {dag.facts.plan, dag,
-                       fmax(estimate_cycles(&work, dag.facts.machine), dag_busy_cycles(&dag, NULL)),
-                       false};
+    run_passes(planner, &dag, PASS_GATHERS + 1, PASS_RECORDS);
+    drop_table_stores(&dag);
+    run_passes(planner, &dag, PASS_RECORDS + 1, PASS_SELECTS);
+    PlanDraft draft = {dag.facts.plan, dag, dag.facts.iterations ? loop_cycles(&dag) : region_bound(&dag), false};
     // A choice that the region has no use for gives the same graph again.
     ARRAY_EACH (const PlanDraft, other, planner->drafts)
         draft.is_settled |=
@@ -97,7 +119,8 @@ static void draft_table_sizes(RegionPlanner *planner, uint32_t record_steps) {
         Estimate work = estimate_work(&ARRAY_LAST(planner->drafts).dag);
         work.loads = 0;
         lowest = fmin(lowest, bound);
-        if (estimate_cycles(&work, planner->dag->facts.machine) > lowest)
+        const RegionFacts *facts = &planner->dag->facts;
+        if (MAX(facts->iterations, 1) * estimate_cycles(&work, facts->machine) > lowest)
             return;
     }
 }
@@ -145,7 +168,7 @@ static PassPlan best_of_drafts(RegionPlanner *planner) {
     PassPlan best = planner->drafts.items[0].plan;
     double shortest = INFINITY;
     for (PlanDraft *draft; (draft = most_promising(planner, shortest));) {
-        uint32_t cycles = schedule_briefly(planner, &draft->dag);
+        double cycles = draft->dag.facts.iterations ? draft->bound : schedule_briefly(planner, &draft->dag);
         double score = draft == planner->drafts.items ? cycles * LEAST_GAIN : cycles;
         bool fits = cycles != UINT32_MAX, is_best = fits && score < shortest;
         draft->is_settled = true;
@@ -202,11 +225,27 @@ static PassPlan plan_region(const Compilation *compilation, const Dag *dag) {
     return plan;
 }
 
+// The most iterations of an outermost loop that will overlap them, or 0 for any other region.
+static uint32_t overlapped_iterations(const Compilation *compilation, CfgId id) {
+    const CodeRegion *region = &compilation->regions.items[id];
+    if (!region_is_loop(&compilation->regions, id) || region->loop_depth > 1 ||
+        region->loop.is_fallback || !pass_runs(compilation, PASS_TABLES) ||
+        !pass_runs(compilation, PASS_INVARIANTS) || !pass_runs(compilation, PASS_PIPELINE))
+        return 0;
+    LoopBody body = body_analyse(&region->dag);
+    uint32_t most = body.test.kind == TEST_UNKNOWN ? UINT32_MAX : body_most_iterations(&body);
+    body_free(&body);
+    return most == UINT32_MAX ? 0 : most;
+}
+
 void choose_plans(Compilation *compilation) {
     size_t most_nodes = 0;
     ARRAY_EACH (CodeRegion, region, compilation->regions) {
         Dag *dag = &region->dag;
+        dag->facts.iterations = overlapped_iterations(compilation, (CfgId)(region - compilation->regions.items));
         dag->facts.plan = plan_region(compilation, dag);
+        if (!dag->facts.plan.anchored_addresses && !dag->facts.plan.record_steps)
+            dag->facts.iterations = 0;
         if (compilation->options->passes.chosen && dag->nodes.count > most_nodes)
             *compilation->options->passes.chosen = dag->facts.plan;
         most_nodes = MAX(most_nodes, dag->nodes.count);

@@ -31,6 +31,7 @@
     X(LOOKUP,     lookup,     GRAPH,    lookups_to_selects,  MUCH,    LOOKUP,    NEEDS(SHARE)) \
     X(XOR,        xor,        GRAPH,    defer_xor_constants, SOME,    ALGEBRA,   NEEDS(FOLD) | NEEDS(SHARE)) \
     X(RECORDS,    records,    GRAPH,    gathers_to_records,  MUCH,    RECORDS,   NEEDS(PLAN)) \
+    X(TABLES,     tables,     PROGRAM,  move_tables_out_of_loops, MUCH, RECORDS,  NEEDS(RECORDS)) \
     X(ADDRESSES,  addresses,  GRAPH,    anchor_addresses,    SOME,    RECORDS,   NEEDS(PLAN)) \
     X(WINDOWS,    windows,    GRAPH,    loads_to_windows,    SOME,    VECTORISE, 0) \
     X(TREES,      trees,      GRAPH,    chains_to_trees,     SOME,    ALGEBRA,   0) \

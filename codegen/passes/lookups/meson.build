@@ -4,6 +4,7 @@ library_sources += files(
   'gathers.c',
   'linear.c',
   'lookup.c',
+  'loop_tables.c',
   'records.c',
   'records_choose.c',
   'symbolic.c',

@@ -206,6 +206,8 @@ static void build_records(Dag *dag, RecordChoice choice) {
         if (!lender_moves(&self.choice.lender, id))
             self.rewrite.new_ids[id] = build_node(&self, id);
     lender_close(&self.choice.lender, &self.rewrite);
+    if (dag->facts.iterations)
+        self.rewrite.builder.dag.facts.table_stores = (uint32_t)self.choice.lender.saved.count;
     rewrite_finish(&self.rewrite, dag);
     record_choice_free(&self.choice);
     memory_free(self.windows);

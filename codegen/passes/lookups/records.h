@@ -61,6 +61,9 @@ typedef struct {
 RecordChoice records_choose(const Dag *dag);
 void record_choice_free(RecordChoice *choice);
 
+// Leaves what a loop does once its tables are built elsewhere. The graph is then only for counting.
+void drop_table_stores(Dag *dag);
+
 // How many values a term has, or 0 if that is more than memory has words.
 static inline uint32_t digit_radix(const Dag *dag, DagId id) {
     uint32_t span = node_at(dag, id)->range.span;

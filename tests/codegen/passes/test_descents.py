@@ -9,6 +9,7 @@ from cli import ROOT, CliTest
 
 WALK = ROOT / "programs/treewalk/walk.vk"
 SMALL = ["--height", 6, "--rounds", 9, "--batch", 64]
+LOOPED_WALKERS = 16384  # too many to be unrolled
 CASES = int(os.environ.get("VLIW_TEST_CASES", 30))
 
 
@@ -21,10 +22,10 @@ def draw_choice(draw):
     return f"({first} ? ({second} ? {z} : {y}) : {low})"
 
 
-def draw_descent(draw):
+def draw_descent(draw, is_looped):
     """A source that goes down one or two tables, by bits or digits, among arrays of every kind."""
     ways, depth = draw.choice([2, 2, 2, 3, 4]), draw.randint(2, 5)
-    walkers = draw.choice([8, 20, 48])
+    walkers = LOOPED_WALKERS if is_looped else draw.choice([8, 20, 48])
     digit = draw.choice({2: ["v & 1", "v >> 31", "1 - (v & 1)", "v < n", "(v & 4) == 0"],
                          3: ["v % 3", "2 - v % 3"], 4: ["v & 3", "2 * (v & 1) + (v >> 31)"]}[ways])
     size = ways ** (depth + 1) + 2
@@ -44,8 +45,8 @@ def draw_descent(draw):
     return "\n".join(arrays) + f"""
         void main() {{
             {copy}
-            unroll (g = 0; g < {walkers}; g += 8) {{
-                const lanes = min(8, {walkers} - g);
+            {"for (word" if is_looped else "unroll ("} g = 0; g < {walkers}; g += 8) {{
+                const lanes = {8 if is_looped else f"min(8, {walkers} - g)"};
                 vec v = start[g:lanes], at = 0;
                 unroll (turn = 0; turn < {draw.randint(1, 2)}; turn++) {{
                     at = {first};
@@ -78,11 +79,18 @@ class Descents(CliTest):
         for seed in range(CASES):
             draw = random.Random(seed)
             with self.subTest(seed=seed):
-                self.write("k.vk", draw_descent(draw))
+                self.write("k.vk", draw_descent(draw, is_looped=seed % 10 == 9))
                 flags = ["--contract", draw.choice(["values", "exact"]), "--plan", draw_plan(draw)]
                 dump = self.vliw("gen", "k.vk", *flags, "--effort", 0, "--dump", "lower").stdout
                 with_windows += bool(re.search(r"vload \S+ %\d+\[7\]", dump))
         self.assertGreater(with_windows, CASES / 6)
+
+    def test_a_long_loop_has_its_records_built_before_it(self):
+        source = WALK.read_text().replace("unroll (first", "for (word first")
+        self.write("k.vk", source.replace("min(8, batch - first)", "8"))
+        flags = ["gen", "k.vk", "--batch", LOOPED_WALKERS, "--rounds", 9, "--effort", 0]
+        cycles = self.vliw_json(*flags)["cycles"]
+        self.assertLess(cycles, 0.8 * self.vliw_json(*flags, "--skip", "tables")["cycles"])
 
 
 class Plans(CliTest):
