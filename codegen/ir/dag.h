@@ -42,7 +42,7 @@ typedef struct {
     const Range *inputs; // by VariableId
     MemoryRange sink;    // guarded stores write these words back as they were, so none may be lent
     PassPlan plan;
-    // Of a loop that is planned as one whose iterations will overlap, and otherwise 0.
+    // Of a loop whose iterations will overlap, and otherwise 0.
     uint32_t iterations;   // at most
     uint32_t table_stores; // that records has put at its start, and as many at its end
 } RegionFacts;

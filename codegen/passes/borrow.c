@@ -61,7 +61,8 @@ static void add_offer(Lender *lender, const MemorySurvey *survey, MemoryRange ra
         price += PRICE_OF_MOVING + PRICE_OF_WAITING * (uint64_t)load / end;
     if (store) {
         price += PRICE_OF_MOVING + PRICE_OF_WAITING * (end - store) / end;
-    } else if (lender->dag->facts.iterations || !memory_is_discarded(&lender->dag->facts.memory, range)) {
+    } else if (lender->dag->facts.iterations ||
+               !memory_is_discarded(&lender->dag->facts.memory, range)) {
         price = PRICE_OF_SAVING;
         stamps_raise(&lender->must_return, range, 1);
     }

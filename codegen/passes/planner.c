@@ -93,7 +93,8 @@ static double add_draft(RegionPlanner *planner, PassPlan plan) {
     run_passes(planner, &dag, PASS_GATHERS + 1, PASS_RECORDS);
     drop_table_stores(&dag);
     run_passes(planner, &dag, PASS_RECORDS + 1, PASS_SELECTS);
-    PlanDraft draft = {dag.facts.plan, dag, dag.facts.iterations ? loop_cycles(&dag) : region_bound(&dag), false};
+    PlanDraft draft = {dag.facts.plan, dag,
+                       dag.facts.iterations ? loop_cycles(&dag) : region_bound(&dag), false};
     // A choice that the region has no use for gives the same graph again.
     ARRAY_EACH (const PlanDraft, other, planner->drafts)
         draft.is_settled |=
@@ -168,7 +169,8 @@ static PassPlan best_of_drafts(RegionPlanner *planner) {
     PassPlan best = planner->drafts.items[0].plan;
     double shortest = INFINITY;
     for (PlanDraft *draft; (draft = most_promising(planner, shortest));) {
-        double cycles = draft->dag.facts.iterations ? draft->bound : schedule_briefly(planner, &draft->dag);
+        double cycles =
+            draft->dag.facts.iterations ? draft->bound : schedule_briefly(planner, &draft->dag);
         double score = draft == planner->drafts.items ? cycles * LEAST_GAIN : cycles;
         bool fits = cycles != UINT32_MAX, is_best = fits && score < shortest;
         draft->is_settled = true;
@@ -242,10 +244,9 @@ void choose_plans(Compilation *compilation) {
     size_t most_nodes = 0;
     ARRAY_EACH (CodeRegion, region, compilation->regions) {
         Dag *dag = &region->dag;
-        dag->facts.iterations = overlapped_iterations(compilation, (CfgId)(region - compilation->regions.items));
+        dag->facts.iterations =
+            overlapped_iterations(compilation, (CfgId)(region - compilation->regions.items));
         dag->facts.plan = plan_region(compilation, dag);
-        if (!dag->facts.plan.anchored_addresses && !dag->facts.plan.record_steps)
-            dag->facts.iterations = 0;
         if (compilation->options->passes.chosen && dag->nodes.count > most_nodes)
             *compilation->options->passes.chosen = dag->facts.plan;
         most_nodes = MAX(most_nodes, dag->nodes.count);

@@ -169,7 +169,8 @@ static bool match_copy(const Dag *dag, const Stamps *stores, PlainGather *plain)
     return linear_add_term(&plain->address, gather.addresses, step);
 }
 
-// The same word of a vload for each lane, or loads to whose addresses a constant is added one by one.
+// The same word of a vload for each lane, or loads to whose addresses a constant is added one by
+// one.
 static bool match_offset(const Dag *dag, const Stamps *stores, PlainGather *plain) {
     Gather gather;
     bool has_offset = gather_match_windows(dag, plain->node, &gather) ||

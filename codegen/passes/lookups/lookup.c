@@ -124,12 +124,13 @@ static int compare_lookups(const void *first, const void *second) {
 typedef struct {
     Estimate work;
     double leaves; // selects between two broadcasts, each of which could be a multiply-add
+    double setups; // of each table, for each time that the region runs
 } LookupChoice;
 
 static LookupChoice plan_with(LookupChoice plan, unsigned bits, size_t count) {
     double entries = 1 << bits, lookups = (double)count;
-    plan.work.loads += ceil(entries / VLEN) + 1 - VLEN * lookups;
-    plan.work.lanes += entries * (VLEN + 1) - VLEN * lookups; // the address is no longer needed
+    plan.work.loads += plan.setups * (ceil(entries / VLEN) + 1) - VLEN * lookups;
+    plan.work.lanes += plan.setups * entries * (VLEN + 1) - VLEN * lookups; // and no address
     plan.work.flow += (entries - 1) * lookups;
     plan.leaves += entries / 2 * lookups;
     return plan;
@@ -210,8 +211,9 @@ static void choose_lookups(const Dag *dag, TableLookups *lookups) {
     const Machine *machine = dag->facts.machine;
     TableLookup *all = lookups->all.items;
     Reach *onward = sort_by_reach(dag, lookups), passed_over = NO_REACH;
-    LookupChoice plan = {.work = estimate_work(dag)};
-    plan.work.flow_idle = reach_idle_cycles(onward[0]);
+    bool overlaps = dag->facts.iterations; // so no engine waits for a chain
+    LookupChoice plan = {.work = estimate_work(dag), .setups = 1.0 / MAX(dag->facts.iterations, 1)};
+    plan.work.flow_idle = overlaps ? 0 : reach_idle_cycles(onward[0]);
     uint32_t room = machine->scratch_words / 3; // for broadcasts
     for (size_t first = 0, end = 0; first < lookups->all.count; first = end) {
         while (end < lookups->all.count && compare_tables(&all[first], &all[end]) == 0)
@@ -219,7 +221,7 @@ static void choose_lookups(const Dag *dag, TableLookups *lookups) {
         // The loads have little to do until the first gather that remains, or after the last.
         // Only half of that counts, since flow is at its busiest just then and cannot take more.
         Reach remaining = reach_least(passed_over, onward[first]);
-        plan.work.load_idle = reach_idle_cycles(remaining) / 2;
+        plan.work.load_idle = overlaps ? 0 : reach_idle_cycles(remaining) / 2;
         uint32_t words = (uint32_t)VLEN << all[first].bits;
         size_t chosen =
             words <= room ? choose_in_table(&all[first], end - first, &plan, machine) : 0;
@@ -227,7 +229,8 @@ static void choose_lookups(const Dag *dag, TableLookups *lookups) {
         passed_over = chosen < end - first ? remaining : passed_over;
     }
     memory_free(onward);
-    keep_first_gathers(lookups, plan, passed_over, machine);
+    if (!overlaps)
+        keep_first_gathers(lookups, plan, passed_over, machine);
 }
 
 // A place in the tree.
@@ -252,7 +255,8 @@ static DagId build_tree(Rewrite *rewrite, const TableLookup *lookup, TreePlace a
         TreePlace next = {.digits = at.digits - 1, .address = address};
         return above_low <= digit.range.span ? build_tree(rewrite, lookup, next) : 0;
     }
-    uint32_t bit = 1U << at.bits++;
+    // The lowest bit steers the leaves, since only a test that is 0 or 1 lets them be arithmetic.
+    uint32_t bit = 1U << (bits_of(digit.range) - ++at.bits);
     DagId clear = build_tree(rewrite, lookup, at);
     at.pattern |= bit;
     DagId set = build_tree(rewrite, lookup, at);

@@ -6,7 +6,7 @@
 #include "codegen/passes/loops/writer.h"
 
 typedef struct {
-    DagId last_building;  // the nodes up to here only build the tables
+    DagId last_building;   // the nodes up to here only build the tables
     DagId first_returning; // the stores from here on give the memory back
 } LoanBounds;
 

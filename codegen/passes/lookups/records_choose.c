@@ -352,7 +352,8 @@ RecordChoice records_choose(const Dag *dag) {
     ARRAY_FREE(chooser.reads);
     RecordChoice choice = chooser.choice;
     ARRAY_EACH (RecordTable, table, choice.tables)
-        table->is_built = table->words <= (uint64_t)MOST_WORDS_PER_LOAD_SAVED * table->loads_saved * MAX(dag->facts.iterations, 1);
+        table->is_built = table->words <= (uint64_t)MOST_WORDS_PER_LOAD_SAVED * table->loads_saved *
+                                              MAX(dag->facts.iterations, 1);
     borrow_memory(dag, &choice);
     keep_built_loads(&choice);
     return choice;
