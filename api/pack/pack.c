@@ -147,10 +147,6 @@ static bool check_candidate(const Packing *packing, const MemoryFacts *facts, Ca
 
 typedef enum { ATTEMPT_MADE, ATTEMPT_DOES_NOT_FIT, ATTEMPT_FAILED } PackAttempt;
 
-static bool must_replace(const Packing *packing, const Packed *packed) {
-    return !packed->original_fits || packing->options->replaces_original;
-}
-
 static bool compile(const Packing *packing, const Flow *flow, const FlowOptions *options,
                     Program *program, Error *error) {
     const Kernel *kernel = packing->kernel;
@@ -178,7 +174,7 @@ static PackAttempt attempt(const Packing *packing, const Flow *flow, Packed *pac
         packed->plan = packed->keeps_original ? plan : packed->plan;
     }
     bool beats_original =
-        must_replace(packing, packed) || (candidate.is_ever_faster && !candidate.is_ever_slower);
+        !packed->original_fits || (candidate.is_ever_faster && !candidate.is_ever_slower);
     if (outcome == ATTEMPT_MADE && beats_original &&
         (packed->keeps_original || candidate.cycles < packed->after.cycles)) {
         program_free(&packed->program);
@@ -228,7 +224,7 @@ static bool try_forms(const Packing *packing, const Flow *flow, Packed *packed, 
     }
     flow_free(&unrolled);
     return is_tried && outcome != ATTEMPT_FAILED &&
-           !(must_replace(packing, packed) && packed->keeps_original);
+           (packed->original_fits || !packed->keeps_original);
 }
 
 static bool pack(Packing *packing, Flow *flow, Packed *packed, Error *error) {

@@ -15,7 +15,6 @@ typedef struct {
     uint64_t max_cycles; // 0 for the default
     bool walks_the_tree; // rightly, so that the header and zero indices may be assumed
     bool keeps_loops;
-    bool replaces_original; // even by a slower program
     bool only_reorders;
     bool is_trial; // its figures are only cycles, and a program that loses is given all the same
     FlowOptions flow;

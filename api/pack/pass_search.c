@@ -3,6 +3,7 @@
 #include "api/pack/pack.h"
 #include "codegen/front/lift/lift.h"
 #include "codegen/front/source/lower.h"
+#include "isa/formats/formats.h"
 #include "judge/score.h"
 #include "judge/workloads/source.h"
 #include "support/random.h"
@@ -36,6 +37,22 @@ PassPlan pass_search_plan(const PassSearch *search, uint32_t candidate) {
     return pass_plan_with(plan, &search->settings->passes.choices);
 }
 
+// Gives an empty program the kernel's bundles, and nothing else of it.
+static bool copy_bundles(Program *program, const Kernel *kernel, Error *error) {
+    Text json = {0};
+    Program copy = {0};
+    program_print_json(&json, &kernel->program);
+    bool is_copied =
+        program_parse_json(&copy, &(Source){"", json.chars, json.length}, &kernel->machine, error);
+    copy.has_shape = program->has_shape;
+    copy.assumes_start = program->assumes_start;
+    copy.shape = program->shape;
+    program_free(program);
+    *program = copy;
+    text_free(&json);
+    return is_copied;
+}
+
 static bool compile(const PassSearch *search, Program *program, const FlowOptions *options,
                     Error *error) {
     const Kernel *kernel = &search->loaded->kernel;
@@ -44,11 +61,12 @@ static bool compile(const PassSearch *search, Program *program, const FlowOption
                               options, program, error);
     PackOptions packing = {.contract = search->contract,
                            .walks_the_tree = kernel->workload->is_tree_walk,
-                           .replaces_original = true,
                            .flow = *options};
     Packed packed;
     bool is_packed = pack_kernel(kernel, &packing, &packed, error);
     *program = packed.program;
+    if (is_packed && packed.keeps_original)
+        is_packed = copy_bundles(program, kernel, error);
     program->has_contract = true;
     program->contract = search->contract;
     return is_packed;

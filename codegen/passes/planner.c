@@ -15,7 +15,9 @@ enum {
     // What drafting or scheduling a copy costs for each node, in units of the search's effort. With
     // the default effort, a region the size of the take-home's has about twenty of each.
     EFFORT_PER_NODE = 30,
-    // Whatever the effort: the plain plan, and the table sizes for two and three steps to a record.
+    LEAST_EFFORT = 3000000, // a tenth of a second, in which a small region can try everything
+    // Whatever the effort and the size: the plain plan, and the table sizes for two and three steps
+    // to a record.
     LEAST_DRAFTS = 9,
     NEIGHBOUR_DRAFTS = 4, // more, for variations on the best
     LEAST_SCHEDULES = 5,  // two drafts, at two or three staggers
@@ -202,7 +204,8 @@ static PassPlan plan_region(const Compilation *compilation, const Dag *dag) {
     PassChoices all = pass_choices_of(plan);
     if (plans_equal(&given->is_given, &all.is_given) || !dag->facts.memory.words)
         return plan;
-    uint64_t trials = compilation->options->search.effort / EFFORT_PER_NODE / dag->nodes.count;
+    uint64_t trials =
+        MAX(compilation->options->search.effort, LEAST_EFFORT) / EFFORT_PER_NODE / dag->nodes.count;
     RegionPlanner planner = {.compilation = compilation,
                              .given = given,
                              .dag = dag,

@@ -41,7 +41,7 @@
     X(HOIST,      hoist,      PROGRAM,  hoist_constants,     SOME,    UNROLL,    0) \
     X(SPECULATE,  speculate,  PROGRAM,  speculate,           SOME,    UNROLL,    0) \
     X(STAGGER,    stagger,    SCHEDULE, stagger,             NOTHING, STAGGER,   0) \
-    X(FIT,        fit,        SCHEDULE, fit_graph,           NOTHING, RENAME,    0) \
+    X(FIT,        fit,        SCHEDULE, fit_graph,           NOTHING, ALGEBRA,   0) \
     X(LOWER,      lower,      SCHEDULE, dag_lower,           NOTHING, RENAME,    0) \
     X(CONSTANTS,  constants,  SCHEDULE, constants_derive,    NOTHING, ALGEBRA,   0) \
     X(OFFLOAD,    offload,    SCHEDULE, op_unit,             NOTHING, OFFLOAD,   0)

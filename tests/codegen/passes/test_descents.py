@@ -79,11 +79,19 @@ class Descents(CliTest):
         for seed in range(CASES):
             draw = random.Random(seed)
             with self.subTest(seed=seed):
-                self.write("k.vk", draw_descent(draw, is_looped=seed % 10 == 9))
+                self.write("k.vk", draw_descent(draw, is_looped=False))
                 flags = ["--contract", draw.choice(["values", "exact"]), "--plan", draw_plan(draw)]
                 dump = self.vliw("gen", "k.vk", *flags, "--effort", 0, "--dump", "lower").stdout
                 with_windows += bool(re.search(r"vload \S+ %\d+\[7\]", dump))
         self.assertGreater(with_windows, CASES / 6)
+
+
+class Loops(CliTest):
+    def test_random_descents_are_right_in_long_loops(self):
+        for seed in range(CASES // 10):
+            with self.subTest(seed=seed):
+                self.write("k.vk", draw_descent(random.Random(seed), is_looped=True))
+                self.assertTrue(self.vliw_json("gen", "k.vk", "--effort", 0)["correct"])
 
     def test_a_long_loop_has_its_records_built_before_it(self):
         source = WALK.read_text().replace("unroll (first", "for (word first")
