@@ -1,6 +1,6 @@
 library_sources += files('page.c', 'page_data.c', 'page_events.c', 'perfetto.c', 'svg.c', 'trace.c')
 
-# The page joins these into one module in this order, so their top-level names must all differ.
+# The page joins these into one script in this order, so their top-level names must all differ.
 page_modules = files(
   'page/columns.js',
   'page/kernel.js',

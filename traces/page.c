@@ -22,11 +22,23 @@ static const char *write_until(FILE *stream, const char *template, const char *m
     return found + strlen(marker);
 }
 
-// The modules become one, so their imports of each other are dropped.
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+// The modules become one plain script, which unlike a module runs before the rest of the page has
+// been read. So their imports and exports are dropped.
 static void write_module(FILE *stream, const char *text) {
-    for (const char *import; (import = strstr(text, "\nimport ")); text = strchr(import, ';') + 1)
-        fwrite(text, 1, (size_t)(import - text), stream);
-    fputs(text, stream);
+    while (*text) {
+        if (starts_with(text, "import "))
+            text = strchr(text, ';') + 1;
+        else if (starts_with(text, "export "))
+            text += strlen("export ");
+        size_t length = strcspn(text, "\n");
+        length += text[length] == '\n';
+        fwrite(text, 1, length, stream);
+        text += length;
+    }
 }
 
 // With no "<" in it, no string can end the script element or open a comment.
@@ -42,31 +54,36 @@ static void write_json(FILE *stream, const char *id, Text *text) {
     text_free(text);
 }
 
-static void write_data(FILE *stream, const Trace *traces, size_t count) {
-    Text kernels_text = {0};
-    Json *kernels = json_to_text(&kernels_text);
+// Fills a text of details for each trace, and writes the rest.
+static void write_kernels(FILE *stream, const Trace *traces, size_t count, Text *detail_texts) {
+    Text text = {0};
+    Json *kernels = json_to_text(&text);
     json_open_array(kernels, NULL);
     for (size_t i = 0; i < count; i++) {
-        Text details_text = {0};
-        Json *details = json_to_text(&details_text);
+        Json *details = json_to_text(&detail_texts[i]);
         page_data_write(kernels, details, &traces[i]);
         json_finish(details);
-        char id[32];
-        snprintf(id, sizeof id, "details-%zu", i);
-        write_json(stream, id, &details_text);
     }
     json_close_array(kernels);
     json_finish(kernels);
-    write_json(stream, "kernels", &kernels_text);
+    write_json(stream, "kernels", &text);
 }
 
 void trace_write_page(FILE *stream, const Trace *traces, size_t count) {
+    Text *details = NEW(Text, count);
     const char *template = write_until(stream, trace_embedded_file("page.html"), "@style@");
     fputs(trace_embedded_file("page.css"), stream);
     template = write_until(stream, template, "@kernels@");
-    write_data(stream, traces, count);
+    write_kernels(stream, traces, count, details);
     template = write_until(stream, template, "@script@");
     for (const EmbeddedFile *module = trace_page_modules; module->name; module++)
         write_module(stream, module->text);
+    template = write_until(stream, template, "@details@");
+    for (size_t i = 0; i < count; i++) {
+        char id[32];
+        snprintf(id, sizeof id, "details-%zu", i);
+        write_json(stream, id, &details[i]);
+    }
     fputs(template, stream);
+    memory_free(details);
 }

@@ -9,7 +9,7 @@ import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { launch, painted } from './browser.js';
 
-const LOADS = 5;
+const LOADS = 9;
 const FRAMES = 9;
 
 const median = (numbers) => numbers.sort((a, b) => a - b)[numbers.length >> 1];

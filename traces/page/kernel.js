@@ -1,7 +1,8 @@
 // The data that traces/page_data.c and traces/page_events.c write. An "event" is one executed slot,
 // numbered in cycle order. The slot at which a run faulted is an event too: the last.
 //
-// Each kernel comes in two parts. Its details are most of the page, and are parsed on first use.
+// Each kernel comes in two parts. Its details are most of the page, so they come last in it,
+// and are parsed on first use.
 
 /**
  * @typedef {object} Operation
@@ -61,7 +62,7 @@
  * @property {number} cycles Of the whole run, as are the bounds, stages and stall cycles.
  * @property {number} firstCycle Of the run; every cycle in the columns counts from here.
  * @property {number} shown Cycles that the columns cover.
- * @property {number} recorded Cycles that the advice, the critical path and liveness cover.
+ * @property {number} recorded Cycles that the critical path and liveness cover.
  * @property {string} bottleneck
  * @property {Figure[]} advice
  * @property {Figure[]} bounds

@@ -26,12 +26,24 @@ class Viewer {
         this.frameRequest = 0;
     }
 
-    start() {
-        this.place.open();
+    /** Whether the page opens on a view that needs none of the kernels' details. */
+    get opensPlainly() {
+        const { traces, defaults } = this.state;
+        const hasPlace = location.hash || history.state;
+        return !hasPlace && defaults.lanes !== 'scratch' && !traces.some((t) => t.kernel.report);
+    }
+
+    paintFirst() {
+        if (this.drawnSize) return;
         showHeadlines(this.state);
         this.draw();
-        this.listen();
         requestAnimationFrame(() => setTimeout(() => performance.mark('painted')));
+    }
+
+    start() {
+        this.place.open();
+        this.paintFirst();
+        this.listen();
     }
 
     /** @private */
@@ -94,6 +106,8 @@ class Viewer {
 }
 
 const viewer = new Viewer();
-viewer.start();
+// The details follow this script, and the browser has yet to read them.
+if (viewer.opensPlainly) viewer.paintFirst();
+document.addEventListener('readystatechange', () => viewer.start(), { once: true });
 // For the console, the tests and the benchmark.
 Object.assign(window, { viewer });

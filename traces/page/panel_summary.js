@@ -84,7 +84,7 @@ function partialWarning({ trace }) {
     const start = `from cycle ${cycleText(trace, 0)}`;
     const scope =
         recorded < cycles &&
-        ` The advice, the critical path and the live words are of ${formatCycles(recorded)} ` +
+        ` The critical path and the live words are of ${formatCycles(recorded)} ` +
             `${start}. The other figures are of the whole run.`;
     const text = `The page shows ${formatCycles(shown)} of the run, ${start}. Choose others with `;
     return shown < cycles && el('p.warning', [text, el('code', '--from'), '.', scope]);
@@ -134,7 +134,11 @@ export function summaryTab(state) {
         ...stages,
         hasAdvice && el('h2', `What would help${kernels.length > 1 ? ` ${kernel.name}` : ''}`),
         ...(hasAdvice ? kernel.advice.map(adviceLine) : []),
-        hasAdvice && el('p.hint', [el('code', 'vliw analyze'), ' has more advice.']),
+        hasAdvice &&
+            el('p.hint', [
+                el('code', 'vliw analyze'),
+                ' tries each optimisation, and says what it saves.',
+            ]),
         el('h2', `Scratch, of ${formatCount(kernel.scratchWords)} words`),
         meter('peak live', ...peaks),
     ];

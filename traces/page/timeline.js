@@ -42,26 +42,45 @@ export class Timeline {
         this.titles = [];
         /** Scrolls, if the grids must grow to hold their text. */
         this.plot = /** @type {HTMLElement} */ (canvas.parentElement);
-        this.isClose = false;
+        this.putsTextFirst = false;
     }
 
-    /** Whether the zoom has moved across the point at which cells are wide enough for text. */
-    get needsLayOut() {
-        const { from, to } = this.state.view;
+    /**
+     * Whether cells are wide enough for text, but would be too low for it beside the lanes.
+     * @private
+     */
+    get isCramped() {
+        const { view, traces } = this.state;
         // Measured without the scroll bar, which comes and goes with the answer.
-        const isClose = (this.plot.offsetWidth - GUTTER - MARGIN) / (to - from) >= LABELLED;
-        return isClose !== this.isClose;
+        const { offsetWidth, offsetHeight } = this.plot;
+        const share = (offsetHeight - AXIS_HEIGHT) / traces.length;
+        return (
+            (offsetWidth - GUTTER - MARGIN) / (view.to - view.from) >= LABELLED &&
+            share < this.kernelHeight(TEXT_ROW) + LEAST_FOR_LANES
+        );
+    }
+
+    get needsLayOut() {
+        return this.isCramped !== this.putsTextFirst;
+    }
+
+    /**
+     * What each kernel needs with no lanes.
+     * @private
+     * @param {number} rowHeight
+     */
+    kernelHeight(rowHeight) {
+        const { traces } = this.state;
+        const grid = Math.max(...traces.map((trace) => gridHeight(trace, rowHeight)));
+        return grid + (traces.length > 1 ? TITLE_HEIGHT : 0) + KERNEL_GAP;
     }
 
     /** Call when the size, the theme, the colouring or the choice of lanes has changed. */
     layOut() {
         const { state, surface } = this;
         const kernels = state.traces.length;
-        if (this.needsLayOut) this.isClose = !this.isClose;
-        const readable = Math.max(
-            ...state.traces.map((trace) => gridHeight(trace, LOWEST_TEXT_ROW)),
-        );
-        const least = this.isClose ? readable + (kernels > 1 ? TITLE_HEIGHT : 0) + KERNEL_GAP : 0;
+        this.putsTextFirst = this.isCramped;
+        const least = this.putsTextFirst ? this.kernelHeight(LOWEST_TEXT_ROW) : 0;
         surface.canvas.style.minHeight = `${AXIS_HEIGHT + kernels * least}px`;
         surface.measure();
         this.bands = [];
@@ -103,8 +122,7 @@ export class Timeline {
         };
         if (state.traces.length > 1) addTitle(name, true);
         const room = bottom - top;
-        // Close up, the slots' text comes before the lanes.
-        const spare = this.isClose ? room : room - LEAST_FOR_LANES;
+        const spare = this.putsTextFirst ? room : room - LEAST_FOR_LANES;
         const readable = gridHeight(state.traces[kernel], TEXT_ROW);
         const shared = Math.max(room * GRID_SHARE, Math.min(readable, spare));
         const hasLanes = lanes !== 'none' && room - shared >= 2 * TITLE_HEIGHT + LANES_GAP;

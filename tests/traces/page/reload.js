@@ -26,7 +26,7 @@ import { COUNTER, ON_MEMORY, SCALAR_WALK, SCALE_SOURCE, SMALL_SHAPE, SQUARES } f
 /** Waits, through any reloads, until an element is visible and its text matches. */
 async function shows(selector, pattern, tab = page) {
     const read = (wanted) => {
-        const isReady = performance.getEntriesByName('painted').length || !window.viewer;
+        const isReady = document.readyState === 'complete';
         const element = document.querySelector(wanted);
         return isReady && element?.checkVisibility() ? element.innerText.replace(/\s+/g, ' ') : '';
     };
