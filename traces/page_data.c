@@ -11,6 +11,9 @@ enum { CYCLE_PARTS = 100 };
 // Stalls and empty bundles take cycles without events.
 enum { MAX_PAGE_CYCLES = 4 * MAX_PAGE_EVENTS };
 
+// A longer source was not written by hand, and would only slow the page.
+enum { MAX_PAGE_SOURCE_BYTES = 1 << 24 };
+
 // `runs` is false for the slot that faulted, which neither writes nor touches memory.
 static void write_operation(Json *json, const char *name, Op op, Engine engine, bool runs) {
     const OpInfo *info = &op_table[op];
@@ -110,12 +113,17 @@ static const char *file_name(const Program *program, const SourceFile *file) {
     return name;
 }
 
+static bool shows_source(const Program *program) {
+    return strlen(program_string(program, program->source)) <= MAX_PAGE_SOURCE_BYTES;
+}
+
 static void write_files(const Program *program, Json *json) {
     json_bool(json, "compiled", program->is_compiled);
     json_open_array(json, "files");
-    ARRAY_EACH (const SourceFile, file, program->files) {
-        bool is_last = file == &ARRAY_LAST(program->files);
-        size_t end = is_last ? program->line_starts.count : file[1].lines_before;
+    size_t count = shows_source(program) ? program->files.count : 0;
+    for (size_t i = 0; i < count; i++) {
+        const SourceFile *file = &program->files.items[i];
+        size_t end = i + 1 == count ? program->line_starts.count : file[1].lines_before;
         json_open_object(json, NULL);
         json_string(json, "name", file_name(program, file));
         json_integer(json, "lines", (int64_t)(end - file->lines_before));
@@ -125,11 +133,13 @@ static void write_files(const Program *program, Json *json) {
 }
 
 static void write_source(const PageEvents *page, Json *json) {
-    LineCosts lines = profile_lines(&page->trace->analysis->profile);
+    bool is_shown = shows_source(page->program);
+    LineCosts lines = is_shown ? profile_lines(&page->trace->analysis->profile) : (LineCosts){0};
     size_t called = lines.count;
     while (called && !lines.items[called - 1].called_cycles)
         called--;
-    json_string(json, "source", program_string(page->program, page->program->source));
+    json_string(json, "source",
+                program_string(page->program, is_shown ? page->program->source : 0));
     json_open_array(json, "lineCycles");
     for (size_t line = 1; line < lines.count; line++)
         json_integer(json, NULL, llround(CYCLE_PARTS * lines.items[line].cycles));

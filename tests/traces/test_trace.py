@@ -140,6 +140,12 @@ class Page(TraceTest):
         self.assertEqual((kernel["firstCycle"], kernel["shown"]), (4, 2))
         self.assertIn([1, 8, 0], page_data(self.read("t.html"), "details-0")["initial"])
 
+    def test_a_huge_source_is_left_out(self):
+        for size, files in ((100, [{"name": "k.vasm", "lines": 2}]), (1 << 24, [])):
+            [kernel] = self.kernels(self.write("k.vasm", "flow halt\n#" + " " * size))
+            self.assertEqual(kernel["files"], files)
+            self.assertLess(len(self.read("t.html")), 1 << 20)
+
     def test_huge_tags_are_left_out(self):
         [kernel] = self.kernels(self.write("k.vasm", "alu + s0 s0 s0 @ g2147483647 r1\n"))
         self.assertEqual((kernel["events"]["group"], kernel["events"]["round"]), ([], [2]))

@@ -1,5 +1,6 @@
 // Starts the viewer, and redraws the parts of the page that a change concerns.
 import { byId } from './dom.js';
+import { LABELLED } from './grid.js';
 import { showControls, showHeadlines, showLegend } from './header.js';
 import { readKernels } from './kernel.js';
 import { listenToKeys, showHelp, toggleTheme } from './keys.js';
@@ -28,9 +29,10 @@ class Viewer {
 
     /** Whether the page opens on a view that needs none of the kernels' details. */
     get opensPlainly() {
-        const { traces, defaults } = this.state;
-        const hasPlace = location.hash || history.state;
-        return !hasPlace && defaults.lanes !== 'scratch' && !traces.some((t) => t.kernel.report);
+        const { traces, defaults, cycles } = this.state;
+        const hasPlace = location.hash || history.state || traces.some((t) => t.kernel.report);
+        const hasText = innerWidth / cycles >= LABELLED;
+        return !hasPlace && !hasText && defaults.lanes !== 'scratch';
     }
 
     paintFirst() {

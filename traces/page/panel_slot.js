@@ -114,7 +114,10 @@ export function slotTab(state) {
         );
     if (event < 0) return [back, ...cycleSlots(state)];
     const lines = [trace.line()[event], trace.caller()[event]].filter(Boolean);
-    const code = lines.map((line) => Source.of(trace).text(line).trim()).join('\n');
+    const code = lines
+        .map((line) => Source.of(trace).text(line).trim())
+        .join('\n')
+        .trim();
     const [inputs, outputs] = [inputBlocks(state, event), outputBlocks(state, event)];
     const { consumers } = state.neighboursFor[state.chosen.kernel](event);
     const count = consumers.length > 1 && el('span', formatCount(consumers.length));

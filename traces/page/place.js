@@ -14,7 +14,7 @@ import { addressWith, applyFields, fieldsInAddress, fieldsOf } from './link.js';
 /**
  * @typedef {object} Entry What the history holds besides the address.
  * @property {Fields} own The reader's own choices.
- * @property {string} reports Of the kernels that were on show.
+ * @property {string} trouble Of the kernels that were on show.
  * @property {number} depth How many links were followed to get here.
  * @property {PanelPlace} panel
  * @property {Bookmarks} bookmarks
@@ -25,6 +25,14 @@ const SAVE_DELAY_MS = 150;
 /** These only make sense together. */
 const SELECTION_FIELDS = ['kernel', 'cursor', 'slot'];
 
+/**
+ * Tells one trouble from another, by what stays the same when only comments are edited.
+ * @param {import('./trace.js').Trace} trace
+ */
+function troubleOf({ kernel: { report, trouble } }) {
+    return report && `${report.split('\n')[0]} ${trouble?.event}`;
+}
+
 export class Place {
     /**
      * @param {State} state
@@ -33,7 +41,7 @@ export class Place {
     constructor(state, panel) {
         this.state = state;
         this.panel = panel;
-        this.reports = state.traces.map(({ kernel }) => kernel.report).join('');
+        this.trouble = state.traces.map(troubleOf).join('');
         /** @type {Fields} */
         this.own = {};
         /** @type {Fields} What was on show when `own` was last brought up to date. */
@@ -47,7 +55,7 @@ export class Place {
         /** @type {Entry | null} */
         const entry = history.state;
         const address = fieldsInAddress();
-        const isSameTrouble = Boolean(this.reports) && entry?.reports === this.reports;
+        const isSameTrouble = Boolean(this.trouble) && entry?.trouble === this.trouble;
         // A link that names a place is followed, but a reload always shows new trouble.
         const isNewTrouble = entry ? !isSameTrouble : !address.zoom && !address.cursor;
         this.own = entry?.own ?? address;
@@ -100,10 +108,10 @@ export class Place {
     save(how = 'replaceState') {
         clearTimeout(this.timer);
         this.noteChoices();
-        const { own, reports, depth } = this;
+        const { own, trouble, depth } = this;
         const panel = this.panel.place();
         /** @type {Entry} */
-        const entry = { own, reports, depth, panel, bookmarks: makeBookmarks(this.state, panel) };
+        const entry = { own, trouble, depth, panel, bookmarks: makeBookmarks(this.state, panel) };
         history[how](entry, '', addressWith(this.shown));
     }
 

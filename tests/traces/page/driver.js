@@ -71,6 +71,7 @@ export async function open(args, { status = 0, link = '' } = {}) {
     const url = pathToFileURL(join(folder, name)).href;
     allowed.add(url);
     await page.goto(url + link);
+    assert.deepEqual(complaints, []);
     await painted(page);
 }
 
