@@ -1,4 +1,5 @@
 test('includes', python, args: files('test_includes.py'), kwargs: c_test)
+test('names', python, args: files('test_names.py'), kwargs: c_test)
 foreach name : ['mishaps', 'threads']
   test(name, python, args: files('test_@0@.py'.format(name)), kwargs: cli_test)
 endforeach
