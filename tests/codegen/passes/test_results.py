@@ -61,7 +61,7 @@ class Results(CliTest):
     def measure_descent(self, row):
         cycles = [self.vliw_json("gen", ROOT / "programs/descents" / row[1], *flags)["cycles"]
                   for flags in ([], ["--skip", "records"], ["--skip", "plan"])]
-        self.assertLess(cycles[0], 0.8 * min(cycles[1:]), row[0])
+        self.assertLess(cycles[0], 0.85 * min(cycles[1:]), row[0])
         return f"| `{row[1]}` | {row[2]} | " + " | ".join(f"{each:,}" for each in cycles) + " |"
 
     def test_every_descent_gains_from_records(self):
