@@ -5,6 +5,7 @@ test(
 )
 test('gen-and-tune', python, args: files('test_commands.py'), kwargs: cli_test)
 if is_plain_build
+  test('stored-kernels', python, args: files('test_stored.py'), suite: 'plain', kwargs: cli_test)
   test(
     'generate-at-scale',
     executable('test_scale', 'test_scale.c', dependencies: test_dep),
