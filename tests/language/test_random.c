@@ -54,9 +54,8 @@ START_TEST(loops_agree_with_the_interpreter_at_every_count) {
         Random random = {seed};
         Agreement terms = {
             &machine, (Contract)(seed % 3), MAX_DRAWN_COUNT + 1, true, {.remarks = &remarks}};
-        if (seed % 4 == 3)
-            terms.passes.skip =
-                1U << random_below(&random, PASS_COUNT) | 1U << random_below(&random, PASS_COUNT);
+        for (unsigned i = 0; i < 2 && seed % 4 == 3; i++)
+            terms.passes.skip |= 1U << random_below(&random, PASS_COUNT);
         Error error;
         if (!source_agrees_under(text.chars, &terms, NULL, 0, &error)) {
             fputs(text.chars, stderr);

@@ -26,7 +26,7 @@ static void learn_outputs(Compilation *compilation, const Dag *dag, Written *wri
 static Written *start_ranges(Compilation *compilation) {
     Written *written = NEW(Written, compilation->ranges.count);
     const CodeRegion *entry = compilation->regions.items;
-    ARRAY_EACH (const CodeRegion, region, compilation->regions)
+    for (const CodeRegion *region = entry; region < entry + compilation->regions.count; region++)
         ARRAY_EACH (const DagNode, node, region->dag.nodes)
             for (unsigned lane = 0; node->op == NODE_OUTPUT && lane < node_width(node); lane++)
                 written[node->number + lane].writers_left++;

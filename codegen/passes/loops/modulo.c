@@ -55,7 +55,7 @@ static double share_of_engine(const DagNode *node, const Machine *machine, Engin
 // Puts each node in the first cycle that has room, counting all iterations that are under way.
 static void place_by_slot(const LoopBody *body, const LoopDependences *dependences, uint32_t steps,
                           uint32_t cycles, int64_t *times) {
-    uint32_t rows = CEIL_DIV(cycles, steps);
+    uint32_t rows = MAX(CEIL_DIV(cycles, steps), 1);
     double(*taken)[ENGINE_COUNT] = memory_new(rows, sizeof *taken);
     const LoopDependence *edge = dependences->items, *end = edge + dependences->count;
     EACH_NODE (id, &body->dag) {
