@@ -10,6 +10,7 @@
 #include "codegen/passes/lookups/gather.h"
 #include "codegen/passes/lookups/linear.h"
 #include "codegen/passes/lookups/symbolic.h"
+#include "codegen/passes/vectorise/groups.h"
 
 enum { MAX_COPY_WORDS = 4096 }; // each is followed back to its source
 
@@ -318,9 +319,26 @@ static DagId build_plain(Rewrite *rewrite, DagId id, void *context) {
     return build_with_constant(builder, OP_XOR, words, plain->mask);
 }
 
+// Vector work that was split over alu hides lookups. The vectorise pass leaves it so if the engines
+// are well balanced already, since it sees nothing to gain.
+static void rejoin_lanes(Dag *dag) {
+    if (!dag_has_had(dag, PASS_VECTORISE))
+        return;
+    Dag joined = vectorise_from_stores(dag);
+    if (!joined.nodes.count || joined.nodes.count >= dag->nodes.count) {
+        dag_free(&joined);
+        return;
+    }
+    dag_free(dag);
+    *dag = joined;
+    if (dag_has_had(dag, PASS_AFFINE))
+        combine_affine(dag);
+}
+
 void restore_gathers(Dag *dag) {
     if (!dag->facts.plan.undo_lookups)
         return;
+    rejoin_lanes(dag);
     PlainGathers all = {.of_node = NEW(const PlainGather *, dag->nodes.count),
                         .is_dropped = NEW(bool, dag->nodes.count)};
     find_plain_gathers(dag, &all);

@@ -58,6 +58,11 @@ class Results(CliTest):
                 self.pack_walk(HERE / "styles.py", HAND_MADE_WALK, "--effort", 0,
                                env={**os.environ, "STYLE": style})
 
+    def test_a_kernel_that_fills_alu_and_valu_alike_is_seen_through(self):
+        self.vliw("gen", "--plan", "{record_levels: 0}", "--contract", "values", "--effort", 0,
+                  "-o", "balanced.vasm")
+        self.pack_walk("balanced.vasm", HAND_MADE_WALK, "--effort", 0)
+
     def measure_descent(self, row):
         cycles = [self.vliw_json("gen", ROOT / "programs/descents" / row[1], *flags)["cycles"]
                   for flags in ([], ["--skip", "records"], ["--skip", "plan"])]
