@@ -183,6 +183,11 @@ static void add_variations(TrialRound *round, RankedPlan best, const Plan *given
     }
 }
 
+// Not if its favour puts it below anything that a variation with the same work could take.
+static bool may_be_overruled(const RankedPlan *best) {
+    return best->cycles * MOST_GAIN_OF_METHODS * MOST_GAIN_OF_METHODS >= best->bound;
+}
+
 bool rank_by_trials(RankedPlans *ranked, const Target *target, const Plan *given,
                     const SearchOptions *search, Error *error) {
     RankedPlans planned = {0};
@@ -209,7 +214,7 @@ bool rank_by_trials(RankedPlans *ranked, const Target *target, const Plan *given
         add_untried_areas(&round, ranked, &planned);
         run_trials(&round, ranked, error);
     }
-    if (ranked->count) {
+    if (ranked->count && may_be_overruled(&ranked->items[0])) {
         bool lacks_methods = ranked->items[0].bound > round.most_for_methods;
         round.most_for_methods = INFINITY;
         add_other_areas(&round, &ranked->items[0].plan, &planned, lacks_methods);
