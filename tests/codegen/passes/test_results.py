@@ -1,4 +1,7 @@
-"""The tables of docs/pack.md and docs/passes.md are true. VLIW_UPDATE=1 rewrites them."""
+"""The tables of docs/pack.md and docs/passes.md are true.
+
+VLIW_UPDATE=1 rewrites them, but only where no figure rises; VLIW_UPDATE=raise allows that too.
+"""
 
 import os
 import re
@@ -12,17 +15,23 @@ SHORTEST_FULL_WALK = 256  # walkers; with fewer, the start and the end weigh too
 PLAIN_WALK, HAND_MADE_WALK = 910, 930  # cycles that no update may pass
 
 
+def figures(page):
+    return [int(cell.replace(",", "")) for cell in re.findall(r"\| ([\d,]+) (?=\|)", page)]
+
+
 class Results(CliTest):
     def check_table(self, name, row, measure):
         path = ROOT / "docs" / name
         page = path.read_text()
         measured, count = re.subn(rf"(?m)^\| {row} \|.*$", measure, page)
         self.assertGreater(count, 0)
-        if os.environ.get("VLIW_UPDATE"):
+        has_risen = any(new > old for new, old in zip(figures(measured), figures(page)))
+        wanted = "raise" if has_risen else "1"
+        if os.environ.get("VLIW_UPDATE") in (wanted, "raise"):
             path.write_text(measured)
         else:
             self.maxDiff = None
-            self.assertEqual(measured, page, "set VLIW_UPDATE=1 to record the new figures")
+            self.assertEqual(measured, page, f"set VLIW_UPDATE={wanted} to record the new figures")
 
     def measure_shape(self, row):
         height, rounds, batch = row.groups()
