@@ -4,6 +4,7 @@
 
 enum {
     MAX_RUNS_PER_LEAD = 60,
+    MAX_RUNS_FOR_FAULT = 300, // which is the only lead, and whose replays tell less
     RUNS_AFTER_SUCCESS = 6, // for another repair that does as well
 };
 
@@ -143,7 +144,7 @@ static bool is_outdone(const Inquiry *self, const Repair *repair) {
 void findings_add(Inquiry *self, const Lead *lead, uint64_t max_steps) {
     Repairs repairs = guess_repairs(&self->history, lead);
     // Orders and other repairs each have their share, so that neither crowds the other out.
-    uint32_t runs[2] = {0}, max_runs = MAX_RUNS_PER_LEAD;
+    uint32_t runs[2] = {0}, max_runs = lead->address == NO_ADDRESS ? MAX_RUNS_FOR_FAULT : MAX_RUNS_PER_LEAD;
     for (size_t i = 0; i < repairs.count && self->experiments.steps < max_steps; i++) {
         uint32_t *own_runs = &runs[repairs.items[i].kind == REPAIR_ORDER];
         if (*own_runs >= max_runs || is_outdone(self, &repairs.items[i]))

@@ -53,11 +53,11 @@ static Promise try_input(Guesser *self, uint32_t input, uint32_t word) {
 }
 
 static void keep_if(Guesser *self, Promise promise, Repair repair, uint32_t doubt) {
-    repair.must_mend = promise == AVOIDS_FAULT;
+    repair.must_mend |= promise == AVOIDS_FAULT;
+    if (promise == AVOIDS_FAULT && repair.kind != REPAIR_ORDER)
+        doubt += ONLY_AVOIDS_FAULT;
     if (promise != LEADS_NOWHERE)
-        guess_keep(self, repair,
-                   doubt +
-                       (repair.must_mend && repair.kind != REPAIR_ORDER ? ONLY_AVOIDS_FAULT : 0));
+        guess_keep(self, repair, doubt);
 }
 
 // Going back to an earlier step of a walker only does a round again.
@@ -125,10 +125,11 @@ static void try_constant(Guesser *self, uint32_t input, uint32_t word, Doubt dou
     if (promise == LEADS_NOWHERE)
         return;
     *found += promise == REACHES_GOAL;
-    keep_if(self, promise,
-            guess_repair(self, self->value, REPAIR_CONSTANT, operand_index(self->event->op, input),
-                         word),
-            doubt);
+    Repair repair = guess_repair(self, self->value, REPAIR_CONSTANT,
+                                 operand_index(self->event->op, input), word);
+    // A number can be fitted to any one walker, and past a fault all the others go further too.
+    repair.must_mend = doubt == FITTED && self->lead->address == NO_ADDRESS;
+    keep_if(self, promise, repair, doubt);
 }
 
 // The constant that would bring a dependent to a goal, if it is only added or xored on the way.
@@ -211,6 +212,43 @@ static void guess_lost_values(Guesser *self, uint32_t input) {
     }
 }
 
+// What a load or a const would have fetched from, as a load; or NO_ADDRESS.
+static uint32_t address_as_load(const Guesser *self, ValueId value) {
+    const Event *event = &self->recording->events.items[value_at(self, value)->producer];
+    if (event->op == OP_LOAD)
+        return value_at(self, event_reads(self->recording, event)[0])->word;
+    uint32_t pointer = value_at(self, value)->word;
+    if (event->op != OP_CONST || pointer >= self->recording->run.scratch_words)
+        return NO_ADDRESS;
+    ValueId held = self->scratch[pointer];
+    while (held != NO_VALUE && held >= value)
+        held = self->history->earlier[held];
+    return held == NO_VALUE ? NO_ADDRESS : value_at(self, held)->word;
+}
+
+// The operand may be a lane that a narrow load just below it left stale, or a pointer's place
+// where the word that it points to was meant.
+static void guess_loads(Guesser *self, uint32_t input) {
+    ValueId read = self->inputs.items[input];
+    uint32_t address = value_at(self, read)->address;
+    for (uint32_t lane = 0; lane < VLEN && lane <= address; lane++) {
+        for (ValueId below = self->scratch[address - lane], tries = 0;
+             below != NO_VALUE && tries < VLEN && value_at(self, below)->producer != NO_EVENT &&
+             (below >= read || value_at(self, read)->producer == NO_EVENT);
+             below = self->history->earlier[below], tries++) {
+            const Event *event = &self->recording->events.items[value_at(self, below)->producer];
+            uint32_t from = address_as_load(self, below);
+            if (from == NO_ADDRESS || from + lane >= self->recording->run.memory_words)
+                continue;
+            Promise promise =
+                try_input(self, input, replay_memory_at(self->history, from + lane, event->cycle));
+            keep_if(self, promise,
+                    guess_repair(self, below, REPAIR_OPERATION, 0, lane ? OP_VLOAD : OP_LOAD),
+                    LIKELY);
+        }
+    }
+}
+
 // A word that nothing else reads, is the walker's own, or lies close by, is the likelier meant.
 static Doubt doubt_of_operand(const Guesser *self, ValueId read, ValueId other) {
     const Mark *marks = self->history->diagnosis->marks;
@@ -284,6 +322,8 @@ static void guess_for_suspect(Guesser *self, size_t rank, bool scans) {
         }
         guess_order(self, input, false);
         guess_order(self, input, true);
+        if (in_scratch)
+            guess_loads(self, input);
         if (in_scratch && self->history->is_constant[read])
             guess_constants(self, input);
         if (in_scratch && is_near) {

@@ -61,7 +61,28 @@ void hunch_other_pointers(Guesser *self) {
     }
 }
 
+// The operand of the fault may be stale, because the slot that made the address put it elsewhere.
+static void guess_misplaced_addresses(Guesser *self) {
+    ValueId stale = self->lead->end;
+    ValueId first = value_at(self, stale)->producer == NO_EVENT ? 0 : stale + 1;
+    uint32_t found[2] = {0};
+    for (ValueId id = (ValueId)self->recording->values.count; id-- > first;) {
+        const Value *made = value_at(self, id);
+        bool is_read = made->last_read != NEVER;
+        if (made->in_memory || made->producer == NO_EVENT || made->word < HEADER_WORDS ||
+            made->word >= self->recording->run.memory_words ||
+            found[is_read]++ >= MAX_UNUSED_ADDRESSES)
+            continue;
+        Repair repair = guess_repair(self, id, REPAIR_DESTINATION, 0, 0);
+        repair.number =
+            slot_of(self, &repair)->operands[0] + value_at(self, stale)->address - made->address;
+        repair.must_mend = true;
+        guess_keep(self, repair, is_read ? FITTED : FAR_FETCHED);
+    }
+}
+
 void hunch_for_fault(Guesser *self) {
+    guess_misplaced_addresses(self);
     const Fault *fault = &self->recording->run.fault;
     Repair repair = {REPAIR_SWAP, SCOPE_SLOT,       (uint32_t)fault->slot, fault->pc,
                      NO_EVENT,    .read = NO_VALUE, .wanted = NO_VALUE,    .must_mend = true};

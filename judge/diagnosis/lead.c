@@ -19,6 +19,13 @@ static bool is_right_result(const Diagnosis *diagnosis, ValueId id) {
            !diagnosis_walker_failed(diagnosis, diagnosis_walker_at(diagnosis, value->address));
 }
 
+// A fault leaves few results, so how far each walker had got stands in for them.
+static bool is_right_at_fault(const Diagnosis *diagnosis, ValueId id) {
+    return diagnosis->verdict == VERDICT_FAULT && diagnosis->reached &&
+           diagnosis->marks[id].walker != NO_WALKER &&
+           diagnosis->reached[diagnosis->marks[id].walker] == id;
+}
+
 static bool starts_constant(const Diagnosis *diagnosis, const Value *value) {
     return !value->in_memory || (diagnosis->workload && diagnosis->workload->is_tree_walk &&
                                  value->address < HEADER_WORDS);
@@ -47,7 +54,7 @@ History history_make(const Diagnosis *diagnosis) {
     memory_free(holders[0]);
     memory_free(holders[1]);
     for (ValueId id = count; id--;) {
-        history.is_cleared[id] |= is_right_result(diagnosis, id);
+        history.is_cleared[id] |= is_right_result(diagnosis, id) || is_right_at_fault(diagnosis, id);
         Inputs causes = history.is_cleared[id] ? value_causes(recording, id) : (Inputs){0};
         for (uint32_t i = 0; i < causes.count; i++)
             history.is_cleared[causes.items[i]] = true;
@@ -97,11 +104,20 @@ static bool is_at_front(const Tracer *self, ValueId value) {
            marks[value].step + 1U >= self->lead->steps;
 }
 
+// A right index or node clears what it was made from, unless it is small enough to be chance.
+static bool is_sound(const Tracer *self, ValueId value) {
+    enum { MAX_CHANCE_WORD = 2 };
+    return is_right(self, value) || (is_at_front(self, value) &&
+                                     self->recording->values.items[value].word > MAX_CHANCE_WORD);
+}
+
 static void trace_step(Tracer *self, ValueId id) {
-    uint32_t height = self->heights[id] && !is_right(self, id) ? self->heights[id] + 1 : 0;
+    uint32_t height = self->heights[id] && !is_sound(self, id) ? self->heights[id] + 1 : 0;
+    bool passes_on = self->is_member[id] && !is_right(self, id);
     Inputs causes = value_causes(self->recording, id);
     for (uint32_t i = 0; i < causes.count; i++) {
         self->is_cleared[causes.items[i]] |= self->is_cleared[id];
+        self->is_member[causes.items[i]] |= passes_on;
         self->heights[causes.items[i]] = MAX(self->heights[causes.items[i]], height);
     }
 }
@@ -111,8 +127,8 @@ static void trace_back(Tracer *self) {
         self->heights[self->lead->end] = 1;
     for (ValueId id = (ValueId)self->recording->values.count; id--;) {
         self->is_cleared[id] |= self->history->is_cleared[id] || id == self->last_right;
-        self->is_member[id] = self->heights[id];
-        if (self->heights[id] || self->is_cleared[id])
+        self->is_member[id] |= id == self->lead->end;
+        if (self->is_member[id] || self->is_cleared[id])
             trace_step(self, id);
     }
 }
@@ -149,6 +165,38 @@ static void suspect_readers(Tracer *self, bool on_the_way) {
     }
 }
 
+// Where the walker's right values got to without reaching the wrong word: they were put in the
+// wrong place, or not fetched from the right one.
+static void suspect_dead_ends(Tracer *self, const ValueId *ends, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        suspect(self, ends[i]);
+}
+
+enum { MAX_DEAD_ENDS = 2 };
+
+static size_t find_dead_ends(const Tracer *self, ValueId ends[MAX_DEAD_ENDS]) {
+    size_t count = 0;
+    uint32_t own = 0;
+    for (ValueId id = self->last_right; id < self->recording->values.count && own < MAX_OWN_VALUES;
+         id++) {
+        if (!is_own(self, id))
+            continue;
+        own++;
+        if (self->is_member[id] || (!is_at_front(self, id) && !reads_front(self, id)))
+            continue;
+        // It takes the place of an end that it was made from.
+        Inputs inputs = value_inputs(self->recording, id);
+        size_t at = count;
+        for (size_t end = 0; end < count; end++)
+            for (uint32_t i = 0; i < inputs.count; i++)
+                at = ends[end] == inputs.items[i] ? end : at;
+        if (at < MAX_DEAD_ENDS)
+            ends[at] = id;
+        count = MIN(MAX(count, at + 1), MAX_DEAD_ENDS);
+    }
+    return count;
+}
+
 // The values after the last right one that are furthest from the wrong word. Constants are left to
 // be found as what feeds them.
 static void suspect_far_end(Tracer *self, uint32_t count, bool even_cleared) {
@@ -176,9 +224,18 @@ static void suspect_feeders(Tracer *self, size_t most, bool even_cleared) {
             continue;
         Inputs causes = value_causes(self->recording, value);
         for (uint32_t i = 0; i < causes.count; i++)
-            if (even_cleared || !self->is_cleared[causes.items[i]])
+            if (even_cleared ||
+                (!self->is_cleared[causes.items[i]] && !is_sound(self, causes.items[i])))
                 suspect(self, causes.items[i]);
     }
+}
+
+// The operand of a fault, and the wrong values just behind it. These hold even if the operand is a
+// stale one, and so tells nothing of which walker needed it.
+static void suspect_offender(Tracer *self) {
+    enum { NEAREST = 3 };
+    suspect(self, self->lead->end);
+    suspect_feeders(self, NEAREST, false);
 }
 
 // A word that was never touched was probably mistaken for another.
@@ -210,8 +267,14 @@ static void find_suspects(Tracer *self) {
     if (lead->address != NO_ADDRESS && (lead->walker == NO_WALKER || self->last_right == NO_VALUE ||
                                         lead->steps == self->history->walks.steps))
         suspect_stray_stores(self);
+    ValueId ends[MAX_DEAD_ENDS];
+    size_t end_count = find_dead_ends(self, ends);
     suspect_readers(self, true);
-    if (!lead->suspects.count) {
+    bool is_read = lead->suspects.count;
+    suspect_dead_ends(self, ends, end_count);
+    if (lead->address == NO_ADDRESS && lead->end != NO_VALUE)
+        suspect_offender(self);
+    if (!is_read) {
         suspect_far_end(self, 2, false);
         if (self->last_right != NO_VALUE)
             suspect(self, self->last_right);

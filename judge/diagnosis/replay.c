@@ -108,7 +108,7 @@ void replay_start(Replay *replay, ValueId value, uint32_t operands[MAX_OPERANDS 
     memcpy(operands, replay->words.items + 1, (MAX_OPERANDS - 1) * sizeof *operands);
 }
 
-static uint32_t memory_at(const History *history, uint32_t address, uint32_t cycle) {
+uint32_t replay_memory_at(const History *history, uint32_t address, uint32_t cycle) {
     const Recording *recording = history->recording;
     ValueId held = recording_holds(recording, true, address);
     for (; held != NO_VALUE; held = history->earlier[held]) {
@@ -157,7 +157,7 @@ Promise replay_try(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS -
             *out = in[1];
         } else {
             *out = address < recording->run.memory_words
-                       ? memory_at(replay->history, address, event->cycle)
+                       ? replay_memory_at(replay->history, address, event->cycle)
                        : 0;
         }
         if (op_writes_memory(op) && address == lead->address && address != NO_ADDRESS &&

@@ -39,5 +39,7 @@ void replay_start(Replay *replay, ValueId value, uint32_t operands[MAX_OPERANDS 
 // With that operation on those operands in its place. A load reads its second operand, unless its
 // address has changed.
 Promise replay_try(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1]);
+// What a word of memory held at the start of a cycle.
+uint32_t replay_memory_at(const History *history, uint32_t address, uint32_t cycle);
 
 #endif

@@ -83,7 +83,7 @@ static void judge(const Diagnosis *diagnosis, uint32_t pc, const Slot *slot, Slo
     tally->shortlisted += faulted_there || rank < MIN(SHORTLIST, diagnosis->suspects.count);
     if (!faulted_there && rank >= MIN(SHORTLIST, diagnosis->suspects.count) &&
         getenv("VLIW_TEST_VERBOSE")) {
-        text_printf(&report, "Missed %s changed from ", place);
+        text_printf(&report, "Missed%s %s changed from ", named ? "" : " wholly", place);
         slot_format(&report, recording->program, &original);
         text_add(&report, " to ");
         slot_format(&report, recording->program, slot);
@@ -116,7 +116,9 @@ static void test_mutants(Kernel *kernel, const char *name, uint32_t mutants) {
     uint32_t used_words = scratch_in_use(&kernel->program);
     Tally tally = {0};
     ck_assert_int_eq(try_mutant(kernel, used_words, 0, &tally), VERDICT_CORRECT); // unchanged
-    for (uint32_t seed = 1; seed <= mutants; seed++)
+    const char *asked = getenv("VLIW_TEST_SEED");
+    uint64_t first = asked ? strtoull(asked, NULL, 10) : 1;
+    for (uint64_t seed = first; seed < first + mutants; seed++)
         try_mutant(kernel, used_words, seed, &tally);
     printf("%s: %u of %u mutants went wrong; pc named %.1f%%, slot in the first %d %.1f%%, "
            "first %.1f%%\n",
