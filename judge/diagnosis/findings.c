@@ -5,7 +5,7 @@
 enum {
     MAX_RUNS_PER_LEAD = 60,
     MAX_RUNS_FOR_FAULT = 300, // which is the only lead, and whose replays tell less
-    RUNS_AFTER_SUCCESS = 6, // for another repair that does as well
+    RUNS_AFTER_SUCCESS = 6,   // for another repair that does as well
 };
 
 // With lines, the slot that uses a wrong constant is on the line that asked for it. Without, the
@@ -66,9 +66,12 @@ static bool is_believed_order(Inquiry *self, const Suspect *suspect, const Lead 
     for (size_t i = 0; i < MIN(lead->suspects.count, NEAR_SUSPECTS); i++)
         is_near |= recording->values.items[lead->suspects.items[i]].producer == repair->event;
 
-    bool is_believed = (is_near && has_marks_of_order(recording, repair)) ||
-                       (wanted->word > MAX_FLAG && suspect->benefit.help == MENDS_THIS_INPUT) ||
-                       (suspect->benefit.walkers > 1 && suspect->benefit.help >= HELPS_ALL);
+    bool is_next = self->history.later[repair->read] == repair->wanted ||
+                   self->history.earlier[repair->read] == repair->wanted;
+    bool is_believed =
+        (is_near && has_marks_of_order(recording, repair)) ||
+        (is_next && wanted->word > MAX_FLAG && suspect->benefit.help == MENDS_THIS_INPUT) ||
+        (suspect->benefit.walkers > 1 && suspect->benefit.help >= HELPS_ALL);
     ARRAY_EACH (const Repair, earlier, self->doubted)
         is_believed |= have_one_cause(recording, earlier, repair);
     if (!is_believed)
@@ -79,7 +82,11 @@ static bool is_believed_order(Inquiry *self, const Suspect *suspect, const Lead 
 // Among thousands of changes, some suit a walker or two by chance.
 static bool is_evidence(Inquiry *self, const Suspect *suspect, const Lead *lead) {
     const Benefit *benefit = &suspect->benefit;
-    if (benefit->help < (suspect->repair.must_mend ? MENDS_THIS_INPUT : HELPS_SOME))
+    // A number can be fitted to any one walker, and past a fault all the others go further too.
+    bool may_be_fitted = lead->address == NO_ADDRESS && suspect->repair.kind == REPAIR_CONSTANT &&
+                         benefit->slots == 1 && suspect->repair.read != NO_VALUE;
+    if (benefit->help <
+        (suspect->repair.must_mend || may_be_fitted ? MENDS_THIS_INPUT : HELPS_SOME))
         return false;
     if (suspect->repair.kind == REPAIR_ORDER)
         return is_believed_order(self, suspect, lead);
@@ -144,7 +151,8 @@ static bool is_outdone(const Inquiry *self, const Repair *repair) {
 void findings_add(Inquiry *self, const Lead *lead, uint64_t max_steps) {
     Repairs repairs = guess_repairs(&self->history, lead);
     // Orders and other repairs each have their share, so that neither crowds the other out.
-    uint32_t runs[2] = {0}, max_runs = lead->address == NO_ADDRESS ? MAX_RUNS_FOR_FAULT : MAX_RUNS_PER_LEAD;
+    uint32_t runs[2] = {0},
+             max_runs = lead->address == NO_ADDRESS ? MAX_RUNS_FOR_FAULT : MAX_RUNS_PER_LEAD;
     for (size_t i = 0; i < repairs.count && self->experiments.steps < max_steps; i++) {
         uint32_t *own_runs = &runs[repairs.items[i].kind == REPAIR_ORDER];
         if (*own_runs >= max_runs || is_outdone(self, &repairs.items[i]))

@@ -53,7 +53,7 @@ static Promise try_input(Guesser *self, uint32_t input, uint32_t word) {
 }
 
 static void keep_if(Guesser *self, Promise promise, Repair repair, uint32_t doubt) {
-    repair.must_mend |= promise == AVOIDS_FAULT;
+    repair.must_mend = promise == AVOIDS_FAULT;
     if (promise == AVOIDS_FAULT && repair.kind != REPAIR_ORDER)
         doubt += ONLY_AVOIDS_FAULT;
     if (promise != LEADS_NOWHERE)
@@ -125,11 +125,10 @@ static void try_constant(Guesser *self, uint32_t input, uint32_t word, Doubt dou
     if (promise == LEADS_NOWHERE)
         return;
     *found += promise == REACHES_GOAL;
-    Repair repair = guess_repair(self, self->value, REPAIR_CONSTANT,
-                                 operand_index(self->event->op, input), word);
-    // A number can be fitted to any one walker, and past a fault all the others go further too.
-    repair.must_mend = doubt == FITTED && self->lead->address == NO_ADDRESS;
-    keep_if(self, promise, repair, doubt);
+    keep_if(self, promise,
+            guess_repair(self, self->value, REPAIR_CONSTANT, operand_index(self->event->op, input),
+                         word),
+            doubt);
 }
 
 // The constant that would bring a dependent to a goal, if it is only added or xored on the way.

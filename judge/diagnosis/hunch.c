@@ -68,16 +68,18 @@ static void guess_misplaced_addresses(Guesser *self) {
     uint32_t found[2] = {0};
     for (ValueId id = (ValueId)self->recording->values.count; id-- > first;) {
         const Value *made = value_at(self, id);
-        bool is_read = made->last_read != NEVER;
+        bool is_read = made->last_read != NEVER, is_near = false;
+        for (size_t i = 0; i < COUNT_OF(slips); i++)
+            is_near |= made->address + (uint32_t)slips[i] == value_at(self, stale)->address;
         if (made->in_memory || made->producer == NO_EVENT || made->word < HEADER_WORDS ||
             made->word >= self->recording->run.memory_words ||
-            found[is_read]++ >= MAX_UNUSED_ADDRESSES)
+            (!is_near && found[is_read]++ >= MAX_UNUSED_ADDRESSES))
             continue;
         Repair repair = guess_repair(self, id, REPAIR_DESTINATION, 0, 0);
         repair.number =
             slot_of(self, &repair)->operands[0] + value_at(self, stale)->address - made->address;
         repair.must_mend = true;
-        guess_keep(self, repair, is_read ? FITTED : FAR_FETCHED);
+        guess_keep(self, repair, is_near ? PLAUSIBLE : is_read ? FITTED : FAR_FETCHED);
     }
 }
 

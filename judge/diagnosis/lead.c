@@ -54,7 +54,8 @@ History history_make(const Diagnosis *diagnosis) {
     memory_free(holders[0]);
     memory_free(holders[1]);
     for (ValueId id = count; id--;) {
-        history.is_cleared[id] |= is_right_result(diagnosis, id) || is_right_at_fault(diagnosis, id);
+        history.is_cleared[id] |=
+            is_right_result(diagnosis, id) || is_right_at_fault(diagnosis, id);
         Inputs causes = history.is_cleared[id] ? value_causes(recording, id) : (Inputs){0};
         for (uint32_t i = 0; i < causes.count; i++)
             history.is_cleared[causes.items[i]] = true;
@@ -85,7 +86,9 @@ typedef struct {
     ValueId last_right; // or NO_VALUE
     uint32_t *heights;  // one more than its longest way to the lead's end, or 0 if it has none
     bool *is_member, *is_suspect;
-    bool *is_cleared; // by a right result, or by this walker's last right value
+    bool *is_cleared;    // by a right result, or by this walker's last right value
+    bool *is_on_the_way; // to the lead's end, from the walker's right values
+    bool *is_passed_on;  // a right part of the walker's next step was made from it
 } Tracer;
 
 static bool is_own(const Tracer *self, ValueId value) {
@@ -113,11 +116,15 @@ static bool is_sound(const Tracer *self, ValueId value) {
 
 static void trace_step(Tracer *self, ValueId id) {
     uint32_t height = self->heights[id] && !is_sound(self, id) ? self->heights[id] + 1 : 0;
-    bool passes_on = self->is_member[id] && !is_right(self, id);
+    bool leads_on = self->is_on_the_way[id] && !is_right(self, id);
+    // A store says nothing for its address until it is loaded.
+    bool passes_on = self->is_passed_on[id] || (is_sound(self, id) && is_at_front(self, id));
+    passes_on &= self->is_passed_on[id] || !self->recording->values.items[id].in_memory;
     Inputs causes = value_causes(self->recording, id);
     for (uint32_t i = 0; i < causes.count; i++) {
         self->is_cleared[causes.items[i]] |= self->is_cleared[id];
-        self->is_member[causes.items[i]] |= passes_on;
+        self->is_on_the_way[causes.items[i]] |= leads_on;
+        self->is_passed_on[causes.items[i]] |= passes_on;
         self->heights[causes.items[i]] = MAX(self->heights[causes.items[i]], height);
     }
 }
@@ -127,8 +134,9 @@ static void trace_back(Tracer *self) {
         self->heights[self->lead->end] = 1;
     for (ValueId id = (ValueId)self->recording->values.count; id--;) {
         self->is_cleared[id] |= self->history->is_cleared[id] || id == self->last_right;
-        self->is_member[id] |= id == self->lead->end;
-        if (self->is_member[id] || self->is_cleared[id])
+        self->is_member[id] = self->is_on_the_way[id] |= id == self->lead->end;
+        if (self->is_member[id] || self->is_cleared[id] || self->is_passed_on[id] ||
+            is_at_front(self, id))
             trace_step(self, id);
     }
 }
@@ -158,43 +166,69 @@ static void suspect_readers(Tracer *self, bool on_the_way) {
         if (is_own(self, id) && own++ < MAX_OWN_VALUES)
             self->is_member[id] = true;
         const Value *value = &self->recording->values.items[id];
-        bool is_candidate = on_the_way ? self->heights[id] : is_own(self, id);
+        bool is_candidate =
+            on_the_way ? self->heights[id] && !self->is_passed_on[id] : is_own(self, id);
         if (is_candidate && (value->in_memory || !is_at_front(self, id)) && reads_front(self, id) &&
             found++ < MAX_STARTS)
             suspect(self, id);
     }
 }
 
-// Where the walker's right values got to without reaching the wrong word: they were put in the
-// wrong place, or not fetched from the right one.
-static void suspect_dead_ends(Tracer *self, const ValueId *ends, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        suspect(self, ends[i]);
-}
-
-enum { MAX_DEAD_ENDS = 2 };
-
-static size_t find_dead_ends(const Tracer *self, ValueId ends[MAX_DEAD_ENDS]) {
-    size_t count = 0;
+// Right values of the walker from which neither the wrong word nor another right value was made.
+// They were put in the wrong place, or not fetched from the right one.
+static void suspect_dead_ends(Tracer *self) {
+    ValueId last = NO_VALUE, before_last = NO_VALUE;
     uint32_t own = 0;
     for (ValueId id = self->last_right; id < self->recording->values.count && own < MAX_OWN_VALUES;
          id++) {
-        if (!is_own(self, id))
-            continue;
-        own++;
-        if (self->is_member[id] || (!is_at_front(self, id) && !reads_front(self, id)))
-            continue;
-        // It takes the place of an end that it was made from.
-        Inputs inputs = value_inputs(self->recording, id);
-        size_t at = count;
-        for (size_t end = 0; end < count; end++)
-            for (uint32_t i = 0; i < inputs.count; i++)
-                at = ends[end] == inputs.items[i] ? end : at;
-        if (at < MAX_DEAD_ENDS)
-            ends[at] = id;
-        count = MIN(MAX(count, at + 1), MAX_DEAD_ENDS);
+        own += is_own(self, id);
+        if (is_own(self, id) && !self->is_on_the_way[id] && !self->is_passed_on[id] &&
+            (is_at_front(self, id) || reads_front(self, id))) {
+            before_last = last;
+            last = id;
+        }
     }
-    return count;
+    if (last != NO_VALUE)
+        suspect(self, last);
+    if (before_last != NO_VALUE)
+        suspect(self, before_last);
+}
+
+static bool is_in_doubt(const Tracer *self, ValueId value) {
+    return !self->is_cleared[value] && !self->is_passed_on[value] && !is_sound(self, value);
+}
+
+// Whether it was made after the last right value, and nothing speaks for it. The address of the
+// walker's own index or value speaks for itself.
+static bool is_new_doubt(const Tracer *self, ValueId value) {
+    const Value *made = &self->recording->values.items[value];
+    return value > self->last_right && made->producer != NO_EVENT && is_in_doubt(self, value) &&
+           !is_at_front(self, value) &&
+           !(self->history->is_constant[value] && made->word < self->recording->run.memory_words &&
+             diagnosis_walker_at(self->history->diagnosis, made->word) == self->lead->walker);
+}
+
+static bool is_root(const Tracer *self, ValueId value) {
+    Inputs causes = value_causes(self->recording, value);
+    for (uint32_t i = 0; i < causes.count; i++)
+        if (is_new_doubt(self, causes.items[i]))
+            return false;
+    return is_new_doubt(self, value);
+}
+
+// Where the doubtful values after the last right one begin, the furthest from the wrong word first.
+static void suspect_roots(Tracer *self) {
+    enum { MAX_ROOTS = 3 };
+    for (unsigned i = 0; i < MAX_ROOTS && self->last_right != NO_VALUE; i++) {
+        ValueId best = NO_VALUE;
+        ARRAY_EACH (const ValueId, id, self->lead->members)
+            if (*id > self->last_right && !self->is_suspect[*id] &&
+                self->heights[*id] > (best == NO_VALUE ? 0 : self->heights[best]) &&
+                is_root(self, *id))
+                best = *id;
+        if (best != NO_VALUE)
+            suspect(self, best);
+    }
 }
 
 // The values after the last right one that are furthest from the wrong word. Constants are left to
@@ -220,22 +254,25 @@ static void suspect_feeders(Tracer *self, size_t most, bool even_cleared) {
     Lead *lead = self->lead;
     for (size_t at = 0; at < lead->suspects.count && lead->suspects.count < most; at++) {
         ValueId value = lead->suspects.items[at];
-        if (is_right(self, value) && !self->recording->values.items[value].in_memory)
+        // A right value may yet have been stored or loaded at the wrong address.
+        Op op = self->recording->events.items[self->recording->values.items[value].producer].op;
+        if (is_right(self, value) && !op_writes_memory(op) && !op_reads_memory(op))
             continue;
         Inputs causes = value_causes(self->recording, value);
         for (uint32_t i = 0; i < causes.count; i++)
-            if (even_cleared ||
-                (!self->is_cleared[causes.items[i]] && !is_sound(self, causes.items[i])))
+            if (even_cleared || is_in_doubt(self, causes.items[i]))
                 suspect(self, causes.items[i]);
     }
 }
 
-// The operand of a fault, and the wrong values just behind it. These hold even if the operand is a
-// stale one, and so tells nothing of which walker needed it.
+// The operand of a fault, and what it was made from. A value that is right for one walker may be
+// stale or stray here, and then tells nothing of which walker needed the operand.
 static void suspect_offender(Tracer *self) {
-    enum { NEAREST = 3 };
     suspect(self, self->lead->end);
-    suspect_feeders(self, NEAREST, false);
+    Inputs causes = value_causes(self->recording, self->lead->end);
+    for (uint32_t i = 0; i < causes.count; i++)
+        if (!self->history->is_constant[causes.items[i]] || is_in_doubt(self, causes.items[i]))
+            suspect(self, causes.items[i]);
 }
 
 // A word that was never touched was probably mistaken for another.
@@ -267,18 +304,15 @@ static void find_suspects(Tracer *self) {
     if (lead->address != NO_ADDRESS && (lead->walker == NO_WALKER || self->last_right == NO_VALUE ||
                                         lead->steps == self->history->walks.steps))
         suspect_stray_stores(self);
-    ValueId ends[MAX_DEAD_ENDS];
-    size_t end_count = find_dead_ends(self, ends);
     suspect_readers(self, true);
     bool is_read = lead->suspects.count;
-    suspect_dead_ends(self, ends, end_count);
     if (lead->address == NO_ADDRESS && lead->end != NO_VALUE)
         suspect_offender(self);
-    if (!is_read) {
-        suspect_far_end(self, 2, false);
-        if (self->last_right != NO_VALUE)
-            suspect(self, self->last_right);
-    }
+    suspect_dead_ends(self);
+    suspect_roots(self);
+    suspect_far_end(self, 2, false);
+    if (!is_read && self->last_right != NO_VALUE)
+        suspect(self, self->last_right);
     suspect_feeders(self, MAX_STARTS, false);
     suspect_readers(self, false);
     suspect_far_end(self, MAX_STARTS, false);
@@ -303,9 +337,16 @@ Lead lead_follow(const History *history, uint32_t address) {
         lead.walker = diagnosis->marks[lead.end].walker;
 
     size_t count = recording->values.count;
-    Tracer tracer = {
-        history,          recording,        &lead,           NO_VALUE, NEW(uint32_t, count),
-        NEW(bool, count), NEW(bool, count), NEW(bool, count)};
+    Tracer tracer = {history,
+                     recording,
+                     &lead,
+                     NO_VALUE,
+                     NEW(uint32_t, count),
+                     NEW(bool, count),
+                     NEW(bool, count),
+                     NEW(bool, count),
+                     NEW(bool, count),
+                     NEW(bool, count)};
     if (lead.walker != NO_WALKER)
         tracer.last_right = diagnosis->reached[lead.walker];
     if (tracer.last_right != NO_VALUE)
@@ -315,5 +356,7 @@ Lead lead_follow(const History *history, uint32_t address) {
     memory_free(tracer.is_member);
     memory_free(tracer.is_suspect);
     memory_free(tracer.is_cleared);
+    memory_free(tracer.is_on_the_way);
+    memory_free(tracer.is_passed_on);
     return lead;
 }

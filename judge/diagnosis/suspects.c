@@ -73,6 +73,21 @@ static void list_makers(Diagnosis *diagnosis, ValueId value) {
     }
 }
 
+// If another word would do as the operand, the slot that wrote it may have chosen the wrong place.
+static void list_other_maker(Diagnosis *diagnosis, const Repair *repair) {
+    const Recording *recording = &diagnosis->recording;
+    if (repair->event == NO_EVENT)
+        return;
+    for (ValueId id = recording->events.items[repair->event].first_write; id--;) {
+        const Value *value = &recording->values.items[id];
+        if (value->in_memory || value->address != repair->number)
+            continue;
+        if (value->producer != NO_EVENT)
+            list_event(diagnosis, value->producer);
+        return;
+    }
+}
+
 // The slot that filled a lane beside the stale one, if single slots of one kind filled all the
 // others since. Otherwise NO_EVENT.
 static EventId neighbour_of_gap(const Recording *recording, const ValueId lanes[VLEN],
@@ -143,6 +158,8 @@ static void list_suspects(Inquiry *self, const Lead *leads, size_t lead_count) {
         return;
     if (self->findings.count && self->findings.items[0].repair.kind == REPAIR_CONSTANT)
         list_makers(diagnosis, self->findings.items[0].repair.read);
+    if (self->findings.count && self->findings.items[0].repair.kind == REPAIR_OPERAND)
+        list_other_maker(diagnosis, &self->findings.items[0].repair);
     if (!self->findings.count)
         list_missing_lane(diagnosis, leads);
     // A second lead counts once the first has given its nearest.

@@ -1,5 +1,6 @@
 // Changes one operand or operation of a right kernel. Whenever that makes it go wrong, the report
-// should name the changed slot's pc. VLIW_TEST_KERNEL tries another file at the scored shape.
+// should name the changed slot's pc. VLIW_TEST_KERNEL tries another file at the scored shape, and
+// VLIW_TEST_SEED is the first mutant's seed.
 #include "api/generate/generate.h"
 #include "api/load.h"
 #include "judge/diagnosis/diagnosis.h"
@@ -9,7 +10,11 @@
 
 #include <stdio.h>
 
-enum { REPORT_LINES = 30, SHORTLIST = 3 };
+enum {
+    REPORT_LINES = 30,
+    SHORTLIST = 3,
+    MIN_FOR_SHARES = 20, // mutants; with fewer, one miss decides
+};
 
 typedef struct {
     uint32_t wrong, named, first, shortlisted;
@@ -126,9 +131,10 @@ static void test_mutants(Kernel *kernel, const char *name, uint32_t mutants) {
            100.0 * tally.shortlisted / tally.wrong, 100.0 * tally.first / tally.wrong);
     fflush(stdout);
     ck_assert_uint_ge(tally.wrong, mutants / 2);
-    // Well below the usual figures, since a quick run has few mutants.
-    ck_assert_uint_ge(4 * (uint64_t)tally.named, 3 * (uint64_t)tally.wrong);
-    ck_assert_uint_ge(3 * (uint64_t)tally.first, 2 * (uint64_t)tally.wrong);
+    if (mutants >= MIN_FOR_SHARES) {
+        ck_assert_uint_ge(10 * (uint64_t)tally.named, 9 * (uint64_t)tally.wrong);
+        ck_assert_uint_ge(3 * (uint64_t)tally.first, 2 * (uint64_t)tally.wrong);
+    }
     kernel_free(kernel);
 }
 
@@ -144,12 +150,12 @@ static void test_file(const char *path, Shape shape, uint32_t mutants) {
 }
 
 START_TEST(unpacked) {
-    test_file(test_path("tests/builders/scalar.py"), (Shape){3, 6, 8}, 60);
+    test_file(test_path("tests/builders/scalar.py"), (Shape){3, 6, 8}, 200);
 }
 END_TEST
 
 START_TEST(packed) {
-    test_file(test_path("tests/builders/vector.py"), (Shape){3, 6, 32}, 60);
+    test_file(test_path("tests/builders/vector.py"), (Shape){3, 6, 32}, 200);
 }
 END_TEST
 
@@ -163,7 +169,7 @@ START_TEST(optimised) {
     Kernel kernel = {.program = generated.program,
                      .machine = target.machine,
                      .workload = walk_workload(target.shape)};
-    test_mutants(&kernel, "generated", test_cases(24));
+    test_mutants(&kernel, "generated", test_cases(60));
 }
 END_TEST
 
