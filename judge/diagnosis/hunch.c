@@ -124,11 +124,13 @@ void hunch_loop_bounds(Guesser *self) {
         for (uint32_t i = 0; i < inputs.count && self->history->is_constant[condition]; i++) {
             Op op = recording->events.items[value_at(self, condition)->producer].op;
             const Value *bound = value_at(self, inputs.items[i]);
-            for (size_t slip = 0; !bound->in_memory && slip < COUNT_OF(slips); slip++)
-                guess_keep(self,
-                           guess_repair(self, condition, REPAIR_CONSTANT, operand_index(op, i),
-                                        bound->word + (uint32_t)slips[slip]),
-                           FAR_FETCHED);
+            for (size_t slip = 0; !bound->in_memory && slip < COUNT_OF(slips); slip++) {
+                Repair repair = guess_repair(self, condition, REPAIR_CONSTANT, operand_index(op, i),
+                                             bound->word + (uint32_t)slips[slip]);
+                // With its counter held still, a loop runs on over all of memory.
+                repair.must_mend = self->history->earlier[inputs.items[i]] != NO_VALUE;
+                guess_keep(self, repair, FAR_FETCHED);
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ from cli import ROOT, CliTest
 
 SCHEDULED = ROOT / "tests/builders/mistakes.py"
 PACKED = ROOT / "tests/judge/diagnosis/slips.py"
+LOOPED = ROOT / "tests/judge/diagnosis/looped.py"
 SHAPE = ["--height", 4, "--rounds", 7, "--batch", 64]
 
 # The guilty code, and the reason that must be given.
@@ -36,6 +37,18 @@ SLIPS = {
     "gather-order": "in the same cycle as valu",
 }
 
+# Its same-lane and indices-for-values are not found first.
+BLUNDERS = {
+    "zero-based": "adds 7 .*; 6 makes the kernel right",
+    "wrong-shift": "shifts by 15 .*; 16 makes the kernel right",
+    "round-short": "compares with 6 .*; 7 makes the kernel right",
+    "factor-last": "swapping .* makes the kernel right",
+    "pasted-constant": "reading .* makes the kernel right",
+    "add-for-xor": r"valu \^ in place of valu \+",
+    "stale-parity": "reading .* makes the kernel right",
+    "word-stride": "",
+}
+
 
 class MistakeTest(CliTest):
     def first_finding(self, builder, **environment):
@@ -51,12 +64,18 @@ class MistakeTest(CliTest):
                 self.assertTrue(re.search(code, finding["code"]), report)
                 self.assertTrue(re.search(reason, finding["clue"] or ""), report)
 
-    def test_mistakes_in_a_builder_with_a_greedy_packer(self):
-        for name, reason in SLIPS.items():
+    def check_marked_lines(self, builder, variable, reasons):
+        for name, reason in reasons.items():
             with self.subTest(name):
-                finding, report = self.first_finding(PACKED, SLIP=name)
+                finding, report = self.first_finding(builder, **{variable: name})
                 self.assertTrue(name in finding["code"].partition("#")[2], report)
                 self.assertTrue(re.search(reason, finding["clue"] or ""), report)
+
+    def test_mistakes_in_a_builder_with_a_greedy_packer(self):
+        self.check_marked_lines(PACKED, "SLIP", SLIPS)
+
+    def test_mistakes_in_a_builder_with_loops(self):
+        self.check_marked_lines(LOOPED, "BLUNDER", BLUNDERS)
 
 
 if __name__ == "__main__":
