@@ -44,9 +44,9 @@
 - {name: score-wide, program: retrieval/score.vk, define: {step: 3, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 536}
 - {name: score-packed-memory, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 407}
 - {name: score-packed, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 282}
-- {name: filter-1, program: retrieval/filter.vk, define: {hashes: 1}, contract: exact, seed: 1, runs: 1, cycles: 796}
-- {name: filter-2, program: retrieval/filter.vk, define: {hashes: 2}, contract: exact, seed: 1, runs: 1, cycles: 820}
-- {name: filter-3, program: retrieval/filter.vk, define: {hashes: 3}, contract: exact, seed: 1, runs: 1, cycles: 1042}
+- {name: filter-1, program: retrieval/filter.vk, define: {hashes: 1}, contract: exact, seed: 1, runs: 1, cycles: 790}
+- {name: filter-2, program: retrieval/filter.vk, define: {hashes: 2}, contract: exact, seed: 1, runs: 1, cycles: 821}
+- {name: filter-3, program: retrieval/filter.vk, define: {hashes: 3}, contract: exact, seed: 1, runs: 1, cycles: 1051}
 - {name: topk-random-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 4461}
 - {name: topk-random-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 9821}
 - {name: topk-random-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 10387}
@@ -58,7 +58,7 @@
 - {name: topk-constant-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 5663}
 - {name: shard, program: retrieval/shard.vk, contract: exact, seed: 1, runs: 1, cycles: 520}
 - {name: merge, program: retrieval/merge.vk, contract: exact, seed: 1, runs: 1, cycles: 1865}
-- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 3928}
+- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 3889}
 - {name: simhash-0, program: retrieval/simhash.vk, machine: {fetch: {block_bytes: 64, slot_bytes: 4, offset: 0}}, contract: exact, seed: 1, runs: 1, cycles: 1037}
 
 # Kernels as they are naturally written. Each source states its floor.
