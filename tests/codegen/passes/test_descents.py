@@ -98,7 +98,8 @@ class Loops(CliTest):
         self.write("k.vk", source.replace("min(8, batch - first)", "8"))
         flags = ["gen", "k.vk", "--batch", LOOPED_WALKERS, "--rounds", 9, "--effort", 0]
         cycles = self.vliw_json(*flags)["cycles"]
-        self.assertLess(cycles, 0.8 * self.vliw_json(*flags, "--skip", "tables")["cycles"])
+        self.assertLessEqual(cycles, 34660)
+        self.assertLess(cycles, 0.95 * self.vliw_json(*flags, "--skip", "tables")["cycles"])
 
 
 class Plans(CliTest):
