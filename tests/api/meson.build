@@ -3,7 +3,9 @@ test(
   executable('test_api', 'test_api.c', dependencies: [test_dep, libvliw_dep]),
   kwargs: c_test,
 )
-test('advice', python, args: files('test_advice.py'), kwargs: cli_test)
+if is_plain_build
+  test('advice', python, args: files('test_advice.py'), suite: 'plain', kwargs: cli_test)
+endif
 test('analyze', python, args: files('test_analyze.py'), kwargs: cli_test)
 test('check', python, args: files('test_check.py'), kwargs: cli_test)
 foreach name : ['claims', 'grade', 'prove', 'saving']

@@ -4,7 +4,7 @@ test('view', python, args: files('test_view.py'), suite: 'viewer', kwargs: cli_t
 
 # The browser tests need `npm ci`, which tools/test runs.
 node = find_program('node', required: false)
-if node.found() and fs.exists('node_modules/puppeteer-core')
+if is_plain_build and node.found() and fs.exists('node_modules/puppeteer-core')
   foreach name, suites : {
     'chromium': ['reading', 'keyboard', 'search', 'explanations', 'reload'],
     'firefox': ['reading', 'reload'],
@@ -13,7 +13,7 @@ if node.found() and fs.exists('node_modules/puppeteer-core')
       'page-' + name,
       node,
       args: [files('test_page.js'), name] + suites,
-      suite: 'viewer',
+      suite: ['viewer', 'plain'],
       kwargs: cli_test,
     )
   endforeach
