@@ -247,8 +247,8 @@ typedef struct {
     uint32_t peak_live_words; // of scratch
 } VliwAnalysis;
 
-// Runs it on one input. `analysis`, which may be null, is filled in on VLIW_WRONG too. The advice is
-// worked out by the first vliw_report that follows, which may take a second or two.
+// Runs it on one input. `analysis`, which may be null, is filled in on VLIW_WRONG too. The advice
+// is worked out by the first vliw_report that follows, which may take a second or two.
 VliwStatus vliw_analyze(VliwContext *context, const VliwKernel *kernel, VliwAnalysis *analysis);
 
 #ifdef __cplusplus

@@ -111,10 +111,10 @@ END_TEST
 
 // Doubles memory[0] into memory[1], pauses, and divides by memory[2].
 static VliwKernel *built_kernel(void) {
-    static const VliwSlot slots[] = {
-        {VLIW_LOAD, "load", {3, 0}},   {VLIW_LOAD, "const", {1, 1}},  {VLIW_LOAD, "const", {2, 2}},
-        {VLIW_ALU, "+", {3, 3, 3}},    {VLIW_STORE, "store", {1, 3}}, {VLIW_FLOW, "pause", {0}},
-        {VLIW_LOAD, "load", {4, 2}},   {VLIW_ALU, "//", {5, 3, 4}}};
+    static const VliwSlot slots[] = {{VLIW_LOAD, "load", {3, 0}},   {VLIW_LOAD, "const", {1, 1}},
+                                     {VLIW_LOAD, "const", {2, 2}},  {VLIW_ALU, "+", {3, 3, 3}},
+                                     {VLIW_STORE, "store", {1, 3}}, {VLIW_FLOW, "pause", {0}},
+                                     {VLIW_LOAD, "load", {4, 2}},   {VLIW_ALU, "//", {5, 3, 4}}};
     VliwProgram *program = vliw_program_new(vliw);
     ck_assert(!vliw_add_slot(vliw, program, &slots[0]));
     for (size_t i = 0; i < sizeof slots / sizeof *slots; i++)
@@ -158,7 +158,8 @@ START_TEST(a_packed_kernel_outlives_its_original) {
     ck_assert_int_eq(vliw_run(vliw, packed, memory, 3, &cycles), VLIW_OK);
     ck_assert(memory[1] == 42 && cycles < 8 && vliw_bundle_count(packed) == cycles);
     VliwSlot slot;
-    ck_assert(vliw_get_slot(packed, cycles - 1, 0, &slot) && !vliw_get_slot(packed, cycles, 0, &slot));
+    ck_assert(vliw_get_slot(packed, cycles - 1, 0, &slot) &&
+              !vliw_get_slot(packed, cycles, 0, &slot));
     ck_assert_int_eq(vliw_score(vliw, packed, NULL), VLIW_WRONG);
     vliw_kernel_free(packed);
     ASSERT_CONTAINS(vliw_report(vliw, VLIW_AS_TEXT), "wrong after");

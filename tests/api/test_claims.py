@@ -25,7 +25,7 @@ class Assumptions(CliTest):
         self.write("gather.vasm", GATHER)
         self.write("small.json", [0, 1] * 4 + [100, 101])
         self.vliw("pack", "gather.vasm", "--memory", "small.json", "-o", "packed.vasm")
-        proof = self.vliw("prove", "gather.vasm", "--against", "packed.vasm", "--memory", "small.json")
+        proof = self.vliw("prove", "gather.vasm", "--against=packed.vasm", "--memory=small.json")
         self.assertIn("on which gather.vasm does not fault", proof.stdout)
         for size in (4, 8, 256):
             image = self.write("large.json", [5 * i % size for i in range(8)] + [*range(100, 356)])
@@ -86,7 +86,8 @@ class Shapes(CliTest):
         shape = "height: 1, rounds: 1, batch: 1"
         for before, after in [
             ("- {program: tiny.vasm}", f"- {{program: tiny.vasm, {shape}, cycles: 35}}"),
-            ("- {cycles: 35, program: tiny.vasm}", f"- {{cycles: 35, program: tiny.vasm, {shape}}}"),
+            ("- {cycles: 35, program: tiny.vasm}",
+             f"- {{cycles: 35, program: tiny.vasm, {shape}}}"),
             ("- program: tiny.vasm\r\n  batch: 1  # one\r\n",
              "- program: tiny.vasm\r\n  batch: 1  # one\r\n"
              "  height: 1\r\n  rounds: 1\r\n  cycles: 35\r\n"),
@@ -126,7 +127,8 @@ class Verdicts(CliTest):
         for ending in ("", "flow pause\n"):
             self.write("k.vasm", "flow pause\n" + WALK + ending + "alu // k, k, 99")
             self.assertNotIn("passed", self.vliw("score", "k.vasm", "--debug", status=1).stdout)
-            self.assertFalse(self.vliw_json("score", "k.vasm", "--debug", status=1)["debug"]["passed"])
+            checks = self.vliw_json("score", "k.vasm", "--debug", status=1)["debug"]
+            self.assertFalse(checks["passed"])
 
     def test_no_marks_for_a_file_that_the_take_home_fails(self):
         self.vliw("convert", ROOT / "programs/treewalk/values.vasm", "-o", "k.json")

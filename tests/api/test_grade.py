@@ -43,7 +43,8 @@ class Grade(CliTest):
         self.assertEqual([row.split()[0] for row in result.stdout.splitlines()], ["right.vasm"])
         self.assertEqual(result.stderr.count("absent"), 2)
         no_python = {**os.environ, "VLIW_PYTHON": "absent"}
-        self.assertEqual(self.vliw("score", "raises.py", "--rows", status=2, env=no_python).stdout, "")
+        result = self.vliw("score", "raises.py", "--rows", status=2, env=no_python)
+        self.assertEqual(result.stdout, "")
         self.write("bad.vk", "void main(")
         self.assertEqual(
             self.vliw("score", *PROGRAMS, "--reference", "bad.vk", status=2).stdout, "")

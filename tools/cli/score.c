@@ -42,10 +42,10 @@ const Command score_command = {
         "Runs a few fresh inputs, then tries to prove the program right on all of them, and\n"
         "otherwise runs about a thousand. It explains a wrong result or a fault.\n"
         "Several programs are scored in parallel, and each gets one row or one line of JSON.\n"
-"Reading a .py file runs its code; take .json from people you do not trust.",
+        "Reading a .py file runs its code; take .json from people you do not trust.",
     .example = "vliw score perf_takehome.py\n"
                "vliw score kernel.json --contract exact --wide --runs 100000\n"
-"vliw score *.py --timeout 10 --json",
+               "vliw score *.py --timeout 10 --json",
     .min_arguments = 1,
     .max_arguments = INT_MAX,
     .takes = TAKES_PROGRAM | TAKES_INPUT | TAKES_RUNS | TAKES_JOBS | TAKES_JSON,
