@@ -61,9 +61,14 @@ static void add_refutation(Text *text, const ProveReport *report) {
     score_explain_text(text, report->score);
 }
 
+// The program in which the proof got stuck.
+static const Loaded *obstructed(const ProveReport *report) {
+    return report->other && report->proof->in_other ? report->other : report->loaded;
+}
+
 static void add_obstacle(Text *text, const ProveReport *report) {
     const Proof *proof = report->proof;
-    const Loaded *loaded = proof->in_other ? report->other : report->loaded;
+    const Loaded *loaded = obstructed(report);
     const Program *program = &loaded->kernel.program;
     text_add(text, "  ");
     if (report->other)
@@ -88,7 +93,7 @@ static void prove_text(Text *text, const Report *base, Style style) {
 
 static void add_obstacle_json(Json *json, const ProveReport *report) {
     const Proof *proof = report->proof;
-    const Loaded *loaded = proof->in_other ? report->other : report->loaded;
+    const Loaded *loaded = obstructed(report);
     const Program *program = &loaded->kernel.program;
     json_string(json, "reason", proof->reason);
     if (report->other)

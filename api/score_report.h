@@ -4,8 +4,8 @@
 
 #include "api/score.h"
 
-void score_report_text(Text *text, const Report *report, Style style);
-void score_report_json(Json *json, const Report *report);
+void score_report_text(Text *text, const Report *base, Style style);
+void score_report_json(Json *json, const Report *base);
 
 // The parts of those that explain a wrong result.
 void score_explain_text(Text *text, const ScoreReport *report);

@@ -55,8 +55,8 @@ static inline bool check_passes(const CheckReport *report, CheckOutcome outcome)
 }
 
 // How it is printed; the last is the Test Anything Protocol.
-void check_report_text(Text *text, const Report *report, Style style);
-void check_report_json(Json *json, const Report *report);
+void check_report_text(Text *text, const Report *base, Style style);
+void check_report_json(Json *json, const Report *base);
 void check_report_tap(Text *text, const CheckReport *report);
 
 #endif

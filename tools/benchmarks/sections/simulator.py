@@ -28,8 +28,8 @@ def rows(bench: Bench) -> Iterator[list[str]]:
 
     for name, kernel, checkout, status in kernels:
         tests = bench.time(sys.executable, checkout / "tests/submission_tests.py", status=status)
-        for job, flags in ("score", []), ("score --runs 8", ["--runs", "8"]):
-            ours = bench.time(bench.vliw, "score", kernel, *flags).seconds
+        for job in "score", "score --runs 8":
+            ours = bench.time(bench.vliw, *job.split(), kernel).seconds
             yield against(f"Whole `{job}`, {name} as JSON", tests.seconds, ours)
     ours = bench.time(bench.vliw, "score", bench.checkout() / "perf_takehome.py").seconds
     yield against("Whole `score`, starter as Python", tests.seconds, ours)
