@@ -45,6 +45,6 @@ typedef struct {
 RunPath *execution_run(Execution *self, RunPath *start);
 // Brings the fewest and the most cycles together where branches depend on each other.
 void execution_narrow_cycles(Execution *self);
-void execution_free(Execution *self);
+void execution_free(Execution *execution);
 
 #endif

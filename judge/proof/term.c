@@ -143,7 +143,7 @@ static Form combination_form(Terms *terms, LazyWord root) {
             part.atom == root || (node && !node->has_form && node->uses < 2 &&
                                   (!terms->forms->is_thorough || node->chain == LONG_CHAIN));
         work_spend(work, 2);
-        if (is_private && kind_of(node->op) == kind) {
+        if (is_private && node && kind_of(node->op) == kind) {
             parts_push(work, &open, (Part){node->operands[0], part.factor});
             parts_push(work, &open,
                        (Part){node->operands[1], node->op == OP_SUB ? -part.factor : part.factor});

@@ -3,6 +3,9 @@ test(
   executable('test_api', 'test_api.c', dependencies: [test_dep, libvliw_dep]),
   kwargs: c_test,
 )
+# The first release's example must still build. The test of the installation runs it.
+executable('released-tour', '0.1.0/tour.c', dependencies: libvliw_dep)
+
 if is_plain_build
   test('advice', python, args: files('test_advice.py'), suite: 'plain', kwargs: cli_test)
 endif
