@@ -29,8 +29,8 @@
 - {name: root-only, plan: {}, height: 0, effort: 2, cycles: 761}
 - {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1551}
 - {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 976}
-- {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2636}
-- {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 471}
+- {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2625}
+- {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 469}
 - {name: one-load, plan: {}, machine: {slots: {load: 1}}, contract: values, effort: 2, cycles: 1184}
 - {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1091}
 

@@ -3,3 +3,13 @@ test(
   executable('test_output', 'test_output.c', dependencies: test_dep),
   kwargs: c_test,
 )
+test(
+  'sync',
+  executable(
+    'test_sync',
+    'test_sync.c',
+    link_args: '-Wl,--wrap=fsync,--wrap=rename',
+    dependencies: test_dep,
+  ),
+  kwargs: c_test,
+)

@@ -282,3 +282,15 @@ void choose_plain_methods(Plan *plan, const Target *target) {
                   .load_immediates = slots[ENGINE_FLOW] ? QUICK_LOAD_IMMEDIATES : MAX_COUNT};
     *plan = plan_merge(*plan, &quick);
 }
+
+Plan with_plain_methods(Plan plan, const Plan *given, const Target *target) {
+    Plan open = *given;
+    for (WalkMethod which = 0; which < (WalkMethod)PLANNED_METHODS; which++)
+        *count_in(&plan, which) = *count_in(&open, which);
+    plan.immediates = given->immediates;
+    plan.load_immediates = given->load_immediates;
+    plan.scalar_constants = given->scalar_constants;
+    plan.constant_search = given->constant_search;
+    choose_plain_methods(&plan, target);
+    return plan;
+}
