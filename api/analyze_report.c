@@ -293,6 +293,8 @@ static void json_lines(Json *json, const AnalyzeReport *report) {
         json_close_object(json);
     }
     json_close_array(json);
+    if (lines.count)
+        json_number(json, "cycles_without_line", lines.items[0].cycles);
     ARRAY_FREE(lines);
 }
 

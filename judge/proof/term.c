@@ -133,17 +133,17 @@ static uint32_t factor_of(Terms *terms, const TermNode *node, FormKind kind) {
 static Form combination_form(Terms *terms, LazyWord root) {
     ProofWork *work = terms->forms->work;
     FormKind kind = kind_of(term_node(terms, root)->op);
-    Part rooms[2][FEW_PARTS];
-    PartList open = {rooms[0], 0, FEW_PARTS}, parts = {rooms[1], 0, FEW_PARTS};
+    Part buffers[2][FEW_PARTS];
+    PartList open = {buffers[0], 0, FEW_PARTS}, parts = {buffers[1], 0, FEW_PARTS};
     bool is_ready = true;
     for (parts_push(work, &open, (Part){root, 1}); open.count;) {
         Part part = open.items[--open.count];
         const TermNode *node = word_is_term(part.atom) ? term_node(terms, part.atom) : NULL;
-        bool is_private =
-            part.atom == root || (node && !node->has_form && node->uses < 2 &&
-                                  (!terms->forms->is_thorough || node->chain == LONG_CHAIN));
+        bool is_private = node && (part.atom == root ||
+                                   (!node->has_form && node->uses < 2 &&
+                                    (!terms->forms->is_thorough || node->chain == LONG_CHAIN)));
         work_spend(work, 2);
-        if (is_private && node && kind_of(node->op) == kind) {
+        if (is_private && kind_of(node->op) == kind) {
             parts_push(work, &open, (Part){node->operands[0], part.factor});
             parts_push(work, &open,
                        (Part){node->operands[1], node->op == OP_SUB ? -part.factor : part.factor});

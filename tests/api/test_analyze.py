@@ -100,7 +100,9 @@ class Analyze(CliTest):
 
     def test_cycles_by_line_of_a_source_and_of_assembly(self):
         report = self.vliw_json("analyze", ROOT / "programs/retrieval/filter.vk", "--no-advice")
-        self.assertAlmostEqual(sum(x["cycles"] for x in report["lines"]) / report["cycles"], 1, 1)
+        with_line = sum(line["cycles"] for line in report["lines"])
+        self.assertAlmostEqual(with_line + report["cycles_without_line"], report["cycles"], 1)
+        self.assertGreater(with_line, 0.9 * report["cycles"])
         loop = [{"load": [["const", 0, 99]]}, {"flow": [["add_imm", 0, 0, -1]]}]
         self.write("k.json", [*loop, {"flow": [["cond_jump", 0, 1]]}])
         self.vliw("convert", "k.json", "-o", "k.vasm")

@@ -14,7 +14,7 @@ void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
 void *real_realloc(void *block, size_t size) __asm__("__real_realloc");
 void real_free(void *block) __asm__("__real_free");
 void *counted_malloc(size_t size) __asm__("__wrap_malloc");
-void *counted_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void *counted_calloc(size_t items, size_t size) __asm__("__wrap_calloc");
 void *counted_realloc(void *block, size_t size) __asm__("__wrap_realloc");
 void counted_free(void *block) __asm__("__wrap_free");
 

@@ -28,7 +28,7 @@ class Wheel(CliTest):
     def build(self):
         shutil.copytree(ROOT, self.folder / "checkout", symlinks=True, ignore=NOT_COPIED)
         self.call(sys.executable, "-m", "pip", "wheel", "--no-index", "--no-build-isolation",
-                  "--no-deps", "--config-settings=setup-args=-Doptimization=1", "./checkout")
+                  "--no-deps", "--config-settings=setup-args=-Doptimization=0", "./checkout")
         shutil.rmtree(self.folder / "checkout")
         (wheel,) = self.folder.glob("*.whl")
         return wheel

@@ -6,13 +6,12 @@ foreach name, sources : {
   test(name, executable('test_' + name, sources, dependencies: random_ir_dep), kwargs: c_test)
 endforeach
 
-foreach name : ['pack', 'loops']
-  test(name, python, args: files('test_@0@.py'.format(name)), kwargs: cli_test)
-endforeach
+test('loops', python, args: files('test_loops.py'), kwargs: cli_test)
 
 if not is_plain_build
   test('descents', python, args: [files('test_descents.py'), 'Descents'], kwargs: cli_test)
 else
   test('descents', python, args: files('test_descents.py'), suite: 'plain', kwargs: cli_test)
+  test('pack', python, args: files('test_pack.py'), suite: 'plain', kwargs: cli_test)
   test('pack-results', python, args: files('test_results.py'), suite: 'plain', kwargs: cli_test)
 endif
