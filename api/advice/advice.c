@@ -197,6 +197,10 @@ static void write_lines(PricedAdvice *advice, const StepTrials *trials,
     ARRAY_FREE(writer.waiting);
 }
 
+// Scalar code shrinks eightfold in the first steps, and vector code does not. This is about twice
+// what a plain vector walk of the scored shape has; past it, the trials take tens of seconds.
+enum { MAX_ADVISED_VECTOR_SLOTS = 24576 };
+
 static bool can_be_tried(const AdviceSubject *subject, Error *error) {
     const Recording *recording = subject->recording;
     size_t slots = 0;
@@ -207,6 +211,12 @@ static bool can_be_tried(const AdviceSubject *subject, Error *error) {
     if (slots > MAX_ADVISED_SLOTS)
         return error_set(error, "it has over %s slots; `vliw pack` may still speed it up",
                          grouped(MAX_ADVISED_SLOTS).chars);
+    size_t vector_slots = 0;
+    ARRAY_EACH (const Slot, slot, subject->trial.program->slots)
+        vector_slots += slot->engine == ENGINE_VALU;
+    if (vector_slots > MAX_ADVISED_VECTOR_SLOTS)
+        return error_set(error, "it has over %s valu slots; `vliw pack` may still speed it up",
+                         grouped(MAX_ADVISED_VECTOR_SLOTS).chars);
     return recording->cycles == recording->run.cycles ||
            error_set(error, "its run is too long; `vliw pack` may still speed it up");
 }
