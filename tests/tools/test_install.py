@@ -68,7 +68,8 @@ class InstallTest(CliTest):
     def test_the_soname_changes_with_the_interface(self):
         declarations = re.sub(r"//.*|\s", "", self.installed("vliw.h").read_text())
         digest = hashlib.sha256(declarations.encode()).hexdigest()[:12]
-        soname = re.search(r"SONAME +(\S+)", self.shell(f"objdump -p {self.installed('libvliw.so')}"))
+        headers = self.shell(f"objdump -p {self.installed('libvliw.so')}")
+        soname = re.search(r"SONAME +(\S+)", headers)
         self.assertEqual((soname[1], digest), INTERFACE)
 
     def test_the_library_exports_its_header_and_no_more(self):
