@@ -135,9 +135,9 @@ def as_list(instrs: Any) -> Any:
     return list(instrs) if is_series else instrs
 
 
-def find_iterator(bundles: list[Any]) -> Optional[str]:
+def find_iterator(bundles: list[Any], first_pc: int = 0) -> Optional[str]:
     """Why upstream cannot run the bundles, if they hold something that can be read only once."""
-    for pc, bundle in enumerate(bundles):
+    for pc, bundle in enumerate(bundles, first_pc):
         for engine, slots in bundle.items() if isinstance(bundle, Mapping) else ():
             if engine == "debug" or not isinstance(slots, Iterable):
                 continue

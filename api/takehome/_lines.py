@@ -1,13 +1,11 @@
 """The line of Python that made each slot, as _marks.py or tracemalloc remembers it.
 
 The runner uses the first. The Python package meets code that is already loaded, and so needs the
-second.
+second. Every run of the runner loads this file, so slow imports wait until they are needed.
 """
 
 import gc
-import linecache
 import os
-import tracemalloc
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Optional
 
@@ -16,14 +14,19 @@ MAX_SOURCE_BYTES = 4 << 20  # a larger file was not written by hand
 UNKNOWN = (0, 0)
 
 Frames = Sequence[Any]  # each has a filename and a lineno; the outermost comes first
+FramesOf = Callable[[Any], Optional[Frames]]
 
 
 def start() -> None:
+    import tracemalloc
+
     tracemalloc.start(FRAMES)
     gc.collect()  # Empties the lists of spare tuples, which were made before tracing began.
 
 
 def stop() -> None:
+    import tracemalloc
+
     tracemalloc.stop()
 
 
@@ -41,10 +44,7 @@ def is_constant(frames: Frames) -> bool:
 class Finder:
     """Numbers lines through the files in `sources`, one after another, as isa/origin.h does."""
 
-    def __init__(
-        self, frames_of: Callable[[Any], Optional[Frames]] = tracemalloc.get_object_traceback
-    ) -> None:
-        self.frames_of = frames_of
+    def __init__(self) -> None:
         self.sources: list[tuple[str, str]] = []  # path and text
         self.line_count = 0
         self.files: dict[str, range] = {}
@@ -52,6 +52,8 @@ class Finder:
 
     def lines_of(self, path: str) -> range:
         if path not in self.files:
+            import linecache
+
             lines = linecache.getlines(path) if is_users(path) else []
             text = "".join(lines)
             count = len(lines) if len(text) <= MAX_SOURCE_BYTES else 0
@@ -73,10 +75,10 @@ class Finder:
         lines = [*dict.fromkeys(lines), 0, 0]
         return lines[0], lines[1]
 
-    def origin(self, *holders: Any) -> tuple[int, int]:
+    def origin(self, frames_of: FramesOf, *holders: Any) -> tuple[int, int]:
         """The line and the caller of the first that has any."""
         for holder in holders:
-            frames = self.frames_of(holder)
+            frames = frames_of(holder)
             found = self.known.get(frames)
             if found is None and frames:
                 found = self.known[frames] = self.place(frames)
@@ -86,19 +88,24 @@ class Finder:
 
     def origins(self, bundles: list[Any]) -> list[int]:
         """For each bundle the number of its slots, then a line and a caller for each."""
+        from tracemalloc import get_object_traceback
+
         numbers: list[int] = []
         for bundle in bundles:
             start = len(numbers)
             numbers.append(0)
             for slots in bundle.values() if isinstance(bundle, (dict, Mapping)) else ():
                 for slot in slots if isinstance(slots, (list, tuple)) else ():
-                    numbers += self.origin(slot, slots, bundle)
+                    numbers += self.origin(get_object_traceback, slot, slots, bundle)
             numbers[start] = (len(numbers) - start) // 2
         return numbers
 
 
 def describe(slot: Any) -> list[str]:
     """Lines that say where a slot was made; none unless tracemalloc saw that."""
+    import linecache
+    import tracemalloc
+
     frames = tracemalloc.get_object_traceback(slot)
     if not frames or is_constant(frames):
         return []

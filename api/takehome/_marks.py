@@ -4,20 +4,25 @@ tracemalloc knows that too, but makes a builder thirty times slower. The call re
 so the builder does just what it did, and the text of its files is not touched.
 """
 
+import array
 import ast
-import bisect
 import builtins
-import dis
 import importlib.machinery
 import sys
+from collections.abc import Iterable, Mapping
 from types import CodeType, FrameType
 from typing import Any, NamedTuple, Optional
 
 import _lines
 
 NOTE = "__vliw_note__"  # builder.c knows this name too
-FIRST_SWEEP = 1 << 20  # of noted objects; a search may make and drop far more than it keeps
+FIRST_SWEEP = 1 << 21  # of entries in `made`; a search may make and drop far more than it keeps
 UNSHARED_REFERENCES = 2  # ours, and the argument of getrefcount
+COMPREHENSIONS = {"<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>"}
+
+# id() would call the runner's audit hook each time. So does each use of _getframe and f_code,
+# which is why a frame is looked into only when it differs from the last.
+identity = object.__hash__
 
 
 class Frame(NamedTuple):
@@ -25,58 +30,92 @@ class Frame(NamedTuple):
     lineno: int
 
 
-Site = tuple[Frame, ...]  # the outermost first
+Site = tuple[Frame, Frame]  # the caller, then the line
+SitesByOffset = dict[int, int]  # of one function, as called from one place
 
-made: dict[int, tuple[Any, Site]] = {}  # An object is kept, so that no other gets its id.
-sites: dict[tuple[int, ...], Site] = {}
-line_tables: dict[int, tuple[CodeType, list[int], list[int]]] = {}
+made: list[Any] = []  # each object, so that no other gets its identity, and its site's number
+sites: list[Site] = []
+calls: dict[tuple[int, int, int], tuple[SitesByOffset, CodeType, CodeType]] = {}
+latest: tuple[Optional[FrameType], SitesByOffset] = None, {}
 next_sweep = FIRST_SWEEP
-
-
-def frame_place(frame: FrameType) -> Frame:
-    """f_lineno would walk the function's whole table each time."""
-    code = frame.f_code
-    if id(code) not in line_tables:
-        starts = list(dis.findlinestarts(code))
-        line_tables[id(code)] = code, [at for at, _ in starts], [line or 0 for _, line in starts]
-    _, offsets, lines = line_tables[id(code)]
-    return Frame(code.co_filename, lines[bisect.bisect(offsets, frame.f_lasti) - 1])
 
 
 def sweep() -> None:
     global next_sweep
-    for key, entry in list(made.items()):
-        if sys.getrefcount(entry[0]) <= UNSHARED_REFERENCES:
-            made.pop(key, None)
+    kept: list[Any] = []
+    count = len(made)
+    for at in range(0, count, 2):
+        if sys.getrefcount(made[at]) > UNSHARED_REFERENCES:
+            kept += made[at], made[at + 1]
+    made[:count] = kept
     next_sweep = max(FIRST_SWEEP, 2 * len(made))
 
 
+def caller_of(frame: FrameType, code: CodeType) -> FrameType:
+    """A comprehension is a frame of its own, but no call of the user's."""
+    caller = frame.f_back or frame
+    is_inner = code.co_name in COMPREHENSIONS and caller is not frame
+    return caller_of(caller, caller.f_code) if is_inner else caller
+
+
+def sites_of_call(frame: FrameType) -> SitesByOffset:
+    code = frame.f_code
+    caller = caller_of(frame, code)
+    calling = caller.f_code
+    key = identity(code), identity(calling), caller.f_lasti
+    return (calls.get(key) or calls.setdefault(key, ({}, code, calling)))[0]
+
+
+def add_site(frame: FrameType) -> int:
+    caller, own = (
+        Frame(each.f_code.co_filename, each.f_lineno or 0)
+        for each in (caller_of(frame, frame.f_code), frame)
+    )
+    sites.append((caller, own))
+    return len(sites) - 1
+
+
 def note(value: Any, depth: int = 1) -> Any:
-    """Remembers three frames, which hold a line and its caller even from within a comprehension."""
+    global latest
     kind = type(value)
     if (kind is tuple or kind is list) and value and isinstance(value[0], str):
-        own = sys._getframe(1)
-        own = own if depth == 1 else own.f_back or own
-        caller = own.f_back or own
-        outer = caller.f_back or caller
-        key = (
-            id(own.f_code),
-            own.f_lasti,
-            id(caller.f_code),
-            caller.f_lasti,
-            id(outer.f_code),
-            outer.f_lasti,
-        )
-        site = sites.get(key) or sites.setdefault(key, (*map(frame_place, (outer, caller, own)),))
-        made.setdefault(id(value), (value, site))
+        frame = sys._getframe(depth)
+        known, by_offset = latest
+        if frame is not known:
+            by_offset = sites_of_call(frame)
+            latest = frame, by_offset
+        site = by_offset.get(frame.f_lasti)
+        if site is None:
+            site = by_offset[frame.f_lasti] = add_site(frame)
+        made.extend((value, site))
         if len(made) > next_sweep:
             sweep()
     return value
 
 
-def site_of(value: Any) -> Optional[Site]:
-    entry = made.get(id(value))
-    return entry[1] if entry else None
+def packed(numbers: Iterable[int]) -> bytes:
+    return array.array("q", list(numbers)).tobytes()
+
+
+def slot_identities(bundles: list[Any]) -> bytes:
+    """Each bundle's slots follow the same separator."""
+    flat: list[Any] = []
+    for bundle in bundles:
+        flat.append(bundles)
+        for slots in bundle.values() if isinstance(bundle, (dict, Mapping)) else ():
+            if isinstance(slots, (list, tuple)):
+                flat += slots
+    return packed(map(identity, flat))
+
+
+def records(finder: _lines.Finder, bundles: list[Any]) -> dict[str, bytes]:
+    """For reply.c, which matches slots with noted objects much faster than a dict would."""
+    return {
+        "sites": packed(line for site in sites for line in finder.place(site)),
+        "made": packed(map(identity, made[::2])),
+        "made-at": packed(made[1::2]),
+        "slots": slot_identities(bundles),
+    }
 
 
 def is_sequence(node: ast.AST) -> bool:
@@ -95,8 +134,20 @@ def is_sequence(node: ast.AST) -> bool:
 def may_be_slot(node: ast.AST) -> bool:
     if not isinstance(node, (ast.Tuple, ast.List)):
         return is_sequence(node)
-    # Neither a list of slots nor a pair of an engine and its slot is one.
-    return is_sequence(node) and bool(node.elts) and not any(map(is_display, node.elts[:2]))
+    if not is_sequence(node) or not node.elts:
+        return False
+    first, *rest = node.elts
+    if isinstance(first, ast.Constant):
+        # A pair of an engine and its slot is none.
+        return isinstance(first.value, str) and not any(map(is_display, rest[:1]))
+    # Nor is a list of slots, or a debug key.
+    is_single = not rest and not isinstance(first, ast.Starred)
+    is_key = not isinstance(first, ast.Starred) and any(map(is_text, rest[1:]))
+    return not (is_single or is_key or any(map(is_display, node.elts[:2])))
+
+
+def is_text(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def is_display(node: ast.AST) -> bool:

@@ -45,7 +45,7 @@ static bool run_python(const char *path, const BuilderOptions *options, Text *re
                                bootstrap,
                                python_runner_files[0].text,
                                python_runner_files[1].text,
-                               python_runner_files[2].text,
+                               options->wants_lines ? python_runner_files[2].text : "",
                                python_runner_files[3].text,
                                path,
                                sizes,

@@ -34,12 +34,14 @@ Reply reply_read(const Text *text, Program *program, BuilderReport *report) {
     Reply reply = {0};
     Strings written = {0};
     const char *source_path = "";
-    for (size_t start = 0, end; start < text->length; start = end + 1) {
-        char *word = text->chars + start, *value = strchr(word, ' ');
-        end = start + strlen(word);
-        if (!value || end == text->length)
+    for (size_t start = 0; start < text->length;) {
+        char *word = text->chars + start, *space = strchr(word, ' '), *value = NULL;
+        size_t size = space ? strtoull(space, &value, 10) : 0;
+        if (!space || *value++ != ' ' || size >= (size_t)(text->chars + text->length - value))
             break;
-        *value++ = '\0';
+        *space = value[size] = '\0';
+        start = (size_t)(value - text->chars) + size + 1;
+        ReplyNumbers numbers = {value, size / sizeof(uint64_t)};
         if (strcmp(word, "read") == 0)
             ARRAY_PUSH(report->files, kept(report, value));
         else if (strcmp(word, "wrote") == 0)
@@ -60,8 +62,14 @@ Reply reply_read(const Text *text, Program *program, BuilderReport *report) {
             source_path = value;
         else if (strcmp(word, "text") == 0)
             program_add_source(program, source_path, value);
-        else if (strcmp(word, "origins") == 0)
-            reply.origins = value;
+        else if (strcmp(word, "sites") == 0)
+            reply.sites = numbers;
+        else if (strcmp(word, "made") == 0)
+            reply.made = numbers;
+        else if (strcmp(word, "made-at") == 0)
+            reply.made_at = numbers;
+        else if (strcmp(word, "slots") == 0)
+            reply.slots = numbers;
         else if (strcmp(word, "program") == 0)
             reply.program = value;
         else if (strcmp(word, "failure") == 0)
@@ -72,15 +80,46 @@ Reply reply_read(const Text *text, Program *program, BuilderReport *report) {
     return reply;
 }
 
+static uint64_t number_at(ReplyNumbers numbers, size_t index) {
+    uint64_t number = 0;
+    if (index < numbers.count)
+        memcpy(&number, numbers.bytes + index * sizeof number, sizeof number);
+    return number;
+}
+
+// In a table of positions in `made`, each plus one. Identities are addresses, so objects that were
+// made together stay together in it.
+static uint32_t *find_made(const Reply *reply, uint32_t *table, size_t size, uint64_t identity) {
+    enum { RUN_BITS = 8 };
+    size_t at = identity + ((identity >> RUN_BITS) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+    while (table[at % size] && number_at(reply->made, table[at % size] - 1) != identity)
+        at++;
+    return &table[at % size];
+}
+
 void reply_add_origins(const Reply *reply, Program *program) {
+    size_t size = 4 * reply->made.count + 1, bundle = 0;
+    uint32_t *table = NEW(uint32_t, size);
+    // An object that is noted again, as it is passed on, keeps its first site.
+    for (size_t i = reply->made.count; i--;)
+        *find_made(reply, table, size, number_at(reply->made, i)) = (uint32_t)i + 1;
     ARRAY(uint32_t) numbers = {0};
-    Integer number;
-    size_t length;
-    for (const char *next = reply->origins ? reply->origins : "";
-         (length = scan_integer(next, SIZE_MAX, &number)); next += length + (next[length] == ' '))
-        ARRAY_PUSH(numbers, number.word);
+    for (size_t i = 0; i < reply->slots.count; i++) {
+        uint64_t identity = number_at(reply->slots, i);
+        if (identity == number_at(reply->slots, 0)) {
+            bundle = numbers.count;
+            ARRAY_PUSH(numbers, 0);
+            continue;
+        }
+        uint32_t made = *find_made(reply, table, size, identity);
+        size_t site = made ? number_at(reply->made_at, made - 1) : reply->sites.count;
+        ARRAY_PUSH(numbers, (uint32_t)number_at(reply->sites, 2 * site));
+        ARRAY_PUSH(numbers, (uint32_t)number_at(reply->sites, 2 * site + 1));
+        numbers.items[bundle]++;
+    }
     builder_set_origins(program, numbers.items, numbers.count);
     ARRAY_FREE(numbers);
+    memory_free(table);
 }
 
 void builder_set_origins(Program *program, const uint32_t *numbers, size_t count) {

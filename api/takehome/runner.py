@@ -2,7 +2,8 @@
 
 Arguments: FILE "HEIGHT NODES BATCH ROUNDS" CLASS LINES, of which the last two may be empty. The
 reply goes to descriptor 3, so the builder is free to print. It is a series of records, each a word,
-a space, some text and a zero byte; reply.c lists the words. The last is "program" or "failure".
+a space, a count of bytes, a space, those bytes and a zero; reply.c lists the words.
+The last is "program" or "failure".
 """
 
 import contextlib
@@ -16,15 +17,15 @@ import random
 import re
 import signal
 import sys
-from collections.abc import Sized
+from collections.abc import Callable, Sized
 from typing import Any, NoReturn
 
 import _bundles
 import _lines
-import _marks
 
 REPLY = 3
 LIFELINE = 4
+BUNDLES_AT_ONCE = 256  # as JSON, whose pieces then stay in the cache
 RANDOM_SEED = "vliw builder"  # text, so that it is the state of no numbered seed of the inputs
 
 
@@ -32,14 +33,17 @@ class Unusable(Exception):
     """The file ran, but is not a take-home file."""
 
 
-def send(word: str, text: str = "") -> None:
+def send_bytes(word: str, *parts: bytes) -> None:
     with open(REPLY, "wb", closefd=False) as pipe:
-        pipe.write(f"{word} ".encode())
-        try:
-            pipe.write(os.fsencode(text.replace("\0", " ")))
-        except UnicodeError:
-            pipe.write(text.replace("\0", " ").encode(errors="replace"))
-        pipe.write(b"\0")
+        pipe.writelines([f"{word} {sum(map(len, parts))} ".encode(), *parts, b"\0"])
+
+
+def send(word: str, text: str = "") -> None:
+    text = text.replace("\0", " ")
+    try:
+        send_bytes(word, os.fsencode(text))
+    except UnicodeError:
+        send_bytes(word, text.encode(errors="replace"))
 
 
 def die_with_parent() -> None:
@@ -64,11 +68,14 @@ class FileWatch:
         self.told: set[tuple[str, str]] = set()
         self.is_on = True
 
-    def notice(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open":
-            self.tell("wrote" if arguments[2] & os.O_ACCMODE else "read", arguments[0])
-        elif event == "os.rename":
-            self.tell("wrote", arguments[1])
+        # Python calls a bare function much faster than a method, and calls this one very often.
+        def notice(event: str, arguments: tuple[Any, ...]) -> None:
+            if event == "open":
+                self.tell("wrote" if arguments[2] & os.O_ACCMODE else "read", arguments[0])
+            elif event == "os.rename":
+                self.tell("wrote", arguments[1])
+
+        sys.addaudithook(notice)
 
     def tell(self, word: str, name: Any) -> None:
         if not self.is_on or isinstance(name, int):
@@ -124,7 +131,7 @@ class FixedRandom:
         return self.was_drawn or self.start not in (None, random.getstate())
 
 
-def import_file(path: str, wants_lines: bool) -> Any:
+def import_file(path: str, marks: Any) -> Any:
     name = os.path.splitext(os.path.basename(path))[0]
     loader = importlib.machinery.SourceFileLoader(name, path)
     spec = importlib.util.spec_from_loader(name, loader)
@@ -134,7 +141,7 @@ def import_file(path: str, wants_lines: bool) -> Any:
     sys.path.insert(0, os.path.dirname(path))
     # Never from a .pyc, which cannot tell two edits in one second apart.
     text = loader.get_data(path)
-    code = _marks.compile_marked(text, path) if wants_lines else compile(text, path, "exec")
+    code = marks.compile_marked(text, path) if marks else compile(text, path, "exec")
     exec(code, vars(module))
     return module
 
@@ -176,24 +183,33 @@ def debug_info(builder: Any) -> Any:
         return None
 
 
-def send_lines(path: str, bundles: list[Any]) -> None:
-    finder = _lines.Finder(_marks.site_of)
+def send_lines(marks: Any, path: str, bundles: list[Any]) -> None:
+    finder = _lines.Finder()
     finder.lines_of(path)
-    numbers = finder.origins(bundles)
+    for word, numbers in marks.records(finder, bundles).items():
+        send_bytes(word, numbers)
     for name, text in finder.sources:
         send("source", name)
         send("text", text)
-    send("origins", " ".join(map(str, numbers)))
 
 
-def program_json(bundles: Any) -> str:
-    text = _bundles.plain_json(bundles)
-    if text or not isinstance(bundles, list):
-        return text or _bundles.bundle_json(bundles)
-    failure = _bundles.find_iterator(bundles)
+def careful_json(bundles: list[Any], first_pc: int) -> str:
+    failure = _bundles.find_iterator(bundles, first_pc)
     if failure:
         send("upstream", failure)
     return f"[{','.join(map(_bundles.bundle_json, bundles))}]"
+
+
+def program_json(bundles: Any) -> list[bytes]:
+    if not isinstance(bundles, list) or not bundles:
+        return [_bundles.bundle_json(bundles).encode()]
+    parts = []
+    for pc in range(0, len(bundles), BUNDLES_AT_ONCE):
+        end = pc + BUNDLES_AT_ONCE
+        some = bundles[pc:end]
+        text = _bundles.plain_json(some) or careful_json(some, pc)
+        parts += [b"," if pc else b"[", text[1:-1].encode()]
+    return [*parts, b"]"]
 
 
 def own_shape(builder: Any) -> list[int]:
@@ -207,12 +223,12 @@ def own_shape(builder: Any) -> list[int]:
     return shape
 
 
-def build(path: str, shape: list[int], class_name: str, wants_lines: bool) -> str:
+def build(path: str, shape: list[int], class_name: str, wants_lines: bool) -> list[bytes]:
+    marks = sys.modules["_marks"] if wants_lines else None
     watch, entropy = FileWatch(), FixedRandom()
-    sys.addaudithook(watch.notice)
-    if wants_lines:
-        _marks.start()
-    builder = choose_class(import_file(path, wants_lines), class_name)()
+    if marks:
+        marks.start()
+    builder = choose_class(import_file(path, marks), class_name)()
     builder.build_kernel(*(own_shape(builder) or shape))
     if not hasattr(builder, "instrs"):
         raise Unusable(f"its {type(builder).__name__} has no list called instrs")
@@ -223,12 +239,13 @@ def build(path: str, shape: list[int], class_name: str, wants_lines: bool) -> st
         send("upstream", f"its instrs is a {type(instrs).__name__}, not a list")
     bundles = _bundles.as_list(instrs)
     watch.is_on = False
-    if wants_lines and isinstance(bundles, list):
-        send_lines(path, bundles)
-    text = program_json(bundles)
+    gc.disable()
+    if marks and isinstance(bundles, list):
+        send_lines(marks, path, bundles)
+    parts = program_json(bundles)
     if entropy.drew():
         send("random")
-    return text
+    return parts
 
 
 def summary(error: BaseException) -> str:
@@ -248,11 +265,11 @@ def show_traceback(error: BaseException) -> str:
     return f"the builder failed: {summary(error)}"
 
 
-def finish(word: str, text: str) -> NoReturn:
+def finish(send_last: Callable[[], None]) -> NoReturn:
     for stream in sys.stdout, sys.stderr:
         with contextlib.suppress(Exception):
             stream.flush()
-    send(word, text)
+    send_last()
     os._exit(0)  # Freeing a large program takes as long as building it.
 
 
@@ -261,18 +278,17 @@ def main() -> NoReturn:
     keep_reply_private()
     faulthandler.enable()
     faulthandler.register(signal.SIGTERM, chain=True)  # At the time limit, show where it was.
-    gc.set_threshold(1_000_000)  # Builders make many small objects and few cycles.
+    gc.set_threshold(2_000_000)  # Builders make many small objects and few cycles.
     file, sizes, class_name, lines = sys.argv[1:]
     path, shape = os.path.abspath(file), [int(word) for word in sizes.split()]
     sys.argv = [path]
     sys.stdout = sys.stderr  # The same file already; now prints and tracebacks keep their order.
     try:
-        text = build(path, shape, class_name, bool(lines))
-    except Unusable as error:
-        finish("failure", str(error))
+        parts = build(path, shape, class_name, bool(lines))
     except BaseException as error:
-        finish("failure", show_traceback(error))
-    finish("program", text)
+        reason = str(error) if isinstance(error, Unusable) else show_traceback(error)
+        finish(lambda: send("failure", reason))
+    finish(lambda: send_bytes("program", *parts))
 
 
 if __name__ == "__main__":
