@@ -7,6 +7,7 @@
 Stepper stepper_start(const Program *program, const Machine *machine, Run *run) {
     return (Stepper){.program = program,
                      .machine = *machine,
+                     .bounds = slot_bounds(machine),
                      .run = run,
                      .layout = code_layout(program, &machine->fetch),
                      .region_pc = run->pc,
@@ -38,28 +39,54 @@ static void read_inputs(const Run *run, Effect *effect) {
     }
 }
 
-// A lane of an operand after the destination. In a pure slot any immediate comes last.
-static uint32_t lane_input(const Effect *effect, unsigned index, uint32_t lane) {
-    if (index >= effect->access.read_count)
-        return effect->slot->operands[index + 1];
-    return effect->inputs[index][effect->access.reads[index].length == 1 ? 0 : lane];
+// An operand after the destination. In a pure slot any immediate comes last.
+static uint32_t scalar_input(const Effect *effect, unsigned index) {
+    return index < effect->access.read_count ? effect->inputs[index][0]
+                                             : effect->slot->operands[index + 1];
+}
+
+static bool check_divisors(Run *run, const Effect *effect) {
+    Span divisors = effect->access.reads[1];
+    for (uint32_t lane = 0; lane < divisors.length; lane++) {
+        if (effect->inputs[1][lane])
+            continue;
+        fault_set(&run->fault, FAULT_ZERO_DIVISOR, run->pc, (int32_t)effect->index,
+                  "division by zero");
+        run->fault.lane = divisors.length > 1 ? (int32_t)lane : NOWHERE;
+        run->fault.scratch = (int32_t)(divisors.address + lane);
+        return false;
+    }
+    return true;
+}
+
+// With a case for each operation, the choice is made once and not in every lane.
+static void compute_vector(Effect *effect) {
+    uint32_t(*in)[VLEN] = effect->inputs;
+#define LANES_CASE(op, a, b, c)                                                                    \
+    case op:                                                                                       \
+        for (uint32_t i = 0; i < VLEN; i++)                                                        \
+            effect->output[i] = op_evaluate(op, a, b, c);                                          \
+        break;
+#define BINARY_CASE(name, ...) LANES_CASE(OP_V##name, in[0][i], in[1][i], 0)
+    switch (effect->slot->op) {
+        BINARY_OPS(BINARY_CASE)
+        LANES_CASE(OP_VBROADCAST, in[0][0], 0, 0)
+        LANES_CASE(OP_MULTIPLY_ADD, in[0][i], in[1][i], in[2][i])
+    default:
+        for (uint32_t i = 0; i < VLEN; i++)
+            effect->output[i] = op_evaluate(effect->slot->op, in[0][i], in[1][i], in[2][i]);
+    }
 }
 
 static bool compute(Run *run, Effect *effect) {
-    const Slot *slot = effect->slot;
-    const Access *access = &effect->access;
-    for (uint32_t lane = 0; lane < access->write.length; lane++) {
-        uint32_t b = lane_input(effect, 1, lane);
-        if (op_divides(slot->op) && !b) {
-            fault_set(&run->fault, FAULT_ZERO_DIVISOR, run->pc, (int32_t)effect->index,
-                      "division by zero");
-            run->fault.lane = access->write.length > 1 ? (int32_t)lane : NOWHERE;
-            run->fault.scratch = (int32_t)(access->reads[1].address + lane);
-            return false;
-        }
-        effect->output[lane] =
-            op_evaluate(slot->op, lane_input(effect, 0, lane), b, lane_input(effect, 2, lane));
-    }
+    Op op = effect->slot->op;
+    if (op_divides(op) && !check_divisors(run, effect))
+        return false;
+    if (effect->access.write.length == VLEN)
+        compute_vector(effect);
+    else
+        effect->output[0] = op_evaluate(op, scalar_input(effect, 0), scalar_input(effect, 1),
+                                        scalar_input(effect, 2));
     return true;
 }
 
@@ -127,7 +154,8 @@ static bool check_limit(Run *run, const Bundle *bundle) {
 static bool evaluate_bundle(Stepper *stepper, const Bundle *bundle) {
     Run *run = stepper->run;
     if (!check_limit(run, bundle) ||
-        !bundle_check(stepper->program, run->pc, &stepper->machine, &run->fault))
+        !(bundle_is_within(stepper->program, bundle, &stepper->bounds) ||
+          bundle_check(stepper->program, run->pc, &stepper->machine, &run->fault)))
         return false;
     ARRAY_RESERVE(stepper->effects, (size_t)bundle->slot_count);
     stepper->effects.count = bundle->slot_count;

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     const Program *program;
     Machine machine;
+    SlotBounds bounds;
     Run *run;
     Step step;
     ARRAY(Effect) effects;

@@ -12,23 +12,41 @@ struct StringEntry {
     UT_hash_handle hh;
 };
 
-StringId strings_find(const Strings *strings, const char *string) {
+static StringId find(const Strings *strings, const char *chars, size_t length, unsigned hash) {
     StringEntry *entry;
-    HASH_FIND(hh, strings->by_text, string, strlen(string), entry);
+    HASH_FIND_BYHASHVALUE(hh, strings->by_text, chars, length, hash, entry);
     return entry ? entry->id : 0;
 }
 
-StringId strings_intern(Strings *strings, const char *string) {
-    StringId known = strings_find(strings, string);
-    if (known || !*string)
+static unsigned hash_of(const char *chars, size_t length) {
+    unsigned hash;
+    HASH_VALUE(chars, length, hash);
+    return hash;
+}
+
+StringId strings_find_bytes(const Strings *strings, const char *chars, size_t length) {
+    return find(strings, chars, length, hash_of(chars, length));
+}
+
+StringId strings_intern_bytes(Strings *strings, const char *chars, size_t length) {
+    unsigned hash = hash_of(chars, length);
+    StringId known = find(strings, chars, length, hash);
+    if (known || !length)
         return known;
-    size_t length = strlen(string);
-    const char *copy = arena_string(&strings->arena, string, length);
+    const char *copy = arena_string(&strings->arena, chars, length);
     ARRAY_PUSH(strings->by_id, copy);
     StringEntry *entry = ARENA_NEW(&strings->arena, StringEntry, 1);
     entry->id = (StringId)strings->by_id.count;
-    HASH_ADD_KEYPTR(hh, strings->by_text, copy, length, entry);
+    HASH_ADD_KEYPTR_BYHASHVALUE(hh, strings->by_text, copy, length, hash, entry);
     return entry->id;
+}
+
+StringId strings_find(const Strings *strings, const char *string) {
+    return strings_find_bytes(strings, string, strlen(string));
+}
+
+StringId strings_intern(Strings *strings, const char *string) {
+    return strings_intern_bytes(strings, string, strlen(string));
 }
 
 const char *strings_get(const Strings *strings, StringId id) {

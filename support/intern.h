@@ -18,6 +18,9 @@ typedef struct {
 StringId strings_intern(Strings *strings, const char *string);
 // The string's number, or 0 if it was never interned.
 StringId strings_find(const Strings *strings, const char *string);
+// The same for bytes that are not terminated, and have no zero among them.
+StringId strings_intern_bytes(Strings *strings, const char *chars, size_t length);
+StringId strings_find_bytes(const Strings *strings, const char *chars, size_t length);
 const char *strings_get(const Strings *strings, StringId id);
 void strings_free(Strings *strings);
 

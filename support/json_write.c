@@ -13,6 +13,7 @@ struct Json {
     FILE *stream;
     Text *text; // the caller's, or `pending` for a stream
     Text pending, scratch;
+    Text integers; // the latest items of an array, with commas: YAJL takes them as one number
 };
 
 static void flush(Json *json) {
@@ -42,14 +43,23 @@ Json *json_to_stream(FILE *stream) {
     return json;
 }
 
+// Everything but an array's integers is written through this.
+static yajl_gen generator_of(Json *json) {
+    if (json->integers.length)
+        yajl_gen_number(json->generator, json->integers.chars, json->integers.length - 1);
+    text_truncate(&json->integers, 0);
+    return json->generator;
+}
+
 void json_finish(Json *json) {
+    yajl_gen_free(generator_of(json));
     if (json->stream) {
         text_add_char(&json->pending, '\n');
         flush(json);
     }
-    yajl_gen_free(json->generator);
     text_free(&json->pending);
     text_free(&json->scratch);
+    text_free(&json->integers);
     memory_free(json);
 }
 
@@ -78,14 +88,14 @@ void text_add_utf8(Text *text, const char *string) {
 static void add_string(Json *json, const char *string) {
     text_truncate(&json->scratch, 0);
     text_add_utf8(&json->scratch, string);
-    yajl_gen_string(json->generator, (const unsigned char *)json->scratch.chars,
+    yajl_gen_string(generator_of(json), (const unsigned char *)json->scratch.chars,
                     json->scratch.length);
 }
 
 static yajl_gen after_key(Json *json, const char *key) {
     if (key)
         add_string(json, key);
-    return json->generator;
+    return generator_of(json);
 }
 
 void json_open_object(Json *json, const char *key) {
@@ -93,7 +103,7 @@ void json_open_object(Json *json, const char *key) {
 }
 
 void json_close_object(Json *json) {
-    yajl_gen_map_close(json->generator);
+    yajl_gen_map_close(generator_of(json));
 }
 
 void json_open_array(Json *json, const char *key) {
@@ -101,7 +111,7 @@ void json_open_array(Json *json, const char *key) {
 }
 
 void json_close_array(Json *json) {
-    yajl_gen_array_close(json->generator);
+    yajl_gen_array_close(generator_of(json));
 }
 
 void json_string(Json *json, const char *key, const char *value) {
@@ -113,10 +123,12 @@ void json_string(Json *json, const char *key, const char *value) {
 }
 
 void json_integer(Json *json, const char *key, int64_t value) {
-    yajl_gen generator = after_key(json, key);
-    text_truncate(&json->scratch, 0);
-    text_add_integer(&json->scratch, value);
-    yajl_gen_number(generator, json->scratch.chars, json->scratch.length);
+    if (key)
+        add_string(json, key);
+    text_add_integer(&json->integers, value);
+    text_add_char(&json->integers, ',');
+    if (json->integers.length > FLUSH_BYTES)
+        generator_of(json);
 }
 
 void json_number(Json *json, const char *key, double value) {

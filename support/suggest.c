@@ -52,7 +52,7 @@ const char *suggest(const char *typed, const char *const *names) {
 
 int choose(const char *typed, const char *const *names, const char *kind, Error *error) {
     for (int i = 0; names[i]; i++)
-        if (strcasecmp(typed, names[i]) == 0)
+        if ((*typed | 32) == (*names[i] | 32) && strcasecmp(typed, names[i]) == 0)
             return i;
     Text advice = {0};
     const char *near = suggest(typed, names);

@@ -18,15 +18,39 @@ void text_reserve(Text *text, size_t count) {
     text->chars[text->length] = '\0';
 }
 
+// The eight digits of a number below 10^8, the first in the lowest byte. Each step splits every
+// field of the word at once, dividing by a multiplication and a shift.
+static uint64_t eight_digits(uint64_t value) {
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000F;
+    return tens | (twos - 10 * tens) << 8;
+}
+
+// With no loop over the digits, whose number a processor cannot predict. The value is not 0.
+static void add_digits(Text *text, uint64_t value) {
+    const uint64_t eight_places = 100000000;
+    bool is_long = value >= eight_places;
+    if (is_long)
+        add_digits(text, value / eight_places);
+    uint64_t digits = eight_digits(is_long ? value % eight_places : value);
+    size_t zeros = is_long ? 0 : (size_t)__builtin_ctzll(digits) / 8;
+    digits = (digits | 0x3030303030303030) >> 8 * zeros;
+    if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+        digits = __builtin_bswap64(digits);
+    text_add_bytes(text, &digits, sizeof digits);
+    text->length -= zeros;
+}
+
 void text_add_integer(Text *text, int64_t value) {
+    if (value >= 0 && value < 10) {
+        text_add_char(text, (char)('0' + value));
+        return;
+    }
     if (value < 0)
         text_add_char(text, '-');
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    size_t count = 1;
-    for (uint64_t power = 10; rest >= power; power *= 10)
-        count++;
-    for (char *digits = text_extend(text, count); count--; rest /= 10)
-        digits[count] = (char)('0' + rest % 10);
+    add_digits(text, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
 void text_add_repeated(Text *text, const char *string, size_t times) {
@@ -79,8 +103,8 @@ Grouped grouped(uint64_t value) {
     return result;
 }
 
-static unsigned digit_value(char c) {
-    if (c >= '0' && c <= '9')
+static unsigned digit_value(char c, unsigned base) {
+    if (base == 10 || (c >= '0' && c <= '9'))
         return (unsigned)(c - '0');
     return (c | 32) >= 'a' && (c | 32) <= 'f' ? (unsigned)((c | 32) - 'a' + 10) : UINT_MAX;
 }
@@ -96,7 +120,7 @@ size_t scan_integer(const char *chars, size_t length, Integer *integer) {
     }
     size_t first = next;
     Integer sum = {0};
-    for (unsigned digit; next < length && (digit = digit_value(chars[next])) < base; next++)
+    for (unsigned digit; next < length && (digit = digit_value(chars[next], base)) < base; next++)
         sum = (Integer){MIN(sum.clamped * base + digit, far), sum.word * base + digit};
     *integer = negative ? (Integer){-sum.clamped, -sum.word} : sum;
     return next > first ? next : 0;

@@ -6,20 +6,32 @@
 #include <stdbool.h>
 #include <string.h>
 
-// The length of the name that starts here, or 0. Bytes above ASCII count as letters.
-static inline size_t name_length(const char *text) {
-    const unsigned char *c = (const unsigned char *)text;
-    if (isdigit(*c) || *c == '.')
-        return 0;
-    while (isalnum(*c) || *c == '_' || *c == '.' || *c >= 0x80)
-        c++;
-    return (size_t)((const char *)c - text);
+static inline bool is_digit(char c) {
+    return c >= '0' && c <= '9';
 }
 
-// Whether a name is one letter and a number, as are the address s17 and the tag g3.
-static inline bool name_is_numbered(const char *name, char letter) {
-    return tolower((unsigned char)name[0]) == letter && name[1] &&
-           !name[1 + strspn(name + 1, "0123456789")];
+static inline bool continues_name(char c) {
+    return is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '.' || c & 0x80;
+}
+
+// The length of the name that starts here, or 0. Bytes above ASCII count as letters.
+static inline size_t name_length(const char *text) {
+    size_t length = 0;
+    if (is_digit(*text) || *text == '.')
+        return 0;
+    while (continues_name(text[length]))
+        length++;
+    return length;
+}
+
+// Whether the name that starts here is a letter and digits, such as s12.
+static inline bool name_is_numbered(const char *text, char letter) {
+    if ((*text | 32) != letter)
+        return false;
+    size_t length = 1;
+    while (is_digit(text[length]))
+        length++;
+    return length > 1 && !continues_name(text[length]);
 }
 
 #endif

@@ -14,6 +14,8 @@
 #include "support/json.h"
 #include "support/suggest.h"
 
+#include <limits.h>
+
 enum { MAX_ADDRESS = 1 << 30 };
 enum { MAX_SHOWN_BYTES = 4 << 20 }; // of a file whose lines reports name, as it goes into pages
 
@@ -28,12 +30,28 @@ typedef struct {
     Text word;         // the last name or string that was taken
     const char *start; // and where it began
     Symbols scratch, labels;
+    Symbols literals; // strings as they are spelt, each with its StringId as an address
     ARRAY(ScratchName) declared;
     bool second_pass, needs_second_pass;
-    // For giving each slot the line on which it stands.
+    // For giving each slot the line on which it stands. That stops at a tag that names another.
     bool numbers_lines, has_line_tags;
     size_t line; // an index into the program's line starts
 } AssemblyParser;
+
+static void add_symbol(Symbols *symbols, const char *name, size_t length, Span value) {
+    strings_intern_bytes(&symbols->names, name, length);
+    ARRAY_PUSH(symbols->values, value);
+}
+
+static const Span *look_up(const Symbols *symbols, const char *name, size_t length) {
+    StringId id = strings_find_bytes(&symbols->names, name, length);
+    return id ? &symbols->values.items[id - 1] : NULL;
+}
+
+static void free_symbols(Symbols *symbols) {
+    strings_free(&symbols->names);
+    ARRAY_FREE(symbols->values);
+}
 
 static size_t offset_of(const AssemblyParser *parser, const char *place) {
     return (size_t)(place - parser->reader.source->text);
@@ -57,7 +75,15 @@ static bool take(AssemblyParser *parser, char c) {
 }
 
 static bool at_line_end(const AssemblyParser *parser) {
-    return strchr("\r\n}", *parser->next); // the final zero too
+    char c = *parser->next;
+    return !c || c == '\n' || c == '\r' || c == '}';
+}
+
+static bool ends_word(char c) {
+    static const bool ends[UCHAR_MAX + 1] = {
+        [0] = 1,   [' '] = 1, ['\t'] = 1, ['\r'] = 1, ['\n'] = 1,
+        [','] = 1, ['#'] = 1, [';'] = 1,  ['@'] = 1,  ['}'] = 1};
+    return ends[(unsigned char)c];
 }
 
 static bool end_line(AssemblyParser *parser) {
@@ -83,13 +109,25 @@ static const char *take_name(AssemblyParser *parser) {
     return length ? take_bytes(parser, length) : NULL;
 }
 
+// Thousands of slots share a few purposes, so each spelling is decoded once.
 static bool take_string(AssemblyParser *parser, StringId *string) {
-    size_t start = offset_of(parser, parser->next), end = start;
+    const char *literal = parser->next;
+    size_t length = strcspn(literal + 1, "\"\n") + 1;
+    length += literal[length] == '"';
+    const Span *known = look_up(&parser->literals, literal, length);
+    if (known) {
+        *string = known->address;
+        advance(parser, length);
+        return true;
+    }
+    size_t start = offset_of(parser, literal), end = start;
     text_truncate(&parser->word, 0);
     if (!json_read_string(parser->reader.source, &end, &parser->word, parser->reader.error))
         return false;
-    advance(parser, end - start);
     *string = strings_intern(&parser->reader.program->strings, text_string(&parser->word));
+    if (end - start == length && parser->literals.values.count < MAX_STRINGS)
+        add_symbol(&parser->literals, literal, length, (Span){.address = *string});
+    advance(parser, end - start);
     return true;
 }
 
@@ -97,7 +135,7 @@ static bool take_string(AssemblyParser *parser, StringId *string) {
 static bool take_integer(AssemblyParser *parser, size_t prefix, Integer *integer) {
     const char *digits = parser->next + prefix;
     size_t length = scan_integer(digits, SIZE_MAX, integer);
-    if (!length || !strchr(" \t\r\n,#;@]}", digits[length]))
+    if (!length || !(ends_word(digits[length]) || digits[length] == ']'))
         return fail_at(parser, digits, "expected a whole number");
     advance(parser, prefix + length);
     return true;
@@ -136,19 +174,8 @@ static bool define(AssemblyParser *parser, Symbols *symbols, Span value) {
     if (!reader_check_limit(&parser->reader, offset_of(parser, parser->start),
                             symbols->values.count, MAX_STRINGS, "names"))
         return false;
-    strings_intern(&symbols->names, name);
-    ARRAY_PUSH(symbols->values, value);
+    add_symbol(symbols, name, parser->word.length, value);
     return true;
-}
-
-static const Span *look_up(const AssemblyParser *parser, const Symbols *symbols) {
-    StringId id = strings_find(&symbols->names, text_string(&parser->word));
-    return id ? &symbols->values.items[id - 1] : NULL;
-}
-
-static void free_symbols(Symbols *symbols) {
-    strings_free(&symbols->names);
-    ARRAY_FREE(symbols->values);
 }
 
 static Integer integer_of(int64_t value) {
@@ -156,14 +183,13 @@ static Integer integer_of(int64_t value) {
 }
 
 static bool scratch_operand(AssemblyParser *parser, Integer *address) {
-    const char *start = parser->next, *name = take_name(parser);
+    const char *start = parser->next;
+    if (name_is_numbered(start, 's') || ((*start == 's' || *start == 'S') && start[1] == '-'))
+        return take_integer(parser, 1, address);
+    const char *name = take_name(parser);
     if (!name)
         return take_integer(parser, 0, address);
-    if (name_is_numbered(name, 's') || (tolower(*name & 0x7F) == 's' && start[1] == '-')) {
-        parser->next = start;
-        return take_integer(parser, 1, address);
-    }
-    const Span *span = look_up(parser, &parser->scratch);
+    const Span *span = look_up(&parser->scratch, name, parser->word.length);
     if (!span)
         return fail_at(parser, start, "'%.80s' has not been declared with .scratch", name);
     uint32_t lane = 0;
@@ -179,7 +205,7 @@ static bool number_operand(AssemblyParser *parser, Role role, Integer *number) {
     const char *name = take_name(parser);
     if (!name)
         return take_integer(parser, 0, number);
-    const Span *label = look_up(parser, &parser->labels);
+    const Span *label = look_up(&parser->labels, name, parser->word.length);
     if (!label && parser->second_pass)
         return fail_at(parser, parser->start, "'%.80s' is not a number or a label", name);
     parser->needs_second_pass |= !label;
@@ -188,7 +214,8 @@ static bool number_operand(AssemblyParser *parser, Role role, Integer *number) {
     return true;
 }
 
-static Op mnemonic(AssemblyParser *parser, Engine engine) {
+// Reads the word that was just taken in any letter case, or says what was probably meant.
+static Op choose_mnemonic(AssemblyParser *parser, Engine engine) {
     const char *names[OP_COUNT] = {0};
     Op ops[OP_COUNT];
     size_t count = 0;
@@ -198,9 +225,16 @@ static Op mnemonic(AssemblyParser *parser, Engine engine) {
             ops[count++] = op;
         }
     }
-    take_bytes(parser, strcspn(parser->next, " \t\r\n,#;@}"));
     int index = choose_word(parser, names, "operation");
     return index < 0 ? OP_INVALID : ops[index];
+}
+
+static Op mnemonic(AssemblyParser *parser, Engine engine) {
+    size_t length = 0;
+    while (!ends_word(parser->next[length]))
+        length++;
+    Op op = op_find(engine, take_bytes(parser, length), length);
+    return op == OP_INVALID ? choose_mnemonic(parser, engine) : op;
 }
 
 static bool operation(AssemblyParser *parser, Engine engine, Slot *slot) {
@@ -275,7 +309,10 @@ static bool slot(AssemblyParser *parser) {
     if (ok && take(parser, '@'))
         while (ok && !at_line_end(parser))
             ok = tag(parser, &origin);
-    parser->has_line_tags |= origin.line;
+    if (parser->numbers_lines && origin.line) {
+        parser->has_line_tags = true;
+        return false;
+    }
     if (parser->numbers_lines)
         origin.line = line_at(parser, offset);
     return ok && end_line(parser) && reader_add_slot(&parser->reader, result, origin, offset);
@@ -429,7 +466,11 @@ static void add_names(AssemblyParser *parser) {
 }
 
 static bool file(AssemblyParser *parser) {
-    parser->next = parser->reader.source->text;
+    const Source *source = parser->reader.source;
+    if (parser->numbers_lines)
+        program_add_source(parser->reader.program, source->path, source->text);
+    parser->line = 0;
+    parser->next = source->text;
     header(parser);
     bool ok = true;
     while (ok && (skip_blank_lines(parser), *parser->next)) {
@@ -446,25 +487,27 @@ static bool file(AssemblyParser *parser) {
     add_names(parser);
     ARRAY_FREE(parser->declared);
     free_symbols(&parser->scratch);
+    free_symbols(&parser->literals);
     return ok;
 }
 
 static bool parse(Program *program, const Source *source, const Machine *machine, bool wants_lines,
                   Error *error) {
     AssemblyParser parser = {
-        .reader = {.program = program, .source = source, .machine = machine, .error = error}};
+        .reader = {.program = program, .source = source, .machine = machine, .error = error},
+        .numbers_lines = wants_lines && source->size <= MAX_SHOWN_BYTES};
     bool ok = file(&parser);
-    parser.numbers_lines = wants_lines && !parser.has_line_tags && source->size <= MAX_SHOWN_BYTES;
-    if (ok && (parser.needs_second_pass || parser.numbers_lines)) {
+    if (ok && parser.needs_second_pass) {
         program_free(program);
-        if (parser.numbers_lines)
-            program_add_source(program, source->path, source->text);
         parser.second_pass = true;
         ok = file(&parser);
     }
     free_symbols(&parser.labels);
     text_free(&parser.word);
-    return ok;
+    if (!parser.has_line_tags)
+        return ok;
+    program_free(program);
+    return parse(program, source, machine, false, error);
 }
 
 bool program_parse_assembly(Program *program, const Source *source, const Machine *machine,

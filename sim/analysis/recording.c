@@ -153,34 +153,3 @@ void event_format(Text *text, const Recording *recording, EventId id) {
                 event->position);
     slot_format(text, recording->program, &recording->program->slots.items[event->slot]);
 }
-
-Inputs value_inputs(const Recording *recording, ValueId value) {
-    Inputs inputs = {0};
-    EventId producer = recording->values.items[value].producer;
-    if (producer == NO_EVENT)
-        return inputs;
-    const Event *event = &recording->events.items[producer];
-    const OpInfo *info = &op_table[event->op];
-    uint32_t lane = value - event->first_write, at = 0;
-    for (uint32_t i = 0; i < info->operand_count; i++) {
-        if (!role_reads(info->roles[i]))
-            continue;
-        uint32_t words = role_words(info->roles[i]);
-        inputs.items[inputs.count++] = event_reads(recording, event)[at + (words > 1 ? lane : 0)];
-        at += words;
-    }
-    if (op_reads_memory(event->op))
-        inputs.items[inputs.count++] = event_reads(recording, event)[at + lane];
-    return inputs;
-}
-
-Inputs value_causes(const Recording *recording, ValueId value) {
-    Inputs inputs = value_inputs(recording, value);
-    if (inputs.count < 3)
-        return inputs;
-    Op op = recording->events.items[recording->values.items[value].producer].op;
-    if (op != OP_SELECT && op != OP_VSELECT)
-        return inputs;
-    bool first = recording->values.items[inputs.items[0]].word;
-    return (Inputs){{inputs.items[0], inputs.items[first ? 1 : 2]}, 2};
-}

@@ -88,8 +88,33 @@ typedef struct {
     ValueId items[MAX_OPERANDS - 1];
     uint32_t count;
 } Inputs;
-Inputs value_inputs(const Recording *recording, ValueId value);
+
+static inline Inputs value_inputs(const Recording *recording, ValueId value) {
+    Inputs inputs = {0};
+    EventId producer = recording->values.items[value].producer;
+    if (producer == NO_EVENT)
+        return inputs;
+    const Event *event = &recording->events.items[producer];
+    const ValueId *reads = event_reads(recording, event);
+    // Every operand is as wide as the result, but for a vector's leading address or broadcast word.
+    uint32_t width = event->write_count, has_scalar = width > 1 && event->read_count % VLEN;
+    if (has_scalar)
+        inputs.items[inputs.count++] = reads[0];
+    for (uint32_t at = has_scalar + value - event->first_write; at < event->read_count; at += width)
+        inputs.items[inputs.count++] = reads[at];
+    return inputs;
+}
+
 // The same without the side that a select did not choose.
-Inputs value_causes(const Recording *recording, ValueId value);
+static inline Inputs value_causes(const Recording *recording, ValueId value) {
+    Inputs inputs = value_inputs(recording, value);
+    if (inputs.count < 3)
+        return inputs;
+    Op op = recording->events.items[recording->values.items[value].producer].op;
+    if (op != OP_SELECT && op != OP_VSELECT)
+        return inputs;
+    bool first = recording->values.items[inputs.items[0]].word;
+    return (Inputs){{inputs.items[0], inputs.items[first ? 1 : 2]}, 2};
+}
 
 #endif
