@@ -130,19 +130,14 @@ static void grade_one(Grade *grade, const Grading *grading, const char *path) {
     loaded_free(&loaded);
 }
 
-static void unlock(void *lock) {
-    pthread_mutex_unlock(lock);
-}
-
 static void grade_and_deliver(void *context, size_t index, unsigned worker) {
     (void)worker;
     Grading *grading = context;
     const GradeRequest *request = grading->request;
     grade_one(&grading->grades[index], grading, request->paths[index]);
 
-    pthread_mutex_lock(&grading->lock);
-    Deferred unlocking;
-    guard_defer(&unlocking, unlock, &grading->lock);
+    Deferred held;
+    guard_lock(&held, &grading->lock);
     grading->grades[index].is_done = true;
     for (Grade *grade; grading->delivered < request->count &&
                        (grade = &grading->grades[grading->delivered])->is_done;
@@ -151,8 +146,7 @@ static void grade_and_deliver(void *context, size_t index, unsigned worker) {
         text_free(&grade->line);
         memory_free(grade->error);
     }
-    guard_cancel(&unlocking);
-    pthread_mutex_unlock(&grading->lock);
+    guard_unlock(&held);
 }
 
 // A mistake in the reference must not pass for one in every program.

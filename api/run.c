@@ -101,18 +101,13 @@ static void release(Report *base) {
 
 static const ReportType type = {run_text, run_json, run_notes, release};
 
-static bool blame(Error *error, const char *setting) {
-    error_prefix(error, "%s: ", setting);
-    return error_remedy(error, setting, NULL);
-}
-
 static bool read_log(Log *log, const LogRequest *request, const Program *program, const Run *run,
                      Error *error) {
     if (request->cycles && !log_set_range(log, request->cycles, error))
-        return blame(error, "log");
+        return error_in_setting(error, "log");
     for (size_t i = 0; i < request->watch_count; i++)
         if (!log_add_watch(log, program, run, request->watches[i], error))
-            return blame(error, "watch");
+            return error_in_setting(error, "watch");
     return true;
 }
 

@@ -124,7 +124,7 @@ static bool read_builder(Settings *settings, const Source *source, Error *error)
 static bool read_passes(PassSet *set, SettingId id, const char *list, Error *error) {
     PassSet named = 0;
     if (!pass_set_parse(list, &named, error))
-        return error_prefix(error, "%s: ", table[id].name) || blame(error, id);
+        return error_in_setting(error, table[id].name);
     *set = named;
     return true;
 }
@@ -139,7 +139,7 @@ static bool read_skip(Settings *settings, const Source *source, Error *error) {
 
 static bool read_up_to(Settings *settings, const Source *source, Error *error) {
     return pack_step_parse(source->text, &settings->up_to, error) ||
-           error_prefix(error, "%s: ", table[SETTING_UP_TO].name) || blame(error, SETTING_UP_TO);
+           error_in_setting(error, table[SETTING_UP_TO].name);
 }
 
 static bool read_machine(Settings *settings, const Source *source, Error *error) {

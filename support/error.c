@@ -118,3 +118,8 @@ bool error_at(Error *error, const Source *source, size_t offset, const char *for
     error->column = (unsigned)column;
     return keep(error, &text);
 }
+
+bool error_in_setting(Error *error, const char *setting) {
+    error_prefix(error, "%s: ", setting);
+    return error_remedy(error, setting, NULL);
+}

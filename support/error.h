@@ -55,5 +55,7 @@ bool error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 bool error_kind(Error *error, ErrorKind kind);
 // Neither string is copied.
 bool error_remedy(Error *error, const char *setting, const char *remedy);
+// Says that the error is in the value of this setting, and opens the message with its name.
+bool error_in_setting(Error *error, const char *setting);
 
 #endif

@@ -1,13 +1,15 @@
 // Surviving a lack of memory. Work runs under a guard, which notes every block that it allocates.
 // When an allocation fails, control leaves the work at once, and the guard frees those blocks.
 //
-// So work must hold no lock while it allocates, must name any other resource with guard_defer, and
-// must not attach new blocks to an object that is older than the guard, unless it is GUARD_KEEPS.
-// With no guard, a failed allocation aborts.
+// So work must lock with guard_lock, must name any other resource with guard_defer, and must not
+// attach new blocks to an object that is older than the guard, unless it is GUARD_KEEPS. With no
+// guard, a failed allocation aborts.
 #ifndef VLIW_SUPPORT_GUARD_H
 #define VLIW_SUPPORT_GUARD_H
 
 #include "support/error.h"
+
+#include <pthread.h>
 
 typedef enum {
     GUARD_FREES, // after a failure, the blocks that the work allocated are freed
@@ -29,6 +31,10 @@ struct Deferred {
 };
 void guard_defer(Deferred *deferred, void (*release)(void *resource), void *resource);
 void guard_cancel(const Deferred *deferred);
+
+// A lock under which work may allocate.
+void guard_lock(Deferred *held, pthread_mutex_t *lock);
+void guard_unlock(const Deferred *held);
 
 // Leaves as a failed allocation does, for a library that reports one of its own.
 _Noreturn void guard_escape(void);

@@ -108,6 +108,20 @@ void guard_cancel(const Deferred *deferred) {
         frame->newest = deferred->older;
 }
 
+static void unlock(void *lock) {
+    pthread_mutex_unlock(lock);
+}
+
+void guard_lock(Deferred *held, pthread_mutex_t *lock) {
+    pthread_mutex_lock(lock);
+    guard_defer(held, unlock, lock);
+}
+
+void guard_unlock(const Deferred *held) {
+    guard_cancel(held);
+    unlock(held->resource);
+}
+
 void guard_escape(void) {
     if (!frame) {
         fputs("vliw: out of memory\n", stderr);

@@ -93,25 +93,10 @@ static bool make(const Tuner *tuner, Generated *generated, uint32_t candidate, u
     return false;
 }
 
-static void release_lock(void *tuner) {
-    pthread_mutex_unlock(&((Tuner *)tuner)->lock);
-}
-
-// What is done under the lock allocates, so it may be left by a lack of memory.
-static void lock(Tuner *tuner, Deferred *unlocking) {
-    pthread_mutex_lock(&tuner->lock);
-    guard_defer(unlocking, release_lock, tuner);
-}
-
-static void unlock(Tuner *tuner, const Deferred *unlocking) {
-    guard_cancel(unlocking);
-    release_lock(tuner);
-}
-
 static bool claim(Tuner *tuner, uint32_t *candidate) {
     TuneState *state = tuner->state;
-    Deferred unlocking;
-    lock(tuner, &unlocking);
+    Deferred held;
+    guard_lock(&held, &tuner->lock);
     uint64_t fresh = (uint64_t)state->next * tuner->job->shard_count + tuner->job->shard;
     bool is_claimed = !tuner->has_failed && !is_stopped(tuner) &&
                       (tuner->unclaimed || fresh < tuner->options->candidates);
@@ -122,15 +107,15 @@ static bool claim(Tuner *tuner, uint32_t *candidate) {
         state->next++;
         ARRAY_PUSH(state->unfinished, *candidate);
     }
-    unlock(tuner, &unlocking);
+    guard_unlock(&held);
     return is_claimed;
 }
 
 // Takes over the kernel. Returns whether a longer search of the same candidate might win.
 static bool offer(Tuner *tuner, Generated *generated, uint32_t candidate, uint64_t effort) {
     TuneState *state = tuner->state;
-    Deferred unlocking;
-    lock(tuner, &unlocking);
+    Deferred held;
+    guard_lock(&held, &tuner->lock);
     bool is_promising = generated->cycles <= state->cycles + 1 + state->cycles / 1000 &&
                         generated->bound.cycles < state->cycles;
     if (generated->cycles < state->cycles) {
@@ -145,14 +130,14 @@ static bool offer(Tuner *tuner, Generated *generated, uint32_t candidate, uint64
     } else {
         program_free(&generated->program);
     }
-    unlock(tuner, &unlocking);
+    guard_unlock(&held);
     return is_promising;
 }
 
 static void finish(Tuner *tuner, uint32_t candidate) {
     TuneState *state = tuner->state;
-    Deferred unlocking;
-    lock(tuner, &unlocking);
+    Deferred held;
+    guard_lock(&held, &tuner->lock);
     uint32_t *entry = state->unfinished.items + tuner->unclaimed;
     while (*entry != candidate)
         entry++;
@@ -160,7 +145,7 @@ static void finish(Tuner *tuner, uint32_t candidate) {
     TuneEvent event = {state, candidate, NULL};
     tuner->has_failed =
         tuner->has_failed || !tuner->options->report(tuner->options->context, &event, tuner->error);
-    unlock(tuner, &unlocking);
+    guard_unlock(&held);
 }
 
 static uint64_t screening_effort(const TuneJob *job) {

@@ -13,3 +13,4 @@ test(
   ),
   kwargs: c_test,
 )
+test('text', executable('test_text', 'test_text.c', dependencies: test_dep), kwargs: c_test)
