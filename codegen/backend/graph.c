@@ -1,5 +1,7 @@
 #include "codegen/backend/graph.h"
 
+#include "isa/chains.h"
+
 #include "codegen/backend/regions.h"
 
 typedef ARRAY(NodeId) NodeList;
@@ -246,24 +248,25 @@ void graph_free(Graph *graph) {
     }
 }
 
+static void list_waits(const void *work, NodeId node, ChainWalk *walk) {
+    const Graph *graph = work;
+    EACH_EDGE (edge, graph->after[BACKWARD], node)
+        chain_wait(walk, edge_node(*edge), edge_latency(*edge));
+}
+
 uint32_t graph_critical_path(const Graph *graph) {
-    uint32_t *cycle = NEW(uint32_t, graph->count);
+    uint32_t *cycle = chains_before(graph, graph->count, list_waits);
     uint32_t length = 0;
-    for (NodeId node = 0; node < graph->count; node++) {
-        EACH_EDGE (edge, graph->after[BACKWARD], node)
-            cycle[node] = MAX(cycle[node], cycle[edge_node(*edge)] + edge_latency(*edge));
+    for (NodeId node = 0; node < graph->count; node++)
         length = MAX(length, cycle[node] + 1);
-    }
     memory_free(cycle);
     return length;
 }
 
 uint32_t graph_least_tail(const Graph *graph, Unit unit) {
-    uint32_t *tail = NEW(uint32_t, graph->count);
+    uint32_t *tail = chains_after(graph, graph->count, list_waits);
     uint32_t least = UINT32_MAX;
-    for (NodeId node = graph->count; node--;) {
-        EACH_EDGE (edge, graph->after[FORWARD], node)
-            tail[node] = MAX(tail[node], tail[edge_node(*edge)] + edge_latency(*edge));
+    for (NodeId node = 0; node < graph->count; node++) {
         const GraphNode *at = &graph->nodes[node];
         if (at->unit == unit && graph->ir->ops.items[at->op].hint != IR_WHEN_NEEDED)
             least = MIN(least, tail[node]);

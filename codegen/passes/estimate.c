@@ -1,22 +1,24 @@
 #include "codegen/passes/estimate.h"
 
+#include "isa/chains.h"
 #include "isa/cost.h"
 
 #include <math.h>
 
+static void list_waits(const void *dag, DagId id, ChainWalk *walk) {
+    const DagNode *node = node_at(dag, id);
+    EACH_ARG (arg, node)
+        chain_wait(walk, arg, node->range.span && !node_is_view(node));
+}
+
 Reach *dag_reaches(const Dag *dag) {
+    uint32_t *depths = chains_before(dag, dag->nodes.count, list_waits);
+    uint32_t *heights = chains_after(dag, dag->nodes.count, list_waits);
     Reach *reaches = NEW(Reach, dag->nodes.count);
-    EACH_NODE (id, dag) {
-        const DagNode *node = node_at(dag, id);
-        EACH_ARG (arg, node)
-            reaches[id].depth = MAX(reaches[id].depth, reaches[arg].depth);
-        reaches[id].depth += node->range.span && !node_is_view(node);
-    }
-    EACH_NODE_BACKWARD (id, dag) {
-        uint32_t height = reaches[id].height + !node_is_view(node_at(dag, id));
-        EACH_ARG (arg, node_at(dag, id))
-            reaches[arg].height = MAX(reaches[arg].height, height);
-    }
+    EACH_NODE (id, dag)
+        reaches[id] = (Reach){depths[id], heights[id]};
+    memory_free(depths);
+    memory_free(heights);
     return reaches;
 }
 

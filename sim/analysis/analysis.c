@@ -1,5 +1,7 @@
 #include "sim/analysis/analysis.h"
 
+#include "isa/chains.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -40,35 +42,41 @@ static void find_bounds(Analysis *analysis, const Machine *machine) {
             bound_cycles(bound_binding(&unsplittable, machine), &unsplittable, machine));
 }
 
-static ValueId deepest_input(const Recording *recording, const uint32_t *depths, ValueId value) {
+static bool is_computed(const Recording *recording, ValueId value) {
+    return recording->values.items[value].producer != NO_EVENT;
+}
+
+static void list_waits(const void *recording, ValueId value, ChainWalk *walk) {
     Inputs inputs = value_inputs(recording, value);
-    ValueId deepest = NO_VALUE;
     for (uint32_t i = 0; i < inputs.count; i++)
-        if (depths[inputs.items[i]] > (deepest == NO_VALUE ? 0 : depths[deepest]))
-            deepest = inputs.items[i];
-    return deepest;
+        chain_wait(walk, inputs.items[i], is_computed(recording, inputs.items[i]));
+}
+
+// The one that keeps the value waiting longest, or NO_VALUE.
+static ValueId latest_input(const Recording *recording, const uint32_t *starts, ValueId value) {
+    Inputs inputs = value_inputs(recording, value);
+    for (uint32_t i = 0; i < inputs.count; i++)
+        if (is_computed(recording, inputs.items[i]) && starts[inputs.items[i]] + 1 == starts[value])
+            return inputs.items[i];
+    return NO_VALUE;
 }
 
 // Chains run from word to word, so the bound holds however the lanes are regrouped.
 static void find_critical_path(Analysis *analysis, const Recording *recording) {
-    uint32_t *depths = NEW(uint32_t, recording->values.count);
+    uint32_t *starts = chains_before(recording, recording->values.count, list_waits);
     uint32_t length = 0;
     ValueId last = NO_VALUE;
     for (ValueId value = 0; value < recording->values.count; value++) {
-        if (recording->values.items[value].producer == NO_EVENT)
-            continue;
-        ValueId input = deepest_input(recording, depths, value);
-        depths[value] = 1 + (input == NO_VALUE ? 0 : depths[input]);
-        if (depths[value] >= length) {
-            length = depths[value];
+        if (starts[value] + 1 >= length && is_computed(recording, value)) {
+            length = starts[value] + 1;
             last = value;
         }
     }
     ARRAY_RESERVE(analysis->critical_path, length);
     analysis->work.path = analysis->critical_path.count = length;
-    for (; length; last = deepest_input(recording, depths, last))
+    for (; length; last = latest_input(recording, starts, last))
         analysis->critical_path.items[--length] = recording->values.items[last].producer;
-    memory_free(depths);
+    memory_free(starts);
 }
 
 static void measure_liveness(Analysis *analysis, const Recording *recording) {
