@@ -24,7 +24,8 @@ if get_option('fuzz')
 endif
 
 # Builds for testing and debugging check the compiler's graphs after every pass.
-if get_option('b_sanitize') != 'none' or get_option('debug')
+verifies_passes = get_option('b_sanitize') != 'none' or get_option('debug')
+if verifies_passes
   add_project_arguments('-DVERIFIES_PASSES=1', language: 'c')
 endif
 

@@ -3,6 +3,7 @@
 //     line      = [name "="] operation {name} [number] {attribute} ["#" comment]
 //     name      = ("s" | "v") number
 //     attribute = ("range=" | "memory=") number ".." number | "hint=" number
+#include "codegen/ir/dump_reader.h"
 #include "codegen/ir/verify.h"
 
 static const char *node_name(unsigned op) {
@@ -48,58 +49,22 @@ void dag_format(Text *text, const Dag *dag) {
 }
 
 typedef struct {
-    const Source *source;
-    const char *at;
+    DumpReader reader;
     Dag *dag;
     ARRAY(DagId) named; // by the number in a name
-    Error *error;
 } DagParser;
 
-enum { MAX_NAME_NUMBER = 1 << 24 };
-
-static bool fail(const DagParser *parser, const char *message) {
-    return error_at(parser->error, parser->source, (size_t)(parser->at - parser->source->text),
-                    "%s", message);
-}
-
-static bool accept(DagParser *parser, const char *token) {
-    parser->at += strspn(parser->at, " \t\r");
-    bool is_there = strncmp(parser->at, token, strlen(token)) == 0;
-    parser->at += is_there ? strlen(token) : 0;
-    return is_there;
-}
-
-static bool parse_number(DagParser *parser, uint32_t *number) {
-    accept(parser, "");
-    Integer integer = {0};
-    size_t length = scan_integer(parser->at, strcspn(parser->at, " \n"), &integer);
-    parser->at += length;
-    *number = integer.word;
-    return length || fail(parser, "expected a number");
-}
-
-// The first and the last.
-static bool parse_span(DagParser *parser, Range *range) {
-    uint32_t last = 0;
-    bool ok = parse_number(parser, &range->low) &&
-              (accept(parser, "..") || fail(parser, "expected '..'")) &&
-              parse_number(parser, &last);
-    range->span = last - range->low;
-    return ok;
-}
-
 static bool is_at_name(DagParser *parser) {
-    accept(parser, "");
-    return (parser->at[0] == 's' || parser->at[0] == 'v') && parser->at[1] >= '0' &&
-           parser->at[1] <= '9';
+    size_t length = dump_word(&parser->reader);
+    const char *at = parser->reader.at;
+    return length > 1 && (at[0] == 's' || at[0] == 'v') && at[1] >= '0' && at[1] <= '9';
 }
 
 // Returns where the name's node is noted, or null.
 static DagId *parse_name(DagParser *parser) {
     uint32_t number;
-    parser->at++;
-    if (!parse_number(parser, &number) ||
-        (number > MAX_NAME_NUMBER && !fail(parser, "the name's number is too large")))
+    parser->reader.at++;
+    if (!dump_name_number(&parser->reader, &number))
         return NULL;
     while (parser->named.count <= number)
         ARRAY_PUSH(parser->named, 0);
@@ -107,32 +72,31 @@ static DagId *parse_name(DagParser *parser) {
 }
 
 static bool parse_operation(DagParser *parser, DagNode *node) {
-    accept(parser, "");
-    size_t length = strcspn(parser->at, " \r\n");
+    size_t length = dump_word(&parser->reader);
     for (node->op = 0; node->op <= NODE_OUTPUT; node->op++) {
-        if (chars_equal(parser->at, length, node_name(node->op))) {
-            parser->at += length;
+        if (chars_equal(parser->reader.at, length, node_name(node->op))) {
+            parser->reader.at += length;
             return true;
         }
     }
-    return fail(parser, "expected an operation");
+    return dump_fail(&parser->reader, "expected an operation");
 }
 
 static bool parse_arguments(DagParser *parser, DagNode *node) {
     while (node->arg_count < VLEN && is_at_name(parser)) {
-        const char *name = parser->at;
+        const char *name = parser->reader.at;
         const DagId *arg = parse_name(parser);
         if (!arg)
             return false;
         if (!*arg) {
-            parser->at = name;
-            return fail(parser, "no earlier line defines this name");
+            parser->reader.at = name;
+            return dump_fail(&parser->reader, "no earlier line defines this name");
         }
         node->args[node->arg_count++] = *arg;
         if (node_has_effect(node))
             node->is_vector = node_at(parser->dag, *arg)->is_vector;
     }
-    return !shows_number(node->op) || parse_number(parser, &node->number);
+    return !shows_number(node->op) || dump_number(&parser->reader, &node->number);
 }
 
 static bool parse_attributes(DagParser *parser, DagNode *node) {
@@ -141,28 +105,29 @@ static bool parse_attributes(DagParser *parser, DagNode *node) {
         node->memory = ANY_MEMORY;
     else if (node->op == OP_TRACE_WRITE)
         node->memory = TRACE_BUFFER;
-    if (accept(parser, "range=") && !parse_span(parser, &node->range))
-        return false;
-    if (accept(parser, "memory=")) {
-        Range words;
-        if (!parse_span(parser, &words))
+    if (dump_accept(&parser->reader, "range=")) {
+        if (!dump_span(&parser->reader, &node->range.low, &node->range.span))
             return false;
-        node->memory = (MemoryRange){words.low, words.low + words.span + 1};
+        node->range.span -= node->range.low;
     }
+    if (!dump_memory(&parser->reader, &node->memory))
+        return false;
     uint32_t hint = 0;
-    if (accept(parser, "hint=") && !parse_number(parser, &hint))
+    if (dump_accept(&parser->reader, "hint=") && !dump_number(&parser->reader, &hint))
         return false;
     node->hint = (int32_t)hint;
-    return !accept(parser, "# line ") || parse_number(parser, &node->origin.line);
+    return !dump_accept(&parser->reader, "# line ") ||
+           dump_number(&parser->reader, &node->origin.line);
 }
 
-static bool parse_node(DagParser *parser) {
+static bool parse_node(void *context) {
+    DagParser *parser = context;
     DagNode node = {.origin = NO_ORIGIN};
     size_t name = SIZE_MAX;
     if (is_at_name(parser)) {
-        node.is_vector = *parser->at == 'v';
+        node.is_vector = *parser->reader.at == 'v';
         const DagId *named = parse_name(parser);
-        if (!named || !(accept(parser, "=") || fail(parser, "expected '='")))
+        if (!named || !dump_expect(&parser->reader, "="))
             return false;
         name = (size_t)(named - parser->named.items);
     }
@@ -175,20 +140,10 @@ static bool parse_node(DagParser *parser) {
     return true;
 }
 
-static bool is_at_line_end(DagParser *parser) {
-    if (accept(parser, "#"))
-        parser->at += strcspn(parser->at, "\n");
-    return !*parser->at || accept(parser, "\n");
-}
-
 bool dag_parse(Dag *dag, const Source *source, Error *error) {
-    DagParser parser = {.source = source, .at = source->text, .dag = dag, .error = error};
+    DagParser parser = {.reader = {source, source->text, error}, .dag = dag};
     ARRAY_PUSH(dag->nodes, (DagNode){.op = OP_NOTE, .range = ANY_VALUE});
-    bool ok = true;
-    while (ok && *parser.at)
-        ok = is_at_line_end(&parser) ||
-             (parse_node(&parser) &&
-              (is_at_line_end(&parser) || fail(&parser, "expected the end of the line")));
+    bool ok = dump_read_lines(&parser.reader, parse_node, &parser);
     ARRAY_FREE(parser.named);
     return ok && dag_verify(dag, error);
 }

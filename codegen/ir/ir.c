@@ -57,32 +57,3 @@ unsigned ir_reads(const IrOp *op, Word words[IR_MAX_READS]) {
     }
     return count;
 }
-
-static void format_operand(Text *text, const Ir *ir, Role role, uint32_t operand) {
-    if (!role_words(role)) {
-        text_printf(text, " %u", operand);
-        return;
-    }
-    const Block *block = ir_block_of(ir, operand);
-    text_printf(text, " %%%u", ir->block_of.items[operand]);
-    if (block->width != role_words(role))
-        text_printf(text, "[%u]", operand - block->first);
-    if (block->pinned_at != IR_NONE)
-        text_printf(text, "@%u", block->pinned_at + operand - block->first);
-}
-
-void ir_format(Text *text, const Ir *ir) {
-    ARRAY_EACH (const IrOp, op, ir->ops) {
-        const OpInfo *info = &op_table[op->op];
-        text_printf(text, "%-5s %s", engine_names[info->engine], info->name);
-        for (unsigned i = 0; i < info->operand_count; i++)
-            format_operand(text, ir, info->roles[i], op->operands[i]);
-        if (op->lanes != ALL_LANES && (op->lanes != 1 || ir_write_width(op) == VLEN))
-            text_printf(text, " lanes=0x%02x", op->lanes);
-        if (op->memory.end > op->memory.start)
-            text_printf(text, " memory=%u..%u", op->memory.start, op->memory.end - 1);
-        if (op->origin.purpose)
-            text_printf(text, "  # %s", strings_get(&ir->strings, op->origin.purpose));
-        text_add_char(text, '\n');
-    }
-}

@@ -108,5 +108,7 @@ static inline unsigned ir_write_width(const IrOp *op) {
 
 // One operation a line.
 void ir_format(Text *text, const Ir *ir);
+// Reads that back, into an empty IR. Free it even after a failure.
+bool ir_parse(Ir *ir, const Source *source, Error *error);
 
 #endif

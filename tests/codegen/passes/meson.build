@@ -6,6 +6,19 @@ foreach name, sources : {
   test(name, executable('test_' + name, sources, dependencies: random_ir_dep), kwargs: c_test)
 endforeach
 
+if verifies_passes
+  test(
+    'verifier',
+    executable(
+      'test_verifier',
+      'test_verifier.c',
+      link_args: '-Wl,--wrap=remove_dead_code',
+      dependencies: test_dep,
+    ),
+    kwargs: c_test,
+  )
+endif
+
 test('loops', python, args: files('test_loops.py'), kwargs: cli_test)
 
 if not is_plain_build

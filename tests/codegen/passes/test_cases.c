@@ -1,11 +1,12 @@
 // Each file in cases/ is one test of one pass: YAML, a graph, and the graph that the pass must make
 // of it, with lines of "---" between them. The two graphs must also leave the same memory.
 //
-//     pass: records       for `lower`, the last part is the IR
+//     pass: records       for `lower` the last part is IR, and for `constants` both are
 //     after: fold,share   the passes that count as having run
 //     words: 64           of memory; `discarded: [first, last]`, `machine` and `plan` may follow
 //
 // With VLIW_UPDATE=1 the last part of each file is rewritten.
+#include "codegen/backend/constants.h"
 #include "codegen/ir/verify.h"
 #include "codegen/passes/list.h"
 #include "codegen/passes/lower.h"
@@ -27,6 +28,7 @@ typedef struct {
     Machine machine;
     MemoryRange discarded;
     Dag dag;
+    Ir ir; // in place of the graph
 } PassCase;
 
 static char *take_part(const char **text) {
@@ -74,16 +76,22 @@ static void case_read(PassCase *c, const char *path) {
     c->graph = take_part(&c->expected);
     YamlFile header;
     ASSERT_OK(yaml_parse(&header, (Source){path, c->header, strlen(c->header)}, &error) &&
-                  read_header(c, header.root, &error) &&
-                  dag_parse(&c->dag, &(Source){path, c->graph, strlen(c->graph)}, &error),
+                  read_header(c, header.root, &error),
               error);
     yaml_close(&header);
+    Source code = {path, c->graph, strlen(c->graph)};
+    if (c->pass == PASS_CONSTANTS) {
+        ASSERT_OK(ir_parse(&c->ir, &code, &error), error);
+        return;
+    }
+    ASSERT_OK(dag_parse(&c->dag, &code, &error), error);
     rebuild_graph(&c->dag);
 }
 
 static void case_free(PassCase *c) {
     memory_facts_free(&c->dag.facts.memory);
     dag_free(&c->dag);
+    ir_free(&c->ir);
     memory_free(c->header);
     memory_free(c->graph);
     source_free(&c->file);
@@ -123,6 +131,19 @@ static void assert_reads_back(const Text *dump) {
     dag_free(&dag);
 }
 
+// Returns the IR as it reads back.
+static Ir dump_and_read_back(Text *dump, const Ir *ir) {
+    Ir read = {0};
+    Text again = {0};
+    Error error;
+    ir_format(dump, ir);
+    ASSERT_OK(ir_parse(&read, &(Source){"dump", dump->chars, dump->length}, &error), error);
+    ir_format(&again, &read);
+    ck_assert_str_eq(again.chars, dump->chars);
+    text_free(&again);
+    return read;
+}
+
 static void update(const PassCase *c, const Text *made) {
     Text file = {0};
     Error error;
@@ -134,19 +155,23 @@ static void update(const PassCase *c, const Text *made) {
 START_TEST(a_pass_makes_what_its_case_says) {
     PassCase c;
     case_read(&c, files.gl_pathv[_i]);
-    Ir before = lowered(&c.dag);
     Text made = {0};
     Error error;
+    Ir before = c.ir.ops.count ? dump_and_read_back(&made, &c.ir) : lowered(&c.dag), after;
+    text_truncate(&made, 0);
     if (c.pass == PASS_LOWER) {
-        ir_format(&made, &before);
+        after = dump_and_read_back(&made, &before);
+    } else if (c.pass == PASS_CONSTANTS) {
+        constants_derive(&c.ir, NULL, 0, 0);
+        after = dump_and_read_back(&made, &c.ir);
     } else {
         ASSERT_OK(pass_run(&c.dag, c.pass, &error), error);
-        Ir after = lowered(&c.dag);
-        assert_same_memory(&c, &before, &after);
-        ir_free(&after);
+        after = lowered(&c.dag);
         dag_format(&made, &c.dag);
         assert_reads_back(&made);
     }
+    assert_same_memory(&c, &before, &after);
+    ir_free(&after);
     if (getenv("VLIW_UPDATE"))
         update(&c, &made);
     else
@@ -196,12 +221,33 @@ START_TEST(a_malformed_graph_is_refused) {
 }
 END_TEST
 
+static const struct {
+    const char *code, *message;
+} malformed_ir[] = {
+    {"flow halt\nload const %0 1\n", "operation 0: it jumps, but is not the last"},
+    {"alu + %0 %1 %1 lanes=3\n", "other lanes than the first"},
+    {"load load_offset %0 %1 2\n", "no place in the IR"},
+    {"load const %0 1\nalu + %1 %0 7\n", "ir:2:13: expected '%'"},
+    {"alu vload %0 %1\n", "expected an engine and one of its operations"},
+    {"load const %0[1 1\n", "expected ']'"},
+};
+
 START_TEST(a_malformed_ir_is_refused) {
     Ir ir = {0};
     Error error;
-    Word window = ir_block(&ir, VLEN + 1);
-    ir_add(&ir, OP_VADD, window, window, window + 1, 0);
-    ASSERT_OK(ir_verify(&ir, &error), error);
+    const char *code = malformed_ir[_i].code;
+    ck_assert(!ir_parse(&ir, &(Source){"ir", code, strlen(code)}, &error));
+    ASSERT_CONTAINS(error.message, malformed_ir[_i].message);
+    ir_free(&ir);
+}
+END_TEST
+
+START_TEST(a_vector_must_lie_within_its_block) {
+    static const char code[] = "valu + %0[0]@16 %0[0]@16 %0[1]@17\n";
+    Ir ir = {0};
+    Error error;
+    ASSERT_OK(ir_parse(&ir, &(Source){"ir", code, strlen(code)}, &error), error);
+    ck_assert(ir.blocks.items[0].width == VLEN + 1 && ir.blocks.items[0].pinned_at == 16);
     ir.ops.items[0].operands[2]++;
     ck_assert(!ir_verify(&ir, &error));
     ASSERT_CONTAINS(error.message, "past the end of its block");
@@ -214,5 +260,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_pass_makes_what_its_case_says, 0, (int)files.gl_pathc);
     tcase_add_test(tests, every_pass_over_a_graph_has_a_case);
     tcase_add_loop_test(tests, a_malformed_graph_is_refused, 0, COUNT_OF(malformed));
-    tcase_add_test(tests, a_malformed_ir_is_refused);
+    tcase_add_loop_test(tests, a_malformed_ir_is_refused, 0, COUNT_OF(malformed_ir));
+    tcase_add_test(tests, a_vector_must_lie_within_its_block);
 }
