@@ -39,6 +39,7 @@ typedef struct {
     StringId purpose;     // in the program's strings; 0 for none
     uint32_t line;        // of the program's source; 0 for none
     uint32_t caller;      // the line that called that line's function; 0 for none
+    uint32_t serial;      // rises in the order in which a builder made its slots; 0 if unknown
 } Origin;
 #define NO_ORIGIN ((Origin){.group = -1, .round = -1})
 

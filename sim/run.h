@@ -17,6 +17,9 @@ typedef struct {
     uint64_t max_cycles;
     uint32_t pc;
     bool halted;
+    // For the stepper, to see what follows a fault: an address outside memory stands for its last
+    // words, and a division by zero gives zero.
+    bool is_lenient;
     Fault fault; // FAULT_NONE unless the run ended in one
 } Run;
 

@@ -45,10 +45,13 @@ static uint32_t scalar_input(const Effect *effect, unsigned index) {
                                              : effect->slot->operands[index + 1];
 }
 
-static bool check_divisors(Run *run, const Effect *effect) {
+static bool divide(Run *run, Effect *effect) {
     Span divisors = effect->access.reads[1];
     for (uint32_t lane = 0; lane < divisors.length; lane++) {
-        if (effect->inputs[1][lane])
+        effect->output[lane] = 0;
+        if (op_fold(effect->slot->op, effect->inputs[0][lane], effect->inputs[1][lane], 0,
+                    &effect->output[lane]) ||
+            run->is_lenient)
             continue;
         fault_set(&run->fault, FAULT_ZERO_DIVISOR, run->pc, (int32_t)effect->index,
                   "division by zero");
@@ -80,8 +83,8 @@ static void compute_vector(Effect *effect) {
 
 static bool compute(Run *run, Effect *effect) {
     Op op = effect->slot->op;
-    if (op_divides(op) && !check_divisors(run, effect))
-        return false;
+    if (op_divides(op))
+        return divide(run, effect);
     if (effect->access.write.length == VLEN)
         compute_vector(effect);
     else
@@ -94,6 +97,8 @@ static bool reach_memory(Run *run, Effect *effect) {
     const Access *access = &effect->access;
     bool loads = op_reads_memory(effect->slot->op);
     Span span = {effect->inputs[0][0], loads ? access->write.length : access->reads[1].length};
+    if (run->is_lenient)
+        span.address = MIN(span.address, run->memory_words - span.length);
     if ((uint64_t)span.address + span.length > run->memory_words) {
         uint32_t outside = MAX(span.address, run->memory_words);
         fault_set(&run->fault, FAULT_MEMORY_RANGE, run->pc, (int32_t)effect->index,

@@ -81,7 +81,8 @@ static bool is_full(const Recording *recording) {
            recording->cycles >= MAX_RECORDED_CYCLE;
 }
 
-void recording_make(Recording *recording, const Trial *trial, uint64_t first_cycle) {
+static void record(Recording *recording, const Trial *trial, uint64_t first_cycle,
+                   bool is_lenient) {
     *recording = (Recording){
         .program = trial->program,
         .machine = trial->machine,
@@ -91,6 +92,7 @@ void recording_make(Recording *recording, const Trial *trial, uint64_t first_cyc
     };
     run_init(&recording->run, &trial->machine, trial->memory_words, trial->max_cycles);
     run_start(&recording->run, trial->memory);
+    recording->run.is_lenient = is_lenient;
     Stepper stepper = stepper_start(trial->program, &trial->machine, &recording->run);
     for (const Step *step; !recording->truncated && (step = stepper_next(&stepper));) {
         recording->truncated = is_full(recording);
@@ -98,6 +100,14 @@ void recording_make(Recording *recording, const Trial *trial, uint64_t first_cyc
             add_step(recording, step);
     }
     stepper_free(&stepper);
+}
+
+void recording_make_lenient(Recording *recording, const Trial *trial) {
+    record(recording, trial, 0, true);
+}
+
+void recording_make(Recording *recording, const Trial *trial, uint64_t first_cycle) {
+    record(recording, trial, first_cycle, false);
     if (recording->truncated) {
         Sim *sim = sim_new(trial->program, &trial->machine);
         run_start(&recording->run, trial->memory);

@@ -60,6 +60,8 @@ typedef struct {
 
 // Records from `first_cycle` up to the run's end, its fault or a limit.
 void recording_make(Recording *recording, const Trial *trial, uint64_t first_cycle);
+// From the start, of a run that is lenient (sim/run.h). It ends where the recording does.
+void recording_make_lenient(Recording *recording, const Trial *trial);
 void recording_free(Recording *recording);
 
 // What a word held when the recording ended, or NO_VALUE if nothing touched it.
