@@ -11,7 +11,7 @@ void importer_free(Importer *importer) {
 
 void import_start(Importer *importer, RegionFacts facts, bool is_entry) {
     importer->is_entry = is_entry;
-    importer->builder = builder_start(facts, 1U << PASS_INPUT);
+    importer->builder = builder_start(facts, PASS_BIT(PASS_INPUT));
 }
 
 static void hold(Importer *importer, Word word, WordValue held) {

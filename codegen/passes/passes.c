@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define NEEDS(upper) (1U << PASS_##upper)
+#define NEEDS(upper) (PASS_BIT(PASS_##upper))
 #define PASS_ROW(upper, name, scope, function, spends, step, needs)                                \
     {#name, SCOPE_##scope, needs, SPENDS_##spends, FUNCTION_OF_##scope(function)},
 #define FUNCTION_OF_NODE(function) rebuild_graph, function
@@ -37,7 +37,7 @@ bool pass_set_parse(const char *list, PassSet *set, Error *error) {
         if (pass == PASS_COUNT && !spells(name, length, "all"))
             return error_set(error, "unknown pass '%.*s'; choose from " PASSES(PASS_CHOICE) "all",
                              (int)MIN(length, 64), name);
-        *set |= pass == PASS_COUNT ? ALL_PASSES : 1U << pass;
+        *set |= pass == PASS_COUNT ? ALL_PASSES : PASS_BIT(pass);
         name += length;
         if (!*name)
             return true;
@@ -47,11 +47,11 @@ bool pass_set_parse(const char *list, PassSet *set, Error *error) {
 // The first pass that this one needs and that is not in the set, or PASS_COUNT.
 static Pass missing_need(Pass pass, PassSet present) {
     PassSet missing = pass_table[pass].needs & ~present;
-    return missing ? (Pass)__builtin_ctz(missing) : PASS_COUNT;
+    return missing ? (Pass)__builtin_ctzll(missing) : PASS_COUNT;
 }
 
 PassSet passes_to_run(const PassOptions *options, Spending most) {
-    PassSet running = 1U << PASS_INPUT | 1U << PASS_LOWER;
+    PassSet running = PASS_BIT(PASS_INPUT) | PASS_BIT(PASS_LOWER);
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
         Pass missing = missing_need(pass, running);
         if (options->skip >> pass & 1)
@@ -62,7 +62,7 @@ PassSet passes_to_run(const PassOptions *options, Spending most) {
             remark_add(options->remarks, 0, pass_name(pass), "left out, since it needs %s",
                        pass_name(missing));
         else
-            running |= 1U << pass;
+            running |= PASS_BIT(pass);
     }
     return running;
 }
@@ -77,7 +77,7 @@ bool pass_run(Dag *dag, Pass pass, Error *error) {
         return error_set(error, "%s needs %s to have run", pass_name(pass), pass_name(missing));
     if (!pass_table[pass].on_graph)
         return error_set(error, "%s works on a whole program, not on one graph", pass_name(pass));
-    dag->done |= 1U << pass;
+    dag->done |= PASS_BIT(pass);
     pass_table[pass].on_graph(dag);
     return true;
 }

@@ -27,8 +27,9 @@ void memory_facts_free(MemoryFacts *facts);
 typedef enum { PASSES(PASS_ENUM) PASS_COUNT } Pass;
 #undef PASS_ENUM
 
-typedef uint32_t PassSet; // bit p for pass p
-_Static_assert(PASS_COUNT <= 32, "a PassSet has a bit for each pass");
+typedef uint64_t PassSet;
+#define PASS_BIT(pass) ((PassSet)1 << (pass))
+_Static_assert(PASS_COUNT < 64, "a PassSet has a bit for each pass");
 
 const char *pass_name(Pass pass);
 // PASS_COUNT if there is none of that name, in any letter case.
