@@ -21,6 +21,7 @@ typedef struct {
     ARRAY(DagId) fetched; // for the node at hand
     uint32_t words, now;
     uint32_t stuck_until; // nothing could be given up a moment ago
+    size_t opened;        // no spill slot from this one on is open yet
     FitOutcome outcome;
 } Fitter;
 
@@ -106,9 +107,11 @@ static bool is_free(const Fitter *self, const SpillSlot *slot, uint32_t width) {
 }
 
 // The latest time until which a value of that width could wait in memory.
-static uint32_t longest_wait(const Fitter *self, uint32_t width) {
-    for (size_t i = self->values.slots.count;
-         i-- && self->values.slots.items[i].closes > self->now;)
+static uint32_t longest_wait(Fitter *self, uint32_t width) {
+    while (self->opened < self->values.slots.count &&
+           self->values.slots.items[self->opened].soonest_opening < self->now)
+        self->opened++;
+    for (size_t i = self->opened; i-- && self->values.slots.items[i].closes > self->now;)
         if (is_free(self, &self->values.slots.items[i], width))
             return self->values.slots.items[i].closes;
     return 0;
@@ -193,14 +196,14 @@ static void visit(Fitter *self, DagId id, uint32_t budget) {
     release_finished(self);
 }
 
-Dag fit_graph(const Dag *dag, uint32_t budget, FitOutcome *outcome) {
+Dag fit_graph(const Dag *dag, uint32_t budget, uint32_t most_words, FitOutcome *outcome) {
     DagId *order = hinted_nodes(dag);
     Fitter self = {.dag = dag,
                    .values = values_survey(dag, order),
                    .states = NEW(ValueState, dag->nodes.count),
                    .builder = builder_start(dag->facts, dag->done),
                    .now = 1};
-    for (const DagId *id = order; *id; id++)
+    for (const DagId *id = order; *id && self.outcome.peak_words <= most_words; id++)
         visit(&self, *id, budget);
     *outcome = self.outcome;
     ARRAY_FREE(self.held);

@@ -24,8 +24,9 @@ typedef struct {
 
 // A graph that does the same in that order, with about `budget` words in use at most. A value that
 // is given up is loaded or worked out again, or waits in memory that the region will overwrite.
-// The result is only for lowering: any rewrite would share the copies again.
-Dag fit_graph(const Dag *dag, uint32_t budget, FitOutcome *outcome);
+// The result is only for lowering: any rewrite would share the copies again. It is cut short, and
+// of no use, once the peak passes `most_words`.
+Dag fit_graph(const Dag *dag, uint32_t budget, uint32_t most_words, FitOutcome *outcome);
 
 // About the cycles that its chains take, if work can start early only as far as `spare_words` hold
 // it.

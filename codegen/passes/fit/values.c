@@ -124,9 +124,9 @@ static void find_slots(const Dag *dag, const DagId *order, RegionValues *values)
         const DagNode *node = node_at(dag, order[time - 1]);
         uint32_t address;
         if (has_constant_address(dag, node, &address) && values->slots.count < MAX_SPILL_SLOTS)
-            ARRAY_PUSH(values->slots,
-                       (SpillSlot){address, node_width(node),
-                                   stamps_highest(&touched, node->memory), time, false});
+            ARRAY_PUSH(values->slots, (SpillSlot){address, node_width(node),
+                                                  .opens = stamps_highest(&touched, node->memory),
+                                                  .closes = time});
         if (node_touches_memory(node))
             stamps_raise(&touched, node->memory, time);
         // Its words in the space beyond memory do not say which real ones it touches.
@@ -139,11 +139,16 @@ static void find_slots(const Dag *dag, const DagId *order, RegionValues *values)
              at + VLEN <= end && values->slots.count < MAX_SPILL_SLOTS; at += VLEN) {
             MemoryRange words = {at, at + VLEN};
             if (!stamps_highest(&touched, words))
-                ARRAY_PUSH(values->slots, (SpillSlot){at, VLEN, 0, NEVER_READ, false});
+                ARRAY_PUSH(values->slots, (SpillSlot){at, VLEN, .closes = NEVER_READ});
             stamps_raise(&touched, words, NEVER_READ);
         }
     }
     stamps_free(&touched);
+    uint32_t soonest = NEVER_READ;
+    for (size_t i = values->slots.count; i--;) {
+        soonest = MIN(soonest, values->slots.items[i].opens);
+        values->slots.items[i].soonest_opening = soonest;
+    }
 }
 
 RegionValues values_survey(const Dag *dag, const DagId *order) {

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t address, width;
     uint32_t opens, closes;
     bool is_taken;
+    uint32_t soonest_opening; // of this one and those after it
 } SpillSlot;
 
 typedef struct {

@@ -40,13 +40,18 @@ typedef struct {
     Error *error;
 } RegionSearch;
 
-static Dag arranged(RegionSearch *search, Arrangement way, FitOutcome *outcome) {
+static void set_hints(RegionSearch *search, Arrangement way) {
     if (way.waves)
         hint_waves(&search->dag, way.waves);
     else
         stagger(&search->dag, &search->chains, way.at_once);
+}
+
+static Dag arranged(RegionSearch *search, Arrangement way, FitOutcome *outcome) {
+    set_hints(search, way);
     *outcome = (FitOutcome){0};
-    Dag dag = way.budget ? fit_graph(&search->dag, way.budget, outcome) : dag_copy(&search->dag);
+    Dag dag = way.budget ? fit_graph(&search->dag, way.budget, UINT32_MAX, outcome)
+                         : dag_copy(&search->dag);
     dag_assert_valid(&dag, pass_name(PASS_FIT));
     return dag;
 }
@@ -63,12 +68,13 @@ static bool is_better(const Program *code, const Program *other) {
     return code->slots.count < other->slots.count;
 }
 
-static uint32_t peak_words(RegionSearch *search, Arrangement way) {
+// Whether the order, with no value given up, ever has more than that many words in use.
+static bool needs_more_than(RegionSearch *search, Arrangement way, uint32_t words) {
     FitOutcome outcome;
-    way.budget = UINT32_MAX;
-    Dag dag = arranged(search, way, &outcome);
+    set_hints(search, way);
+    Dag dag = fit_graph(&search->dag, UINT32_MAX, words, &outcome);
     dag_free(&dag);
-    return outcome.peak_words;
+    return outcome.peak_words > words;
 }
 
 // Keeps the code if it is the best yet. Returns its cycles, or SIZE_MAX if it failed.
@@ -78,7 +84,7 @@ static size_t try_arrangement(RegionSearch *search, Arrangement way, uint64_t ef
         return SIZE_MAX;
     // The back end is slow to give up, so once it has, it is spared the orders that are too full.
     if (search->has_misfit && !way.budget && pass_runs(search->compilation, PASS_FIT) &&
-        peak_words(search, way) > search->machine.scratch_words)
+        needs_more_than(search, way, search->machine.scratch_words))
         return SIZE_MAX;
     options.effort = effort;
     FitOutcome outcome;
@@ -140,16 +146,16 @@ typedef struct {
 } FittedDraft;
 typedef ARRAY(FittedDraft) FittedDrafts;
 
-// Returns the words that it needs.
-static uint32_t add_draft(RegionSearch *search, Arrangement way, FittedDrafts *drafts) {
+// Returns the words that it needs, or some number past the room that there is.
+static uint32_t add_draft(RegionSearch *search, Arrangement way, uint32_t room,
+                          FittedDrafts *drafts) {
     FitOutcome outcome;
-    Dag dag = arranged(search, way, &outcome);
-    double cycles = fmax(dag_busy_cycles(&dag, NULL),
-                         fitted_latency(&dag, search->machine.scratch_words -
-                                                  (uint32_t)search->pins.held_count -
-                                                  MIN(way.budget, outcome.peak_words)));
-    if (outcome.peak_words + search->pins.held_count <= search->machine.scratch_words)
-        ARRAY_PUSH(*drafts, (FittedDraft){way, cycles});
+    set_hints(search, way);
+    Dag dag = fit_graph(&search->dag, way.budget, room, &outcome);
+    if (outcome.peak_words <= room) {
+        double latency = fitted_latency(&dag, room - MIN(way.budget, outcome.peak_words));
+        ARRAY_PUSH(*drafts, (FittedDraft){way, fmax(dag_busy_cycles(&dag, NULL), latency)});
+    }
     dag_free(&dag);
     return outcome.peak_words;
 }
@@ -171,17 +177,17 @@ static FittedDrafts draft_fittings(RegionSearch *search, uint32_t room) {
     FittedDrafts drafts = {0};
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
         uint32_t budget = MAX((uint32_t)(shares[i] * room), 1);
-        add_draft(search, (Arrangement){.budget = budget}, &drafts);
+        add_draft(search, (Arrangement){.budget = budget}, room, &drafts);
         for (double at_once = 2 * likely_at_once(search);
              is_staggered(search) && 2 * at_once >= likely_at_once(search); at_once /= 2)
-            add_draft(search, (Arrangement){.at_once = fmax(at_once, 1), .budget = budget},
+            add_draft(search, (Arrangement){.at_once = fmax(at_once, 1), .budget = budget}, room,
                       &drafts);
         // More waves need less scratch, until they are too thin to keep the engines busy.
         unsigned roomy = 0;
         for (uint32_t waves = 1; waves <= most_waves(&search->dag) && roomy < 4;
              waves += CEIL_DIV(waves, 2))
-            roomy += add_draft(search, (Arrangement){.waves = waves, .budget = budget}, &drafts) <=
-                     budget;
+            roomy += add_draft(search, (Arrangement){.waves = waves, .budget = budget}, room,
+                               &drafts) <= budget;
     }
     if (drafts.count)
         qsort(drafts.items, drafts.count, sizeof(FittedDraft), compare_drafts);
@@ -198,7 +204,7 @@ static bool is_held_back_by_scratch(RegionSearch *search, uint32_t room) {
         (double)search->region->code.bundles.count <=
             CLOSE_TO_BOUND * fmax(dag_busy_cycles(&search->dag, NULL), dag_latency(&search->dag)))
         return false;
-    return 2 * peak_words(search, search->best) > room;
+    return needs_more_than(search, search->best, room / 2);
 }
 
 static void try_fittings(RegionSearch *search, uint64_t effort) {
