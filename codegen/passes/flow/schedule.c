@@ -15,6 +15,8 @@ enum {
     LEAST_FITTED_TRIALS = 4, // whatever the effort, since the first may well not fit
     // Deriving constants keeps up to a few hundred in scratch, which a small one may not repay.
     SMALL_SCRATCH_WORDS = 512,
+    LARGE_REGION_NODES =
+        250000, // of which each fitting takes a tenth of a second, so few are tried
 };
 // A schedule within this of its bound has nothing to gain from another order.
 #define CLOSE_TO_BOUND 1.04
@@ -175,7 +177,8 @@ static int compare_drafts(const void *first, const void *second) {
 static FittedDrafts draft_fittings(RegionSearch *search, uint32_t room) {
     static const double shares[] = {0.8, 0.55};
     FittedDrafts drafts = {0};
-    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+    bool is_large = search->dag.nodes.count > LARGE_REGION_NODES;
+    for (size_t i = 0; i < COUNT_OF(shares) && !(is_large && drafts.count); i++) {
         uint32_t budget = MAX((uint32_t)(shares[i] * room), 1);
         add_draft(search, (Arrangement){.budget = budget}, room, &drafts);
         for (double at_once = 2 * likely_at_once(search);
@@ -185,7 +188,7 @@ static FittedDrafts draft_fittings(RegionSearch *search, uint32_t room) {
         // More waves need less scratch, until they are too thin to keep the engines busy.
         unsigned roomy = 0;
         for (uint32_t waves = 1; waves <= most_waves(&search->dag) && roomy < 4;
-             waves += CEIL_DIV(waves, 2))
+             waves += is_large ? 3 * waves : CEIL_DIV(waves, 2))
             roomy += add_draft(search, (Arrangement){.waves = waves, .budget = budget}, room,
                                &drafts) <= budget;
     }
