@@ -7,7 +7,6 @@ library_sources += files(
   'graph.c',
   'mix.c',
   'opening.c',
-  'picks.c',
   'priority.c',
   'regions.c',
   'schedule.c',

@@ -16,6 +16,9 @@ enum {
     NODE_PACK,            // a vector of VLEN scalars
     NODE_INPUT,           // variable `number`, as the region finds it
     NODE_OUTPUT,          // leaves its argument in the variables from `number` on
+    NODE_ANY,             // a scalar that may be anything: a lane of a pack that does not matter
+    NODE_PAIR,            // a vector of two scalars in turn, which the broadcasts pass must make
+    NODE_OP_COUNT,
 };
 
 // The values from `low` to `low + span`, which may wrap past zero.
@@ -35,13 +38,28 @@ typedef struct {
     Origin origin;
 } DagNode;
 
+// Borrowed memory through which scalars become vectors. All zeros is none.
+typedef struct {
+    MemoryRange lanes; // VLEN words, or none
+    // Where a conditional store lands if its condition fails. Such a store claims only the words
+    // that it is for, so any other access to the dump keeps its order with all the buffers.
+    MemoryRange dump;
+    MemoryRange all;
+} StoreBuffers;
+
 // What is known around a region.
 typedef struct {
     const Machine *machine;
     MemoryFacts memory;  // borrowed; at the region's own start and end
     const Range *inputs; // by VariableId
     MemoryRange sink;    // guarded stores write these words back as they were, so none may be lent
+    StoreBuffers buffers;
     PassPlan plan;
+    // Among which the plan's counts are shared out. A sample of the region may hold only a few.
+    uint32_t groups;
+    // Whether lowering should save every operation and word that it can, at some cost to the
+    // scheduler's freedom: constants lie in the vectors that hold them, and windows take turns.
+    bool is_laid_tightly;
     // Of a loop whose iterations will overlap, and otherwise 0.
     uint32_t iterations;   // at most
     uint32_t table_stores; // that records has put at its start, and as many at its end
@@ -86,7 +104,8 @@ static inline bool node_is_lanewise(const DagNode *node) {
 
 // Whether it only names words that other nodes have made.
 static inline bool node_is_view(const DagNode *node) {
-    return node->op == NODE_LANE || node->op == NODE_PACK || node->op == NODE_INPUT;
+    return node->op == NODE_LANE || node->op == NODE_PACK || node->op == NODE_INPUT ||
+           node->op == NODE_ANY;
 }
 
 static inline bool op_commutes(unsigned op) {

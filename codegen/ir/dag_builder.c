@@ -64,6 +64,22 @@ DagId build_pack(DagBuilder *builder, const DagId lanes[VLEN]) {
     return build(builder, pack);
 }
 
+DagId build_partial_pack(DagBuilder *builder, const DagId *scalars, LaneMask lanes) {
+    DagId any = lanes == ALL_LANES ? 0 : build(builder, (DagNode){.op = NODE_ANY});
+    DagId all[VLEN];
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        all[lane] = lanes >> lane & 1 ? scalars[lane] : any;
+    return build_pack(builder, all);
+}
+
+DagId build_pair(DagBuilder *builder, DagId even, DagId odd) {
+    if (even == odd)
+        return build_broadcast(builder, even);
+    return build(
+        builder,
+        (DagNode){.op = NODE_PAIR, .is_vector = true, .arg_count = 2, .args = {even, odd}});
+}
+
 static DagId build_lanewise(DagBuilder *builder, Op op, DagId a, DagId b, DagId c) {
     return build(builder, (DagNode){.op = op,
                                     .is_vector = node_at(&builder->dag, a)->is_vector,
@@ -78,6 +94,18 @@ DagId build_binary(DagBuilder *builder, Op op, DagId a, DagId b) {
 DagId build_with_constant(DagBuilder *builder, Op op, DagId a, uint32_t b) {
     bool is_vector = node_at(&builder->dag, a)->is_vector;
     return build_binary(builder, op, a, build_constant(builder, b, is_vector));
+}
+
+DagId build_partial_division(DagBuilder *builder, Op op, DagId a, DagId b, LaneMask lanes) {
+    if (lanes == ALL_LANES)
+        return build_binary(builder, op, a, b);
+    DagId results[VLEN];
+    for (unsigned lane = 0; lane < VLEN; lane++) {
+        results[lane] = build_lane(builder, a, lane);
+        if (lanes >> lane & 1)
+            results[lane] = build_binary(builder, op, results[lane], build_lane(builder, b, lane));
+    }
+    return build_pack(builder, results);
 }
 
 DagId build_multiply_add(DagBuilder *builder, DagId a, DagId b, DagId c) {
@@ -110,13 +138,17 @@ DagId build_load_at(DagBuilder *builder, uint32_t address, bool is_vector) {
     return build_load(builder, build_constant(builder, address, false), is_vector, words);
 }
 
+DagId build_store(DagBuilder *builder, DagId address, DagId value, MemoryRange memory) {
+    return build(builder, (DagNode){.op = OP_STORE,
+                                    .is_vector = node_at(&builder->dag, value)->is_vector,
+                                    .arg_count = 2,
+                                    .args = {address, value},
+                                    .memory = memory});
+}
+
 void build_store_at(DagBuilder *builder, uint32_t address, DagId value) {
-    DagNode store = {
-        .op = OP_STORE, .is_vector = node_at(&builder->dag, value)->is_vector, .arg_count = 2};
-    store.args[0] = build_constant(builder, address, false);
-    store.args[1] = value;
-    store.memory = (MemoryRange){address, address + node_width(&store)};
-    build(builder, store);
+    MemoryRange words = {address, address + node_width(node_at(&builder->dag, value))};
+    build_store(builder, build_constant(builder, address, false), value, words);
 }
 
 Rewrite rewrite_start(const Dag *old) {

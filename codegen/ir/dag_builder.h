@@ -25,14 +25,20 @@ DagId build_constant(DagBuilder *builder, uint32_t value, bool is_vector);
 DagId build_broadcast(DagBuilder *builder, DagId scalar);
 DagId build_lane(DagBuilder *builder, DagId vector, unsigned lane);
 DagId build_pack(DagBuilder *builder, const DagId lanes[VLEN]);
+// The same with only some of the lanes; the others may be anything.
+DagId build_partial_pack(DagBuilder *builder, const DagId *scalars, LaneMask lanes);
+DagId build_pair(DagBuilder *builder, DagId even, DagId odd);
 DagId build_binary(DagBuilder *builder, Op op, DagId a, DagId b);
 DagId build_with_constant(DagBuilder *builder, Op op, DagId a, uint32_t b);
+// Of vectors, in only some lanes, since a junk divisor could fault.
+DagId build_partial_division(DagBuilder *builder, Op op, DagId a, DagId b, LaneMask lanes);
 DagId build_multiply_add(DagBuilder *builder, DagId a, DagId b, DagId c); // two, unless on valu
 DagId build_select(DagBuilder *builder, DagId condition, DagId a, DagId b);
 // `a * factor + b`, with no multiplication if the factor is 1 or -1.
 DagId build_scaled_sum(DagBuilder *builder, DagId a, uint32_t factor, DagId b);
 DagId build_load(DagBuilder *builder, DagId address, bool is_vector, MemoryRange memory);
 DagId build_load_at(DagBuilder *builder, uint32_t address, bool is_vector);
+DagId build_store(DagBuilder *builder, DagId address, DagId value, MemoryRange memory);
 void build_store_at(DagBuilder *builder, uint32_t address, DagId value);
 // Adds the node as it is.
 DagId build_verbatim(DagBuilder *builder, DagNode node);

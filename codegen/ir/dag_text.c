@@ -7,12 +7,12 @@
 #include "codegen/ir/verify.h"
 
 static const char *node_name(unsigned op) {
-    static const char *const names[] = {"lane", "pack", "input", "output"};
+    static const char *const names[] = {"lane", "pack", "input", "output", "any", "pair"};
     return op < OP_COUNT ? op_table[op].name : names[op - OP_COUNT];
 }
 
 static bool shows_number(unsigned op) {
-    return op == OP_CONST || (op >= OP_COUNT && op != NODE_PACK);
+    return op == OP_CONST || op == NODE_LANE || op == NODE_INPUT || op == NODE_OUTPUT;
 }
 
 static void format_reference(Text *text, const Dag *dag, DagId id) {
@@ -73,7 +73,7 @@ static DagId *parse_name(DagParser *parser) {
 
 static bool parse_operation(DagParser *parser, DagNode *node) {
     size_t length = dump_word(&parser->reader);
-    for (node->op = 0; node->op <= NODE_OUTPUT; node->op++) {
+    for (node->op = 0; node->op < NODE_OP_COUNT; node->op++) {
         if (chars_equal(parser->reader.at, length, node_name(node->op))) {
             parser->reader.at += length;
             return true;

@@ -47,6 +47,10 @@ typedef struct {
 #define ANY_MEMORY ((MemoryRange){0, MAX_MEMORY_WORDS})
 #define TRACE_BUFFER ((MemoryRange){MAX_MEMORY_WORDS, MAX_MEMORY_WORDS + 1}) // for trace_write
 
+static inline bool ranges_meet(MemoryRange a, MemoryRange b) {
+    return a.start < b.end && b.start < a.end;
+}
+
 // The least range that holds both.
 static inline MemoryRange memory_hull(MemoryRange a, MemoryRange b) {
     return (MemoryRange){MIN(a.start, b.start), MAX(a.end, b.end)};

@@ -4,10 +4,6 @@ static bool covers(MemoryRange outer, MemoryRange inner) {
     return outer.start <= inner.start && inner.end <= outer.end;
 }
 
-static bool overlaps(MemoryRange a, MemoryRange b) {
-    return a.start < b.end && b.start < a.end;
-}
-
 static MemoryRange half_of(MemoryRange range, unsigned half) {
     uint32_t middle = range.start + (range.end - range.start) / 2;
     return half ? (MemoryRange){middle, range.end} : (MemoryRange){range.start, middle};
@@ -27,7 +23,7 @@ static void raise_in(Stamps *stamps, uint32_t at, MemoryRange here, MemoryRange 
         return;
     }
     for (unsigned half = 0; half < 2; half++) {
-        if (!overlaps(half_of(here, half), range))
+        if (!ranges_meet(half_of(here, half), range))
             continue;
         uint32_t child = stamps->trees.items[at].halves[half];
         if (!child)
@@ -54,7 +50,7 @@ void stamps_raise(Stamps *stamps, MemoryRange range, uint32_t stamp) {
 
 static uint32_t highest_in(const Stamps *stamps, uint32_t at, MemoryRange here, MemoryRange range) {
     const StampTree *tree = &stamps->trees.items[at];
-    if (!overlaps(here, range))
+    if (!ranges_meet(here, range))
         return 0;
     if (covers(range, here))
         return tree->highest;

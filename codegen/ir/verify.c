@@ -14,6 +14,9 @@ static const char *signature(unsigned op) {
         return "sv";
     case NODE_PACK:
         return "vssssssss";
+    case NODE_PAIR:
+        return "vss";
+    case NODE_ANY:
     case NODE_INPUT:
     case OP_CONST:
         return "s";

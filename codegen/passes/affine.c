@@ -73,8 +73,9 @@ static bool *find_computed(const Dag *dag) {
             is_computed[id] = true;
             EACH_ARG (arg, node_at(dag, id))
                 is_computed[arg] = true;
-        } else if (sum.term_count == 2 && sum.terms[0].node != sum.terms[1].node) {
-            for (unsigned i = 0; i < 2; i++) {
+        } else if (dag->facts.plan.keeps_shared_sums ||
+                   (sum.term_count == 2 && sum.terms[0].node != sum.terms[1].node)) {
+            for (unsigned i = 0; i < sum.term_count; i++) {
                 is_computed[sum.terms[i].node] |= is_summed[sum.terms[i].node];
                 is_summed[sum.terms[i].node] = true;
             }
@@ -124,6 +125,10 @@ static DagId carry(Rewrite *rewrite, DagId id, void *context) {
         total = add_carried(&rewrite->builder, total, part);
     }
     chains->carried[id] = total;
+    // A shift that nothing has joined keeps its amount, which other work may share.
+    if (chains->is_computed[id] && node_at(rewrite->old, id)->op == OP_SHL && sum.term_count &&
+        chains->is_computed[sum.terms[0].node] && rewrite->old->facts.plan.keeps_shared_sums)
+        return 0;
     if (chains->is_computed[id])
         return compute(&rewrite->builder, total, node_at(rewrite->old, id)->is_vector);
     return build_constant(&rewrite->builder, 0, false); // stands in; nothing reads it

@@ -42,9 +42,10 @@ double estimate_cycles(const Estimate *work, const Machine *machine);
 // nearly full has none.
 uint32_t estimate_spare_loads(const Estimate *work, const Machine *machine);
 
-// Whether the item at `index` is one of `chosen` that are spread evenly over `count`.
-static inline bool is_evenly_chosen(uint64_t index, uint64_t chosen, uint64_t count) {
-    return (index + 1) * chosen / count != index * chosen / count;
+// How many of `count` things fall to the nth of `places`, when they are spread evenly. The last
+// place is the first to get one.
+static inline uint32_t even_share(uint64_t count, uint64_t nth, uint64_t places) {
+    return (uint32_t)(count * (nth + 1) / places - count * nth / places);
 }
 
 #endif

@@ -59,18 +59,6 @@ static DagId read_vector(Importer *importer, Word first) {
     return build_pack(&importer->builder, lanes);
 }
 
-// Dead lanes are computed like the rest, since any junk will do, except that they must not fault.
-static DagId divide_live_lanes(DagBuilder *builder, const DagNode *node, LaneMask live) {
-    DagId lanes[VLEN];
-    for (unsigned lane = 0; lane < VLEN; lane++) {
-        lanes[lane] = build_lane(builder, node->args[0], lane);
-        if (live >> lane & 1)
-            lanes[lane] = build_binary(builder, node->op, lanes[lane],
-                                       build_lane(builder, node->args[1], lane));
-    }
-    return build_pack(builder, lanes);
-}
-
 static Op dag_form(Op op) {
     switch (op) {
     case OP_VLOAD:
@@ -106,8 +94,10 @@ static DagId build_op(Importer *importer, const IrOp *op) {
         node.args[node.arg_count++] = build_constant(builder, op->operands[2], false);
     if (node.op == OP_OR && op->operands[1] == op->operands[2])
         return node.args[0];
-    if (node.is_vector && op_divides(node.op) && op->lanes != ALL_LANES)
-        return divide_live_lanes(builder, &node, op->lanes);
+    // Dead lanes are computed like the rest, since any junk will do, except that they must not
+    // fault.
+    if (node.is_vector && op_divides(node.op))
+        return build_partial_division(builder, node.op, node.args[0], node.args[1], op->lanes);
     return build(builder, node);
 }
 

@@ -171,7 +171,9 @@ static void emit_op(DagLowering *lowering, DagId id) {
     IrOp *op = ir_add(lowering->ir, machine_form(node), operands[0], operands[1], operands[2],
                       operands[3]);
     op->lanes = lowering->places[id].needed;
-    op->memory = node->memory;
+    const StoreBuffers *buffers = &lowering->dag->facts.buffers;
+    op->memory = ranges_meet(node->memory, buffers->dump) ? memory_hull(node->memory, buffers->all)
+                                                          : node->memory;
 }
 
 // By node: whether a constant must be made where it lies. It need not if it is only made again in
@@ -182,8 +184,10 @@ static bool *find_made_constants(const DagLowering *lowering) {
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
         is_made[id] = lowering->block_at[id] != IR_NONE;
-        if (node->op != NODE_PACK && node->op != NODE_OUTPUT && lowering->places[id].needed)
-            EACH_ARG (arg, node)
+        if (node->op == NODE_OUTPUT || !lowering->places[id].needed)
+            continue;
+        EACH_ARG (arg, node)
+            if (node->op != NODE_PACK || lowering->places[id].holds >> arg_at & 1)
                 is_made[arg] |= lowering->ir->scratch_is_dirty || !node_equals(dag, arg, 0);
     }
     return is_made;

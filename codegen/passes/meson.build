@@ -8,6 +8,7 @@ library_sources += files(
   'forward.c',
   'import.c',
   'lower.c',
+  'overlap.c',
   'passes.c',
   'place.c',
   'plan.c',
@@ -24,6 +25,7 @@ library_sources += files(
   'xor.c',
 )
 
+subdir('constants')
 subdir('fit')
 subdir('flow')
 subdir('lookups')

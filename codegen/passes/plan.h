@@ -25,6 +25,8 @@ typedef struct {
 #define PASS_PLAN_MEMBER(key, most) uint32_t key;
     PASS_PLAN_KEYS(PASS_PLAN_MEMBER)
 #undef PASS_PLAN_MEMBER
+    uint32_t keeps_shared_sums, arithmetic_steps, groups_in_flight, stagger, paired_broadcasts,
+        immediates, load_immediates, memory_broadcasts, select_broadcasts, constant_search;
 } PassPlan;
 
 // Part of a plan. All zeros leaves every choice to the planner.

@@ -1,5 +1,8 @@
 // Moves work between flow and arithmetic. Where c is 0 or 1, `c ? a : b` is `c * (a - b) + b`, so
-// whichever of the two binds hands such choices to the other, the cheapest first.
+// whichever of the two binds hands such choices to the other, the cheapest first. A plan may
+// say instead how far each group goes from selects to arithmetic.
+#include "codegen/passes/selects.h"
+
 #include "codegen/ir/dag_builder.h"
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/list.h"
@@ -126,15 +129,15 @@ static bool choose_moves(const Dag *dag, bool *is_moved) {
 // The new tree of selects `base`, with `step` added to each of its leaves.
 static DagId add_to_leaves(DagBuilder *builder, DagId base, DagId step) {
     DagNode node = *node_at(&builder->dag, base);
+    if (node.op != OP_SELECT && node_is_boolean(&builder->dag, base))
+        return build_select(builder, base, build_with_constant(builder, OP_ADD, step, 1), step);
     if (node.op != OP_SELECT)
         return build_binary(builder, OP_ADD, step, base);
     DagId set = add_to_leaves(builder, node.args[1], step);
     return build_select(builder, node.args[0], set, add_to_leaves(builder, node.args[2], step));
 }
 
-static DagId move(Rewrite *rewrite, DagId id, void *context) {
-    if (!((const bool *)context)[id])
-        return 0;
+static DagId move(Rewrite *rewrite, DagId id) {
     DagBuilder *builder = &rewrite->builder;
     DagNode node = rewrite_args(rewrite, id);
     if (node.op == OP_SELECT) {
@@ -151,14 +154,57 @@ static DagId move(Rewrite *rewrite, DagId id, void *context) {
     return build_select(builder, bit, add_to_leaves(builder, base, step), base);
 }
 
-// A tree that has grown may grow again.
+static DagId move_if_chosen(Rewrite *rewrite, DagId id, void *is_moved) {
+    return ((const bool *)is_moved)[id] ? move(rewrite, id) : 0;
+}
+
+// The leaves of the tree that a sum becomes, where its base is already what it will be.
+static uint32_t leaves_as_selects(const Rewrite *rewrite, const uint32_t *uses, BitStep parts) {
+    const Dag *dag = &rewrite->builder.dag;
+    DagId base = rewritten(rewrite, parts.base);
+    const DagNode *tree = node_at(dag, base);
+    if (!parts.base || is_uniform(dag, base))
+        return 2;
+    bool has_two = tree->op == OP_SELECT
+                       ? uses[parts.base] == 1 && is_uniform(dag, tree->args[1]) &&
+                             is_uniform(dag, tree->args[2])
+                       : node_is_boolean(dag, base);
+    return has_two ? 4 : UINT32_MAX;
+}
+
+static DagId move_as_planned(Rewrite *rewrite, DagId id, void *uses) {
+    const Dag *dag = rewrite->old;
+    const DagNode *node = node_at(dag, id);
+    if (!node->is_vector || !node_is_boolean(dag, node->args[node->op == OP_SUB]))
+        return 0;
+    uint32_t steps = even_share(dag->facts.plan.arithmetic_steps,
+                                (uint32_t)MAX(node->origin.group, 0), dag->facts.groups);
+    if (node->op == OP_SELECT)
+        return steps >= STEP_NO_LEAVES && is_uniform(dag, node->args[1]) &&
+                       is_uniform(dag, node->args[2])
+                   ? move(rewrite, id)
+                   : 0;
+    BitStep parts = as_bit_step(dag, node);
+    bool is_moved = steps < STEP_NO_SUMS && parts.bit &&
+                    (!parts.step || is_uniform(dag, parts.step)) &&
+                    leaves_as_selects(rewrite, uses, parts) <= (steps == STEP_ONE_BIT_SUMS ? 2 : 4);
+    return is_moved ? move(rewrite, id) : 0;
+}
+
 void balance_selects(Dag *dag) {
+    if (dag->facts.groups) {
+        uint32_t *uses = dag_count_uses(dag);
+        dag_rewrite(dag, move_as_planned, uses);
+        memory_free(uses);
+        return;
+    }
+    // A tree that has grown may grow again.
     bool has_moved = true;
     for (uint32_t leaves = 1; has_moved && leaves <= MOST_LEAVES_DOUBLED; leaves *= 2) {
         bool *is_moved = NEW(bool, dag->nodes.count);
         has_moved = choose_moves(dag, is_moved);
         if (has_moved)
-            dag_rewrite(dag, move, is_moved);
+            dag_rewrite(dag, move_if_chosen, is_moved);
         memory_free(is_moved);
     }
 }

@@ -128,3 +128,52 @@ void stagger(Dag *dag, const Chains *chains, double at_once) {
                 (int32_t)((double)chains->before[id] / at_once) + (int32_t)chains->progress[id];
     }
 }
+
+static GroupRound round_due(const RegionFacts *facts, uint32_t wave, uint32_t rounds,
+                            uint32_t group, uint32_t round) {
+    uint32_t whole = rounds * TICKS_PER_ROUND;
+    uint32_t start = group / wave * whole + group % wave * MIN(facts->plan.stagger, whole);
+    return (GroupRound){(int32_t)(start + round * TICKS_PER_ROUND), group, round};
+}
+
+static int by_tick(const void *left, const void *right) {
+    const GroupRound *a = left, *b = right;
+    if (a->tick != b->tick)
+        return a->tick < b->tick ? -1 : 1;
+    return a->group < b->group ? -1 : 1;
+}
+
+GroupRound *rounds_in_order(const RegionFacts *facts, uint32_t groups, uint32_t rounds) {
+    GroupRound *order = NEW(GroupRound, (size_t)groups * rounds);
+    uint32_t wave = wave_size(facts->groups, facts->plan.groups_in_flight);
+    for (uint32_t group = 0; group < groups; group++)
+        for (uint32_t round = 0; round < rounds; round++)
+            order[(size_t)group * rounds + round] = round_due(facts, wave, rounds, group, round);
+    qsort(order, (size_t)groups * rounds, sizeof *order, by_tick);
+    return order;
+}
+
+static bool is_in_round(const DagNode *node) {
+    return node->origin.group >= 0 && node->origin.round >= 0;
+}
+
+void stagger_rounds(Dag *dag) {
+    uint32_t first_group = UINT32_MAX, rounds = 0;
+    uint32_t wave = wave_size(dag->facts.groups, dag->facts.plan.groups_in_flight);
+    ARRAY_EACH (const DagNode, node, dag->nodes) {
+        if (node != dag->nodes.items && is_in_round(node)) {
+            first_group = MIN(first_group, (uint32_t)node->origin.group);
+            rounds = MAX(rounds, (uint32_t)node->origin.round + 1);
+        }
+    }
+    EACH_NODE (id, dag) {
+        DagNode *node = &dag->nodes.items[id];
+        if (is_in_round(node))
+            node->hint =
+                round_due(&dag->facts, wave, rounds, (uint32_t)node->origin.group - first_group,
+                          (uint32_t)node->origin.round)
+                    .tick;
+        else if (node->op != OP_LOAD && node->op != OP_STORE)
+            node->hint = IR_WHEN_NEEDED;
+    }
+}

@@ -20,4 +20,27 @@ void chains_free(Chains *chains);
 // Sets the hints so that about `at_once` chains are under way together; 0 keeps the nodes' order.
 void stagger(Dag *dag, const Chains *chains, double at_once);
 
+// Where the work is in groups that go through rounds, a plan may give its own stagger. The groups
+// then run in waves. Within one, each starts a little after the last; and each takes the place of a
+// group of the wave before.
+
+enum { TICKS_PER_ROUND = 100 }; // the unit of a plan's stagger
+
+// The waves are as even as they can be.
+static inline uint32_t wave_size(uint32_t groups, uint32_t most_in_flight) {
+    return CEIL_DIV(groups, CEIL_DIV(groups, most_in_flight));
+}
+
+// One round of one group.
+typedef struct {
+    int32_t tick;
+    uint32_t group, round;
+} GroupRound;
+
+// All the rounds of that many groups, as they fall due. Work that takes turns at a buffer should be
+// built in this order. The caller frees the result.
+GroupRound *rounds_in_order(const RegionFacts *facts, uint32_t groups, uint32_t rounds);
+// Sets the hints to that order. Loads and stores that belong to no round keep theirs.
+void stagger_rounds(Dag *dag);
+
 #endif

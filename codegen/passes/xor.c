@@ -44,7 +44,10 @@ static bool is_masked_choice(const Dag *dag, const Masks *masks, DagId id, uint3
            masks->absorbs[choice];
 }
 
-static bool takes_mask(const Dag *dag, const Masks *masks, const DagNode *user, unsigned at) {
+static bool takes_mask(const Dag *dag, const Masks *masks, DagId id, unsigned at) {
+    const DagNode *user = node_at(dag, id);
+    if (user->op == NODE_OUTPUT)
+        return masks->is_free && masks->is_free[id];
     if (user->op == OP_AND)
         return at == 0 && node_equals(dag, user->args[1], 1);
     return user->op == OP_XOR && masks->absorbs[user->args[1 - at]];
@@ -69,7 +72,7 @@ static bool find_deferred(const Dag *dag, Masks *masks) {
         else
             masks->deferred[id] = find_mask(dag, uses, id);
         for (unsigned i = 0; i < node->arg_count; i++)
-            if (!takes_mask(dag, masks, node, i))
+            if (!takes_mask(dag, masks, id, i))
                 masks->deferred[node->args[i]].inner = 0;
     }
     memory_free(uses);
@@ -105,6 +108,11 @@ static DagId build_without_mask(Rewrite *rewrite, DagId id, DagId inner) {
 
 static DagId take_mask(Rewrite *rewrite, const DagNode *user, unsigned at, DeferredXor deferred) {
     DagBuilder *builder = &rewrite->builder;
+    if (user->op == NODE_OUTPUT) {
+        DagNode output = *user;
+        output.args[0] = build_with_constant(builder, OP_XOR, deferred.without, deferred.mask);
+        return build(builder, output);
+    }
     if (user->op == OP_AND) {
         DagId bit = build_with_constant(builder, OP_AND, deferred.without, 1);
         return build_with_constant(builder, OP_XOR, bit, deferred.mask & 1);

@@ -4,7 +4,8 @@
 
 #include "codegen/ir/dag.h"
 
-// `is_free`, which may be null, marks the values that can be xored with a constant for nothing.
+// `is_free`, which may be null, marks the values that can be xored with a constant for nothing,
+// and the outputs that may have it xored back in, which costs what leaving it out has saved.
 // Returns whether the graph has changed.
 bool defer_xor_constants_to(Dag *dag, const bool *is_free);
 

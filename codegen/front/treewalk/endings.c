@@ -8,23 +8,30 @@
 
 enum { WIDTH = PICKED_RECORD_WORDS };
 
-static Word mix_picked(WalkBuilder *builder, WalkerGroup *group, const PickSources *sources) {
-    pick_store(builder->ir, &group->pick, sources);
-    group->picked = ir_block(builder->ir, (VLEN + 1) * WIDTH);
-    for (unsigned part = 0; part < WIDTH; part++)
-        buffer_take(builder, builder->tables.record_buffer + part * VLEN,
-                    group->picked + part * VLEN, ALL_LANES);
-    Word mixed = ir_block(builder->ir, VLEN);
-    for (unsigned slot = 0; slot < VLEN; slot++)
-        mix_lane(builder, group, mixed, pick_lane_of_slot(WIDTH, slot),
-                 group->picked + slot * WIDTH);
-    return mixed;
+// A field of the record that has been picked for a slot.
+static DagId picked_field(WalkBuilder *builder, const WalkerGroup *group, unsigned slot,
+                          unsigned field) {
+    unsigned word = slot * WIDTH + field - FIELD_NODE;
+    return build_lane(&builder->graph, group->picked[word / VLEN], word % VLEN);
 }
 
-Word mix_scattered_record(WalkBuilder *builder, WalkerGroup *group) {
+static DagId mix_picked(WalkBuilder *builder, WalkerGroup *group, const PickSources *sources) {
+    pick_store(&builder->graph, &group->pick, sources);
+    for (unsigned part = 0; part < WIDTH; part++)
+        group->picked[part] =
+            buffer_take(builder, builder->tables.record_buffer + part * VLEN, ALL_LANES);
+    DagId mixed[VLEN];
+    for (unsigned slot = 0; slot < VLEN; slot++) {
+        unsigned lane = pick_lane_of_slot(WIDTH, slot);
+        mixed[lane] = mix_lane(builder, group, lane, group->picked[slot * WIDTH / VLEN], lane);
+    }
+    return build_pack(&builder->graph, mixed);
+}
+
+DagId mix_scattered_record(WalkBuilder *builder, WalkerGroup *group) {
     uint32_t depth = builder->plan->select_depths;
     records_build(builder, 0);
-    ir_set_purpose(builder->ir, "pick");
+    set_purpose(builder, "pick");
     group->pick = pick_start(pick_buffer(builder, WIDTH), group->lanes);
     for (uint32_t d = 0; d < depth; d++)
         pick_add_bit(builder, group, d);
@@ -33,45 +40,55 @@ Word mix_scattered_record(WalkBuilder *builder, WalkerGroup *group) {
         uint32_t position = 0;
         for (uint32_t d = 0; d < depth; d++)
             position = 2 * position + (choice >> d & 1);
-        for (unsigned lane = 0; lane < VLEN; lane++)
-            sources.runs[lane][choice] = builder->records[0][position] + FIELD_NODE;
+        for (unsigned word = 0; word < WIDTH; word++) {
+            DagId field = record_field(builder, depth, position, FIELD_NODE + word);
+            for (unsigned lane = 0; lane < VLEN; lane++)
+                sources.runs[lane][choice][word] = field;
+        }
     }
     return mix_picked(builder, group, &sources);
 }
 
-Word mix_parent_of_records(WalkBuilder *builder, WalkerGroup *group) {
+DagId mix_parent_of_records(WalkBuilder *builder, WalkerGroup *group) {
     const RecordLevel *level = records_build_last(builder);
-    ir_set_purpose(builder->ir, "address");
-    Word address = select_address(builder, group, level->depth - 1, level->base, 2 * RECORD_WORDS);
-    ir_set_purpose(builder->ir, "record");
-    Word mixed = ir_block(builder->ir, VLEN);
+    set_purpose(builder, "address");
+    DagId addresses =
+        position_address(builder, group, level->depth - 1, level->base, 2 * RECORD_WORDS, false);
+    set_purpose(builder, "record");
+    DagId mixed[VLEN];
     for (unsigned slot = 0; slot < VLEN; slot++) {
         unsigned lane = pick_lane_of_slot(WIDTH, slot);
-        Word window = group->windows[lane] = ir_block(builder->ir, 2 * VLEN);
-        load_window(builder, window, address + lane, ALL_LANES, level->range);
-        mix_lane(builder, group, mixed, lane, window + FIELD_SPARE);
+        DagId window = load_window(builder, group, addresses, lane, level->range);
+        mixed[lane] = mix_lane(builder, group, lane, window, FIELD_SPARE);
     }
-    return mixed;
+    return build_pack(&builder->graph, mixed);
 }
 
-Word mix_early_record(WalkBuilder *builder, WalkerGroup *group) {
-    ir_set_purpose(builder->ir, "pick");
+DagId mix_early_record(WalkBuilder *builder, WalkerGroup *group) {
+    set_purpose(builder, "pick");
     group->pick = pick_start(pick_buffer(builder, WIDTH), group->lanes);
     pick_add_bit(builder, group, builder->plan->select_depths - 1);
     PickSources sources;
     for (unsigned lane = 0; lane < VLEN; lane++)
-        for (uint32_t choice = 0; choice < 2; choice++)
-            sources.runs[lane][choice] = group->windows[lane] + choice * RECORD_WORDS + FIELD_NODE;
+        for (unsigned choice = 0; choice < 2; choice++)
+            for (unsigned word = 0; word < WIDTH; word++)
+                sources.runs[lane][choice][word] =
+                    build_lane(&builder->graph, group->windows[lane],
+                               choice * RECORD_WORDS + FIELD_NODE + word);
     return mix_picked(builder, group, &sources);
 }
 
-Word mix_child_of_picked(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
-    Word mixed = ir_block(builder->ir, VLEN);
-    for (unsigned part = 0; part < WIDTH; part++) {
-        LaneMask lanes = 0;
-        for (unsigned slot = 0; slot < VLEN; slot++)
-            lanes |= (slot * WIDTH / VLEN == part) << pick_lane_of_slot(WIDTH, slot);
-        mix_chosen_children(builder, group, depth, mixed, group->picked + part * VLEN + 1, lanes);
+DagId mix_child_of_picked(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
+    Children children;
+    LaneMask lanes[WIDTH] = {0}; // by the part of the buffer in which their records start
+    for (unsigned slot = 0; slot < VLEN; slot++) {
+        unsigned lane = pick_lane_of_slot(WIDTH, slot);
+        children.left[lane] = picked_field(builder, group, slot, FIELD_LEFT);
+        children.right[lane] = picked_field(builder, group, slot, FIELD_RIGHT);
+        lanes[slot * WIDTH / VLEN] |= 1U << lane;
     }
-    return mixed;
+    DagId mixed[VLEN];
+    for (unsigned part = 0; part < WIDTH; part++)
+        mix_chosen_children(builder, group, depth, &children, lanes[part], mixed);
+    return build_pack(&builder->graph, mixed);
 }

@@ -1,6 +1,6 @@
 #include "codegen/front/treewalk/layout.h"
 
-#include "codegen/backend/picks.h"
+#include "codegen/passes/lookups/picks.h"
 
 // The tree is taken from the root down. The walkers' words are taken from the last walker back,
 // because the last walkers are the last to need theirs.

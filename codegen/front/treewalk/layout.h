@@ -47,9 +47,9 @@ bool plan_may_pick_records(const Target *target, const Plan *plan);
 
 // From the first on. Picked records are slow, so the last groups keep to gathered ones.
 static inline uint32_t groups_that_may_pick_records(Shape shape) {
-    enum { LAST_GROUPS = 8 };
+    enum { PLAIN_GROUPS = 8 };
     uint32_t groups = shape_groups(shape);
-    return groups - MIN(groups, LAST_GROUPS);
+    return groups - MIN(groups, PLAIN_GROUPS);
 }
 
 // Fails if the records do not fit where the plan puts them.
@@ -74,10 +74,6 @@ static inline bool level_is_below_moduli(const RecordLevel *level) {
 enum { FIRST_POINTER = 2, POINTERS = 4 };
 static inline uint32_t field_in_window(const RecordLevel *level, unsigned field) {
     return level->has_pointers && field < FIELD_LEFT ? field : RECORD_IN_WINDOW + field;
-}
-
-static inline bool ranges_meet(MemoryRange a, MemoryRange b) {
-    return a.start < b.end && b.start < a.end;
 }
 
 #endif

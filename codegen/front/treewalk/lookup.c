@@ -1,20 +1,22 @@
 // The three ways to find each walker's node, and to xor it into the walker's value.
 #include "codegen/front/treewalk/builder.h"
 
-void load_window(WalkBuilder *builder, Word window, Word address, LaneMask useful,
-                 MemoryRange range) {
-    IrOp *load = ir_add(builder->ir, OP_VLOAD, window, address, 0, 0);
-    load->lanes = useful;
-    load->memory = range;
+DagId load_window(WalkBuilder *builder, WalkerGroup *group, DagId addresses, unsigned lane,
+                  MemoryRange range) {
+    DagBuilder *graph = &builder->graph;
+    return group->windows[lane] =
+               build_load(graph, build_lane(graph, addresses, lane), true, range);
 }
 
-void mix_lane(WalkBuilder *builder, const WalkerGroup *group, Word mixed, unsigned lane,
-              Word node) {
-    ir_add(builder->ir, OP_XOR, mixed + lane, group->value + lane, node, 0);
+DagId mix_lane(WalkBuilder *builder, const WalkerGroup *group, unsigned lane, DagId vector,
+               unsigned word) {
+    DagBuilder *graph = &builder->graph;
+    DagId value = build_lane(graph, group->value, lane);
+    return build_binary(graph, OP_XOR, value, build_lane(graph, vector, word));
 }
 
-static Word mix_vector(WalkBuilder *builder, const WalkerGroup *group, Word nodes) {
-    return group_op(builder, group, OP_VXOR, group->value, nodes, 0);
+static DagId mix_vector(WalkBuilder *builder, const WalkerGroup *group, DagId nodes) {
+    return build_binary(&builder->graph, OP_XOR, group->value, nodes);
 }
 
 // Whether no later round of the walk loads a record and goes on to its children.
@@ -26,86 +28,82 @@ static bool is_last_record(const WalkBuilder *builder, uint32_t round) {
     return true;
 }
 
-// Windows land from the last lane down. Each overwrites all of the one before but its children,
-// which so end up side by side. Windows that are kept for picks land apart.
-static Word mix_record(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
+// Windows are loaded from the last lane down. Each can then overwrite all of the one two before but
+// its children, which so end up side by side.
+static DagId mix_record(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
+    DagBuilder *graph = &builder->graph;
     Shape shape = builder->target->shape;
     uint32_t index = (round % (shape.height + 1) - builder->plan->select_depths) / 2;
     bool goes_deeper = shape.rounds - round > 2;
     records_build(builder, index);
     const RecordLevel *level =
         index || goes_deeper ? &builder->tables.levels[index] : records_build_last(builder);
-    ir_set_purpose(builder->ir, "address");
+    set_purpose(builder, "address");
     group->record = record_address(builder, group, level);
 
     bool picks_pointers = level->has_pointers && group->picks_pointers;
     bool takes_seeds = level->has_seeds && !picks_pointers && goes_deeper;
-    group->keeps_windows = (picks_pointers && goes_deeper) ||
-                           (group->picks_children && is_last_record(builder, round));
-    ir_set_purpose(builder->ir, "record");
-    Word mixed = ir_block(builder->ir, VLEN);
-    uint32_t kept = 2 + (group->keeps_windows && picks_pointers ? POINTERS : 0);
-    for (unsigned parity = 0; parity < 2; parity++) {
-        group->children[parity] =
-            ir_block(builder->ir, 3 * kept + (group->keeps_windows ? 2 * VLEN : VLEN + 1));
-    }
+    group->picks_child = (picks_pointers && goes_deeper) ||
+                         (group->picks_children && is_last_record(builder, round));
+    set_purpose(builder, "record");
+    DagId mixed[VLEN];
     for (unsigned lane = lane_count(group->lanes); lane--;) {
-        Word window = group->windows[lane] = group->children[lane % 2] + lane / 2 * kept;
-        load_window(builder, window, group->record + lane,
-                    level->has_pointers ? ALL_LANES : (LaneMask)(ALL_LANES << RECORD_IN_WINDOW),
-                    level->range);
-        mix_lane(builder, group, mixed, lane, window + field_in_window(level, FIELD_NODE));
+        DagId window = load_window(builder, group, group->record, lane, level->range);
+        mixed[lane] = mix_lane(builder, group, lane, window, field_in_window(level, FIELD_NODE));
         if (takes_seeds)
-            buffer_put(builder, lane, window + field_in_window(level, FIELD_SPARE));
+            build_store_at(graph, builder->tables.word_buffer + lane,
+                           build_lane(graph, window, field_in_window(level, FIELD_SPARE)));
     }
-    if (takes_seeds) {
-        group->seeds = ir_block(builder->ir, VLEN);
-        buffer_take(builder, builder->tables.word_buffer, group->seeds, group->lanes);
-    }
-    return mixed;
+    if (takes_seeds)
+        group->seeds = buffer_take(builder, builder->tables.word_buffer, group->lanes);
+    return build_partial_pack(graph, mixed, group->lanes);
 }
 
-Word pick_from_windows(WalkBuilder *builder, WalkerGroup *group, uint32_t first) {
+DagId pick_from_windows(WalkBuilder *builder, WalkerGroup *group, uint32_t first) {
     PickSources sources;
     EACH_LANE (lane, group->lanes)
         for (uint32_t choice = 0; choice < 1U << group->pick.conditions; choice++)
-            sources.runs[lane][choice] = group->windows[lane] + first + choice;
-    pick_store(builder->ir, &group->pick, &sources);
-    Word picked = ir_block(builder->ir, VLEN);
-    buffer_take(builder, builder->tables.word_buffer, picked, group->lanes);
-    return picked;
+            sources.runs[lane][choice][0] =
+                build_lane(&builder->graph, group->windows[lane], first + choice);
+    pick_store(&builder->graph, &group->pick, &sources);
+    return buffer_take(builder, builder->tables.word_buffer, group->lanes);
 }
 
-void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth, Word mixed,
-                         Word left, LaneMask lanes) {
+void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth,
+                         const Children *children, LaneMask lanes, DagId mixed[VLEN]) {
     if (!lanes)
         return;
-    ir_set_purpose(builder->ir, "child");
-    const PathBit *bit = &group->bits[depth - 1];
-    Word flag = bit_condition(builder, group, depth - 1);
-    // A bit alternates only if the lanes that it picks for are all even or all odd.
-    bool is_inverted = bit->is_inverted != (bit->alternates && lanes & ODD_LANES);
-    Word chosen = ir_value(builder->ir, OP_VSELECT, flag, left + !is_inverted, left + is_inverted);
-    ARRAY_LAST(builder->ir->ops).lanes = lanes;
+    DagBuilder *graph = &builder->graph;
+    set_purpose(builder, "child");
+    DagId sides[] = {build_partial_pack(graph, children->left, lanes),
+                     build_partial_pack(graph, children->right, lanes)};
+    bool is_inverted = group->bits[depth - 1].is_inverted;
+    DagId chosen = build_select(graph, bit_flag(builder, group, depth - 1), sides[!is_inverted],
+                                sides[is_inverted]);
     EACH_LANE (lane, lanes)
-        mix_lane(builder, group, mixed, lane, chosen + lane);
+        mixed[lane] = mix_lane(builder, group, lane, chosen, lane);
 }
 
-static Word mix_child(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
-    if (group->keeps_windows) {
-        ir_set_purpose(builder->ir, "pick");
+static DagId mix_child(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
+    enum { LEFT = RECORD_IN_WINDOW + FIELD_LEFT };
+    if (group->picks_child) {
+        set_purpose(builder, "pick");
         group->pick = pick_start(pick_buffer(builder, 1), group->lanes);
         pick_add_bit(builder, group, depth - 1);
-        Word children = pick_from_windows(builder, group, RECORD_IN_WINDOW + FIELD_LEFT);
-        ir_set_purpose(builder->ir, "child");
-        return mix_vector(builder, group, children);
+        DagId picked = pick_from_windows(builder, group, LEFT);
+        set_purpose(builder, "child");
+        return mix_vector(builder, group, picked);
     }
-    Word mixed = ir_block(builder->ir, VLEN);
+    Children children;
+    EACH_LANE (lane, group->lanes) {
+        children.left[lane] = build_lane(&builder->graph, group->windows[lane], LEFT);
+        children.right[lane] = build_lane(&builder->graph, group->windows[lane], LEFT + 1);
+    }
+    DagId mixed[VLEN];
     for (unsigned parity = 0; parity < 2; parity++)
-        mix_chosen_children(builder, group, depth, mixed,
-                            group->children[parity] + RECORD_IN_WINDOW + FIELD_LEFT - parity,
-                            group->lanes & (ODD_LANES >> !parity));
-    return mixed;
+        mix_chosen_children(builder, group, depth, &children, group->lanes & (ODD_LANES >> !parity),
+                            mixed);
+    return build_partial_pack(&builder->graph, mixed, group->lanes);
 }
 
 // How far before its node a gather's address points. The next address is plain twice this one plus
@@ -121,30 +119,35 @@ static uint32_t gather_offset(const WalkBuilder *builder, uint32_t depth) {
     return FIRST_CHUNK;
 }
 
-static Word mix_gather(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
+static DagId mix_gather(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
+    DagBuilder *graph = &builder->graph;
     uint32_t start = builder->layout.tree + (1U << depth) - 1;
     MemoryRange range = {start, start + (1U << depth)};
     uint32_t offset = gather_offset(builder, depth);
-    ir_set_purpose(builder->ir, "address");
-    Word address = position_address(builder, group, depth, start - offset, 1);
+    set_purpose(builder, "address");
+    DagId addresses = position_address(builder, group, depth, start - offset, 1, false);
 
-    ir_set_purpose(builder->ir, "gather");
-    Word vector = ir_block(builder->ir, VLEN);
-    // Lanes take turns in two windows, so that no node can linger among seven words of junk.
-    Word windows[2] = {ir_block(builder->ir, VLEN), ir_block(builder->ir, VLEN)};
-    EACH_LANE (lane, group->lanes) {
-        if (offset) {
-            Word window = windows[lane % 2];
-            load_window(builder, window, address + lane, (LaneMask)(1 << offset), range);
-            mix_lane(builder, group, vector, lane, window + offset);
-        } else {
-            ir_add(builder->ir, OP_LOAD, vector + lane, address + lane, 0, 0)->memory = range;
-        }
-    }
+    set_purpose(builder, "gather");
+    DagId words[VLEN];
+    EACH_LANE (lane, group->lanes)
+        words[lane] = offset ? mix_lane(builder, group, lane,
+                                        load_window(builder, group, addresses, lane, range), offset)
+                             : build_load(graph, build_lane(graph, addresses, lane), false, range);
+    DagId vector = build_partial_pack(graph, words, group->lanes);
     return offset ? vector : mix_vector(builder, group, vector);
 }
 
-Word mix_node(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
+// The lookup pass has made the tree of selects.
+static DagId mix_selected(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
+    DagId nodes = copy_stated(builder, group, builder->statement.rounds[round].nodes);
+    set_purpose(builder, "select");
+    const DagNode *root = node_at(&builder->graph.dag, nodes);
+    if (round && root->op == OP_VBROADCAST && builder->plan->scalar_constants)
+        return scalar_op(builder, group, OP_XOR, group->value, root->args[0]);
+    return mix_vector(builder, group, nodes);
+}
+
+DagId mix_node(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
     Shape shape = builder->target->shape;
     uint32_t depth = round % (shape.height + 1);
     uint32_t rounds_left = shape.rounds - round;
@@ -157,14 +160,7 @@ Word mix_node(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
         return mix_child_of_picked(builder, group, depth);
     switch (plan_lookup(builder->plan, depth)) {
     case LOOKUP_SELECT:
-        ir_set_purpose(builder->ir, "select");
-        // The input values are not encoded.
-        if (round && !depth && builder->plan->scalar_constants)
-            return scalar_op(builder, group, OP_XOR, group->value,
-                             node_scalar(builder, 0, depth_is_encoded(builder, 0)));
-        return mix_vector(
-            builder, group,
-            select_node(builder, group, depth, round && depth_is_encoded(builder, depth)));
+        return mix_selected(builder, group, round);
     case LOOKUP_RECORD:
         return mix_record(builder, group, round);
     case LOOKUP_CHILD:

@@ -1,8 +1,7 @@
 library_sources += files(
   'address.c',
-  'broadcasts.c',
+  'copy.c',
   'endings.c',
-  'hash.c',
   'layout.c',
   'lookup.c',
   'memory.c',
@@ -10,7 +9,7 @@ library_sources += files(
   'plan.c',
   'planner.c',
   'records.c',
-  'shared.c',
+  'statement.c',
   'trials.c',
   'walk.c',
 )

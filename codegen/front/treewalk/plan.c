@@ -144,7 +144,7 @@ void plan_json(Json *json, const char *key, const Plan *plan) {
 }
 
 LookupMethod plan_lookup(const Plan *plan, uint32_t depth) {
-    if (depth < plan->select_depths)
+    if (!depth || depth < plan->select_depths)
         return LOOKUP_SELECT;
     if (depth >= plan_first_gather(plan))
         return LOOKUP_GATHER;

@@ -5,6 +5,7 @@
 #include "isa/machine.h"
 #include "isa/shape.h"
 #include "support/json.h"
+#include "support/memory.h"
 
 // What a kernel is for.
 typedef struct {
@@ -15,15 +16,6 @@ typedef struct {
 
 typedef enum { HASH_STAGES, HASH_MULTIPLY_ADD, HASH_FUSED } HashForm;
 typedef enum { AREA_TREE, AREA_INDICES, AREA_VALUES, AREA_COUNT } MemoryArea;
-
-// The steps from selects to arithmetic that one group can take, each on top of the one before.
-typedef enum {
-    TRADE_NONE,
-    TRADE_ONE_BIT_ADDRESSES, // an address selects on one path bit, and multiplies the others
-    TRADE_ADDRESSES,         // an address multiplies them all
-    TRADE_NODES,             // a select between two nodes is a multiply-add
-    TRADE_MOST = TRADE_NODES,
-} SelectTrade;
 
 enum { MAX_SELECT_DEPTHS = 7, MAX_RECORD_LEVELS = (MAX_HEIGHT + 1) / 2, MAX_COUNT = 1 << 20 };
 
@@ -84,12 +76,17 @@ LookupMethod plan_lookup(const Plan *plan, uint32_t depth);
 
 // The depth at which the selects and the records end.
 static inline uint32_t plan_first_gather(const Plan *plan) {
-    return plan->select_depths + 2 * plan->record_levels;
+    return MAX(plan->select_depths, 1) + 2 * plan->record_levels;
 }
 
 // How many depths the walkers reach.
 static inline uint32_t shape_depths(Shape shape) {
     return shape.rounds < shape.height + 1 ? shape.rounds : shape.height + 1;
+}
+
+// The depth at which the walkers end.
+static inline uint32_t shape_final_depth(Shape shape) {
+    return shape.rounds % (shape.height + 1);
 }
 
 static inline uint32_t shape_groups(Shape shape) {

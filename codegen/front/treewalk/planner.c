@@ -5,6 +5,7 @@
 #include "codegen/front/treewalk/layout.h"
 #include "codegen/front/treewalk/methods.h"
 #include "codegen/front/treewalk/walk.h"
+#include "codegen/passes/selects.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,7 +50,7 @@ static Demand demand_without_immediates(const Ir *ir, const Machine *machine) {
     return demand;
 }
 
-static WorkSample take_sample(const WalkPlanner *planner, Plan plan, SelectTrade trade) {
+static WorkSample take_sample(const WalkPlanner *planner, Plan plan, uint32_t trade) {
     plan.flow_relief = trade * planner->groups;
     plan.groups_in_flight = plan.immediates = plan.load_immediates = MAX_COUNT;
     plan.stagger = plan.memory_broadcasts = plan.select_broadcasts = 0;
@@ -98,12 +99,12 @@ typedef struct {
 static Balance balance_flow(const WalkPlanner *planner, const Plan *plan) {
     const Machine *machine = &planner->target->machine;
     uint32_t groups = planner->groups;
-    Balance best = {.sample = take_sample(planner, *plan, TRADE_NONE)};
+    Balance best = {.sample = take_sample(planner, *plan, 0)};
     best.work = demand_plus(best.sample.first, groups - 1.0, &best.sample.further);
     best.cycles = busy_cycles(best.work, machine);
     Balance now = best;
     bool is_given = plan->flow_relief != OPEN;
-    for (SelectTrade trade = TRADE_NONE + 1; trade <= TRADE_MOST; trade++) {
+    for (uint32_t trade = 1; trade <= MOST_ARITHMETIC_STEPS; trade++) {
         double flow = demand_bound(&now.work, machine).engines[ENGINE_FLOW];
         if (is_given ? now.steps >= plan->flow_relief
                      : FLOW_MARGIN * flow + 2 * ROUND_CYCLES < best.cycles)
@@ -281,7 +282,7 @@ void ranked_plans_sort(RankedPlans *candidates) {
 
 static void add_each_lookup(const WalkPlanner *planner, Plan plan) {
     const Plan *given = planner->given;
-    for (uint32_t selects = 0; selects <= MAX_SELECT_DEPTHS; selects++) {
+    for (uint32_t selects = given->select_depths != 0; selects <= MAX_SELECT_DEPTHS; selects++) {
         for (uint32_t levels = 0; levels <= MAX_RECORD_LEVELS; levels++) {
             uint32_t open_depths = (given->select_depths == OPEN || levels ? selects : 0) +
                                    (given->record_levels == OPEN ? 2 * levels : 0);

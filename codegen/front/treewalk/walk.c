@@ -1,94 +1,42 @@
 #include "codegen/front/treewalk/walk.h"
 
 #include "codegen/front/treewalk/builder.h"
+#include "codegen/ir/verify.h"
+#include "codegen/passes/constants/broadcasts.h"
+#include "codegen/passes/estimate.h"
+#include "codegen/passes/list.h"
+#include "codegen/passes/lower.h"
+#include "codegen/passes/stagger.h"
 
 enum {
-    TICKS_PER_ROUND = 100, // the unit of hints and of a plan's stagger
-    TRIAL_GROUPS = 12,     // enough to meet every kind of ending
-    ENDINGS_APART = 6,     // groups, whose pointers leave the stores for one picked record
-    LATER_ENDINGS = 4,     // groups; the picks of any later one would hold up the end
-    VERY_LAST_GROUPS = 3,  // that finish in the last two cycles
-    LAST_GROUPS = 6,       // that finish in the last few cycles
+    TRIAL_GROUPS = 12, // enough to meet every kind of ending
+    ENDINGS_APART = 6, // groups, whose pointers leave the stores for one picked record
+    LATER_ENDINGS = 4, // groups; the picks of any later one would hold up the end
 };
 
-// One round of one group.
+// A store that is added only after every load of what it overwrites.
 typedef struct {
-    int32_t tick;
-    uint32_t group, round;
-} GroupRound;
-
+    uint32_t address;
+    DagId vector;
+    LaneMask lanes;
+    Origin origin;
+} ResultStore;
 typedef ARRAY(ResultStore) ResultStores;
 
-static int by_tick(const void *left, const void *right) {
-    const GroupRound *a = left;
-    const GroupRound *b = right;
-    if (a->tick != b->tick)
-        return a->tick < b->tick ? -1 : 1;
-    return a->group < b->group ? -1 : 1;
-}
-
-// Of the whole kernel, so that a part of it holds as much scratch.
-static uint32_t wave_size(const WalkBuilder *builder) {
-    uint32_t groups = shape_groups(builder->target->shape);
-    return CEIL_DIV(groups, CEIL_DIV(groups, builder->plan->groups_in_flight));
-}
-
-// Groups run in waves. Within one, each starts `stagger` after the last, so that loads, selects and
-// arithmetic are all in demand at once; and each takes the place of a group of the wave before.
-static GroupRound *list_steps(const WalkBuilder *builder) {
-    uint32_t rounds = builder->target->shape.rounds;
-    uint32_t groups = builder->group_count;
-    uint32_t wave = wave_size(builder);
-    uint32_t stagger = MIN(builder->plan->stagger, rounds * TICKS_PER_ROUND);
-    GroupRound *steps = NEW(GroupRound, (size_t)groups * rounds);
-    for (uint32_t group = 0; group < groups; group++) {
-        uint32_t start = group / wave * rounds * TICKS_PER_ROUND + group % wave * stagger;
-        for (uint32_t round = 0; round < rounds; round++)
-            steps[(size_t)group * rounds + round] =
-                (GroupRound){(int32_t)(start + round * TICKS_PER_ROUND), group, round};
-    }
-    qsort(steps, (size_t)groups * rounds, sizeof *steps, by_tick);
-    return steps;
-}
-
-// The depth at which the walkers end.
-static uint32_t final_depth(Shape shape) {
-    return shape.rounds % (shape.height + 1);
-}
-
-static bool needs_positions(const WalkBuilder *builder) {
-    return builder->target->contract != CONTRACT_VALUES;
-}
-
-static bool is_among_last_groups(const WalkBuilder *builder, const WalkerGroup *group) {
-    return group->index + LAST_GROUPS >= shape_groups(builder->target->shape);
-}
-
-// The last round keeps its encoding only so that the last path bit is as inverted as the others.
-static bool round_ends_encoded(const WalkBuilder *builder, uint32_t round) {
-    Shape shape = builder->target->shape;
-    uint32_t depth = round % (shape.height + 1);
-    if (round + 1 < shape.rounds)
-        return depth_is_encoded(builder, depth == shape.height ? 0 : depth + 1);
-    return needs_positions(builder) && final_depth(shape) && depth_is_encoded(builder, depth);
-}
-
 // The bits that only ever steer selects and picks. Any other would need its plain flag as well.
-static bool bit_may_alternate(const WalkBuilder *builder, const WalkerGroup *group,
-                              uint32_t round) {
+static bool bit_may_alternate(const WalkBuilder *builder, uint32_t round) {
     const Plan *plan = builder->plan;
     const RecordLevel *levels = builder->tables.levels;
     Shape shape = builder->target->shape;
     uint32_t depth = round % (shape.height + 1);
-    if (!plan->paired_broadcasts || group->select_trade >= TRADE_ADDRESSES)
+    if (!plan->paired_broadcasts)
         return false;
     if (depth == 0)
         return plan->select_depths > 1;
     // Each of these saves one vector, which is worth the slower parity only to a tight schedule.
     bool pairs_all = plan->constant_search;
     if (depth == 1 && plan->select_depths == 3)
-        return pairs_all && plan->record_levels &&
-               level_takes_selected_seeds(builder, group, levels);
+        return pairs_all && plan->record_levels && level_takes_selected_seeds(builder, levels);
     if (plan_lookup(plan, depth) != LOOKUP_RECORD || depth + 2 > shape.height ||
         round + 2 >= shape.rounds)
         return false;
@@ -97,84 +45,70 @@ static bool bit_may_alternate(const WalkBuilder *builder, const WalkerGroup *gro
            (pairs_all && (level[1].order == ORDER_SHIFTED || level->has_seeds));
 }
 
-// At the very end alu alone would be too slow for the last constant.
-static HashEnd hash_end(const WalkBuilder *builder, const WalkerGroup *group, uint32_t round) {
-    Shape shape = builder->target->shape;
-    if (round_ends_encoded(builder, round))
-        return HASH_END_ENCODED;
-    bool is_at_end =
-        round + 1 == shape.rounds && group->index + VERY_LAST_GROUPS >= shape_groups(shape);
-    return builder->plan->deferred_constant && !is_at_end ? HASH_END_RARE : HASH_END_PLAIN;
-}
-
 static void walk_round(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
+    const StatedRound *stated = &builder->statement.rounds[round];
     uint32_t depth = round % (builder->target->shape.height + 1);
     if (depth == 0)
-        group->anchors[0].vector = group->anchors[1].vector = IR_NONE;
+        group->anchors[0].vector = group->anchors[1].vector = 0;
     load_value(builder, group);
-    Word mixed = mix_node(builder, group, round);
-    ir_set_purpose(builder->ir, "hash");
-    bool is_encoded = round_ends_encoded(builder, round);
-    group->value = hash(builder, group, mixed, hash_end(builder, group, round));
-    group->bits[depth] = (PathBit){.hashed = group->value,
-                                   .flag = IR_NONE,
-                                   .is_inverted = is_encoded && LAST_CONSTANT % 2,
-                                   .alternates = bit_may_alternate(builder, group, round),
-                                   .alternating_flag = IR_NONE};
+    forget_copies(builder, round);
+    builder->copies[stated->mixed] = mix_node(builder, group, round);
+    group->value = copy_stated(builder, group, stated->hashed);
+    group->bits[depth] =
+        (PathBit){group->value, stated->is_inverted, bit_may_alternate(builder, round)};
+}
+
+// Its pointers are made now, since constants are derived from those that come just before them.
+static void add_result(WalkBuilder *builder, ResultStores *results, uint32_t address, DagId vector,
+                       LaneMask lanes) {
+    EACH_LANE (lane, lanes == ALL_LANES ? 1 : lanes)
+        build_constant(&builder->graph, address + lane, false);
+    set_purpose(builder, "store");
+    ARRAY_PUSH(*results, (ResultStore){address, vector, lanes, builder->graph.origin});
 }
 
 static void finish_group(WalkBuilder *builder, WalkerGroup *group, ResultStores *results) {
     Shape shape = builder->target->shape;
     uint32_t offset = group->index * VLEN;
-    Word value = group->value;
-    if (round_ends_encoded(builder, shape.rounds - 1))
-        value = is_among_last_groups(builder, group)
-                    ? group_op(builder, group, OP_VXOR, value, splat(builder, LAST_CONSTANT), 0)
-                    : rare_constant_op(builder, group, OP_XOR, value, LAST_CONSTANT);
-    ARRAY_PUSH(*results,
-               result_prepare(builder, builder->layout.values + offset, value, group->lanes));
+    add_result(builder, results, builder->layout.values + offset,
+               copy_stated(builder, group, builder->statement.result), group->lanes);
 
-    uint32_t depth = final_depth(shape);
+    uint32_t depth = shape_final_depth(shape);
     uint32_t indices = builder->layout.indices + offset;
     // Walkers that end at the root have their positions in memory already, unless those were lent.
     bool is_lent = table_layout_overlaps(
         &builder->tables, (MemoryRange){indices, indices + lane_count(group->lanes)});
-    if (needs_positions(builder) && (depth || is_lent)) {
-        ir_set_purpose(builder->ir, "position");
+    if (builder->target->contract != CONTRACT_VALUES && (depth || is_lent)) {
+        set_purpose(builder, "position");
         // At the very end, arithmetic idles and a chain of selects would take longer.
-        if (is_among_last_groups(builder, group))
-            group->select_trade = MAX(group->select_trade, TRADE_ADDRESSES);
-        Word index = depth ? position_address(builder, group, depth, (1U << depth) - 1, 1)
-                           : splat(builder, 0);
-        ARRAY_PUSH(*results, result_prepare(builder, indices, index, group->lanes));
+        bool is_urgent = group->index + LAST_GROUPS >= shape_groups(shape);
+        DagId index = depth
+                          ? position_address(builder, group, depth, (1U << depth) - 1, 1, is_urgent)
+                          : build_constant(&builder->graph, 0, true);
+        add_result(builder, results, indices, index, group->lanes);
     }
 }
 
 static void walk_all(WalkBuilder *builder) {
-    Ir *ir = builder->ir;
+    DagBuilder *graph = &builder->graph;
     uint32_t rounds = builder->target->shape.rounds;
     ResultStores results = {0};
-    GroupRound *steps = list_steps(builder);
+    GroupRound *steps = rounds_in_order(&graph->dag.facts, builder->group_count, rounds);
     for (const GroupRound *step = steps; step < steps + (size_t)builder->group_count * rounds;
          step++) {
-        ir->hint = step->tick;
-        ir->origin = (Origin){.group = (int32_t)builder->groups[step->group].index,
-                              .round = (int32_t)step->round};
-        walk_round(builder, &builder->groups[step->group], step->round);
+        WalkerGroup *group = &builder->groups[step->group];
+        graph->origin = (Origin){.group = (int32_t)group->index, .round = (int32_t)step->round};
+        walk_round(builder, group, step->round);
         if (step->round + 1 == rounds)
-            finish_group(builder, &builder->groups[step->group], &results);
+            finish_group(builder, group, &results);
     }
-    ARRAY_EACH (const ResultStore, result, results)
-        result_store(builder, result);
+    ARRAY_EACH (const ResultStore, result, results) {
+        graph->origin = result->origin;
+        store_vector(builder, result->address, result->vector, result->lanes, 0);
+    }
     return_borrowed_tree(builder);
     memory_free(steps);
     ARRAY_FREE(results);
-}
-
-// How many of `count` things fall to the nth of `places`, when they are spread evenly. The last
-// place is the first to get one.
-static uint32_t share(uint64_t count, uint64_t nth, uint64_t places) {
-    return (uint32_t)(count * (nth + 1) / places - count * nth / places);
 }
 
 // Endings take turns at the pick buffer and are slow, so the last groups keep to the plain one.
@@ -188,26 +122,22 @@ static void choose_endings(WalkBuilder *builder) {
     uint32_t chosen = 0;
     for (uint32_t i = 0; i < builder->group_count; i++) {
         WalkerGroup *group = &builder->groups[i];
-        if (group->index < places && share(MIN(places, wanted), group->index, places))
+        if (group->index < places && even_share(MIN(places, wanted), group->index, places))
             group->ending =
-                share(plan->early_records, chosen++, wanted) ? ENDING_EARLY : ENDING_SCATTERED;
+                even_share(plan->early_records, chosen++, wanted) ? ENDING_EARLY : ENDING_SCATTERED;
     }
 }
 
 static void start_groups(WalkBuilder *builder) {
-    builder->groups = ARENA_NEW(&builder->arena, WalkerGroup, builder->group_count);
+    builder->groups = NEW(WalkerGroup, builder->group_count);
     uint32_t first = builder->first_group;
     uint32_t all = shape_groups(builder->target->shape);
     for (uint32_t index = first; index < first + builder->group_count; index++)
         builder->groups[index - first] = (WalkerGroup){
             .index = index,
             .lanes = first_lanes(builder->target->shape.batch - index * VLEN),
-            .select_trade =
-                MIN(share(builder->plan->flow_relief, index, shape_groups(builder->target->shape)),
-                    TRADE_MOST),
-            .picks_pointers = share(MIN(builder->plan->picked_pointers, all), index, all),
-            .picks_children = share(MIN(builder->plan->picked_children, all), index, all),
-            .value = IR_NONE};
+            .picks_pointers = even_share(MIN(builder->plan->picked_pointers, all), index, all),
+            .picks_children = even_share(MIN(builder->plan->picked_children, all), index, all)};
     if (builder->tables.record_buffer != IR_NONE)
         choose_endings(builder);
 }
@@ -216,68 +146,143 @@ static void start_chunks(WalkBuilder *builder) {
     // No chunk is read or lent beyond twice the words of the depths that are not gathered.
     uint32_t depths = plan_first_gather(builder->plan);
     builder->chunk_count = MIN(CEIL_DIV(builder->layout.nodes, VLEN), (2U << depths) / VLEN + 2);
-    builder->chunks = ARENA_NEW(&builder->arena, TreeChunk, builder->chunk_count);
-    for (uint32_t index = 0; index < builder->chunk_count; index++)
-        builder->chunks[index].words = IR_NONE;
+    builder->chunks = NEW(TreeChunk, builder->chunk_count);
 }
 
-static void build(WalkBuilder *builder) {
-    if (!builder->target->shape.rounds || !builder->group_count)
-        return;
-    builder->ir->vectors_stay_whole = !builder->plan->scalar_offload;
+// Shared values have the origin of whichever group needed them first.
+static void label_setup(Dag *dag, Strings *strings) {
+    StringId constant = strings_intern(strings, "constant"),
+             encode = strings_intern(strings, "encode");
+    StringId broadcast = strings_intern(strings, "broadcast");
+    EACH_NODE (id, dag) {
+        DagNode *node = &dag->nodes.items[id];
+        bool is_shared = node->op != OP_LOAD && node->op != OP_STORE;
+        EACH_ARG (arg, node)
+            is_shared &= node_at(dag, arg)->origin.group < 0;
+        bool is_broadcast = node->op == OP_VBROADCAST || node->op == NODE_PAIR;
+        if (is_shared && (node->origin.group >= 0 || is_broadcast || node->op == OP_CONST)) {
+            node->origin = NO_ORIGIN;
+            node->origin.purpose = is_broadcast           ? broadcast
+                                   : node->op == OP_CONST ? constant
+                                                          : encode;
+        }
+    }
+}
+
+// The caller frees their memory facts.
+static RegionFacts walk_facts(const WalkBuilder *builder) {
+    const Target *target = builder->target;
+    const Plan *plan = builder->plan;
+    const TableLayout *tables = &builder->tables;
+    RegionFacts facts = {.machine = &target->machine,
+                         .memory.words = builder->layout.words,
+                         .buffers.all = tables->buffers,
+                         .plan = {.select_entries = 1U << MAX(plan->select_depths, 1) >> 1,
+                                  .anchored_addresses = true,
+                                  .keeps_shared_sums = plan->hash != HASH_FUSED,
+                                  .arithmetic_steps = plan->flow_relief,
+                                  .groups_in_flight = plan->groups_in_flight,
+                                  .stagger = plan->stagger,
+                                  .paired_broadcasts = plan->paired_broadcasts,
+                                  .immediates = plan->immediates,
+                                  .load_immediates = plan->load_immediates,
+                                  .memory_broadcasts = plan->memory_broadcasts,
+                                  .select_broadcasts = plan->select_broadcasts,
+                                  .constant_search = plan->constant_search},
+                         .groups = shape_groups(target->shape),
+                         .is_laid_tightly = true};
+    if (tables->word_buffer != IR_NONE)
+        facts.buffers.lanes = (MemoryRange){tables->word_buffer, tables->word_buffer + VLEN};
+    if (tables->dump != IR_NONE)
+        facts.buffers.dump = (MemoryRange){tables->dump, tables->dump + VLEN};
+    uint32_t header[HEADER_WORDS];
+    shape_header(target->shape, header);
+    for (uint32_t address = 0; address < HEADER_WORDS; address++)
+        ARRAY_PUSH(facts.memory.known, (KnownMemory){one_word(address), header[address]});
+    return facts;
+}
+
+static Dag build_groups(WalkBuilder *builder, RegionFacts facts) {
+    DagBuilder *graph = &builder->graph;
+    builder->statement = state_walk(builder->target, builder->plan, facts, builder->strings);
+    builder->copies = NEW(DagId, builder->statement.dag.nodes.count);
+    *graph = builder_start(facts, WALK_NODE_RULES);
     start_groups(builder);
     start_chunks(builder);
-    shared_start(builder);
-    records_start(builder);
-    buffers_start(builder);
+    setup_begin(builder, "constant");
+    builder->root = build_lane(graph, build_load_at(graph, 0, true), HEADER_WORDS);
+    borrow_buffers(builder);
     walk_all(builder);
-    shared_finish(builder);
-    arena_free(&builder->arena);
+    walk_statement_free(&builder->statement);
+    memory_free(builder->copies);
+    memory_free(builder->groups);
+    memory_free(builder->chunks);
+    return builder_finish(graph);
 }
 
-static bool prepare(WalkBuilder *builder, Ir *ir, const Target *target, const Plan *plan,
-                    uint32_t groups, Error *error) {
-    *builder = (WalkBuilder){.ir = ir,
-                             .target = target,
+// All but the making of its broadcasts.
+static Dag build_graph(WalkBuilder *builder) {
+    Dag dag = build_groups(builder, walk_facts(builder));
+    balance_selects(&dag);
+    pair_broadcasts(&dag);
+    label_setup(&dag, builder->strings);
+    stagger_rounds(&dag);
+    dag_assert_valid(&dag, pass_name(PASS_STAGGER));
+    return dag;
+}
+
+static void free_graph(Dag *dag) {
+    memory_facts_free(&dag->facts.memory);
+    dag_free(dag);
+}
+
+static bool has_work(const WalkBuilder *builder) {
+    return builder->target->shape.rounds && builder->group_count;
+}
+
+static void build_ir(WalkBuilder *builder, Ir *ir) {
+    if (!has_work(builder))
+        return;
+    builder->strings = &ir->strings;
+    Dag dag = build_graph(builder);
+    make_broadcasts(&dag);
+    ir->vectors_stay_whole = !builder->plan->scalar_offload;
+    dag_lower(&dag, &(Pins){0}, ir);
+    settle_constants(ir, &dag.facts);
+    ir_assert_valid(ir, pass_name(PASS_CONSTANTS));
+    free_graph(&dag);
+}
+
+static bool prepare(WalkBuilder *builder, const Target *target, const Plan *plan, uint32_t groups,
+                    Error *error) {
+    *builder = (WalkBuilder){.target = target,
                              .plan = plan,
                              .layout = shape_layout(target->shape),
                              .group_count = groups};
     return table_layout_find(&builder->tables, target, plan, error);
 }
 
-// The first groups meet every kind of lookup but the rarest.
-static BroadcastCensus take_census(const Target *target, const Plan *plan) {
-    WalkBuilder builder;
-    BroadcastCensus census = {0};
-    Ir ir = {0};
-    Error ignored;
-    if (prepare(&builder, &ir, target, plan, MIN(shape_groups(target->shape), TRIAL_GROUPS),
-                &ignored)) {
-        builder.census = &census;
-        build(&builder);
-    }
-    ir_free(&ir);
-    // The vector of ones is in the opening too, but is never counted.
-    census.broadcasts = builder.broadcasts - (census.opening_count ? census.opening_count - 1 : 0);
-    return census;
-}
-
 uint32_t walk_broadcasts(const Target *target, const Plan *plan) {
-    return take_census(target, plan).broadcasts;
-}
-
-static void build_counted(WalkBuilder *builder) {
-    const Plan *plan = builder->plan;
-    if (plan->memory_broadcasts || plan->select_broadcasts || plan->scalar_constants)
-        builder->counted = take_census(builder->target, plan);
-    build(builder);
+    WalkBuilder builder;
+    Error ignored;
+    if (!prepare(&builder, target, plan, MIN(shape_groups(target->shape), TRIAL_GROUPS),
+                 &ignored) ||
+        !has_work(&builder))
+        return 0;
+    Strings strings = {0};
+    builder.strings = &strings;
+    Dag dag = build_graph(&builder);
+    uint32_t count = count_movable_broadcasts(&dag);
+    free_graph(&dag);
+    strings_free(&strings);
+    return count;
 }
 
 bool walk_build(Ir *ir, const Target *target, const Plan *plan, uint32_t groups, Error *error) {
     WalkBuilder builder;
-    if (!prepare(&builder, ir, target, plan, groups, error))
+    if (!prepare(&builder, target, plan, groups, error))
         return false;
-    build_counted(&builder);
+    build_ir(&builder, ir);
     return true;
 }
 
@@ -296,13 +301,13 @@ static uint32_t lending_groups(const WalkBuilder *builder) {
 bool walk_build_last(Ir *ir, const Target *target, const Plan *plan, uint32_t groups,
                      Error *error) {
     WalkBuilder builder;
-    if (!prepare(&builder, ir, target, plan, groups, error))
+    if (!prepare(&builder, target, plan, groups, error))
         return false;
     uint32_t all = shape_groups(target->shape);
     uint32_t wanted = MAX(groups, lending_groups(&builder) + groups / 2);
-    uint32_t wave = all ? wave_size(&builder) : 1;
+    uint32_t wave = all ? wave_size(all, plan->groups_in_flight) : 1;
     builder.group_count = MIN(all, CEIL_DIV(wanted, wave) * wave);
     builder.first_group = all - builder.group_count;
-    build_counted(&builder);
+    build_ir(&builder, ir);
     return true;
 }

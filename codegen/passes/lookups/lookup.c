@@ -163,7 +163,7 @@ static size_t choose_in_table(TableLookup *first, size_t count, LookupChoice *pl
         }
     }
     for (size_t i = 0; i < count; i++)
-        first[i].is_chosen = is_evenly_chosen(i, chosen, count);
+        first[i].is_chosen = even_share(chosen, i, count);
     *plan = best;
     return chosen;
 }

@@ -5,6 +5,7 @@ library_sources += files(
   'linear.c',
   'lookup.c',
   'loop_tables.c',
+  'picks.c',
   'records.c',
   'records_choose.c',
   'symbolic.c',

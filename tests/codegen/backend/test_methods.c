@@ -1,12 +1,11 @@
-// Picks, the opening and the mix, on work that has nothing to do with trees.
+// The opening and the mix, on work that has nothing to do with trees.
 #include "codegen/backend/backend.h"
 #include "codegen/backend/mix.h"
 #include "codegen/backend/opening.h"
-#include "codegen/backend/picks.h"
 #include "tests/codegen/backend/random_ir.h"
 #include "tests/suite.h"
 
-enum { FLAGS = 0, TABLE = 32, DUMP = 64, BUFFER = 73, MEMORY_WORDS = 128 };
+enum { MEMORY_WORDS = 128 };
 
 static const SearchOptions brief = {.effort = 20000, .jobs = 1};
 
@@ -19,13 +18,6 @@ static void move_vector(Ir *ir, Op op, uint32_t address, Word vector) {
     IrOp *added = op == OP_VLOAD ? ir_add(ir, op, vector, pointer, 0, 0)
                                  : ir_add(ir, op, pointer, vector, 0, 0);
     added->memory = (MemoryRange){address, address + VLEN};
-}
-
-static Word load(Ir *ir, uint32_t address, uint32_t vectors) {
-    Word block = ir_block(ir, (vectors + 1) * VLEN);
-    for (uint32_t i = 0; i < vectors; i++)
-        move_vector(ir, OP_VLOAD, address + i * VLEN, block + i * VLEN);
-    return block;
 }
 
 // Returns the program's first cycles' lanes of arithmetic.
@@ -43,56 +35,6 @@ static uint32_t run(Ir *ir, uint32_t *memory) {
     ir_free(ir);
     return lanes;
 }
-
-static PickBuffer make_buffer(Ir *ir, uint32_t width) {
-    PickBuffer buffer = {BUFFER, width, .slots = ir_block(ir, VLEN + 1) + 1};
-    buffer.misses = buffer.dump = ir_value(ir, OP_VBROADCAST, constant(ir, DUMP), 0, 0);
-    Word odd_lanes = ir_block(ir, VLEN);
-    ir_add(ir, OP_CONST, buffer.slots - 1, BUFFER - 1, 0, 0);
-    for (unsigned lane = 0; lane < VLEN; lane++) {
-        ir_add(ir, OP_CONST, buffer.slots + lane, pick_slot_address(&buffer, lane), 0, 0);
-        ir_add(ir, OP_CONST, odd_lanes + lane, lane % 2, 0, 0);
-    }
-    if (width == 1)
-        pick_make_misses(ir, &buffer, odd_lanes);
-    return buffer;
-}
-
-START_TEST(a_pick_leaves_the_chosen_run_in_each_slot) {
-    static const LaneMask inversions[] = {0, ALL_LANES, 0xAA, 0x55};
-    for (uint32_t seed = 0; seed < test_cases(200); seed++) {
-        Random random = {seed};
-        uint32_t width = random_one_in(&random, 2) ? 1 : 3;
-        uint32_t conditions = 1 + random_below(&random, MAX_PICK_CONDITIONS);
-        uint32_t memory[MEMORY_WORDS];
-        for (uint32_t i = 0; i < MEMORY_WORDS; i++)
-            memory[i] = i < TABLE && random_one_in(&random, 2) ? 0 : random_word(&random) | 1;
-
-        Ir ir = {0};
-        PickBuffer buffer = make_buffer(&ir, width);
-        Word table = load(&ir, TABLE, 4);
-        Pick pick = pick_start(&buffer, ALL_LANES);
-        uint32_t chosen[VLEN] = {0};
-        for (uint32_t bit = 0; bit < conditions; bit++) {
-            LaneMask inverted = inversions[random_below(&random, COUNT_OF(inversions))];
-            pick_add_condition(&ir, &pick, load(&ir, FLAGS + bit * VLEN, 1), inverted);
-            for (unsigned lane = 0; lane < VLEN; lane++)
-                chosen[lane] |= (!!memory[FLAGS + bit * VLEN + lane] ^ (inverted >> lane & 1U))
-                                << bit;
-        }
-        PickSources sources;
-        for (unsigned lane = 0; lane < VLEN; lane++)
-            for (uint32_t choice = 0; choice < 1U << conditions; choice++)
-                sources.runs[lane][choice] = table + lane + choice * width;
-        pick_store(&ir, &pick, &sources);
-        run(&ir, memory);
-        for (unsigned lane = 0; lane < VLEN; lane++)
-            for (uint32_t word = 0; word < width; word++)
-                ck_assert_uint_eq(memory[pick_slot_address(&buffer, lane) + word],
-                                  memory[TABLE + lane + chosen[lane] * width + word]);
-    }
-}
-END_TEST
 
 // Stores rows of constants, each the row before plus 16, and vectors that follow from one another.
 static uint32_t run_constants(bool fills, uint32_t *memory) {
@@ -158,7 +100,6 @@ START_TEST(a_mix_takes_a_method_that_pays_only_with_another) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, a_pick_leaves_the_chosen_run_in_each_slot);
     tcase_add_test(tests, the_opening_does_more_and_changes_no_result);
     tcase_add_test(tests, a_mix_takes_a_method_that_pays_only_with_another);
 }

@@ -1,5 +1,6 @@
 foreach name, sources : {
   'passes': ['test_passes.c'],
+  'lowering': ['test_lowering.c'],
   'pass_cases': ['test_cases.c'],
   'random_programs': ['test_random.c', 'program_draw.c'],
 }

@@ -1,24 +1,26 @@
-// Picks through stores: for each lane, one of several runs of scratch words, chosen by flags, on
+// Picks through stores: for each lane, one of several runs of words, chosen by flags, on
 // the store engine and with no arithmetic. A store whose address a select has chosen lands in the
 // lane's slot of a buffer or in a dump, so it is a conditional move. The buffer is then loaded.
 //
 // Where a slot is one word, even lanes need half the stores: a vector stored at the slot or one
 // word before it puts either of two neighbouring words there. That spoils the odd slots on both
 // sides, which are therefore filled afterwards, a word at a time.
-#ifndef VLIW_CODEGEN_BACKEND_PICKS_H
-#define VLIW_CODEGEN_BACKEND_PICKS_H
+#ifndef VLIW_CODEGEN_PASSES_LOOKUPS_PICKS_H
+#define VLIW_CODEGEN_PASSES_LOOKUPS_PICKS_H
 
-#include "codegen/ir/ir.h"
+#include "codegen/ir/dag_builder.h"
 
-enum { MAX_PICK_CONDITIONS = 3, MAX_PICK_CHOICES = 1 << MAX_PICK_CONDITIONS };
+enum { MAX_PICK_CONDITIONS = 3, MAX_PICK_CHOICES = 1 << MAX_PICK_CONDITIONS, MAX_PICK_WIDTH = 3 };
 
-// VLEN slots of an odd width, side by side in memory. The caller supplies the vectors.
+// VLEN slots of an odd width, side by side in memory.
 typedef struct {
     uint32_t address, width;
-    Word slots;  // by lane, pick_slot_address()
-    Word misses; // where a store goes if the first condition fails: for wider slots, the dump
-    Word dump;   // in every lane, the address of VLEN words that nothing reads
+    DagId slots;  // by lane, pick_slot_address()
+    DagId misses; // where a store goes if the first condition fails: for wider slots, the dump
+    DagId dump;   // in every lane, the address of the region's dump
 } PickBuffer;
+
+PickBuffer pick_buffer_build(DagBuilder *builder, uint32_t address, uint32_t width);
 
 // Which lane a slot belongs to: the one in which it starts, once the buffer is loaded.
 static inline unsigned pick_lane_of_slot(uint32_t width, unsigned slot) {
@@ -26,9 +28,6 @@ static inline unsigned pick_lane_of_slot(uint32_t width, unsigned slot) {
 }
 
 uint32_t pick_slot_address(const PickBuffer *buffer, unsigned lane);
-// For one-word slots. The word before `slots` must hold the address before the buffer's, and
-// `odd_lanes` must be zero in just the even lanes.
-void pick_make_misses(Ir *ir, PickBuffer *buffer, Word odd_lanes);
 // All that picks may overwrite, but for the dump.
 MemoryRange pick_buffer_range(uint32_t address, uint32_t width);
 
@@ -39,22 +38,22 @@ typedef struct {
     LaneMask lanes;
     uint32_t conditions;
     LaneMask inverted[MAX_PICK_CONDITIONS]; // the lanes in which a 0 of the choice enables a store
-    Word addresses[MAX_PICK_CHOICES];       // the slot, where all the conditions of a set enable it
+    DagId addresses[MAX_PICK_CHOICES];      // the slot, where all the conditions of a set enable it
 } Pick;
 
 Pick pick_start(const PickBuffer *buffer, LaneMask lanes);
 // The choice's next bit is 1 where `flag` is not zero, or in the `inverted` lanes where it is. Even
 // lanes must agree on that. Takes one select for the first condition, two for the second, and so
 // on.
-void pick_add_condition(Ir *ir, Pick *pick, Word flag, LaneMask inverted);
+void pick_add_condition(DagBuilder *builder, Pick *pick, DagId flag, LaneMask inverted);
 
-// By lane and choice, the first word of a run. VLEN words from there on must lie in its block.
-// One-word runs that differ only in the first bit must be neighbours, in rising order.
+// By lane and choice, the scalars of a run. They take no copying if they are neighbours in scratch,
+// as one-word runs that differ only in the first bit should be too, in rising order.
 typedef struct {
-    Word runs[VLEN][MAX_PICK_CHOICES];
+    DagId runs[VLEN][MAX_PICK_CHOICES][MAX_PICK_WIDTH];
 } PickSources;
 
 // Leaves each lane's run in its slot.
-void pick_store(Ir *ir, const Pick *pick, const PickSources *sources);
+void pick_store(DagBuilder *builder, const Pick *pick, const PickSources *sources);
 
 #endif

@@ -1,0 +1,1 @@
+library_sources += files('broadcasts.c', 'pairs.c', 'start.c')

@@ -1,0 +1,14 @@
+// What a plan's `arithmetic_steps` means to the selects pass.
+#ifndef VLIW_CODEGEN_PASSES_SELECTS_H
+#define VLIW_CODEGEN_PASSES_SELECTS_H
+
+// The steps from selects to arithmetic that one group can take, each on top of the one before. With
+// none, a sum of a constant and multiples of up to two bits is all selects.
+enum {
+    STEP_ONE_BIT_SUMS = 1, // such a sum selects on its first bit, and multiplies the other
+    STEP_NO_SUMS,          // it multiplies both
+    STEP_NO_LEAVES,        // any select between two broadcasts is a multiply-add
+    MOST_ARITHMETIC_STEPS = STEP_NO_LEAVES,
+};
+
+#endif
