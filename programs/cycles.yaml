@@ -8,11 +8,11 @@
 
 # What gen makes from cold.
 - {name: gen-values, plan: {}, contract: values, cycles: 862}
-- {name: gen-indices, plan: {}, contract: indices, cycles: 876}
+- {name: gen-indices, plan: {}, contract: indices, cycles: 875}
 - {name: gen-exact, plan: {}, contract: exact, cycles: 876}
 
 # The ladder.
-- {name: 01-vectors, plan: treewalk/ladder/01-vectors.yaml, contract: indices, effort: 10, cycles: 2082}
+- {name: 01-vectors, plan: treewalk/ladder/01-vectors.yaml, contract: indices, effort: 10, cycles: 1837}
 - {name: 02-multiply-add, plan: treewalk/ladder/02-multiply-add.yaml, contract: indices, effort: 10, cycles: 1587}
 - {name: 03-offload, plan: treewalk/ladder/03-offload.yaml, contract: indices, effort: 10, cycles: 1363}
 - {name: 04-stagger, plan: treewalk/ladder/04-stagger.yaml, contract: indices, effort: 10, cycles: 1337}
@@ -24,15 +24,15 @@
 
 # Other shapes and machines.
 - {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 186}
-- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 383}
-- {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8769}
-- {name: root-only, plan: {}, height: 0, effort: 2, cycles: 761}
-- {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1551}
-- {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 976}
-- {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2625}
+- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 384}
+- {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8742}
+- {name: root-only, plan: {}, height: 0, effort: 2, cycles: 762}
+- {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1552}
+- {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 972}
+- {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2626}
 - {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 469}
 - {name: one-load, plan: {}, machine: {slots: {load: 1}}, contract: values, effort: 2, cycles: 1184}
-- {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1091}
+- {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1094}
 
 # The tree walk as a source.
 - {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 898}

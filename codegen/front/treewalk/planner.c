@@ -282,7 +282,9 @@ void ranked_plans_sort(RankedPlans *candidates) {
 
 static void add_each_lookup(const WalkPlanner *planner, Plan plan) {
     const Plan *given = planner->given;
-    for (uint32_t selects = given->select_depths != 0; selects <= MAX_SELECT_DEPTHS; selects++) {
+    // The root is one broadcast whatever the plan says, so 0 differs only in allowing no records.
+    uint32_t fewest = given->select_depths && planner->target->shape.rounds;
+    for (uint32_t selects = fewest; selects <= MAX_SELECT_DEPTHS; selects++) {
         for (uint32_t levels = 0; levels <= MAX_RECORD_LEVELS; levels++) {
             uint32_t open_depths = (given->select_depths == OPEN || levels ? selects : 0) +
                                    (given->record_levels == OPEN ? 2 * levels : 0);

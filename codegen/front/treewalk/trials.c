@@ -12,7 +12,7 @@ enum {
     TRIAL_EFFORT = 200000,  // a dozen sweeps of the scored shape, which gain most of what many do
     OTHER_AREAS = 2,        // tried for the winner's records: the planner ranks areas well
     AREAS_AFTER_MISFIT = 3, // tried for records that did not fit where the planner liked best
-    PICKS_STAGGER_PERCENT = 114, // groups that come any closer queue for the pick buffer
+    PICKS_STAGGER_PERCENT = 119, // groups that come any closer queue for the pick buffer
     LONG_SEARCH_SWEEPS = 600,    // about what it takes to close the gap on a mixed plan
     TRIAL_STEPS = 1 << 14,       // rounds of groups, in a round of trials: about half a second
 };

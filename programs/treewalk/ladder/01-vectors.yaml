@@ -1,7 +1,7 @@
 # Vector groups, whose loads overlap the hashes of other groups.
 hash: stages
 deferred_constant: false
-select_depths: 0
+select_depths: 1
 record_levels: 0
 address_shortcuts: false
 scalar_offload: false

@@ -1,4 +1,4 @@
-# Affine hash stages as multiply-adds, and depths 0 and 1 by select.
+# Affine hash stages as multiply-adds, and depth 1 by select.
 hash: multiply_add
 deferred_constant: false
 select_depths: 2

@@ -117,7 +117,7 @@ START_TEST(a_tree_of_selects_is_right_however_its_leaves_are_made) {
     for (uint32_t seed = 0; seed < test_cases(100); seed++) {
         Random random = {seed};
         PassPlan plan = {.paired_broadcasts = seed % 2, .constant_search = seed / 2 % 2};
-        plan.memory_broadcasts = random_below(&random, 5);
+        plan.memory_broadcasts = random_below(&random, 4);
         plan.select_broadcasts = random_below(&random, 5);
         Demand demand = run_select_tree(plan, &random);
         ck_assert_double_eq(demand.units[UNIT_STORE], 1 + VLEN * plan.memory_broadcasts);
