@@ -122,7 +122,7 @@ START_TEST(a_loop_makes_no_constants) {
     const char *loop = "top: load const s2, 77\nalu % s8, s8, s2\nflow cond_jump s8, top\n";
     for (unsigned hoists = 0; hoists < 2; hoists++) {
         Machine machine = machine_default();
-        Program program = compile(loop, hoists ? "constants" : "hoist", &machine);
+        Program program = compile(loop, hoists ? "constants,pipeline" : "hoist,pipeline", &machine);
         Slot jump;
         uint32_t last = pc_of(&program, OP_COND_JUMP, &jump);
         ck_assert_uint_eq(last + 1 - jump.operands[1], hoists ? 2 : 3);
