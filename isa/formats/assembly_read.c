@@ -1,5 +1,4 @@
-// Reads assembly. Each parser function is named for its rule, and stops after the blanks that
-// follow what it took. Commas count as blanks; `#` and `;` start comments.
+// Reads assembly. Each parser function is named for its rule.
 //
 //   file      = { directive | NAME ":" | bundle }
 //   bundle    = slot | "{" { slot } "}"
@@ -7,30 +6,18 @@
 //   operand   = NUMBER | "s" NUMBER | NAME [ "[" NUMBER "]" ]
 //
 // A file that uses a label before defining it is read twice.
-#include "isa/formats/assembly.h"
+#include "isa/formats/assembly_scanner.h"
 #include "isa/formats/formats.h"
 #include "isa/formats/reader.h"
 #include "isa/origin.h"
-#include "support/json.h"
-#include "support/suggest.h"
-
-#include <limits.h>
 
 enum { MAX_ADDRESS = 1 << 30 };
 enum { MAX_SHOWN_BYTES = 4 << 20 }; // of a file whose lines reports name, as it goes into pages
 
 typedef struct {
-    Strings names;
-    ARRAY(Span) values; // by StringId - 1
-} Symbols;
-
-typedef struct {
     ProgramReader reader;
-    const char *next;
-    Text word;         // the last name or string that was taken
-    const char *start; // and where it began
+    Scanner scanner;
     Symbols scratch, labels;
-    Symbols literals; // strings as they are spelt, each with its StringId as an address
     ARRAY(ScratchName) declared;
     bool second_pass, needs_second_pass;
     // For giving each slot the line on which it stands. That stops at a tag that names another.
@@ -38,143 +25,16 @@ typedef struct {
     size_t line; // an index into the program's line starts
 } AssemblyParser;
 
-static void add_symbol(Symbols *symbols, const char *name, size_t length, Span value) {
-    strings_intern_bytes(&symbols->names, name, length);
-    ARRAY_PUSH(symbols->values, value);
-}
-
-static const Span *look_up(const Symbols *symbols, const char *name, size_t length) {
-    StringId id = strings_find_bytes(&symbols->names, name, length);
-    return id ? &symbols->values.items[id - 1] : NULL;
-}
-
-static void free_symbols(Symbols *symbols) {
-    strings_free(&symbols->names);
-    ARRAY_FREE(symbols->values);
-}
-
-static size_t offset_of(const AssemblyParser *parser, const char *place) {
-    return (size_t)(place - parser->reader.source->text);
-}
-
-#define fail_at(parser, place, ...)                                                                \
-    error_at((parser)->reader.error, (parser)->reader.source, offset_of(parser, place), __VA_ARGS__)
-
-static void advance(AssemblyParser *parser, size_t count) {
-    const char *next = parser->next + count;
-    while (*next == ' ' || *next == '\t' || *next == ',')
-        next++;
-    parser->next = *next == '#' || *next == ';' ? next + strcspn(next, "\r\n") : next;
-}
-
-static bool take(AssemblyParser *parser, char c) {
-    if (*parser->next != c)
-        return false;
-    advance(parser, 1);
-    return true;
-}
-
-static bool at_line_end(const AssemblyParser *parser) {
-    char c = *parser->next;
-    return !c || c == '\n' || c == '\r' || c == '}';
-}
-
-static bool ends_word(char c) {
-    static const bool ends[UCHAR_MAX + 1] = {
-        [0] = 1,   [' '] = 1, ['\t'] = 1, ['\r'] = 1, ['\n'] = 1,
-        [','] = 1, ['#'] = 1, [';'] = 1,  ['@'] = 1,  ['}'] = 1};
-    return ends[(unsigned char)c];
-}
-
-static bool end_line(AssemblyParser *parser) {
-    return at_line_end(parser) || fail_at(parser, parser->next, "expected the end of the line");
-}
-
-static void skip_blank_lines(AssemblyParser *parser) {
-    while (take(parser, '\n') || take(parser, '\r'))
-        continue;
-}
-
-static const char *take_bytes(AssemblyParser *parser, size_t length) {
-    parser->start = parser->next;
-    text_truncate(&parser->word, 0);
-    text_add_bytes(&parser->word, parser->next, length);
-    advance(parser, length);
-    return text_string(&parser->word);
-}
-
-// Null if no name stands here.
-static const char *take_name(AssemblyParser *parser) {
-    size_t length = name_length(parser->next);
-    return length ? take_bytes(parser, length) : NULL;
-}
-
-// Thousands of slots share a few purposes, so each spelling is decoded once.
-static bool take_string(AssemblyParser *parser, StringId *string) {
-    const char *literal = parser->next;
-    size_t length = strcspn(literal + 1, "\"\n") + 1;
-    length += literal[length] == '"';
-    const Span *known = look_up(&parser->literals, literal, length);
-    if (known) {
-        *string = known->address;
-        advance(parser, length);
-        return true;
-    }
-    size_t start = offset_of(parser, literal), end = start;
-    text_truncate(&parser->word, 0);
-    if (!json_read_string(parser->reader.source, &end, &parser->word, parser->reader.error))
-        return false;
-    *string = strings_intern(&parser->reader.program->strings, text_string(&parser->word));
-    if (end - start == length && parser->literals.values.count < MAX_STRINGS)
-        add_symbol(&parser->literals, literal, length, (Span){.address = *string});
-    advance(parser, end - start);
-    return true;
-}
-
-// A number that follows `prefix` bytes.
-static bool take_integer(AssemblyParser *parser, size_t prefix, Integer *integer) {
-    const char *digits = parser->next + prefix;
-    size_t length = scan_integer(digits, SIZE_MAX, integer);
-    if (!length || !(ends_word(digits[length]) || digits[length] == ']'))
-        return fail_at(parser, digits, "expected a whole number");
-    advance(parser, prefix + length);
-    return true;
-}
-
-static bool take_number(AssemblyParser *parser, size_t prefix, uint32_t min, uint32_t max,
-                        uint32_t *value) {
-    const char *place = parser->next;
-    Integer integer;
-    if (!take_integer(parser, prefix, &integer))
-        return false;
-    *value = integer.word;
-    return (integer.clamped >= min && integer.clamped <= max) ||
-           fail_at(parser, place, "expected a number from %u to %u", min, max);
-}
-
-// The index in `names` of the word that was just taken, or -1.
-static int choose_word(AssemblyParser *parser, const char *const *names, const char *kind) {
-    Error *error = parser->reader.error;
-    int index = choose(text_string(&parser->word), names, kind, error);
-    if (index < 0)
-        fail_at(parser, parser->start, "%s", error->message);
-    return index;
-}
-
-static int take_choice(AssemblyParser *parser, const char *const *names, const char *kind) {
-    take_bytes(parser, name_length(parser->next));
-    return choose_word(parser, names, kind);
-}
-
 // Defines the word that was just taken.
 static bool define(AssemblyParser *parser, Symbols *symbols, Span value) {
-    const char *name = text_string(&parser->word);
+    Scanner *scanner = &parser->scanner;
+    const char *name = text_string(&scanner->word);
     if (strings_find(&symbols->names, name))
-        return fail_at(parser, parser->start, "'%.80s' is already defined", name);
-    if (!reader_check_limit(&parser->reader, offset_of(parser, parser->start),
+        return fail_at(scanner, scanner->start, "'%.80s' is already defined", name);
+    if (!reader_check_limit(&parser->reader, offset_of(scanner, scanner->start),
                             symbols->values.count, MAX_STRINGS, "names"))
         return false;
-    add_symbol(symbols, name, parser->word.length, value);
+    add_symbol(symbols, name, scanner->word.length, value);
     return true;
 }
 
@@ -183,31 +43,33 @@ static Integer integer_of(int64_t value) {
 }
 
 static bool scratch_operand(AssemblyParser *parser, Integer *address) {
-    const char *start = parser->next;
+    Scanner *scanner = &parser->scanner;
+    const char *start = scanner->next;
     if (name_is_numbered(start, 's') || ((*start == 's' || *start == 'S') && start[1] == '-'))
-        return take_integer(parser, 1, address);
-    const char *name = take_name(parser);
+        return take_integer(scanner, 1, address);
+    const char *name = take_name(scanner);
     if (!name)
-        return take_integer(parser, 0, address);
-    const Span *span = look_up(&parser->scratch, name, parser->word.length);
+        return take_integer(scanner, 0, address);
+    const Span *span = look_up(&parser->scratch, name, scanner->word.length);
     if (!span)
-        return fail_at(parser, start, "'%.80s' has not been declared with .scratch", name);
+        return fail_at(scanner, start, "'%.80s' has not been declared with .scratch", name);
     uint32_t lane = 0;
-    if (take(parser, '[') &&
-        !(take_number(parser, 0, 0, MAX(span->length, 1) - 1, &lane) &&
-          (take(parser, ']') || fail_at(parser, parser->next, "expected ']'"))))
+    if (take(scanner, '[') &&
+        !(take_number(scanner, 0, 0, MAX(span->length, 1) - 1, &lane) &&
+          (take(scanner, ']') || fail_at(scanner, scanner->next, "expected ']'"))))
         return false;
     *address = integer_of((int64_t)span->address + lane);
     return true;
 }
 
 static bool number_operand(AssemblyParser *parser, Role role, Integer *number) {
-    const char *name = take_name(parser);
+    Scanner *scanner = &parser->scanner;
+    const char *name = take_name(scanner);
     if (!name)
-        return take_integer(parser, 0, number);
-    const Span *label = look_up(&parser->labels, name, parser->word.length);
+        return take_integer(scanner, 0, number);
+    const Span *label = look_up(&parser->labels, name, scanner->word.length);
     if (!label && parser->second_pass)
-        return fail_at(parser, parser->start, "'%.80s' is not a number or a label", name);
+        return fail_at(scanner, scanner->start, "'%.80s' is not a number or a label", name);
     parser->needs_second_pass |= !label;
     int64_t base = role == ROLE_RELATIVE ? (int64_t)parser->reader.program->bundles.count : 0;
     *number = integer_of(label ? label->address - base : 0);
@@ -225,62 +87,65 @@ static Op choose_mnemonic(AssemblyParser *parser, Engine engine) {
             ops[count++] = op;
         }
     }
-    int index = choose_word(parser, names, "operation");
+    int index = choose_word(&parser->scanner, names, "operation");
     return index < 0 ? OP_INVALID : ops[index];
 }
 
 static Op mnemonic(AssemblyParser *parser, Engine engine) {
     size_t length = 0;
-    while (!ends_word(parser->next[length]))
+    while (!ends_word(parser->scanner.next[length]))
         length++;
-    Op op = op_find(engine, take_bytes(parser, length), length);
+    Op op = op_find(engine, take_bytes(&parser->scanner, length), length);
     return op == OP_INVALID ? choose_mnemonic(parser, engine) : op;
 }
 
 static bool operation(AssemblyParser *parser, Engine engine, Slot *slot) {
+    Scanner *scanner = &parser->scanner;
     Op op = mnemonic(parser, engine);
     if (op == OP_INVALID)
         return false;
     const OpInfo *info = &op_table[op];
     *slot = SLOT(op, 0);
     unsigned count = 0;
-    for (; count < info->operand_count && !at_line_end(parser); count++) {
-        const char *place = parser->next;
+    for (; count < info->operand_count && !at_line_end(scanner); count++) {
+        const char *place = scanner->next;
         Role role = info->roles[count];
         Integer number = {0};
         if (role_words(role) ? !scratch_operand(parser, &number)
                              : !number_operand(parser, role, &number))
             return false;
         if (!slot_set_operand(slot, count, number))
-            return fail_at(parser, place, "this is far outside scratch");
+            return fail_at(scanner, place, "this is far outside scratch");
     }
-    return (count == info->operand_count && (at_line_end(parser) || *parser->next == '@')) ||
-           fail_at(parser, parser->next, "'%s' takes %u operand%s", info->name, info->operand_count,
-                   info->operand_count == 1 ? "" : "s");
+    return (count == info->operand_count && (at_line_end(scanner) || *scanner->next == '@')) ||
+           fail_at(scanner, scanner->next, "'%s' takes %u operand%s", info->name,
+                   info->operand_count, info->operand_count == 1 ? "" : "s");
 }
 
 static bool json_operation(AssemblyParser *parser, Engine engine, Slot *slot) {
-    size_t start = offset_of(parser, parser->next), end = start;
-    if (*parser->next != '[')
-        return fail_at(parser, parser->next, "write a debug slot as JSON: [\"comment\", ...]");
+    Scanner *scanner = &parser->scanner;
+    size_t start = offset_of(scanner, scanner->next), end = start;
+    if (*scanner->next != '[')
+        return fail_at(scanner, scanner->next, "write a debug slot as JSON: [\"comment\", ...]");
     if (!reader_json_slot(&parser->reader, engine, &end, slot))
         return false;
-    advance(parser, end - start);
+    advance(scanner, end - start);
     return true;
 }
 
 static bool tag(AssemblyParser *parser, Origin *origin) {
-    switch (tolower((unsigned char)*parser->next)) {
+    Scanner *scanner = &parser->scanner;
+    switch (tolower((unsigned char)*scanner->next)) {
     case 'g':
-        return take_number(parser, 1, 0, INT32_MAX, (uint32_t *)&origin->group);
+        return take_number(scanner, 1, 0, INT32_MAX, (uint32_t *)&origin->group);
     case 'r':
-        return take_number(parser, 1, 0, INT32_MAX, (uint32_t *)&origin->round);
+        return take_number(scanner, 1, 0, INT32_MAX, (uint32_t *)&origin->round);
     case 'l':
-        return take_number(parser, 1, 1, UINT32_MAX, &origin->line);
+        return take_number(scanner, 1, 1, UINT32_MAX, &origin->line);
     case '"':
-        return take_string(parser, &origin->purpose);
+        return take_string(scanner, &origin->purpose);
     default:
-        return fail_at(parser, parser->next, "expected a tag: g3, r2, l40 or \"purpose\"");
+        return fail_at(scanner, scanner->next, "expected a tag: g3, r2, l40 or \"purpose\"");
     }
 }
 
@@ -294,20 +159,21 @@ static uint32_t line_at(AssemblyParser *parser, size_t offset) {
 }
 
 static bool slot(AssemblyParser *parser) {
-    size_t offset = offset_of(parser, parser->next);
-    int engine = take_choice(parser, engine_names, "engine");
+    Scanner *scanner = &parser->scanner;
+    size_t offset = offset_of(scanner, scanner->next);
+    int engine = take_choice(scanner, engine_names, "engine");
     if (engine < 0)
         return false;
     program_add_key(parser->reader.program, engine);
-    if (at_line_end(parser))
+    if (at_line_end(scanner))
         return true;
     Slot result = {0};
-    bool ok = *parser->next == '[' || engine == ENGINE_DEBUG
+    bool ok = *scanner->next == '[' || engine == ENGINE_DEBUG
                   ? json_operation(parser, engine, &result)
                   : operation(parser, engine, &result);
     Origin origin = NO_ORIGIN;
-    if (ok && take(parser, '@'))
-        while (ok && !at_line_end(parser))
+    if (ok && take(scanner, '@'))
+        while (ok && !at_line_end(scanner))
             ok = tag(parser, &origin);
     if (parser->numbers_lines && origin.line) {
         parser->has_line_tags = true;
@@ -315,54 +181,56 @@ static bool slot(AssemblyParser *parser) {
     }
     if (parser->numbers_lines)
         origin.line = line_at(parser, offset);
-    return ok && end_line(parser) && reader_add_slot(&parser->reader, result, origin, offset);
+    return ok && end_line(scanner) && reader_add_slot(&parser->reader, result, origin, offset);
 }
 
 static bool bundle(AssemblyParser *parser) {
-    const char *start = parser->next;
-    if (!reader_open_bundle(&parser->reader, offset_of(parser, start)))
+    Scanner *scanner = &parser->scanner;
+    const char *start = scanner->next;
+    if (!reader_open_bundle(&parser->reader, offset_of(scanner, start)))
         return false;
     bool ok = true;
-    if (!take(parser, '{'))
+    if (!take(scanner, '{'))
         ok = slot(parser);
     else
-        while (ok && (skip_blank_lines(parser), !take(parser, '}')))
-            ok = *parser->next && *parser->next != '{'
+        while (ok && (skip_blank_lines(scanner), !take(scanner, '}')))
+            ok = *scanner->next && *scanner->next != '{'
                      ? slot(parser)
-                     : fail_at(parser, start, "this bundle has no closing '}'");
+                     : fail_at(scanner, start, "this bundle has no closing '}'");
     reader_close_bundle(&parser->reader);
     return ok;
 }
 
 // .shape { ("height" | "rounds" | "batch") "=" NUMBER | "start" "=" ("fixed" | "any") }
 static bool shape_directive(AssemblyParser *parser) {
+    Scanner *scanner = &parser->scanner;
     Program *program = parser->reader.program;
     program->has_shape = program->assumes_start = true;
     program->shape = SCORED_SHAPE;
     uint32_t *parts[] = {&program->shape.height, &program->shape.rounds, &program->shape.batch};
-    while (!at_line_end(parser)) {
-        const char *place = parser->next;
-        int part = take_choice(parser, YAML_NAMES("height", "rounds", "batch", "start"),
+    while (!at_line_end(scanner)) {
+        const char *place = scanner->next;
+        int part = take_choice(scanner, YAML_NAMES("height", "rounds", "batch", "start"),
                                "part of a shape");
-        take(parser, '=');
+        take(scanner, '=');
         if (part == COUNT_OF(parts)) {
-            int start = take_choice(parser, YAML_NAMES("fixed", "any"), "start");
+            int start = take_choice(scanner, YAML_NAMES("fixed", "any"), "start");
             program->assumes_start = start == 0;
             if (start < 0)
                 return false;
             continue;
         }
-        if (part < 0 || !take_number(parser, 0, 0, UINT32_MAX, parts[part]))
+        if (part < 0 || !take_number(scanner, 0, 0, UINT32_MAX, parts[part]))
             return false;
         if (!shape_check(program->shape, parser->reader.error))
-            return fail_at(parser, place, "%s", parser->reader.error->message);
+            return fail_at(scanner, place, "%s", parser->reader.error->message);
     }
     return true;
 }
 
 // .contract NAME
 static bool contract_directive(AssemblyParser *parser) {
-    int contract = take_choice(parser, contract_names, "contract");
+    int contract = take_choice(&parser->scanner, contract_names, "contract");
     parser->reader.program->has_contract = contract >= 0;
     parser->reader.program->contract = MAX(contract, 0);
     return contract >= 0;
@@ -370,19 +238,20 @@ static bool contract_directive(AssemblyParser *parser) {
 
 // .scratch (NAME | STRING) ADDRESS [ LENGTH ]. A quoted name is for reports, not for operands.
 static bool scratch_directive(AssemblyParser *parser) {
+    Scanner *scanner = &parser->scanner;
     ScratchName declared = {.length = 1};
-    const char *name = take_name(parser);
-    if (name ? name_is_numbered(name, 's') : *parser->next != '"')
-        return fail_at(parser, name ? parser->start : parser->next,
+    const char *name = take_name(scanner);
+    if (name ? name_is_numbered(name, 's') : *scanner->next != '"')
+        return fail_at(scanner, name ? scanner->start : scanner->next,
                        "expected a name that does not look like an address");
     if (name)
         declared.name = strings_intern(&parser->reader.program->strings, name);
     bool ok =
-        reader_check_limit(&parser->reader, offset_of(parser, parser->next), parser->declared.count,
-                           MAX_STRINGS, "names") &&
-        (name || take_string(parser, &declared.name)) &&
-        take_number(parser, 0, 0, MAX_ADDRESS, &declared.address) &&
-        (at_line_end(parser) || take_number(parser, 0, 0, MAX_ADDRESS, &declared.length)) &&
+        reader_check_limit(&parser->reader, offset_of(scanner, scanner->next),
+                           parser->declared.count, MAX_STRINGS, "names") &&
+        (name || take_string(scanner, &declared.name)) &&
+        take_number(scanner, 0, 0, MAX_ADDRESS, &declared.address) &&
+        (at_line_end(scanner) || take_number(scanner, 0, 0, MAX_ADDRESS, &declared.length)) &&
         (!name || define(parser, &parser->scratch, (Span){declared.address, declared.length}));
     ARRAY_PUSH(parser->declared, declared);
     return ok;
@@ -390,9 +259,10 @@ static bool scratch_directive(AssemblyParser *parser) {
 
 // .skip COUNT
 static bool skip_directive(AssemblyParser *parser) {
-    size_t offset = offset_of(parser, parser->next);
+    Scanner *scanner = &parser->scanner;
+    size_t offset = offset_of(scanner, scanner->next);
     uint32_t count = 0;
-    bool ok = take_number(parser, 0, 0, MAX_BUNDLES, &count);
+    bool ok = take_number(scanner, 0, 0, MAX_BUNDLES, &count);
     while (ok && count--)
         ok = reader_open_bundle(&parser->reader, offset);
     return ok;
@@ -401,9 +271,9 @@ static bool skip_directive(AssemblyParser *parser) {
 static bool directive(AssemblyParser *parser) {
     static bool (*const rules[])(AssemblyParser *) = {shape_directive, contract_directive,
                                                       scratch_directive, skip_directive};
-    int index =
-        take_choice(parser, YAML_NAMES("shape", "contract", "scratch", "skip"), "directive");
-    return index >= 0 && rules[index](parser) && end_line(parser);
+    int index = take_choice(&parser->scanner, YAML_NAMES("shape", "contract", "scratch", "skip"),
+                            "directive");
+    return index >= 0 && rules[index](parser) && end_line(&parser->scanner);
 }
 
 bool program_apply_directive(Program *program, const char *line) {
@@ -411,14 +281,14 @@ bool program_apply_directive(Program *program, const char *line) {
     Program said = {0};
     Error ignored;
     AssemblyParser parser = {.reader = {.program = &said, .source = &source, .error = &ignored},
-                             .next = line};
-    const char *name = take(&parser, '.') ? take_name(&parser) : NULL;
+                             .scanner = {&source, &ignored, .next = line}};
+    const char *name = take(&parser.scanner, '.') ? take_name(&parser.scanner) : NULL;
     bool ok = name &&
               (strcmp(name, "shape") == 0
                    ? shape_directive(&parser)
                    : strcmp(name, "contract") == 0 && contract_directive(&parser)) &&
-              !*parser.next;
-    text_free(&parser.word);
+              !*parser.scanner.next;
+    text_free(&parser.scanner.word);
     if (ok && said.has_shape) {
         program->has_shape = true;
         program->shape = said.shape;
@@ -431,22 +301,23 @@ bool program_apply_directive(Program *program, const char *line) {
 }
 
 static bool label(AssemblyParser *parser) {
-    take_name(parser);
-    take(parser, ':');
+    take_name(&parser->scanner);
+    take(&parser->scanner, ':');
     uint32_t pc = (uint32_t)parser->reader.program->bundles.count;
     return parser->second_pass || define(parser, &parser->labels, (Span){.address = pc});
 }
 
 // The comment lines that open the file belong to the program.
 static void header(AssemblyParser *parser) {
-    const char *line = parser->next + strspn(parser->next, " \t\r\n");
+    Scanner *scanner = &parser->scanner;
+    const char *line = scanner->next + strspn(scanner->next, " \t\r\n");
     for (int count = 0; *line == '#' && count < MAX_COMMENT_LINES; count++) {
         line += line[1] == ' ' ? 2 : 1;
         size_t length = strcspn(line, "\r\n");
         program_add_comment(parser->reader.program, "%.*s", (int)length, line);
         line += length + strspn(line + length, " \t\r\n");
     }
-    advance(parser, 0);
+    advance(scanner, 0);
 }
 
 // Of two names for one address, the later was interned later, and wins.
@@ -466,28 +337,30 @@ static void add_names(AssemblyParser *parser) {
 }
 
 static bool file(AssemblyParser *parser) {
+    Scanner *scanner = &parser->scanner;
     const Source *source = parser->reader.source;
     if (parser->numbers_lines)
         program_add_source(parser->reader.program, source->path, source->text);
     parser->line = 0;
-    parser->next = source->text;
+    scanner->next = source->text;
     header(parser);
     bool ok = true;
-    while (ok && (skip_blank_lines(parser), *parser->next)) {
-        size_t length = name_length(parser->next);
-        if (length && parser->next[length] == ':')
+    while (ok && (skip_blank_lines(scanner), *scanner->next)) {
+        size_t length = name_length(scanner->next);
+        if (length && scanner->next[length] == ':')
             ok = label(parser);
-        else if (take(parser, '.'))
+        else if (take(scanner, '.'))
             ok = directive(parser);
-        else if (length || *parser->next == '{')
+        else if (length || *scanner->next == '{')
             ok = bundle(parser);
         else
-            ok = fail_at(parser, parser->next, "expected a slot, a bundle, a label or a directive");
+            ok = fail_at(scanner, scanner->next,
+                         "expected a slot, a bundle, a label or a directive");
     }
     add_names(parser);
     ARRAY_FREE(parser->declared);
     free_symbols(&parser->scratch);
-    free_symbols(&parser->literals);
+    free_symbols(&scanner->literals);
     return ok;
 }
 
@@ -495,6 +368,7 @@ static bool parse(Program *program, const Source *source, const Machine *machine
                   Error *error) {
     AssemblyParser parser = {
         .reader = {.program = program, .source = source, .machine = machine, .error = error},
+        .scanner = {source, error, .strings = &program->strings},
         .numbers_lines = wants_lines && source->size <= MAX_SHOWN_BYTES};
     bool ok = file(&parser);
     if (ok && parser.needs_second_pass) {
@@ -503,7 +377,7 @@ static bool parse(Program *program, const Source *source, const Machine *machine
         ok = file(&parser);
     }
     free_symbols(&parser.labels);
-    text_free(&parser.word);
+    text_free(&parser.scanner.word);
     if (!parser.has_line_tags)
         return ok;
     program_free(program);

@@ -7,17 +7,15 @@ foreach name, sources : {
   test(name, executable('test_' + name, sources, dependencies: random_ir_dep), kwargs: c_test)
 endforeach
 
+test_verifier = executable(
+  'test_verifier',
+  'test_verifier.c',
+  link_args: '-Wl,--wrap=remove_dead_code',
+  dependencies: test_dep,
+  build_by_default: verifies_passes,
+)
 if verifies_passes
-  test(
-    'verifier',
-    executable(
-      'test_verifier',
-      'test_verifier.c',
-      link_args: '-Wl,--wrap=remove_dead_code',
-      dependencies: test_dep,
-    ),
-    kwargs: c_test,
-  )
+  test('verifier', test_verifier, kwargs: c_test)
 endif
 
 test('loops', python, args: files('test_loops.py'), kwargs: cli_test)
