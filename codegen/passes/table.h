@@ -22,6 +22,8 @@
     X(BRANCHES,   branches,   PROGRAM,  branches_to_selects, SOME,    BRANCHES,  NEEDS(FOLD)) \
     X(CARRY,      carry,      PROGRAM,  carry_in_variables,  SOME,    UNROLL,    NEEDS(FOLD)) \
     X(UNROLL,     unroll,     PROGRAM,  unroll_loops,        MUCH,    UNROLL,    NEEDS(FOLD)) \
+    X(NESTS,      nests,      PROGRAM,  widen_nests,         MUCH,    VECTORISE, NEEDS(UNROLL)) \
+    X(SCAN,       scan,       PROGRAM,  scan_loops,          MUCH,    VECTORISE, NEEDS(UNROLL) | NEEDS(RANGES)) \
     X(WIDEN,      widen,      PROGRAM,  widen_loops,         MUCH,    VECTORISE, NEEDS(UNROLL)) \
     X(DEAD,       dead,       GRAPH,    remove_dead_code,    NOTHING, FORWARD,   0) \
     X(VECTORISE,  vectorise,  GRAPH,    vectorise,           SOME,    VECTORISE, 0) \

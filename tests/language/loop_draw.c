@@ -69,6 +69,11 @@ static const char *const wild_statements[] = {
     "if (a[i] > m) { m = a[i]; t = i; }",
     "if (V % 16 == 0) break;",
     "if (T) continue;",
+    "p[few[i]] += V;",
+    "t = (t << 5) - t + V;",
+    "if (T) at = i;",
+    "q[i] = a[(i + D) % 4] + V;",
+    "q[199 - i] = a[180 - i] + V;",
     "for (word j = 0; j < L; j++) s += a[i + j] * few[j];",
     "for (word j = 0; j < few[i]; j++) S",
     "for (word j = 0; j < 20; j++) p[i + j] ^= a[j] + i;",
@@ -84,8 +89,51 @@ static const char *const wild_statements[] = {
     "p[i:8] = a[i:8] + a[i + 1:8] + a[i + 2:8] + a[i + 5:8];",
     "if (i < 2) edge[i:4] = w;"};
 
+// Loops that mostly go straight on. R is a test that seldom holds.
+static const char *const rare_tests[] = {"a[I] % 64 == 0",
+                                         "!(a[i] & 63)",
+                                         "a[i] < 60000000",
+                                         "i == length - few[1]",
+                                         "i > 20 && a[i] > 0xF8000000",
+                                         "a[i] % 50 == 1 || a[i + 1] % 50 == 2",
+                                         "(s + a[i]) % 99 == 0",
+                                         "p[i + D] % 40 == 0",
+                                         "a[a[i] & 511] < 50000000",
+                                         "few[i] && a[i] / few[i] % 70 == 0",
+                                         "any(a[i:8] < 9000000)",
+                                         "i + D >= 2 * length - i"};
+static const char *const scans[] = {
+    "H { if (R) break; S }", "H { S if (R) { at = i; break; } }",
+    "H if (R) { for (word j = 0; j <= few[i]; j++) S k++; }",
+    "H { if (R) { u += i; continue; } if (R) return; S }",
+    "{ word i = 0; while (i < # && !(R)) { S i++; } at = i; }",
+    "{ word i = #; while (i > 0 && !(R)) { p[i] = p[i - 1]; i--; } at = i; }",
+    "{ word ok = 1; for (word i = 0; i < # && ok; i++) if (R) ok = 0; u += ok; }",
+    // These read up to the ends of memory.
+    "{ word i = 0; while (i < 2 * # && p[699 - i] % 128) i++; at = i; }",
+    "{ word i = 0; while (i <= # && tail[i + 150 - #] % 128) i++; at = i; }",
+    "{ word i = #; while (a[i] % 64 && i) i--; at = i; }"};
+// Loops in loops, whose outer iterations are mostly independent.
+static const char *const nests[] = {
+    "H { word x = V; for (word j = 0; j < few[9] + L; j++) x = x * C + a[i + j]; q[i] = x; }",
+    "H { word x = p[i], c = 0; while (x) { x >>= L; c++; } p[i] = c; S }",
+    "H { word x = a[i] | 1, y = few[i] * C; while (y) { word r = x % y; x = y; y = r; } q[i] = x; "
+    "}",
+    "H { word j = 0; while (j < 9 && a[i + j] & 3) j++; if (j > 1) s += j; q[i + D] = j; }",
+    "H { word x = 0; for (word j = i; j < i + few[i]; j++) x += a[j] / few[i]; S p[i] = x; }",
+    "H { word x = 7; for (word j = 0; j < 6; j++) if (a[i + j] % 4 == 0) { x = j; break; } q[i] = "
+    "x; }",
+    "H for (word j = 0; j <= few[4]; j++) p[128 * j + i] += V;",
+    "H for (word j = 0; j <= few[4]; j++) q[16 * j + i] = q[16 * j + i + D] + V;",
+    "H { u = V; for (word j = 0; j < few[i]; j++) for (word z = j; z < few[7] + 2; z++) u += a[z]; "
+    "}",
+    "H { word x = i; if (few[8]) while (x & 1) x = x / 2 >> few[x]; else x = V; q[i] = x; }",
+    "for (word r = 0; r <= few[6]; r++) for (word i = 0; i < #; i++) { q[64 * r + i] = V; s += "
+    "a[64 * r + i]; }",
+    "for (word r = 0; r <= few[6]; r++) for (word i = #; i; i--) { p[48 * r + i] += V; u = V; }"};
+
 // Copies the pattern, with a statement for each S, a value for V, a test for T, an index for I, a
-// number for C, one below 8 for D, one from 1 to 8 for L, and a count for #.
+// number for C, one below 8 for D, one from 1 to 8 for L, and a count for #. H is a loop's head.
 static void draw(LoopDrawer *self, const char *pattern, unsigned depth, const char *count) {
     Random *random = &self->random;
     for (const char *c = pattern; *c; c++) {
@@ -102,6 +150,10 @@ static void draw(LoopDrawer *self, const char *pattern, unsigned depth, const ch
             draw(self, is_wild ? PICK(self, wild_leaves) : PICK(self, leaves), 0, count);
         else if (*c == 'T')
             draw(self, PICK(self, tests), 0, count);
+        else if (*c == 'R')
+            draw(self, PICK(self, rare_tests), 0, count);
+        else if (*c == 'H')
+            draw(self, PICK(self, heads), 0, count);
         else if (*c == 'I')
             draw(self, is_wild ? PICK(self, wild_indices) : PICK(self, indices), 0, count);
         else if (*c == 'C')
@@ -121,11 +173,16 @@ static void draw_loop(LoopDrawer *self) {
         text_printf(&count, "%u", random_below(&self->random, MAX_DRAWN_COUNT + 1));
     else
         text_add(&count, "length");
-    draw(self, PICK(self, heads), 0, count.chars);
-    text_add(self->text, " {\n");
-    for (uint32_t left = 1 + random_below(&self->random, 3); left; left--)
-        draw(self, "    S\n", 2 + random_below(&self->random, 2), "");
-    text_add(self->text, "}\n");
+    uint32_t kind = random_below(&self->random, 5);
+    if (kind < 2) {
+        draw(self, kind ? PICK(self, scans) : PICK(self, nests), 2, count.chars);
+        text_add(self->text, "\n");
+    } else {
+        draw(self, "H {\n", 0, count.chars);
+        for (uint32_t left = 1 + random_below(&self->random, 3); left; left--)
+            draw(self, "    S\n", 2 + random_below(&self->random, 2), "");
+        text_add(self->text, "}\n");
+    }
     text_free(&count);
 }
 
@@ -136,7 +193,7 @@ void loop_draw(Text *text, uint64_t seed) {
     text_printf(text, "%s word n, a[700] = random(), few[700] = random(3);\n",
                 writes_all ? "memory" : "input");
     text_add(text, "output word p[700] = random(), q[700] = random(), total = 5, last[16], edge[5] "
-                   "= random();\n"
+                   "= random(), tail[151] = random();\n"
                    "void main() {\n"
                    "word length = n, s = 1, t = a[0], u = 0, m = a[1], k = 0, previous = 3, best = "
                    "few[5], at = 999;\n"

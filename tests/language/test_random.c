@@ -44,7 +44,7 @@ static bool mentions(const Remarks *remarks, const char *words) {
 // Every count from 0 up is tried, so every remainder is. Some have passes skipped or little
 // scratch.
 START_TEST(loops_agree_with_the_interpreter_at_every_count) {
-    uint32_t cases = test_cases(80), vectorised = 0, pipelined = 0;
+    uint32_t cases = test_cases(80), vectorised = 0, pipelined = 0, nests = 0, scans = 0;
     for (uint32_t seed = 0; seed < cases; seed++) {
         Text text = {0};
         loop_draw(&text, seed);
@@ -55,7 +55,7 @@ START_TEST(loops_agree_with_the_interpreter_at_every_count) {
         Agreement terms = {
             &machine, (Contract)(seed % 3), MAX_DRAWN_COUNT + 1, true, {.remarks = &remarks}};
         for (unsigned i = 0; i < 2 && seed % 4 == 3; i++)
-            terms.passes.skip |= 1U << random_below(&random, PASS_COUNT);
+            terms.passes.skip |= PASS_BIT(random_below(&random, PASS_COUNT));
         Error error;
         if (!source_agrees_under(text.chars, &terms, NULL, 0, &error)) {
             fputs(text.chars, stderr);
@@ -63,11 +63,15 @@ START_TEST(loops_agree_with_the_interpreter_at_every_count) {
         }
         vectorised += mentions(&remarks, "; vectorised");
         pipelined += mentions(&remarks, "; pipelined") || mentions(&remarks, "and pipelined");
+        nests += mentions(&remarks, "with the loops that it holds");
+        scans += mentions(&remarks, "passes over");
         ARRAY_FREE(remarks);
         text_free(&text);
     }
     ck_assert_uint_ge(vectorised, cases / 5);
     ck_assert_uint_ge(pipelined, cases / 5);
+    ck_assert_uint_ge(nests, cases / 20);
+    ck_assert_uint_ge(scans, cases / 20);
 }
 
 // Most of these sources have no jump, so that the whole of each can be reordered and spilled.

@@ -19,9 +19,13 @@ typedef struct {
 // Of a region that is a whole loop.
 typedef struct {
     ARRAY(VariableConstant) on_entry; // as find_entry_constants() last saw them
+    bool has_one_way_in;              // likewise
     uint32_t iterations;              // of the source's loop, each time round; 0 stands for 1
+    uint32_t lanes;                   // if they hold iterations of a loop around it; or 0
+    uint32_t likely_iterations;       // of the source's loop, by the shapes of its arrays; or 0
     double recurrence; // the cycles that its longest takes each time round, if it is pipelined
-    bool is_widened, is_pipelined;
+    bool starts_short; // as in LoopEntry
+    bool is_widened, is_pipelined, is_rotated, is_scan;
     bool is_fallback; // runs only where a faster copy cannot
 } LoopNotes;
 
@@ -45,6 +49,10 @@ typedef struct {
 } CodeRegion;
 
 typedef ARRAY(CodeRegion) Cfg;
+
+static inline bool region_is_usual(const CodeRegion *region) {
+    return !region->loop.is_fallback || region->loop.is_scan;
+}
 
 // Cuts the IR at its jumps and labels, drops what cannot be reached, skips jumps to jumps, and
 // joins regions that always run together.

@@ -16,6 +16,13 @@ VariableId add_variables(Compilation *compilation, uint32_t count) {
     return first;
 }
 
+VariableId add_variables_like(Compilation *compilation, const DagNode *node) {
+    VariableId first = add_variables(compilation, node_width(node));
+    for (unsigned lane = 0; lane < node_width(node); lane++)
+        compilation->ranges.items[first + lane] = node->range;
+    return first;
+}
+
 void drop_variables_from(Compilation *compilation, VariableId first) {
     compilation->ranges.count = compilation->kin.count = first;
 }
@@ -43,6 +50,7 @@ CfgId add_region(Compilation *compilation, CfgId beside) {
                          .next = PROGRAM_END,
                          .jump_origin = other->jump_origin,
                          .loop_depth = other->loop_depth,
+                         .loop.is_fallback = other->loop.is_fallback,
                          .laid_out_after = other->laid_out_after ? other->laid_out_after : beside};
     ARRAY_PUSH(compilation->regions, region);
     return (CfgId)compilation->regions.count - 1;

@@ -27,7 +27,7 @@ void dump_region_heading(const Compilation *compilation, CfgId id) {
 static void run_pass(Compilation *compilation, Pass pass) {
     const PassInfo *info = &pass_table[pass];
     Cfg *regions = &compilation->regions;
-    compilation->done |= 1U << pass;
+    compilation->done |= PASS_BIT(pass);
     ARRAY_EACH (CodeRegion, region, *regions) {
         region->dag.done = compilation->done;
         if (!info->on_program)

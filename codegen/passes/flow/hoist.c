@@ -104,6 +104,29 @@ static DagId read_hoisted(Rewrite *rewrite, DagId id, void *context) {
     return found->width == VLEN ? build_pack(&rewrite->builder, lanes) : lanes[0];
 }
 
+static DagId build_lanes(DagBuilder *builder, const uint32_t values[VLEN]) {
+    DagId lanes[VLEN];
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        lanes[lane] = build_constant(builder, values[lane], false);
+    return build_pack(builder, lanes);
+}
+
+// A vector that counts up, or is 1 in its first lanes, takes one step from the lanes' numbers.
+static DagId build_vector(DagBuilder *builder, const uint32_t values[VLEN]) {
+    static const uint32_t numbers[VLEN] = {0, 1, 2, 3, 4, 5, 6, 7};
+    uint32_t ones = 0;
+    bool counts = true, is_mask = true;
+    for (unsigned lane = 0; lane < VLEN; lane++) {
+        counts &= values[lane] == values[0] + lane;
+        ones += values[lane] == 1 && ones == lane;
+        is_mask &= lane < ones || !values[lane];
+    }
+    if (!counts && !(is_mask && ones % VLEN))
+        return build_lanes(builder, values);
+    return build_with_constant(builder, counts ? OP_ADD : OP_LT, build_lanes(builder, numbers),
+                               counts ? values[0] : ones);
+}
+
 static void write_hoisted(Dag *entry, const Constants *constants) {
     Rewrite rewrite = rewrite_start(entry);
     DagBuilder *builder = &rewrite.builder;
@@ -111,12 +134,10 @@ static void write_hoisted(Dag *entry, const Constants *constants) {
         rewrite.new_ids[id] = rewrite_copy(&rewrite, id);
     builder->origin = NO_ORIGIN;
     ARRAY_EACH (const Constant, constant, *constants) {
-        DagId lanes[VLEN] = {0};
-        for (unsigned lane = 0; lane < constant->width; lane++)
-            lanes[lane] = build_constant(builder, constant->lanes[lane], false);
         DagNode output = {.op = NODE_OUTPUT, .arg_count = 1, .number = constant->variable};
         output.is_vector = constant->width == VLEN;
-        output.args[0] = output.is_vector ? build_pack(builder, lanes) : lanes[0];
+        output.args[0] = output.is_vector ? build_vector(builder, constant->lanes)
+                                          : build_constant(builder, constant->lanes[0], false);
         build(builder, output);
     }
     rewrite_finish(&rewrite, entry);
@@ -138,7 +159,8 @@ void hoist_constants(Compilation *compilation) {
     Cfg *regions = &compilation->regions;
     Constants constants = {0};
     for (CfgId id = 1; id < regions->count; id++)
-        collect(&regions->items[id], &constants);
+        if (region_is_usual(&regions->items[id]))
+            collect(&regions->items[id], &constants);
     if (!constants.count)
         return;
     merge_equal(&constants);

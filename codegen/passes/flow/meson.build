@@ -2,6 +2,7 @@ library_sources += files(
   'align.c',
   'branches.c',
   'cfg.c',
+  'early.c',
   'edit.c',
   'flow.c',
   'guard.c',

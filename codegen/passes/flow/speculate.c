@@ -2,6 +2,7 @@
 // steps of a region's longest chains move up into idle slots of the region that always runs before
 // it, where they are done whether or not they will be wanted. Nothing that could fault moves.
 #include "codegen/passes/estimate.h"
+#include "codegen/passes/flow/early.h"
 #include "codegen/passes/flow/loops.h"
 #include "codegen/passes/flow/stitch.h"
 #include "codegen/passes/flow/trial.h"
@@ -10,6 +11,8 @@ enum {
     MAX_REGIONS_BETWEEN = 48,   // as many as a pipelined loop and its remainders take
     MAX_SPECULATED_NODES = 400, // of either region; a longer one has slots to hide its chains in
     MAX_EARLY_WORDS_SHARE = 32, // of scratch, for one region
+    MAX_WAYS_IN = 4,
+    MAX_STEPS_INTO_ALL = 3, // as long as most regions that branch
 };
 
 typedef struct {
@@ -21,6 +24,10 @@ typedef struct {
     DagId *early_ids;       // by node of the later one; 0 if it cannot move
     ARRAY(uint32_t) ready;  // by node of `code`: the cycles that it takes to get
 } Speculation;
+
+static uint32_t early_words(const Compilation *compilation) {
+    return compilation->machine->scratch_words / MAX_EARLY_WORDS_SHARE;
+}
 
 // The last region through which every way to this one passes, if those ways lie between the two in
 // the layout. PROGRAM_END if there is none.
@@ -105,16 +112,28 @@ static Dag build_late(Speculation *self, const Dag *late) {
         }
     }
     Dag dag = stitch_finish(&code, stitch_ending(&code, late, ids));
-    if (!words || words > compilation->machine->scratch_words / MAX_EARLY_WORDS_SHARE)
+    if (!words || words > early_words(compilation))
         dag_free(&dag);
     memory_free(ids);
     memory_free(is_read);
     return dag;
 }
 
-static int64_t cycles_of(const Compilation *compilation, Dag *dag) {
-    dag->facts.inputs = compilation->ranges.items;
-    return region_trial_cycles(compilation, dag, compilation->machine->scratch_words, 0);
+// If a graph took a region's place. A plain jump at its end needs a slot too.
+static int64_t cycles_of(const Compilation *compilation, CfgId id, const Dag *dag) {
+    const CodeRegion *region = &compilation->regions.items[id];
+    Dag copy = dag_copy(dag);
+    copy.facts.inputs = compilation->ranges.items;
+    if (!region->branches && region->next != id + 1 && region->next != PROGRAM_END &&
+        compilation->ranges.count) {
+        DagId input = (DagId)copy.nodes.count;
+        ARRAY_PUSH(copy.nodes, (DagNode){.op = NODE_INPUT, .range = ANY_VALUE});
+        ARRAY_PUSH(copy.nodes, (DagNode){.op = OP_COND_JUMP, .arg_count = 1, .args = {input}});
+    }
+    int64_t cycles =
+        region_trial_cycles(compilation, &copy, compilation->machine->scratch_words, 0);
+    dag_free(&copy);
+    return cycles;
 }
 
 static void speculate_between(Compilation *compilation, CfgId early_id, CfgId late_id,
@@ -129,20 +148,23 @@ static void speculate_between(Compilation *compilation, CfgId early_id, CfgId la
                         .early_ids = NEW(DagId, late->nodes.count)};
     for (CfgId id = early_id + 1; id < late_id && !is_direct; id++)
         note_writes(&compilation->regions.items[id].dag, &self.written, &self.stored);
-    int64_t early_cycles = cycles_of(compilation, early);
+    int64_t early_cycles = cycles_of(compilation, early_id, early);
     DagId test = stitch_graph(&self.code, early);
     choose_moves(&self, late, (uint32_t)early_cycles);
     Dag new_late = build_late(&self, late);
     self.code.builder.origin = compilation->regions.items[early_id].jump_origin;
     Dag new_early = stitch_finish(&self.code, test);
     // The later one is taken to run at least half as often.
-    int64_t saved =
-        new_late.nodes.count ? cycles_of(compilation, late) - cycles_of(compilation, &new_late) : 0;
-    bool gains = saved > 0 && saved > 2 * (cycles_of(compilation, &new_early) - early_cycles);
+    int64_t saved = new_late.nodes.count ? cycles_of(compilation, late_id, late) -
+                                               cycles_of(compilation, late_id, &new_late)
+                                         : 0;
+    bool gains =
+        saved > 0 && saved > 2 * (cycles_of(compilation, early_id, &new_early) - early_cycles);
     dag_free(gains ? early : &new_early);
     dag_free(gains ? late : &new_late);
     if (gains) {
         *early = new_early;
+        early->facts.inputs = new_late.facts.inputs = compilation->ranges.items;
         *late = new_late;
     } else {
         drop_variables_from(compilation, first_new);
@@ -155,6 +177,80 @@ static void speculate_between(Compilation *compilation, CfgId early_id, CfgId la
 
 static bool is_short(const CodeRegion *region) {
     return region->dag.nodes.count <= MAX_SPECULATED_NODES && !region->loop.is_pipelined;
+}
+
+// The regions that lead to one, if they are few and short.
+typedef struct {
+    CfgId ids[MAX_WAYS_IN];
+    unsigned count;
+} WaysIn;
+
+static WaysIn find_ways_in(const Cfg *regions, CfgSources sources, CfgId late) {
+    WaysIn ways = {0};
+    for (CfgId id = sources.first; id <= sources.last; id++) {
+        const CodeRegion *region = &regions->items[id];
+        if (region->next != late && !(region->branches && region->taken == late))
+            continue;
+        if (id == late || ways.count == MAX_WAYS_IN || !is_short(region))
+            return (WaysIn){0};
+        ways.ids[ways.count++] = id;
+    }
+    return ways;
+}
+
+// How often a region is taken to run for each time that one which it leads to does.
+static double relative_runs(const CodeRegion *early, const CodeRegion *late, unsigned ways) {
+    if (early->loop_depth != late->loop_depth)
+        return early->loop_depth < late->loop_depth ? 0.5 : 2;
+    return (early->branches ? 2.0 : 1.0) / ways;
+}
+
+// Moves one step, if that pays. Returns whether it has.
+static bool speculate_into_all(Compilation *compilation, const WaysIn *ways, CfgId late_id) {
+    CodeRegion *all = compilation->regions.items;
+    VariableId first_new = (VariableId)compilation->ranges.count;
+    EarlySteps early = early_steps_choose(compilation, &all[late_id].dag, 1);
+    Stitcher code = stitch_start(compilation, late_id, true);
+    Dag changed[MAX_WAYS_IN + 1] = {stitch_finish(&code, early_steps_write_rest(&early, &code))};
+    double saved = 0;
+    if (early.kept_words && early.kept_words <= early_words(compilation))
+        saved = (double)(cycles_of(compilation, late_id, &all[late_id].dag) -
+                         cycles_of(compilation, late_id, changed));
+    for (unsigned i = 0; i < ways->count && saved > 0; i++) {
+        CodeRegion *way = &all[ways->ids[i]];
+        code = stitch_start(compilation, ways->ids[i], false);
+        DagId test = stitch_graph(&code, &way->dag);
+        early_steps_write(&early, &code);
+        changed[i + 1] = stitch_finish(&code, test);
+        int64_t added = cycles_of(compilation, ways->ids[i], &changed[i + 1]) -
+                        cycles_of(compilation, ways->ids[i], &way->dag);
+        saved -= (double)added * relative_runs(way, &all[late_id], ways->count);
+    }
+    for (unsigned i = 0; i <= ways->count; i++) {
+        Dag *old = &all[i ? ways->ids[i - 1] : late_id].dag;
+        dag_free(saved > 0 ? old : &changed[i]);
+        *old = saved > 0 ? changed[i] : *old;
+    }
+    if (saved <= 0)
+        drop_variables_from(compilation, first_new);
+    early_steps_free(&early);
+    return saved > 0;
+}
+
+// Where several ways meet, as at the head of a loop that branches, each of them does the steps.
+static void speculate_at_meetings(Compilation *compilation, const CfgSources *sources) {
+    const Cfg *regions = &compilation->regions;
+    for (CfgId late = (CfgId)regions->count - 1; late; late--) {
+        const CodeRegion *region = &regions->items[late];
+        if (!region->loop_depth || !is_short(region) || sources[late].first == sources[late].last ||
+            sources[late].last - sources[late].first > MAX_REGIONS_BETWEEN ||
+            !region_is_usual(region))
+            continue;
+        WaysIn ways = find_ways_in(regions, sources[late], late);
+        for (unsigned step = 0; ways.count && step < MAX_STEPS_INTO_ALL; step++)
+            if (!speculate_into_all(compilation, &ways, late))
+                break;
+    }
 }
 
 static DagId drop_negation(Rewrite *rewrite, DagId id, void *context) {
@@ -188,13 +284,15 @@ static DagId find_negated(const Compilation *compilation, const Dag *dag) {
 // The machine jumps only on a test that holds. Where a region would spend a cycle negating its
 // test, it branches the other way, over a plain jump: one way is then a cycle shorter, and neither
 // longer.
-static void branch_without_negating(Compilation *compilation, CodeRegion *region) {
+static void branch_without_negating(Compilation *compilation, CfgId id) {
+    CodeRegion *region = &compilation->regions.items[id];
     DagId plain = find_negated(compilation, &region->dag);
     if (!plain)
         return;
     Dag changed = dag_copy(&region->dag);
     dag_rewrite(&changed, drop_negation, &plain);
-    region->keeps_test = cycles_of(compilation, &changed) < cycles_of(compilation, &region->dag);
+    region->keeps_test =
+        cycles_of(compilation, id, &changed) < cycles_of(compilation, id, &region->dag);
     dag_free(region->keeps_test ? &region->dag : &changed);
     if (!region->keeps_test)
         return;
@@ -207,6 +305,7 @@ static void branch_without_negating(Compilation *compilation, CodeRegion *region
 void speculate(Compilation *compilation) {
     const Cfg *regions = &compilation->regions;
     CfgSources *sources = find_sources(regions);
+    speculate_at_meetings(compilation, sources);
     for (CfgId late = (CfgId)regions->count - 1; late; late--) {
         bool is_direct = sources[late].first == sources[late].last && sources[late].first < late;
         CfgId early = is_direct ? sources[late].first : find_dominator(sources, late);
@@ -214,10 +313,11 @@ void speculate(Compilation *compilation) {
             is_short(&regions->items[late]))
             speculate_between(compilation, early, late, is_direct);
     }
+    speculate_at_meetings(compilation, sources);
     memory_free(sources);
     // Under a fetch model a jump that is taken costs more than that.
     for (CfgId id = 0; id < regions->count && !compilation->machine->fetch.block_bytes; id++)
         if (regions->items[id].branches && regions->items[id].taken != id &&
             is_short(&regions->items[id]))
-            branch_without_negating(compilation, &regions->items[id]);
+            branch_without_negating(compilation, id);
 }

@@ -29,6 +29,8 @@ void dump_region_heading(const Compilation *compilation, CfgId id);
 
 // Adds adjacent variables that may hold anything, and returns the first.
 VariableId add_variables(Compilation *compilation, uint32_t count);
+// The same, for a value like the node's, whose range they are known to have.
+VariableId add_variables_like(Compilation *compilation, const DagNode *node);
 // Takes back the last that were added, which no region may use.
 void drop_variables_from(Compilation *compilation, VariableId first);
 RegionFacts region_facts(const Compilation *compilation, bool is_entry, bool is_last);
@@ -44,6 +46,10 @@ void settle_regions(Compilation *compilation);
 // Settles the regions, and joins those that always run together. If `converts`, and the branches
 // pass is to run, it also joins those around a branch where that pays.
 void join_regions(Compilation *compilation, bool converts);
+// Beyond this many, a region's list of what it holds is cut short.
+static inline size_t most_held(const Compilation *compilation) {
+    return compilation->machine->scratch_words;
+}
 // Also sets each region's `outputs` and `held`.
 void drop_unread_outputs(Compilation *compilation);
 

@@ -77,10 +77,8 @@ void stitch_write(Stitcher *stitcher, VariableId variable, DagId value) {
 }
 
 VariableId stitch_keep(Stitcher *stitcher, DagId value) {
-    DagNode node = *node_at(&stitcher->builder.dag, value);
-    VariableId variable = add_variables(stitcher->compilation, node_width(&node));
-    for (unsigned lane = 0; lane < node_width(&node); lane++)
-        stitcher->compilation->ranges.items[variable + lane] = node.range;
+    VariableId variable =
+        add_variables_like(stitcher->compilation, node_at(&stitcher->builder.dag, value));
     stitch_write(stitcher, variable, value);
     return variable;
 }
@@ -178,4 +176,22 @@ bool node_is_harmless(const Dag *dag, const DagNode *node) {
                dag->facts.memory.words;
     return !node_has_effect(node) &&
            (!op_divides(node->op) || range_min(node_at(dag, node->args[1])->range));
+}
+
+bool node_can_be_harmless(const Dag *dag, const DagNode *node) {
+    return node->op == OP_LOAD ? dag->facts.memory.words >= node_width(node)
+                               : !node_has_effect(node);
+}
+
+DagId build_harmless(Stitcher *stitcher, DagNode node) {
+    DagBuilder *builder = &stitcher->builder;
+    if (node_is_harmless(&builder->dag, &node))
+        return build(builder, node);
+    if (node.op == OP_LOAD)
+        node.args[0] = build_with_constant(builder, OP_MOD, node.args[0],
+                                           builder->dag.facts.memory.words + 1 - node_width(&node));
+    else
+        node.args[1] = build_select(builder, node.args[1], node.args[1],
+                                    build_constant(builder, 1, node.is_vector));
+    return build(builder, node);
 }

@@ -57,6 +57,11 @@ bool values_hold_vector(const VariableValues *values, size_t at);
 void note_writes(const Dag *dag, VariableValues *written, Stamps *stored);
 // Whether a node can neither fault nor change anything, wherever its arguments come from.
 bool node_is_harmless(const Dag *dag, const DagNode *node);
+// Whether build_harmless() can make it so.
+bool node_can_be_harmless(const Dag *dag, const DagNode *node);
+// A RiskyBuild for a load or a division that may not be wanted. It gives the same value wherever
+// the node would not fault.
+DagId build_harmless(Stitcher *stitcher, DagNode node);
 
 // A node with the arguments that `new_ids` gives for its own.
 static inline DagNode node_renamed(const DagNode *old, const DagId *new_ids) {

@@ -18,7 +18,7 @@ static void update_liveness(Compilation *compilation) {
                 ARRAY_PUSH(mentions, (Mention){node->number + i, region, is_write});
         }
     }
-    find_liveness(&compilation->regions, &mentions, compilation->machine->scratch_words);
+    find_liveness(&compilation->regions, &mentions, most_held(compilation));
     ARRAY_FREE(mentions);
 }
 

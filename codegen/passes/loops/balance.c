@@ -21,15 +21,20 @@ static double bound_of(const Dag *dag) {
     return bound;
 }
 
-double bound_after_passes(const Compilation *compilation, const Dag *dag) {
-    static const Pass passes[] = {PASS_VECTORISE, PASS_AFFINE, PASS_WINDOWS};
+Dag graph_after_passes(const Compilation *compilation, const Dag *dag) {
+    static const Pass passes[] = {PASS_VECTORISE, PASS_AFFINE, PASS_WINDOWS, PASS_TREES};
     Dag copy = dag_copy(dag);
     copy.facts.inputs = compilation->ranges.items;
     for (size_t i = 0; i < COUNT_OF(passes); i++)
         if (pass_runs(compilation, passes[i]))
             pass_table[passes[i]].on_graph(&copy);
-    double bound = bound_of(&copy);
-    dag_free(&copy);
+    return copy;
+}
+
+double bound_after_passes(const Compilation *compilation, const Dag *dag) {
+    Dag later = graph_after_passes(compilation, dag);
+    double bound = bound_of(&later);
+    dag_free(&later);
     return bound;
 }
 
@@ -93,6 +98,7 @@ static void write_grouped_loop(Compilation *compilation, CfgId id, const LoopBod
     CfgId loop = writer_end_region(&writer, stitch_graph(&writer.code, group));
     LoopNotes *notes = &compilation->regions.items[loop].loop;
     *notes = writer.original.loop;
+    notes->starts_short = false;
     notes->iterations = MAX(notes->iterations, 1) * GROUPED_ITERATIONS;
     writer_land(&writer, too_few);
     for (unsigned block = remainder.blocks; block--;)

@@ -97,27 +97,31 @@ static LoopTest compare_test(const LoopBody *body, TestKind kind, DagId low, Dag
     bool any_way = kind == TEST_DIFFERS;
     if (a->motion == MOTION_STEPS && b->motion == MOTION_FIXED &&
         (any_way || (int32_t)a->stride > 0))
-        return (LoopTest){kind, low, high, 0};
+        return (LoopTest){.kind = kind, .counter = low, .limit = high};
     if (b->motion == MOTION_STEPS && a->motion == MOTION_FIXED &&
         (any_way || (int32_t)b->stride < 0))
-        return (LoopTest){kind, high, low, 0};
+        return (LoopTest){.kind = kind, .counter = high, .limit = low};
     DagId step = run_time_step(body, low);
-    return step && !any_way && b->motion == MOTION_FIXED ? (LoopTest){kind, low, high, step}
+    return step && !any_way && b->motion == MOTION_FIXED ? (LoopTest){kind, low, high, step, false}
                                                          : (LoopTest){0};
 }
 
-static LoopTest find_test(const LoopBody *body) {
+LoopTest body_test_of(const LoopBody *body, DagId id, bool holds) {
     const Dag *dag = &body->dag;
-    DagId id = node_at(dag, dag_jump(dag))->args[0];
+    if (!holds)
+        return node_at(dag, id)->op == OP_LT
+                   ? compare_test(body, TEST_NOT_PAST, node_at(dag, id)->args[1],
+                                  node_at(dag, id)->args[0])
+                   : (LoopTest){0};
     const DagNode *test = node_at(dag, id), *inner = node_at(dag, test->args[0]);
     if (body->nodes[id].motion == MOTION_STEPS)
-        return (LoopTest){TEST_DIFFERS, id, 0, 0};
+        return (LoopTest){.kind = TEST_DIFFERS, .counter = id};
     if (test->op == OP_LT)
         return compare_test(body, TEST_SHORT_OF, test->args[0], test->args[1]);
     bool negates = (test->op == OP_XOR && node_equals(dag, test->args[1], 1)) ||
                    (test->op == OP_EQ && node_equals(dag, test->args[1], 0));
     if (negates && inner->op == OP_LT)
-        return compare_test(body, TEST_NOT_PAST, inner->args[1], inner->args[0]);
+        return body_test_of(body, test->args[0], false);
     if (test->op == OP_XOR)
         return compare_test(body, TEST_DIFFERS, test->args[0], test->args[1]);
     return (LoopTest){0};
@@ -129,7 +133,7 @@ LoopBody body_analyse(const Dag *dag) {
                      .forms = dag_scalar_sums(dag)};
     find_users(&body);
     find_motions(&body);
-    body.test = find_test(&body);
+    body.test = body_test_of(&body, node_at(dag, dag_jump(dag))->args[0], true);
     return body;
 }
 
@@ -146,6 +150,13 @@ bool *body_mark_fixed(const LoopBody *body) {
     return is_fixed;
 }
 
+bool body_has_varying_vectors(const LoopBody *body) {
+    EACH_NODE (id, &body->dag)
+        if (node_at(&body->dag, id)->is_vector && body->nodes[id].motion != MOTION_FIXED)
+            return true;
+    return false;
+}
+
 uint32_t body_most_iterations(const LoopBody *body) {
     uint32_t most = UINT32_MAX;
     EACH_NODE (id, &body->dag) {
@@ -156,6 +167,24 @@ uint32_t body_most_iterations(const LoopBody *body) {
                 MIN(most, 1 + (node->memory.end - 1 - node->memory.start) / MIN(stride, -stride));
     }
     return most;
+}
+
+uint32_t access_likely_steps(const DagNode *access, const ScalarSum *address, uint32_t stride) {
+    uint32_t words = access->memory.end - access->memory.start, step = MIN(stride, -stride);
+    for (const AffineTerm *term = address->terms; term < address->terms + address->term_count;
+         term++)
+        if (MIN(term->factor, -term->factor) / VLEN >= step)
+            words = MIN(words, MIN(term->factor, -term->factor));
+    return step ? CEIL_DIV(words, step) : UINT32_MAX;
+}
+
+uint32_t body_likely_iterations(const LoopBody *body) {
+    uint32_t likely = UINT32_MAX;
+    ARRAY_EACH (const DagNode, node, body->dag.nodes)
+        if (node->op == OP_LOAD || node->op == OP_STORE)
+            likely = MIN(likely, access_likely_steps(node, &body->forms[node->args[0]],
+                                                     body->nodes[node->args[0]].stride));
+    return likely;
 }
 
 // The value that the loop finds in an output's variable, if nothing else reads any part of that.

@@ -26,8 +26,9 @@ typedef enum { TEST_UNKNOWN, TEST_SHORT_OF, TEST_NOT_PAST, TEST_DIFFERS } TestKi
 typedef struct {
     TestKind kind;
     DagId counter;
-    DagId limit; // fixed, or 0 for zero
-    DagId step;  // a fixed node that the counter rises by, or 0 if it has a stride
+    DagId limit;       // fixed, or 0 for zero
+    DagId step;        // a fixed node that the counter rises by, or 0 if it has a stride
+    bool starts_short; // before the first iteration too; only a caller can know that
 } LoopTest;
 
 typedef struct {
@@ -44,13 +45,19 @@ static inline bool region_is_loop(const Cfg *regions, CfgId id) {
 LoopBody body_analyse(const Dag *dag);
 void body_free(LoopBody *body);
 
+// The test of a loop that would go on while a node is not zero, or while it is.
+LoopTest body_test_of(const LoopBody *body, DagId id, bool holds);
 // The node whose value an iteration leaves in a written input's variable. If that is a vector,
 // `*lane` says which lane.
 DagId body_source(const LoopBody *body, DagId input, unsigned *lane);
 // By node: whether it is fixed. The caller frees the result.
 bool *body_mark_fixed(const LoopBody *body);
+bool body_has_varying_vectors(const LoopBody *body);
 // The most iterations before an access runs off its array, or UINT32_MAX.
 uint32_t body_most_iterations(const LoopBody *body);
+// A guess at the same, for which a term of an address with a larger factor marks the end of a row.
+uint32_t body_likely_iterations(const LoopBody *body);
+uint32_t access_likely_steps(const DagNode *access, const ScalarSum *address, uint32_t stride);
 
 // A variable that only gathers terms, so that nothing needs its value until the loop has ended.
 typedef struct {

@@ -100,22 +100,6 @@ static bool move_from(Mover *mover, CfgId region) {
     return has_moved;
 }
 
-// The head's number goes to the new region, so that all that led to the loop now leads there.
-static void put_before(Compilation *compilation, CfgLoop loop, Dag dag) {
-    CfgId moved = add_region(compilation, loop.head);
-    CodeRegion *all = compilation->regions.items, spare = all[moved];
-    all[moved] = all[loop.head];
-    all[moved].laid_out_after = loop.head;
-    all[loop.head] = spare;
-    all[loop.head].laid_out_after = 0;
-    set_region(compilation, loop.head, dag, 0, moved);
-    for (CfgId id = loop.head; id <= loop.last; id++) {
-        CodeRegion *region = &all[id == loop.head ? moved : id];
-        region->next = region->next == loop.head ? moved : region->next;
-        region->taken = region->taken == loop.head ? moved : region->taken;
-    }
-}
-
 static void move_from_loop(Compilation *compilation, CfgLoop loop) {
     uint32_t scratch = compilation->machine->scratch_words;
     uint32_t share =
@@ -132,10 +116,12 @@ static void move_from_loop(Compilation *compilation, CfgLoop loop) {
         if (compilation->regions.items[id].loop_depth ==
             compilation->regions.items[loop.head].loop_depth)
             has_moved |= move_from(&mover, id);
-    if (has_moved)
-        put_before(compilation, loop, stitch_finish(&mover.before, 0));
-    else
+    if (has_moved) {
+        CfgId moved = vacate_head(compilation, loop);
+        set_region(compilation, loop.head, stitch_finish(&mover.before, 0), 0, moved);
+    } else {
         stitch_abandon(&mover.before);
+    }
     ARRAY_FREE(mover.written);
     stamps_free(&mover.stored);
 }

@@ -8,6 +8,11 @@
 // `spares_outermost`, a long outermost loop is left for the widen pass to look at first.
 void unroll_known_loops(Compilation *compilation, bool spares_outermost);
 
+// The cycles an iteration that a loop would be bound to in vectors, or infinity.
+double widened_bound(Compilation *compilation, CfgId loop);
+
+void unswitch_loops(Compilation *compilation);
+
 void promote_words(Compilation *compilation);
 // Moves the invariants out of the loops that hold loops `level` deep.
 void move_invariants_at(Compilation *compilation, uint32_t level);
@@ -20,8 +25,12 @@ bool split_reductions(Compilation *compilation, CfgId loop);
 bool relieve_flow(Compilation *compilation, CfgId loop);
 // Makes one iteration of several, where they then share their loads. Returns whether it has.
 bool group_iterations(Compilation *compilation, CfgId loop);
-// The bound of a loop once the passes that gather its scalar work and its loads have had their
-// turn.
+// Pipelines a loop that cannot be counted, if that pays. Returns whether it has.
+bool rotate_loop(Compilation *compilation, CfgId loop);
+
+// A copy of a graph once the passes that gather its scalar work and its loads have had their turn,
+// and its bound as a loop.
+Dag graph_after_passes(const Compilation *compilation, const Dag *dag);
 double bound_after_passes(const Compilation *compilation, const Dag *dag);
 
 #endif

@@ -2,7 +2,7 @@
 //
 //     count the iterations; if they are too few for one turn of the kernel, go to the remainder
 //     prologue, kernel and epilogue (sections.h)
-//     remainder: blocks of ..., 4, 2 and 1 iterations
+//     remainder: blocks of ..., 4, 2 and 1 iterations, unless the epilogue has done it
 //
 // It does no work for an iteration that the loop would not have reached, so it adds no fault.
 // Kernels of several lengths go through the back end, and the one that promises most is kept.
@@ -17,7 +17,9 @@ enum {
     MAX_KERNEL_NODES = 4096,       // a body as long as this has little time to gain at its ends
     UNBOUNDED_ITERATIONS = 64,     // assumed of a loop whose arrays do not limit it
     MAX_ASSUMED_ITERATIONS = 4096, // beyond this, a longer kernel gains under a percent
-    COUNTING_CYCLES = 4,           // to work out a count that is not known, and test it
+    MAX_STEPS = 16,
+    MAX_EPILOGUE_NODES = 8192, // the kernel's, times the number of epilogues
+    COUNTING_CYCLES = 4,       // to work out a count that is not known, and test it
 };
 
 typedef struct {
@@ -33,13 +35,22 @@ typedef struct {
     double best_cycles; // for all the iterations; at first, of the loop as it is
 } Pipeliner;
 
+// Whether each number of iterations that may be left over gets an epilogue that does them too.
+// Where fetch is modelled, the user cares how large the code is.
+static bool has_epilogue_for_each(const Pipeliner *self, uint32_t steps) {
+    return (size_t)steps * steps * self->body.dag.nodes.count <= MAX_EPILOGUE_NODES &&
+           !self->compilation->regions.items[self->id].loop.is_fallback &&
+           !self->compilation->machine->fetch.block_bytes;
+}
+
 // What a pipeline costs besides its iterations: it starts and ends half empty, and sets up its
 // variables. About half of the remainder's blocks run, each as long as one iteration's chain.
 static double overhead(const Pipeliner *self, uint32_t steps, size_t variables) {
     double cycles = self->latency + (double)variables / VLEN;
     if (self->count)
         return cycles;
-    return cycles + COUNTING_CYCLES + remainder_blocks(steps - 1) * (1 + self->latency / 2);
+    double block = has_epilogue_for_each(self, steps) ? 0 : self->latency / 2;
+    return cycles + COUNTING_CYCLES + remainder_blocks(steps - 1) * (1 + block);
 }
 
 // Returns the kernel's cycles.
@@ -50,8 +61,8 @@ static double try_schedule(Pipeliner *self, uint32_t steps, uint32_t cycles, Tim
     double taken = INFINITY;
     if (schedule.fill + steps <= self->iterations) {
         VariableId first_new = (VariableId)self->compilation->ranges.count;
-        Stitcher epilogue = stitch_start(self->compilation, self->id, true);
-        PipelineSections sections = sections_build(self->id, &self->body, &schedule, &epilogue, 0);
+        Epilogue epilogue = {stitch_start(self->compilation, self->id, true), 0};
+        PipelineSections sections = sections_build(self->id, &self->body, &schedule, &epilogue, 1);
         taken = measure_loop(self->compilation, &sections.kernel, self->scratch_words);
         double total =
             self->iterations * taken / steps + overhead(self, steps, sections.held.count);
@@ -61,7 +72,7 @@ static double try_schedule(Pipeliner *self, uint32_t steps, uint32_t cycles, Tim
             schedule = worse;
             self->best_cycles = total;
         }
-        stitch_abandon(&epilogue);
+        stitch_abandon(&epilogue.code);
         sections_free(&sections);
         drop_variables_from(self->compilation, first_new);
     }
@@ -70,7 +81,7 @@ static double try_schedule(Pipeliner *self, uint32_t steps, uint32_t cycles, Tim
 }
 
 static void find_best_schedule(Pipeliner *self) {
-    static const uint32_t lengths[] = {1, 2, 3, 4, 5, 6, 7, 8, 12, 16};
+    static const uint32_t lengths[] = {1, 2, 3, 4, 5, 6, 7, 8, 12, MAX_STEPS};
     enum { MIN_KERNEL_CYCLES = 2 }; // to count down and then jump
     for (const uint32_t *steps = lengths; steps < lengths + COUNT_OF(lengths); steps++) {
         uint32_t cycles = MAX((uint32_t)ceil(*steps * self->bound - 1e-6), MIN_KERNEL_CYCLES);
@@ -84,12 +95,14 @@ static void find_best_schedule(Pipeliner *self) {
     }
 }
 
-// Writes all three sections, and leaves the epilogue open.
-static void write_pipeline(Pipeliner *self, LoopWriter *writer, DagId turns, uint32_t extra) {
+// Writes the prologue and the kernel, and fills in the epilogues: that many, from `extra` up.
+static void write_pipeline(Pipeliner *self, LoopWriter *writer, DagId turns, Epilogue *epilogues,
+                           uint32_t extra, uint32_t count) {
     Compilation *compilation = self->compilation;
-    Stitcher epilogue = stitch_start(compilation, self->id, true);
+    for (uint32_t i = 0; i < count; i++)
+        epilogues[i] = (Epilogue){stitch_start(compilation, self->id, true), extra + i};
     PipelineSections sections =
-        sections_build(self->id, &self->body, &self->best, &epilogue, extra);
+        sections_build(self->id, &self->body, &self->best, epilogues, count);
     sections_write_prologue(&sections, &writer->code, turns);
     writer_end_region(writer, 0);
     CfgId kernel = writer_end_region(writer, stitch_graph(&writer->code, &sections.kernel));
@@ -99,16 +112,36 @@ static void write_pipeline(Pipeliner *self, LoopWriter *writer, DagId turns, uin
     notes->recurrence =
         dependences_bound(&self->dependences, self->body.dag.nodes.count) * self->best.steps;
     notes->is_pipelined = true;
-    stitch_abandon(&writer->code);
-    writer->code = epilogue;
     sections_free(&sections);
+}
+
+static void open_epilogue(LoopWriter *writer, Epilogue *epilogue) {
+    stitch_abandon(&writer->code);
+    writer->code = epilogue->code;
+}
+
+// Picks among the epilogues by the bits below `bit` of what is left. Each ends the loop.
+static void write_epilogues(LoopWriter *writer, Remainder remainder, Epilogue *epilogues,
+                            uint32_t count, unsigned bit) {
+    while (bit && count <= 1U << (bit - 1))
+        bit--;
+    if (!bit--) {
+        open_epilogue(writer, epilogues);
+        CfgId ended = writer_end_region(writer, 0);
+        writer->code.compilation->regions.items[ended].next = writer->exit;
+        return;
+    }
+    CfgId is_clear =
+        writer_end_region(writer, stitch_read(&writer->code, remainder.first_skip + bit, false));
+    write_epilogues(writer, remainder, epilogues + (1U << bit), count - (1U << bit), bit);
+    writer->code.compilation->regions.items[is_clear].taken = writer->open;
+    write_epilogues(writer, remainder, epilogues, 1U << bit, bit);
 }
 
 static void write_counted_at_run_time(Pipeliner *self, LoopWriter *writer, DagId iterations) {
     Stitcher *code = &writer->code;
     uint32_t steps = self->best.steps, fewest = self->best.fill + steps;
     Remainder remainder = remainder_new(self->compilation, fewest - 1);
-    unsigned blocks_after = remainder_blocks(steps - 1);
     DagId spare = stitch_offset(code, iterations, -self->best.fill);
     VariableId turns = stitch_keep(code, build_with_constant(&code->builder, OP_DIV, spare, steps));
     VariableId left = stitch_keep(code, build_with_constant(&code->builder, OP_MOD, spare, steps));
@@ -116,15 +149,20 @@ static void write_counted_at_run_time(Pipeliner *self, LoopWriter *writer, DagId
     CfgId too_few =
         writer_end_region(writer, build_with_constant(&code->builder, OP_LT, iterations, fewest));
 
-    remainder_choose(code, remainder, blocks_after, stitch_read(code, left, false));
-    write_pipeline(self, writer, stitch_read(code, turns, false), 0);
-    CfgId epilogue = writer_end_region(writer, 0);
+    bool has_many = has_epilogue_for_each(self, steps);
+    unsigned bits = remainder_blocks(steps - 1), blocks_after = has_many ? 0 : bits;
+    Epilogue epilogues[MAX_STEPS];
+    remainder_choose(code, remainder, bits, stitch_read(code, left, false));
+    write_pipeline(self, writer, stitch_read(code, turns, false), epilogues, 0,
+                   has_many ? steps : 1);
+    write_epilogues(writer, remainder, epilogues, has_many ? steps : 1, bits);
+    CfgId last_epilogue = writer->open - 1;
     self->compilation->regions.items[too_few].taken = writer->open;
     remainder_choose(code, remainder, remainder.blocks, stitch_read(code, all, false));
     for (unsigned block = remainder.blocks; block-- > blocks_after;)
         writer_add_block(writer, remainder, block, &self->body.dag);
     writer_end_region(writer, 0);
-    self->compilation->regions.items[epilogue].next = writer->open;
+    self->compilation->regions.items[last_epilogue].next = writer->open;
     for (unsigned block = blocks_after; block--;)
         writer_add_block(writer, remainder, block, &self->body.dag);
 }
@@ -133,9 +171,11 @@ static void replace_loop(Pipeliner *self) {
     LoopWriter writer = writer_start(self->compilation, self->id);
     if (self->count) {
         uint32_t spare = self->count - self->best.fill;
+        Epilogue epilogue;
         write_pipeline(self, &writer,
                        build_constant(&writer.code.builder, spare / self->best.steps, false),
-                       spare % self->best.steps);
+                       &epilogue, spare % self->best.steps, 1);
+        open_epilogue(&writer, &epilogue);
     } else {
         write_counted_at_run_time(self, &writer, writer_count(&writer, &self->body));
     }
@@ -143,10 +183,12 @@ static void replace_loop(Pipeliner *self) {
 }
 
 static void prepare(Pipeliner *self) {
-    const CodeRegion *region = &self->compilation->regions.items[self->id];
     const Dag *dag = &self->body.dag;
     self->count = constant_count(self->compilation, self->id, &self->body);
     uint32_t most = body_most_iterations(&self->body);
+    const LoopNotes *notes = &self->compilation->regions.items[self->id].loop;
+    if (notes->likely_iterations && notes->likely_iterations != UINT32_MAX)
+        most = MIN(most, notes->likely_iterations / MAX(notes->iterations, 1));
     // A loop that its arrays limit is taken to go three quarters of the way.
     self->iterations = self->count          ? self->count
                        : most == UINT32_MAX ? UNBOUNDED_ITERATIONS
@@ -154,22 +196,21 @@ static void prepare(Pipeliner *self) {
     self->bound = fmax(body_busy_cycles(&self->body),
                        dependences_bound(&self->dependences, dag->nodes.count));
     self->latency = dag_latency(dag);
-    size_t passing = region->held.count;
-    EACH_NODE (id, dag)
-        passing -= passing && node_at(dag, id)->op == NODE_INPUT;
-    uint32_t scratch = self->compilation->machine->scratch_words;
-    self->scratch_words = scratch - (uint32_t)MIN(passing, scratch - 1);
-    self->best_cycles = self->iterations * measure_loop(self->compilation, dag, scratch);
+    self->scratch_words = loop_scratch(self->compilation, self->id);
+    self->best_cycles = self->iterations * measure_loop(self->compilation, dag,
+                                                        self->compilation->machine->scratch_words);
 }
 
 static bool pipeline_loop(Compilation *compilation, CfgId id) {
     Pipeliner self = {.compilation = compilation,
                       .id = id,
                       .body = body_analyse(&compilation->regions.items[id].dag)};
+    self.body.test.starts_short =
+        self.body.test.kind == TEST_SHORT_OF && compilation->regions.items[id].loop.starts_short;
     if (!self.body.test.kind) {
-        LOOP_REMARK(
-            compilation, id, PASS_PIPELINE,
-            "not vectorised or pipelined: its iterations cannot be counted before they run");
+        if (!compilation->regions.items[id].loop.is_scan)
+            LOOP_REMARK(compilation, id, PASS_WIDEN,
+                        "not vectorised: its iterations cannot be counted before they run");
     } else if (self.body.dag.nodes.count > MAX_KERNEL_NODES ||
                !dependences_find(&self.body, &self.dependences)) {
         LOOP_REMARK(compilation, id, PASS_PIPELINE, "not pipelined: its body is too long");
@@ -182,7 +223,7 @@ static bool pipeline_loop(Compilation *compilation, CfgId id) {
             LOOP_REMARK(compilation, id, PASS_PIPELINE,
                         "not pipelined: overlap would save less than it costs to start");
     }
-    bool is_pipelined = self.best.lags != NULL;
+    bool is_pipelined = self.best.lags || rotate_loop(compilation, id);
     modulo_free(&self.best);
     ARRAY_FREE(self.dependences);
     body_free(&self.body);

@@ -11,17 +11,17 @@ static void report_simple_loop(Remarks *remarks, const CodeRegion *region) {
                                         "; vectorised and pipelined"};
     const LoopNotes *notes = &region->loop;
     double bound = fmax(notes->recurrence, dag_busy_cycles(&region->dag, NULL)),
-           iterations = MAX(notes->iterations, 1);
+           iterations = MAX(notes->iterations, 1) * MAX(notes->lanes, 1);
     if (!notes->is_pipelined) {
         LoopBody body = body_analyse(&region->dag);
         bound = body_bound(&body);
         body_free(&body);
     }
     double cycles = (double)region->code.bundles.count / iterations;
-    Remark *remark =
-        remark_add(remarks, region->jump_origin.line, "loop",
-                   "%.4g cycles an iteration, against a bound of %.4g%s", cycles,
-                   bound / iterations, forms[notes->is_widened + 2 * notes->is_pipelined]);
+    Remark *remark = remark_add(
+        remarks, region->jump_origin.line, "loop",
+        "%.4g cycles an iteration, against a bound of %.4g%s", cycles, bound / iterations,
+        forms[notes->is_widened + 2 * (notes->is_pipelined || notes->is_rotated)]);
     if (remark) {
         remark->cycles = cycles;
         remark->bound = bound / iterations;
@@ -53,10 +53,11 @@ void report_loops(const Compilation *compilation) {
     const Cfg *regions = &compilation->regions;
     CfgLoops loops = remarks ? innermost_loops(regions) : (CfgLoops){0};
     ARRAY_EACH (const CfgLoop, loop, loops) {
+        if (regions->items[loop->head].loop.is_fallback)
+            continue;
         if (loop->head != loop->last)
             report_branching_loop(remarks, regions, *loop);
-        else if (region_is_loop(regions, loop->head) &&
-                 !regions->items[loop->head].loop.is_fallback)
+        else if (region_is_loop(regions, loop->head))
             report_simple_loop(remarks, &regions->items[loop->head]);
     }
     ARRAY_FREE(loops);

@@ -105,7 +105,7 @@ static DagId value_of(Section *section, DagId id, int32_t iteration) {
 }
 
 // Does the work of that many steps for the iterations from `first` up to `end`.
-static void build_steps(Section *section, uint32_t steps, int32_t first, int32_t end) {
+static void write_steps(Section *section, uint32_t steps, int32_t first, int32_t end) {
     const ModuloSchedule *schedule = section->all->schedule;
     for (uint32_t step = 0; step < steps; step++) {
         ARRAY_EACH (const DagId, id, schedule->order) {
@@ -127,7 +127,7 @@ static void write_all(Stitcher *code, VariableValues *writes) {
 static void write_epilogue(PipelineSections *all, Stitcher *code, uint32_t extra) {
     const Dag *dag = &all->body->dag;
     Section section = section_start(SECTION_EPILOGUE, all, code, all->schedule->fill + extra);
-    build_steps(&section, all->schedule->fill + extra, INT32_MIN, (int32_t)extra);
+    write_steps(&section, all->schedule->fill + extra, INT32_MIN, (int32_t)extra);
     VariableValues writes = {0};
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
@@ -141,15 +141,16 @@ static void write_epilogue(PipelineSections *all, Stitcher *code, uint32_t extra
 }
 
 PipelineSections sections_build(CfgId loop, const LoopBody *body, const ModuloSchedule *schedule,
-                                Stitcher *epilogue, uint32_t extra) {
-    Compilation *compilation = epilogue->compilation;
+                                Epilogue *epilogues, size_t epilogue_count) {
+    Compilation *compilation = epilogues->code.compilation;
     PipelineSections all = {
         .body = body, .schedule = schedule, .counter = add_variables(compilation, 1)};
     Stitcher code = stitch_start(compilation, loop, true);
     Origin origin = code.builder.origin;
     Section kernel = section_start(SECTION_KERNEL, &all, &code, schedule->steps);
-    build_steps(&kernel, schedule->steps, INT32_MIN, INT32_MAX);
-    write_epilogue(&all, epilogue, extra);
+    write_steps(&kernel, schedule->steps, INT32_MIN, INT32_MAX);
+    for (size_t i = 0; i < epilogue_count; i++)
+        write_epilogue(&all, &epilogues[i].code, epilogues[i].extra);
 
     VariableValues writes = {0};
     for (size_t i = 0; i < all.held.count; i++) { // the list may grow
@@ -175,7 +176,7 @@ void sections_write_prologue(const PipelineSections *sections, Stitcher *code, D
     const ModuloSchedule *schedule = sections->schedule;
     PipelineSections all = *sections; // to which a prologue adds nothing
     Section section = section_start(SECTION_PROLOGUE, &all, code, schedule->fill);
-    build_steps(&section, schedule->fill, 0, INT32_MAX);
+    write_steps(&section, schedule->fill, 0, INT32_MAX);
     VariableValues writes = {0};
     ARRAY_EACH (const HeldValue, held, all.held)
         if (held->is_read_by_kernel)

@@ -25,10 +25,15 @@ typedef struct {
     Dag kernel;
 } PipelineSections;
 
-// Builds the kernel. It also writes the epilogue with `epilogue`, which must be new or know only
-// constants, and has that start and finish `extra` iterations more.
+// An epilogue that also starts and finishes `extra` iterations more. Its code must be new.
+typedef struct {
+    Stitcher code;
+    uint32_t extra;
+} Epilogue;
+
+// Builds the kernel, and writes the epilogues.
 PipelineSections sections_build(CfgId loop, const LoopBody *body, const ModuloSchedule *schedule,
-                                Stitcher *epilogue, uint32_t extra);
+                                Epilogue *epilogues, size_t epilogue_count);
 // Writes the prologue for that many turns. It leaves the loop's counters as the last turn would.
 void sections_write_prologue(const PipelineSections *sections, Stitcher *code, DagId turns);
 void sections_free(PipelineSections *sections);

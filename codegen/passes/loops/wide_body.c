@@ -7,17 +7,17 @@
 #include "support/platform.h"
 
 typedef struct {
-    DagId vector, lanes[VLEN]; // as far as they have been made
+    DagId vector, lanes[VLEN]; // as far as they have been made; the second by iteration
     bool is_total;             // of a reduction
 } WideValue;
 
 typedef struct {
     const LoopBody *body;
     Stitcher code;
+    WideBody *wide;
     DagId *steady;
-    WideValue *values;          // by node
-    VariableId *gathers_in;     // by the output of a reduction: its lanes
-    ARRAY(DagId) stamped_tests; // of the reductions that have companions
+    WideValue *values;      // by node
+    VariableId *gathers_in; // by the output of a reduction: its lanes
 } Widener;
 
 static DagId lane_value(Widener *self, DagId id, unsigned lane) {
@@ -25,8 +25,9 @@ static DagId lane_value(Widener *self, DagId id, unsigned lane) {
     const WideValue *value = &self->values[id];
     if (info->motion != MOTION_VARIES)
         return stitch_offset(&self->code, self->steady[id], lane * info->stride);
-    return value->lanes[lane] ? value->lanes[lane]
-                              : build_lane(&self->code.builder, value->vector, lane);
+    return value->lanes[lane]
+               ? value->lanes[lane]
+               : build_lane(&self->code.builder, value->vector, wide_lane(self->wide, lane));
 }
 
 static DagId vector_value(Widener *self, DagId id) {
@@ -35,14 +36,13 @@ static DagId vector_value(Widener *self, DagId id) {
     WideValue *value = &self->values[id];
     if (value->vector)
         return value->vector;
-    if (info->motion == MOTION_VARIES)
-        return value->vector = build_pack(builder, value->lanes);
-    DagId first = build_broadcast(builder, self->steady[id]), offsets[VLEN];
+    if (info->motion != MOTION_VARIES)
+        return value->vector = build_steps(builder, lane_value(self, id, wide_lane(self->wide, 0)),
+                                           self->wide->is_reversed ? -info->stride : info->stride);
+    DagId lanes[VLEN];
     for (unsigned lane = 0; lane < VLEN; lane++)
-        offsets[lane] = build_constant(builder, lane * info->stride, false);
-    return value->vector = info->stride
-                               ? build_binary(builder, OP_ADD, first, build_pack(builder, offsets))
-                               : first;
+        lanes[wide_lane(self->wide, lane)] = value->lanes[lane];
+    return value->vector = build_pack(builder, lanes);
 }
 
 static void build_one_lane(Widener *self, DagId id, unsigned lane) {
@@ -60,18 +60,75 @@ static void build_one_lane(Widener *self, DagId id, unsigned lane) {
     *result = stitch_node(&self->code, node);
 }
 
+// `counter & 7` is the same vector every time round. Taken from the counter as it started, it and
+// what is looked up by it can be made once. False for any other node.
+static bool build_phase(Widener *self, DagId id) {
+    const Dag *dag = &self->body->dag;
+    const DagNode *node = node_at(dag, id);
+    const ScalarSum *form = &self->body->forms[node->args[0]];
+    uint32_t stride = self->body->nodes[node->args[0]].stride, mask;
+    if (node->op != OP_AND || !stride || !node_constant(dag, node->args[1], &mask) ||
+        mask >= VLEN || form->term_count != 1 || form->terms[0].factor != 1 ||
+        node_at(dag, form->terms[0].node)->op != NODE_INPUT)
+        return false;
+    VariableCopy phase = {add_variables(self->code.compilation, 1),
+                          node_at(dag, form->terms[0].node)->number};
+    ARRAY_PUSH(self->wide->phases, phase);
+    DagId first = stitch_offset(&self->code, stitch_read(&self->code, phase.to, false),
+                                form->offset + wide_lane(self->wide, 0) * stride);
+    DagId all = build_steps(&self->code.builder, first, self->wide->is_reversed ? -stride : stride);
+    self->values[id].vector = build_with_constant(&self->code.builder, OP_AND, all, mask);
+    return true;
+}
+
 // False if the node has no vector form.
 static bool build_all_lanes(Widener *self, DagId id) {
     DagNode node = *node_at(&self->body->dag, id);
     bool is_access = node.op == OP_LOAD || node.op == OP_STORE;
-    if (is_access ? self->body->nodes[node.args[0]].stride != 1 : !node_is_lanewise(&node))
+    if (is_access ? self->body->nodes[node.args[0]].stride != (self->wide->is_reversed ? -1U : 1)
+                  : !node_is_lanewise(&node))
         return false;
     self->code.builder.origin = node.origin;
+    if (build_phase(self, id))
+        return true;
     node.is_vector = true;
     for (unsigned i = 0; i < node.arg_count; i++)
-        node.args[i] =
-            is_access && i == 0 ? self->steady[node.args[0]] : vector_value(self, node.args[i]);
+        node.args[i] = is_access && i == 0
+                           ? lane_value(self, node.args[0], wide_lane(self->wide, 0))
+                           : vector_value(self, node.args[i]);
     self->values[id].vector = build(&self->code.builder, node);
+    return true;
+}
+
+// `bins[x] += term`, as a load, a sum and a store. All the loads come first, and each lane adds the
+// terms of those before it that have the same bin. False for any other recurrence.
+static bool build_tally(Widener *self, const DagId nodes[3]) {
+    const Dag *dag = &self->body->dag;
+    DagBuilder *builder = &self->code.builder;
+    const DagNode *load = node_at(dag, nodes[0]), *sum = node_at(dag, nodes[1]),
+                  *store = node_at(dag, nodes[2]);
+    DagId term = sum->args[sum->args[0] == nodes[0]], address = load->args[0];
+    if (load->op != OP_LOAD || sum->op != OP_ADD || store->op != OP_STORE || term == nodes[0] ||
+        store->args[0] != address || store->args[1] != nodes[1] ||
+        self->body->nodes[nodes[0]].uses != 1 || sum->args[sum->args[0] != nodes[0]] != nodes[0] ||
+        access_guarded_arm(dag, store))
+        return false;
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        build_one_lane(self, nodes[0], lane);
+    builder->origin = sum->origin;
+    for (unsigned lane = 0; lane < VLEN; lane++) {
+        DagId terms[VLEN];
+        for (unsigned other = 0; other <= lane; other++) {
+            DagId is_same = build_binary(builder, OP_EQ, lane_value(self, address, other),
+                                         lane_value(self, address, lane));
+            terms[other] = build_binary(builder, OP_MUL, is_same, lane_value(self, term, other));
+        }
+        self->values[nodes[1]].lanes[lane] =
+            build_binary(builder, OP_ADD, lane_value(self, nodes[0], lane),
+                         build_reduction(builder, REDUCE_ADD, terms, lane + 1));
+    }
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        build_one_lane(self, nodes[2], lane);
     return true;
 }
 
@@ -97,7 +154,7 @@ static bool build_component(Widener *self, const DagId *nodes, size_t count, boo
     const DagNode *first = node_at(&self->body->dag, *nodes);
     if (self->body->nodes[*nodes].motion != MOTION_VARIES || self->values[*nodes].is_total ||
         first->op == NODE_OUTPUT || first->op == OP_COND_JUMP ||
-        (!is_cyclic && build_all_lanes(self, *nodes)))
+        (!is_cyclic && build_all_lanes(self, *nodes)) || (count == 3 && build_tally(self, nodes)))
         return false;
     for (unsigned lane = 0; lane < VLEN; lane++)
         for (size_t i = 0; i < count; i++)
@@ -113,7 +170,8 @@ static int compare_components(const void *first, const void *second, void *compo
     return x != y ? (x > y) - (x < y) : (a > b) - (a < b);
 }
 
-static void build_nodes(Widener *self, const LoopDependences *dependences, WideBody *wide) {
+static void build_nodes(Widener *self, const LoopDependences *dependences) {
+    WideBody *wide = self->wide;
     const Dag *dag = &self->body->dag;
     LoopDependences binding = {0};
     bool *waits_for_itself = NEW(bool, dag->nodes.count);
@@ -141,74 +199,39 @@ static void build_nodes(Widener *self, const LoopDependences *dependences, WideB
     ARRAY_FREE(binding);
 }
 
-static void add_reduction(Widener *self, WideBody *wide, Reduction kind, DagId total) {
-    VariableId lanes = add_variables(self->code.compilation, VLEN);
-    ARRAY_PUSH(wide->reductions, (WideReduction){.kind = kind,
-                                                 .total = node_at(&self->body->dag, total)->number,
-                                                 .lanes = lanes});
-    self->values[total] =
-        (WideValue){.vector = stitch_read(&self->code, lanes, true), .is_total = true};
-    self->gathers_in[self->body->nodes[total].writer] = lanes;
-}
-
-// The input of a variable that only a select changes, and that nothing else needs; or 0. That
-// select keeps the old value on that side, and the test may use it `other_uses` times.
-static DagId input_kept_by(const LoopBody *body, DagId select, unsigned side, uint32_t other_uses) {
-    DagId input = node_at(&body->dag, select)->args[side];
-    unsigned lane;
-    return node_at(&body->dag, select)->op == OP_SELECT && body->nodes[input].writer &&
-                   body_source(body, input, &lane) == select && body->nodes[select].uses == 1 &&
-                   body->nodes[input].uses == 1 + other_uses
-               ? input
-               : 0;
-}
-
-// `if (x > best) { best = x; at = i; }`. Adds its variables if all that use the test are of that
-// form, and then returns which side of the selects keeps the old values; or else 0.
-static unsigned add_best_with_companions(Widener *self, WideBody *wide, DagId select) {
-    const LoopBody *body = self->body;
-    DagId terms[2], test = node_at(&body->dag, select)->args[0];
-    Reduction kind = node_reduction(&body->dag, select, terms);
-    unsigned side = kind < REDUCE_MIN ? 0 : input_kept_by(body, select, 1, 1) ? 1 : 2;
-    DagId best = side ? input_kept_by(body, select, side, 1) : 0;
-    uint32_t companions = 0;
-    for (DagId id = test; best && id < body->dag.nodes.count; id++)
-        companions += node_at(&body->dag, id)->args[0] == test && input_kept_by(body, id, side, 0);
-    if (!companions || companions + 1 != body->nodes[test].uses)
-        return 0;
-    add_reduction(self, wide, kind, best);
-    ARRAY_LAST(wide->reductions).stamps = add_variables(self->code.compilation, VLEN);
-    ARRAY_LAST(wide->reductions).keeps_last = side == 1;
-    for (DagId id = test; id < body->dag.nodes.count; id++)
-        if (node_at(&body->dag, id)->args[0] == test && input_kept_by(body, id, side, 0))
-            add_reduction(self, wide, REDUCE_NONE, node_at(&body->dag, id)->args[side]);
-    return side;
-}
-
-static void find_reductions(Widener *self, WideBody *wide) {
-    EACH_NODE (id, &self->body->dag) {
-        const DagNode *node = node_at(&self->body->dag, id);
-        BodyReduction found =
-            node->op == NODE_OUTPUT ? body_reduction(self->body, id) : (BodyReduction){0};
-        if (found.kind)
-            add_reduction(self, wide, found.kind, found.total);
-        else if (node->op == OP_SELECT && add_best_with_companions(self, wide, id))
-            ARRAY_PUSH(self->stamped_tests, node->args[0]);
+static void read_totals(Widener *self) {
+    ARRAY_EACH (const WideReduction, reduction, self->wide->reductions) {
+        // A sum that is multiplied is so once more by the body itself.
+        DagId lanes = build_with_constant(&self->code.builder, OP_MUL,
+                                          stitch_read(&self->code, reduction->lanes, true),
+                                          power(reduction->factor, VLEN - 1));
+        self->values[reduction->input] = (WideValue){.vector = lanes, .is_total = true};
+        self->gathers_in[self->body->nodes[reduction->input].writer] = reduction->lanes;
     }
 }
 
-static void write_stamps(Widener *self, const WideBody *wide) {
-    const DagId *test = self->stamped_tests.items;
-    ARRAY_EACH (const WideReduction, reduction, wide->reductions) {
+static void write_stamps(Widener *self) {
+    ARRAY_EACH (const WideReduction, reduction, self->wide->reductions) {
         if (!reduction->stamps)
             continue;
         DagId old = stitch_read(&self->code, reduction->stamps, true),
-              now = wide_iteration_stamps(&self->code, wide->counter);
+              now = wide_iteration_stamps(&self->code, self->wide);
         stitch_write(&self->code, reduction->stamps,
-                     build_select(&self->code.builder, vector_value(self, *test++),
+                     build_select(&self->code.builder, vector_value(self, reduction->test),
                                   reduction->keeps_last ? old : now,
                                   reduction->keeps_last ? now : old));
     }
+}
+
+// Whether more of its accesses go down through adjacent words than up.
+static bool goes_down(const LoopBody *body) {
+    int balance = 0;
+    ARRAY_EACH (const DagNode, node, body->dag.nodes) {
+        uint32_t stride = body->nodes[node->args[0]].stride;
+        if (node->op == OP_LOAD || node->op == OP_STORE)
+            balance += (stride == -1U) - (stride == 1);
+    }
+    return balance > 0;
 }
 
 static bool is_independent(const Widener *self, const LoopDependences *dependences) {
@@ -221,21 +244,26 @@ static bool is_independent(const Widener *self, const LoopDependences *dependenc
         if (node_at(dag, id)->op == NODE_INPUT && self->body->nodes[id].motion == MOTION_VARIES &&
             !self->values[id].is_total)
             return false;
-    return !self->stamped_tests.count;
+    ARRAY_EACH (const WideReduction, reduction, self->wide->reductions)
+        if (reduction->stamps || reduction->factor != 1)
+            return false;
+    return !self->wide->phases.count;
 }
 
 WideBody wide_body_build(Compilation *compilation, CfgId loop, const LoopBody *body,
                          const LoopDependences *dependences) {
     const Dag *dag = &body->dag;
-    WideBody wide = {.counter = add_variables(compilation, 1)};
+    WideBody wide = {.counter = add_variables(compilation, 1), .is_reversed = goes_down(body)};
     Widener self = {.body = body,
+                    .wide = &wide,
                     .code = stitch_start(compilation, loop, true),
                     .values = NEW(WideValue, dag->nodes.count),
                     .gathers_in = NEW(VariableId, dag->nodes.count)};
     self.steady = stitch_steady_values(&self.code, body);
-    find_reductions(&self, &wide);
-    build_nodes(&self, dependences, &wide);
-    write_stamps(&self, &wide);
+    wide_find_reductions(compilation, body, &wide);
+    read_totals(&self);
+    build_nodes(&self, dependences);
+    write_stamps(&self);
     wide.is_independent = is_independent(&self, dependences);
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
@@ -246,9 +274,14 @@ WideBody wide_body_build(Compilation *compilation, CfgId loop, const LoopBody *b
     }
     self.code.builder.origin = node_at(dag, dag_jump(dag))->origin;
     wide.dag = stitch_finish(&self.code, stitch_count_down(&self.code, wide.counter));
-    ARRAY_FREE(self.stamped_tests);
     memory_free(self.gathers_in);
     memory_free(self.steady);
     memory_free(self.values);
     return wide;
+}
+
+void wide_body_free(WideBody *wide) {
+    dag_free(&wide->dag);
+    ARRAY_FREE(wide->reductions);
+    ARRAY_FREE(wide->phases);
 }

@@ -16,19 +16,18 @@
 // remainder.
 #define WORTHWHILE_SHARE 0.9
 
+enum {
+    // A loop of so few vectors spends about as long on its start and end as on them.
+    MAX_FLAT_VECTORS = 16,
+    MAX_FLAT_NODES = 1024,
+};
+
 typedef struct {
     Compilation *compilation;
     CfgId id;
     LoopBody original, body; // the second without the guards that can go
     bool *is_unguarded;      // by node of the original
 } Widening;
-
-static bool has_varying_vectors(const LoopBody *body) {
-    EACH_NODE (id, &body->dag)
-        if (node_at(&body->dag, id)->is_vector && body->nodes[id].motion != MOTION_FIXED)
-            return true;
-    return false;
-}
 
 // The real address of a guarded access, if it steps through adjacent words; or else 0.
 static DagId stepping_address(const LoopBody *body, const DagNode *node) {
@@ -101,8 +100,11 @@ static void drop_guards(Widening *self) {
 static void write_wide_loop(LoopWriter *writer, const WideBody *wide) {
     writer_end_region(writer, 0);
     CfgId loop = writer_end_region(writer, stitch_graph(&writer->code, &wide->dag));
-    writer->code.compilation->regions.items[loop].loop =
-        (LoopNotes){.iterations = VLEN, .is_widened = true};
+    LoopNotes *notes = &writer->code.compilation->regions.items[loop].loop;
+    *notes = writer->original.loop;
+    notes->iterations = VLEN;
+    notes->is_widened = true;
+    notes->starts_short = false;
     wide_finish_reductions(&writer->code, wide);
 }
 
@@ -128,14 +130,52 @@ static void write_for_any_count(const Widening *self, LoopWriter *writer, const 
         writer_add_block(writer, remainder, block, &self->body.dag);
 }
 
+// How many vectors a loop is likely to need at most, if it is short and is started again and again.
+// Otherwise 0.
+static uint32_t flat_vectors(const Widening *self, const WideBody *wide) {
+    const CodeRegion *region = &self->compilation->regions.items[self->id];
+    uint32_t vectors = CEIL_DIV(MIN(region->loop.likely_iterations, UINT16_MAX), VLEN);
+    bool is_short = vectors <= MAX_FLAT_VECTORS &&
+                    vectors * wide->dag.nodes.count <= MAX_FLAT_NODES &&
+                    4 * vectors * VLEN <= loop_scratch(self->compilation, self->id);
+    return is_short && vectors > 1 && wide->is_independent && region->loop_depth > 1 &&
+                   !region->loop.is_fallback
+               ? vectors
+               : 0;
+}
+
+// Goes on to what is written next only if the count is out of range.
+static DagId write_flat(const Widening *self, LoopWriter *writer, const WideBody *wide,
+                        DagId iterations, uint32_t vectors) {
+    Stitcher *code = &writer->code;
+    VariableId count = stitch_keep(code, iterations);
+    CfgId unfit = writer_end_region(
+        writer, build_binary(&code->builder, OP_LT,
+                             build_constant(&code->builder, (vectors - 1) * VLEN, false),
+                             stitch_offset(code, iterations, -(uint32_t)VLEN)));
+    wide_write_flat(code, &self->body, wide, stitch_read(code, count, false), vectors);
+    CfgId flat = writer_end_region(writer, 0);
+    self->compilation->regions.items[flat].next = writer->exit;
+    self->compilation->regions.items[unfit].taken = writer->open;
+    remark_add(self->compilation->options->passes.remarks,
+               self->compilation->regions.items[flat].jump_origin.line, pass_name(PASS_WIDEN),
+               "written out as %u vectors, for any count from %d to %u", vectors, VLEN,
+               vectors * VLEN);
+    writer->original.loop.is_fallback = true;
+    self->compilation->regions.items[writer->open].loop.is_fallback = true;
+    return stitch_read(code, count, false);
+}
+
 static void replace_loop(Widening *self, const WideBody *wide) {
+    uint32_t known, vectors = flat_vectors(self, wide);
     LoopWriter writer = writer_start(self->compilation, self->id);
     Stitcher *code = &writer.code;
     LoopCount count = count_iterations(self, code, false);
     DagId iterations = writer_fall_back_if(&writer, count.is_wrong, count.iterations);
+    if (vectors && !node_constant(&code->builder.dag, iterations, &known))
+        iterations = write_flat(self, &writer, wide, iterations, vectors);
     stitch_write(code, wide->counter,
                  build_with_constant(&code->builder, OP_DIV, iterations, VLEN));
-    uint32_t known;
     if (node_constant(&code->builder.dag, iterations, &known) && known >= VLEN) {
         wide_start_reductions(code, wide);
         write_wide_loop(&writer, wide);
@@ -175,8 +215,7 @@ static bool widen_if_it_pays(Widening *self) {
         replace_loop(self, &wide);
     else
         drop_variables_from(compilation, first_new);
-    dag_free(&wide.dag);
-    ARRAY_FREE(wide.reductions);
+    wide_body_free(&wide);
     ARRAY_FREE(dependences);
     return pays;
 }
@@ -188,8 +227,12 @@ static bool widen_loop(Compilation *compilation, CfgId id) {
     const LoopBody *body = &self.original;
     uint32_t count = constant_count(compilation, id, body);
     bool is_widened = false;
-    if (body->test.kind && !has_varying_vectors(body) &&
-        (count ? count : body_most_iterations(body)) >= VLEN) {
+    LoopNotes *notes = &compilation->regions.items[id].loop;
+    LoopEntry entry = loop_entry(compilation, id, body, body->test);
+    notes->likely_iterations = MIN(body_likely_iterations(body), entry.most_iterations);
+    self.original.test.starts_short = notes->starts_short = entry.starts_short;
+    if (body->test.kind && !body_has_varying_vectors(body) && vectors_fit(compilation) &&
+        (count ? count : MIN(body_most_iterations(body), entry.most_iterations)) >= VLEN) {
         self.is_unguarded = NEW(bool, body->dag.nodes.count);
         drop_guards(&self);
         is_widened = widen_if_it_pays(&self);
@@ -200,8 +243,34 @@ static bool widen_loop(Compilation *compilation, CfgId id) {
     return is_widened;
 }
 
+double widened_bound(Compilation *compilation, CfgId loop) {
+    if (!region_is_loop(&compilation->regions, loop))
+        return INFINITY;
+    LoopBody body = body_analyse(&compilation->regions.items[loop].dag);
+    LoopDependences dependences;
+    double bound = INFINITY;
+    if (body.test.kind && dependences_find(&body, &dependences)) {
+        VariableId first_new = (VariableId)compilation->ranges.count;
+        WideBody wide = wide_body_build(compilation, loop, &body, &dependences);
+        bound = bound_after_passes(compilation, &wide.dag) / VLEN;
+        wide_body_free(&wide);
+        drop_variables_from(compilation, first_new);
+        ARRAY_FREE(dependences);
+    }
+    body_free(&body);
+    return bound;
+}
+
+// A least or greatest must be split before another pass hides it in arithmetic.
+static bool split_wide_reductions(Compilation *compilation, CfgId loop) {
+    return compilation->regions.items[loop].loop.is_widened && split_reductions(compilation, loop);
+}
+
 void widen_loops(Compilation *compilation) {
     change_each_loop(compilation, widen_loop);
+    unswitch_loops(compilation);
     unroll_known_loops(compilation, false);
     change_each_loop(compilation, group_iterations);
+    if (pass_runs(compilation, PASS_PIPELINE))
+        change_each_loop(compilation, split_wide_reductions);
 }

@@ -4,15 +4,15 @@
 enum { MAX_REGIONS_BACK = 4 };
 #define MANY_WAYS_IN (PROGRAM_END - 1)
 
-// By region: the one other region that leads to it.
-static CfgId *find_sole_predecessors(const Cfg *regions) {
+// By region: the one other region that leads to it, not counting the end of a loop that it heads.
+static CfgId *find_sole_predecessors(const Cfg *regions, const CfgId *loop_ends) {
     CfgId *sole = NEW(CfgId, regions->count);
     for (CfgId id = 0; id < regions->count; id++)
         sole[id] = PROGRAM_END;
     for (CfgId id = 0; id < regions->count; id++) {
         CfgId successors[2];
         for (unsigned i = region_successors(&regions->items[id], successors); i--;)
-            if (successors[i] != id)
+            if (successors[i] != id && (!id || loop_ends[successors[i]] != id))
                 sole[successors[i]] = sole[successors[i]] == PROGRAM_END ? id : MANY_WAYS_IN;
     }
     return sole;
@@ -36,24 +36,26 @@ static void take_constants(LoopNotes *notes, const Dag *before, VariableValues *
 
 void find_entry_constants(Compilation *compilation) {
     Cfg *regions = &compilation->regions;
-    CfgId *sole = find_sole_predecessors(regions);
+    CfgId *ends = find_loop_ends(regions), *sole = find_sole_predecessors(regions, ends);
     for (CfgId id = 0; id < regions->count; id++) {
-        CodeRegion *loop = &regions->items[id];
-        loop->loop.on_entry.count = 0;
-        if (!region_is_loop(regions, id))
+        LoopNotes *notes = &regions->items[id].loop;
+        notes->on_entry.count = 0;
+        if (!ends[id] || (ends[id] > id && region_is_loop(regions, id)))
             continue;
         VariableValues wanted = {0};
-        ARRAY_EACH (const DagNode, node, loop->dag.nodes)
+        ARRAY_EACH (const DagNode, node, regions->items[ends[id]].dag.nodes)
             if (node->op == NODE_INPUT)
                 values_set(&wanted, (VariableValue){.variable = node->number, .value = 1});
         CfgId before = sole[id];
+        notes->has_one_way_in = before < MANY_WAYS_IN;
         for (unsigned back = 0; back < MAX_REGIONS_BACK && before < MANY_WAYS_IN; back++) {
-            take_constants(&loop->loop, &regions->items[before].dag, &wanted);
-            before = sole[before];
+            take_constants(notes, &regions->items[before].dag, &wanted);
+            before = ends[before] > before ? MANY_WAYS_IN : sole[before];
         }
         ARRAY_FREE(wanted);
     }
     memory_free(sole);
+    memory_free(ends);
 }
 
 Stitcher stitch_before_loop(Compilation *compilation, CfgId loop) {
@@ -62,6 +64,15 @@ Stitcher stitch_before_loop(Compilation *compilation, CfgId loop) {
         stitch_write(&stitcher, known->variable,
                      build_constant(&stitcher.builder, known->value, false));
     return stitcher;
+}
+
+uint32_t loop_scratch(const Compilation *compilation, CfgId loop) {
+    const CodeRegion *region = &compilation->regions.items[loop];
+    size_t passing = region->held.count;
+    ARRAY_EACH (const DagNode, node, region->dag.nodes)
+        passing -= passing && node->op == NODE_INPUT;
+    uint32_t scratch = compilation->machine->scratch_words;
+    return scratch - (uint32_t)MIN(passing, scratch - 1);
 }
 
 DagId *stitch_steady_values(Stitcher *stitcher, const LoopBody *body) {
@@ -114,6 +125,14 @@ LoopCount stitch_count(Stitcher *stitcher, const LoopBody *body, const DagId *st
     DagId divisor = build_binary(builder, OP_OR, step, build_is_zero(builder, step));
     DagId low = falls ? limit : counter, high = falls ? counter : limit;
 
+    if (test.starts_short && cannot_wrap(body)) {
+        DagId start = stitch_offset(stitcher, counter, -stride);
+        DagId all = build_binary(builder, OP_SUB, falls ? start : limit, falls ? limit : start);
+        if (node_at(&builder->dag, all)->range.span)
+            return (LoopCount){build_binary(builder, OP_CDIV, all, step),
+                               build_constant(builder, 0, false)};
+    }
+
     // How often the test holds.
     DagId gap = build_binary(builder, OP_SUB, high, low);
     DagId repeats =
@@ -151,6 +170,21 @@ uint32_t constant_count(Compilation *compilation, CfgId loop, const LoopBody *bo
     return is_known ? iterations : 0;
 }
 
+CfgId vacate_head(Compilation *compilation, CfgLoop loop) {
+    CfgId moved = add_region(compilation, loop.head);
+    CodeRegion *all = compilation->regions.items, spare = all[moved];
+    all[moved] = all[loop.head];
+    all[moved].laid_out_after = loop.head;
+    all[loop.head] = spare;
+    all[loop.head].laid_out_after = 0;
+    for (CfgId id = loop.head; id <= loop.last; id++) {
+        CodeRegion *region = &all[id == loop.head ? moved : id];
+        region->next = region->next == loop.head ? moved : region->next;
+        region->taken = region->taken == loop.head ? moved : region->taken;
+    }
+    return moved;
+}
+
 LoopWriter writer_start(Compilation *compilation, CfgId loop) {
     LoopWriter writer = {.code = stitch_before_loop(compilation, loop), .open = loop};
     CodeRegion *region = &compilation->regions.items[loop];
@@ -158,7 +192,7 @@ LoopWriter writer_start(Compilation *compilation, CfgId loop) {
     writer.exit = region->next;
     writer.original = (CodeRegion){.dag = region->dag, .loop = region->loop};
     region->dag = (Dag){0};
-    region->loop = (LoopNotes){0};
+    region->loop = (LoopNotes){.is_fallback = region->loop.is_fallback};
     return writer;
 }
 
@@ -238,6 +272,17 @@ void change_each_loop(Compilation *compilation, bool (*change)(Compilation *, Cf
     find_entry_constants(compilation);
     for (CfgId id = 0, count = (CfgId)compilation->regions.count; id < count; id++)
         has_changed |= region_is_loop(&compilation->regions, id) && change(compilation, id);
+    if (has_changed)
+        join_regions(compilation, false);
+}
+
+void change_each_nest(Compilation *compilation, NestChange *change) {
+    find_entry_constants(compilation);
+    CfgId *ends = find_loop_ends(&compilation->regions);
+    bool has_changed = false;
+    for (CfgId head = (CfgId)compilation->regions.count; --head;)
+        has_changed |= ends[head] && change(compilation, (CfgLoop){head, ends[head]}, ends);
+    memory_free(ends);
     if (has_changed)
         join_regions(compilation, false);
 }

@@ -2,18 +2,34 @@
 #ifndef VLIW_CODEGEN_PASSES_LOOPS_WRITER_H
 #define VLIW_CODEGEN_PASSES_LOOPS_WRITER_H
 
+#include "codegen/passes/flow/loops.h"
 #include "codegen/passes/loops/body.h"
 
-// Notes in each loop that is one region the constants that its variables start with.
+// Notes in the head of each loop the constants that the variables of its last region start with.
 void find_entry_constants(Compilation *compilation);
-// Offers each such loop to a function, which returns whether it has changed the loop.
+// Offers each loop that is one region to a function, which returns whether it has changed the loop.
 void change_each_loop(Compilation *compilation,
                       bool (*change)(Compilation *compilation, CfgId loop));
-// Starts a graph that runs just before such a loop, and knows those constants.
+// The same for loops of any number of regions, the later first. `ends` is as find_loop_ends() gave
+// it at the start, and a loop that has changed holds regions with new numbers.
+typedef bool NestChange(Compilation *compilation, CfgLoop loop, const CfgId *ends);
+void change_each_nest(Compilation *compilation, NestChange *change);
+// Starts a graph that runs just before a loop, and knows those constants.
 Stitcher stitch_before_loop(Compilation *compilation, CfgId loop);
+
+// The words of scratch that a loop has, beside the variables that only pass through it.
+uint32_t loop_scratch(const Compilation *compilation, CfgId loop);
 
 // By node: the value in the coming iteration of each that is fixed or steps. The caller frees it.
 DagId *stitch_steady_values(Stitcher *stitcher, const LoopBody *body);
+
+typedef struct {
+    uint32_t most_iterations; // as a guide only; or UINT32_MAX
+    bool starts_short; // the counter does, of its limit, since a test skips the loop otherwise
+} LoopEntry;
+
+// For a test of the body's, on coming from the region before the head.
+LoopEntry loop_entry(Compilation *compilation, CfgId head, const LoopBody *body, LoopTest test);
 
 typedef struct {
     DagId iterations;
@@ -24,6 +40,10 @@ typedef struct {
 LoopCount stitch_count(Stitcher *stitcher, const LoopBody *body, const DagId *steady);
 // The iterations, if they are known when compiling; or else 0.
 uint32_t constant_count(Compilation *compilation, CfgId loop, const LoopBody *body);
+
+// Moves a loop's head to a new region, which it returns. All that led to the loop from outside now
+// leads to an empty region, with the head's old number.
+CfgId vacate_head(Compilation *compilation, CfgLoop loop);
 
 typedef struct {
     Stitcher code; // of the open region

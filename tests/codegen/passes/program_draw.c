@@ -288,14 +288,53 @@ static void add_streaming_loop(Drawer *drawer, unsigned depth) {
     land(drawer, leave);
 }
 
+// A search through memory, up or down, as far as its end if it finds nothing.
+static void add_search(Drawer *drawer, unsigned depth) {
+    uint32_t at = DATA + depth - 1, total = below(drawer, DATA);
+    bool falls = below(drawer, 2);
+    emit(drawer, SLOT(OP_CONST, at,
+                      falls ? DRAWN_MEMORY_WORDS - 1 - below(drawer, 40) : below(drawer, 40)));
+    uint32_t head = (uint32_t)drawer->program->bundles.count;
+    uint32_t value = make(drawer, OP_LOAD, at, 0, 0);
+    uint32_t is_found = with(drawer, 1, OP_EQ, with(drawer, 1, OP_MOD, value, 97), 50);
+    uint32_t leave = emit(drawer, SLOT(OP_COND_JUMP, is_found, 0));
+    if (below(drawer, 2))
+        emit(drawer, SLOT(OP_ADD, total, total, value));
+    emit(drawer, SLOT(OP_ADD_IMM, at, at, falls ? -1U : 1));
+    emit(drawer,
+         SLOT(OP_COND_JUMP, falls ? at : with(drawer, 1, OP_LT, at, DRAWN_MEMORY_WORDS), head));
+    land(drawer, leave);
+    keep(drawer, 1, at);
+}
+
+// For each of up to 63 adjacent words, a loop whose count depends on the word.
+static void add_nest(Drawer *drawer, unsigned depth) {
+    uint32_t i = DATA + depth - 1;
+    uint32_t count = with(drawer, 1, OP_AND, data(drawer, 1), 63),
+             start = TABLE_WORDS + below(drawer, 16);
+    emit(drawer, SLOT(OP_CONST, i, 0));
+    uint32_t head = (uint32_t)drawer->program->bundles.count;
+    uint32_t rest = make(drawer, OP_LOAD, with(drawer, 1, OP_ADD, i, start), 0, 0);
+    uint32_t total = constant(drawer, 1, draw_number(drawer));
+    uint32_t inner = (uint32_t)drawer->program->bundles.count;
+    emit(drawer, SLOT(below(drawer, 2) ? OP_XOR : OP_SUB, total, total, rest));
+    emit(drawer, SLOT(OP_DIV, rest, rest, constant(drawer, 1, 3 + below(drawer, 200))));
+    emit(drawer, SLOT(OP_COND_JUMP, rest, inner));
+    emit(drawer, SLOT(OP_STORE, with(drawer, 1, OP_ADD, i, start), total));
+    emit(drawer, SLOT(OP_ADD_IMM, i, i, 1));
+    emit(drawer, SLOT(OP_COND_JUMP, binary(drawer, 1, OP_LT, i, count), head));
+}
+
 static void add_block(Drawer *drawer, unsigned depth, uint32_t steps) {
+    static void (*const loops[])(Drawer *, unsigned) = {
+        add_loop, add_loop, add_streaming_loop, add_streaming_loop, add_search, add_nest};
     static void (*const adders[])(Drawer *) = {
         add_accesses,        add_accesses,       add_walk,           add_walk,     add_selects,
         add_isomorphic_work, add_crowded_bundle, add_crowded_bundle, add_reduction};
     while (steps--) {
         uint32_t kind = below(drawer, 8), width = below(drawer, 2) ? VLEN : 1;
         if (kind < 2 && drawer->has_jumps && depth < MAX_DEPTH)
-            (kind ? add_if : below(drawer, 2) ? add_loop : add_streaming_loop)(drawer, depth + 1);
+            (kind ? add_if : loops[below(drawer, COUNT_OF(loops))])(drawer, depth + 1);
         else if (kind < 5)
             keep(drawer, width, draw_value(drawer, width, below(drawer, 6)));
         else

@@ -79,6 +79,46 @@ class Loops(CliTest):
                 loop = f"for (word i = 0; i < length; i++) {body}"
                 self.assertLess(self.cycles(loop, 250), most * 250)
 
+    def test_further_recurrences_are_vectorised(self):
+        for loop, most in [
+            ("for (word i = length; i; i--) y[i - 1] = x[i - 1] * 3;", 0.18),
+            ("for (word i = 0; i < length; i++) t = 31 * t + x[i];", 0.25),
+            ("for (word i = 0; i < length; i++) if (x[i] == 7) t = i;", 0.5),
+            ("for (word i = 0; i < length; i++) y[x[i] & 63]++;", 1.1),
+        ]:
+            with self.subTest(loop):
+                self.assertLess(self.cycles(loop, 250), most * 250)
+
+    def test_a_scan_passes_over_many_iterations_at_once(self):
+        for loop in [
+            "while (t < length && x[t] != 1000) t++;",
+            "for (word i = 0; i < length; i++) { if (x[i] > 999) break; y[i] = x[i]; }",
+            "for (word i = 0; i < length; i++) { if (t > 999999) break; t += x[i]; }",
+        ]:
+            with self.subTest(loop):
+                self.assertLess(self.cycles(loop, 250), 250)
+
+    def test_a_loop_that_cannot_be_counted_is_pipelined(self):
+        loop = "word at = 0; while (at < 200) { t += x[at]; at += 1 + (x[at] >> 20); }"
+        remark = self.remarks(loop)[-1]
+        self.assertIn("pipelined", remark["message"])
+        self.assertLess(remark["cycles"], self.remarks(loop, "--skip=pipeline")[-1]["cycles"])
+        self.cycles(loop, 0)
+
+    def test_an_outer_loop_takes_the_lanes(self):
+        for inner, most in [
+            ("for (word j = 0; j < length; j++) v = v * 69069 + 1;", 256 * 50 / 25),
+            ("while (v > 1) v = v & 1 ? v - 1 : v / 2;", 256 * 4),
+        ]:
+            with self.subTest(inner):
+                loop = f"for (word i = 0; i < 256; i++) {{ word v = x[i]; {inner} y[i] = v; }}"
+                self.assertLess(self.cycles(loop, 50), most)
+
+    def test_short_rows_overlap(self):
+        loop = """for (word row = 0; row < length / 2; row++)
+            for (word i = 0; i < length - 4; i++) y[16 * row + i] = x[16 * row + i] + 1;"""
+        self.assertLess(self.cycles(loop, 18), 9 * 12)
+
     def remarks(self, loop, *flags):
         self.write("k.vk", SOURCE.format(loop=loop, length=200))
         return self.vliw_json("gen", "k.vk", "-o", "k.json", "--force", *flags)["remarks"]
@@ -90,9 +130,9 @@ class Loops(CliTest):
     def test_a_remark_says_what_is_in_the_way(self):
         for body, why in [
             ("t = (t ^ x[i]) * 31;", "needs a value from the one before"),
-            ("y[x[i] & 7]++;", "may touch a word"),
+            ("y[x[i] & 7] *= 3;", "may touch a word"),
             ("i += x[i] & 1;", "cannot be counted"),
-            ("{ y[i] = t; t += x[i]; if (t > 9999) break; y[t & 7] = i; }", "can leave the loop"),
+            ("{ t += y[x[i] & 7]; if (t == 9999) break; y[t & 7] = i; }", "can leave the loop"),
         ]:
             with self.subTest(body):
                 self.assertIn(why, str(self.remarks(f"for (word i = 0; i < length; i++) {body}")))
