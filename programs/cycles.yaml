@@ -44,21 +44,21 @@
 - {name: score-wide, program: retrieval/score.vk, define: {step: 3, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 536}
 - {name: score-packed-memory, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 1}, contract: exact, seed: 1, runs: 1, cycles: 407}
 - {name: score-packed, program: retrieval/score.vk, define: {step: 4, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 282}
-- {name: filter-1, program: retrieval/filter.vk, define: {hashes: 1}, contract: exact, seed: 1, runs: 1, cycles: 790}
-- {name: filter-2, program: retrieval/filter.vk, define: {hashes: 2}, contract: exact, seed: 1, runs: 1, cycles: 821}
-- {name: filter-3, program: retrieval/filter.vk, define: {hashes: 3}, contract: exact, seed: 1, runs: 1, cycles: 1051}
-- {name: topk-random-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 4461}
-- {name: topk-random-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 9821}
-- {name: topk-random-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 10387}
-- {name: topk-ascending-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 12715}
-- {name: topk-ascending-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 50923}
-- {name: topk-ascending-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 49885}
-- {name: topk-constant-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 1617}
-- {name: topk-constant-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 5457}
-- {name: topk-constant-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 5663}
+- {name: filter-1, program: retrieval/filter.vk, define: {hashes: 1}, contract: exact, seed: 1, runs: 1, cycles: 558}
+- {name: filter-2, program: retrieval/filter.vk, define: {hashes: 2}, contract: exact, seed: 1, runs: 1, cycles: 777}
+- {name: filter-3, program: retrieval/filter.vk, define: {hashes: 3}, contract: exact, seed: 1, runs: 1, cycles: 1007}
+- {name: topk-random-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 2025}
+- {name: topk-random-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 4745}
+- {name: topk-random-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 5073}
+- {name: topk-ascending-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 5553}
+- {name: topk-ascending-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 22577}
+- {name: topk-ascending-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 21556}
+- {name: topk-constant-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 321}
+- {name: topk-constant-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 681}
+- {name: topk-constant-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 754}
 - {name: shard, program: retrieval/shard.vk, contract: exact, seed: 1, runs: 1, cycles: 520}
-- {name: merge, program: retrieval/merge.vk, contract: exact, seed: 1, runs: 1, cycles: 1865}
-- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 3889}
+- {name: merge, program: retrieval/merge.vk, contract: exact, seed: 1, runs: 1, cycles: 943}
+- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 1879}
 - {name: simhash-0, program: retrieval/simhash.vk, machine: {fetch: {block_bytes: 64, slot_bytes: 4, offset: 0}}, contract: exact, seed: 1, runs: 1, cycles: 1037}
 
 # Kernels as they are naturally written. Each source states its floor.
@@ -67,12 +67,12 @@
 - {name: fir, program: kernels/fir.vk, contract: exact, seed: 1, runs: 1, cycles: 168}
 - {name: heat, program: kernels/heat.vk, contract: exact, seed: 1, runs: 1, cycles: 645}
 - {name: match, program: kernels/match.vk, contract: exact, seed: 1, runs: 1, cycles: 1560}
-- {name: mix, program: kernels/mix.vk, contract: exact, seed: 1, runs: 1, cycles: 1484}
+- {name: mix, program: kernels/mix.vk, contract: exact, seed: 1, runs: 1, cycles: 1473}
 - {name: nearest, program: kernels/nearest.vk, contract: exact, seed: 1, runs: 1, cycles: 899}
 - {name: product, program: kernels/product.vk, contract: exact, seed: 1, runs: 1, cycles: 1313}
 - {name: scale, program: kernels/scale.vk, contract: exact, seed: 1, runs: 1, cycles: 280}
 - {name: sha256, program: kernels/sha256.vk, contract: exact, seed: 1, runs: 1, cycles: 1433}
-- {name: sparse, program: kernels/sparse.vk, contract: exact, seed: 1, runs: 1, cycles: 1997}
-- {name: tea, program: kernels/tea.vk, contract: exact, seed: 1, runs: 1, cycles: 4054}
+- {name: sparse, program: kernels/sparse.vk, contract: exact, seed: 1, runs: 1, cycles: 1996}
+- {name: tea, program: kernels/tea.vk, contract: exact, seed: 1, runs: 1, cycles: 4053}
 - {name: unique, program: kernels/unique.vk, contract: exact, seed: 1, runs: 1, cycles: 1036}
-- {name: xorshift, program: kernels/xorshift.vk, contract: exact, seed: 1, runs: 1, cycles: 539}
+- {name: xorshift, program: kernels/xorshift.vk, contract: exact, seed: 1, runs: 1, cycles: 530}

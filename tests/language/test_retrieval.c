@@ -86,17 +86,20 @@ START_TEST(false_positives_follow_the_formula) {
 
 enum { K = 8, ORDER_RANDOM = 0, ORDER_ASCENDING, ORDER_CONSTANT, ORDER_FEW_VALUES, ORDERS };
 
-// The buffer fills with m * K scores, and then with every (m - 1) * K that beat the boundary.
+// The buffer starts full. It is partitioned whenever a vector's scores that beat the boundary take
+// it past m * K, and at the end if any have come since.
 static uint32_t expected_partitions(List scores, uint32_t m) {
     uint32_t partitions = 0;
     uint32_t boundary = 0;
-    for (uint32_t i = 0, room = m * K; i < scores.count; i++) {
-        if ((partitions && scores.items[i] <= boundary) || --room)
+    for (uint32_t end = m * K + VLEN, count = end; end <= scores.count; end += VLEN) {
+        for (uint32_t i = end - VLEN; partitions && i < end; i++)
+            count += scores.items[i] > boundary;
+        if (count <= (end < scores.count ? m * K : K))
             continue;
-        uint32_t *ranking = host_ranking((List){scores.items, i + 1});
+        uint32_t *ranking = host_ranking((List){scores.items, end});
         boundary = scores.items[ranking[K - 1]];
         memory_free(ranking);
-        room = (m - 1) * K;
+        count = K;
         partitions++;
     }
     return partitions;
