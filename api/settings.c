@@ -158,16 +158,10 @@ static bool read_plan(Settings *settings, const Source *source, Error *error) {
     YamlFile file;
     if (!yaml_parse(&file, *source, error))
         return false;
-    Plan plan = plan_open();
-    PassChoices choices = {0};
-    PlanUse use = pass_plan_is_in(file.root) ? PLAN_FOR_PASSES : PLAN_FOR_GENERATOR;
-    bool is_read = use == PLAN_FOR_PASSES ? pass_choices_from_yaml(&choices, file.root, error)
-                                          : plan_from_yaml(&plan, file.root, error);
-    if (is_read) {
-        settings->plan_use = file.root->count ? use : PLAN_FOR_EITHER;
+    Plan plan;
+    bool is_read = plan_from_yaml(&plan, file.root, error);
+    if (is_read)
         settings->plan = plan;
-        settings->passes.choices = choices;
-    }
     yaml_close(&file);
     return is_read;
 }
@@ -277,14 +271,13 @@ bool settings_check_image_contract(const Settings *settings, Error *error) {
 }
 
 bool settings_check_plan(const Settings *settings, PlanUse use, Error *error) {
-    if (settings->plan_use == PLAN_FOR_EITHER || settings->plan_use == use)
+    const char *key = plan_foreign_key(&settings->plan, use);
+    const char *walks = "the tree-walk generator", *programs = "a source or a program to pack";
+    if (!key)
         return true;
-    if (use == PLAN_FOR_PASSES)
-        error_set(error,
-                  "plan is for the tree-walk generator, not for a source or a program to pack");
-    else
-        error_set(error,
-                  "plan is for a source or a program to pack, not for the tree-walk generator");
+    error_set(error, "plan is for %s, not for %s: it has %s",
+              use == PLAN_FOR_WALKS ? programs : walks, use == PLAN_FOR_WALKS ? walks : programs,
+              key);
     return blame(error, SETTING_PLAN);
 }
 

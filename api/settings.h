@@ -62,9 +62,6 @@ typedef struct {
     int64_t value;
 } Define;
 
-// Which compiler a given plan is for, as its keys show. An empty one suits both.
-typedef enum { PLAN_FOR_EITHER, PLAN_FOR_GENERATOR, PLAN_FOR_PASSES } PlanUse;
-
 // A setting that was not given has its default, which for the contract, the seed and the effort
 // depends on the job. A copy borrows from the original, and only that is freed.
 typedef struct {
@@ -91,8 +88,7 @@ typedef struct {
     const char *memory_name;
 
     // Compiling.
-    PlanUse plan_use;
-    Plan plan;       // the generator's; that of the passes is among their options
+    Plan plan;
     uint64_t effort; // in units of EFFORT_UNIT
     PassOptions passes;
     bool keeps_loops;
@@ -142,7 +138,7 @@ ScoreOptions settings_sampling(const Settings *settings, Contract contract);
 SearchOptions settings_search(const Settings *settings, SearchOptions defaults);
 // An image has no regions, so only `exact` can go with one.
 bool settings_check_image_contract(const Settings *settings, Error *error);
-// Fails if the plan is for the other compiler.
+// Fails if the plan has a key that has no such use.
 bool settings_check_plan(const Settings *settings, PlanUse use, Error *error);
 void settings_note_input(const Settings *settings, const char *path);
 

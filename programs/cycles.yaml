@@ -23,14 +23,14 @@
 - {name: 09-shortcuts, plan: treewalk/ladder/09-shortcuts.yaml, contract: indices, effort: 10, cycles: 877}
 
 # Other shapes and machines.
-- {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 186}
-- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 384}
+- {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 184}
+- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 381}
 - {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8742}
-- {name: root-only, plan: {}, height: 0, effort: 2, cycles: 762}
-- {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1552}
-- {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 972}
+- {name: root-only, plan: {}, height: 0, effort: 2, cycles: 761}
+- {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1550}
+- {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 967}
 - {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2626}
-- {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 469}
+- {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 468}
 - {name: one-load, plan: {}, machine: {slots: {load: 1}}, contract: values, effort: 2, cycles: 1184}
 - {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1094}
 

@@ -70,7 +70,7 @@ static StepTrial try_step(const TrialRunner *runner, PackStep step) {
 // The last two steps do the same, and are one trial. With a plan, it dwarfs the step before them.
 static void try_last_steps(TrialRunner *runner) {
     StepTrial *steps = runner->trials->steps, last = try_step(runner, PACK_SEARCH);
-    bool has_plan = memcmp(&last.plan, &(PassPlan){0}, sizeof last.plan) != 0;
+    bool has_plan = !plan_is_plain(&last.plan);
     steps[has_plan ? PACK_RECORDS : PACK_SEARCH] = last;
     runner->is_hopeless =
         last.is_made && (double)last.footprint.cycles > HOPELESS * (double)last.start_cycles;

@@ -6,7 +6,7 @@
 
 typedef struct {
     bool is_made; // false if the step has nothing to work on here, or failed
-    PassPlan plan;
+    Plan plan;
     uint64_t start_cycles; // what pack reports of the original
     uint64_t cycles;       // and of its result, which is the original if that is no slower
     Footprint footprint;   // of the step's own program, even so

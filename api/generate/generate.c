@@ -1,15 +1,11 @@
 #include "api/generate/generate.h"
 
-#include "codegen/front/treewalk/methods.h"
-#include "codegen/front/treewalk/trials.h"
+#include "codegen/front/treewalk/plans.h"
 #include "codegen/front/treewalk/walk.h"
 #include "judge/score.h"
 #include "judge/workloads/walk.h"
 
 #include <inttypes.h>
-
-// Up to these, a second compile costs no more than the planning did.
-enum { SHORT_SEARCH = 4 * EFFORT_UNIT, SMALL_WALK = 1 << 14 };
 
 static bool compile_plan(Generated *generated, const Target *target, const Plan *plan,
                          const SearchOptions *search, Error *error) {
@@ -26,32 +22,13 @@ static bool compile_plan(Generated *generated, const Target *target, const Plan 
 }
 
 // A trial covers only the last groups, so its winner may yet fail to fit.
-static bool compile_best(Generated *generated, const Target *target, const RankedPlans *ranked,
+static bool compile_best(Generated *generated, const Target *target, const PlanTrials *ranked,
                          const SearchOptions *search, Error *error) {
-    ARRAY_EACH (const RankedPlan, candidate, *ranked)
+    ARRAY_EACH (const PlanTrial, candidate, *ranked)
         if (monitor_goes_on(&search->monitor, error) &&
             compile_plan(generated, target, &candidate->plan, search, error))
             return true;
     return false;
-}
-
-// A short search may fail to fill the slots that a mix of methods counts on, and the planner's
-// trials are too brief to tell. So the plain methods get the same search, and the better one stays.
-static void try_plain_methods(Generated *generated, const Target *target, const Plan *given,
-                              const SearchOptions *search) {
-    if (!search->effort || search->effort > SHORT_SEARCH ||
-        target->shape.batch * target->shape.rounds > SMALL_WALK)
-        return;
-    Plan plan = with_plain_methods(generated->plan, given, target);
-    Generated plain;
-    Error ignored;
-    if (!memcmp(&plan, &generated->plan, sizeof plan) ||
-        !compile_plan(&plain, target, &plan, search, &ignored))
-        return;
-    bool is_better = plain.cycles < generated->cycles;
-    program_free(is_better ? &generated->program : &plain.program);
-    if (is_better)
-        *generated = plain;
 }
 
 bool generate_accepts(Shape shape, Error *error) {
@@ -100,18 +77,21 @@ static bool verify(Generated *generated, const Target *target, Error *error) {
     return is_right;
 }
 
-bool generate_kernel(Generated *generated, const Target *target, const Plan *given,
-                     const SearchOptions *search, Error *error) {
-    RankedPlans ranked = {0};
+bool generate_unscored(Generated *generated, const Target *target, const Plan *given,
+                       const SearchOptions *search, Error *error) {
+    PlanTrials ranked = {0};
     bool is_generated = generate_accepts(target->shape, error) &&
-                        rank_by_trials(&ranked, target, given, search, error) &&
-                        compile_best(generated, target, &ranked, search, error);
-    if (is_generated)
-        try_plain_methods(generated, target, given, search);
-    is_generated =
-        is_generated && is_whole(generated, search, error) && verify(generated, target, error);
+                        rank_walk_plans(&ranked, target, given, search, error) &&
+                        compile_best(generated, target, &ranked, search, error) &&
+                        is_whole(generated, search, error);
     if (is_generated)
         describe(generated, target, search);
     ARRAY_FREE(ranked);
     return is_generated;
+}
+
+bool generate_kernel(Generated *generated, const Target *target, const Plan *given,
+                     const SearchOptions *search, Error *error) {
+    return generate_unscored(generated, target, given, search, error) &&
+           verify(generated, target, error);
 }

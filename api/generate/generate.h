@@ -22,5 +22,8 @@ bool generate_accepts(Shape shape, Error *error);
 // After a success the caller frees the program.
 bool generate_kernel(Generated *generated, const Target *target, const Plan *given,
                      const SearchOptions *search, Error *error);
+// The same, for a caller that will score it itself.
+bool generate_unscored(Generated *generated, const Target *target, const Plan *given,
+                       const SearchOptions *search, Error *error);
 
 #endif

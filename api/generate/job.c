@@ -36,7 +36,7 @@ static void generate_text(Text *text, const Report *base, Style style) {
     if (report->shows_plan && report->is_planned)
         add_plan(text, report);
     else if (report->shows_plan)
-        plan_report_text(text, start, &report->pass_plan);
+        plan_report_text(text, start, &report->plan);
 }
 
 static void generate_json(Json *json, const Report *base) {
@@ -48,7 +48,7 @@ static void generate_json(Json *json, const Report *base) {
     json_string(json, "output", report->output);
     if (!report->is_planned) {
         remarks_json(json, &report->loaded.remarks);
-        plan_report_json(json, &report->pass_plan);
+        plan_json(json, "plan", &report->plan);
         return;
     }
     json_integer(json, "bound", report->bound.cycles);
@@ -107,21 +107,23 @@ static GenerateReport *compile(const Source *source, const Settings *settings, E
     FlowOptions options = {.search = settings_search(settings, DEFAULT_SEARCH),
                            .passes = settings->passes};
     options.passes.remarks = &loaded->remarks;
-    options.passes.chosen = &report->pass_plan;
+    options.passes.given = &settings->plan;
+    report->plan = plan_plain();
+    options.passes.chosen = &report->plan;
     report->shows_plan = settings->shows_plan;
     return judged(report, source_compile(&loaded->kernel, source, settings, &options, error),
                   settings, error);
 }
 
 GenerateReport *generate_job(const Source *source, const Settings *settings, Error *error) {
-    if (!settings_check_plan(settings, source ? PLAN_FOR_PASSES : PLAN_FOR_GENERATOR, error))
+    if (!settings_check_plan(settings, source ? PLAN_FOR_PROGRAMS : PLAN_FOR_WALKS, error))
         return NULL;
     if (source)
         return compile(source, settings, error);
     Target target = settings_target(settings);
     SearchOptions search = settings_search(settings, GENERATE_SEARCH);
     Generated generated;
-    return generate_kernel(&generated, &target, &settings->plan, &search, error)
+    return generate_unscored(&generated, &target, &settings->plan, &search, error)
                ? generate_report(&generated, NULL, settings, error)
                : NULL;
 }

@@ -13,7 +13,6 @@ typedef struct {
     Judgement judgement;
     bool is_planned; // it is the tree walk's, and not from a source
     Plan plan;
-    PassPlan pass_plan; // if it is not
     WorkBound bound;
     bool shows_plan;
     const char *output; // for the caller to set, to where it saved the kernel

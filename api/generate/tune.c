@@ -1,6 +1,6 @@
 #include "api/generate/tune.h"
 
-#include "codegen/front/treewalk/trials.h"
+#include "codegen/front/treewalk/plans.h"
 #include "support/guard.h"
 #include "support/parallel.h"
 #include "support/random.h"
@@ -10,12 +10,13 @@
 enum {
     SCREENING = 16, // a candidate first gets this fraction of the effort
     BASE_PLANS = 3,
+    OTHER_BASE_ODDS = 8, // one candidate in so many may start from another than the best
 };
 
 typedef struct {
     const TuneJob *job;
     const TuneOptions *options;
-    RankedPlans bases;
+    PlanTrials bases;
     pthread_mutex_t lock; // of all below
     TuneState *state;
     size_t unclaimed; // how many of the state's unfinished candidates, from the first
@@ -24,51 +25,15 @@ typedef struct {
     Error *error;
 } Tuner;
 
-static void vary(uint32_t *choice, uint32_t given, uint32_t spread, Random *random) {
-    if (given != OPEN)
-        return;
-    int64_t step = (int64_t)random_below(random, spread + 1) - random_below(random, spread + 1);
-    *choice = (uint32_t)MIN(MAX(0, *choice + step), MAX_COUNT);
-}
-
 // Candidate 0 is the planner's own.
 static Plan candidate_plan(const Tuner *tuner, uint32_t candidate) {
     Random random = {tuner->job->seed << 32 | candidate};
-    const Plan *given = &tuner->job->given;
     if (!candidate)
         return tuner->bases.items[0].plan;
-    size_t bases = random_one_in(&random, 8) ? MIN(tuner->bases.count, BASE_PLANS) : 1;
-    Plan plan = tuner->bases.items[random_below(&random, bases)].plan;
-    vary(&plan.stagger, given->stagger, plan.stagger / 8 + 1, &random);
-    vary(&plan.immediates, given->immediates, plan.immediates / 3 + 1, &random);
-    vary(&plan.load_immediates, given->load_immediates, 2, &random);
-    if (plan.flow_relief || random_one_in(&random, 4))
-        vary(&plan.flow_relief, given->flow_relief, plan.flow_relief / 4 + 4, &random);
-    if (plan.memory_broadcasts)
-        vary(&plan.memory_broadcasts, given->memory_broadcasts, 4, &random);
-    if (plan.constant_search)
-        vary(&plan.select_broadcasts, given->select_broadcasts, 4, &random);
-    if (plan.picked_children)
-        vary(&plan.picked_children, given->picked_children, plan.picked_children / 4 + 1, &random);
-    if (plan.picked_pointers && plan.picked_pointers < shape_groups(tuner->job->target.shape))
-        vary(&plan.picked_pointers, given->picked_pointers, 2, &random);
-    // The planner leaves the stores a margin, which a long search can do without. The loads that
-    // one more scattered record frees then go to broadcasts, and the selects that those free to it.
-    if (plan.picked_pointers && plan.scattered_records && given->scattered_records == OPEN &&
-        given->memory_broadcasts == OPEN && given->select_broadcasts == OPEN &&
-        random_one_in(&random, 2)) {
-        uint32_t moved = MIN(plan.select_broadcasts, 1 + random_below(&random, 4));
-        plan.scattered_records++;
-        plan.memory_broadcasts += moved;
-        plan.select_broadcasts -= moved;
-    } else if (!plan.picked_pointers && (plan.scattered_records || plan.early_records)) {
-        vary(&plan.scattered_records, given->scattered_records, plan.scattered_records / 4 + 1,
-             &random);
-        vary(&plan.early_records, given->early_records, plan.early_records / 4 + 2, &random);
-    }
-    if (plan.groups_in_flight < shape_groups(tuner->job->target.shape) && plan.groups_in_flight > 4)
-        vary(&plan.groups_in_flight, given->groups_in_flight, plan.groups_in_flight / 4, &random);
-    return plan;
+    size_t bases =
+        random_one_in(&random, OTHER_BASE_ODDS) ? MIN(tuner->bases.count, BASE_PLANS) : 1;
+    return plan_vary(tuner->bases.items[random_below(&random, bases)].plan, &tuner->job->given,
+                     &random);
 }
 
 static bool is_stopped(const Tuner *tuner) {
@@ -83,8 +48,8 @@ static bool make(const Tuner *tuner, Generated *generated, uint32_t candidate, u
                             may_stop ? 1 : tuner->options->jobs,
                             {.stop = may_stop ? tuner->options->stop : NULL}};
     const PassSearch *passes = tuner->job->passes;
-    Plan plan = passes ? plan_open() : candidate_plan(tuner, candidate);
-    if (passes ? !pass_search_make(passes, generated, candidate, &search, error)
+    Plan plan = candidate_plan(tuner, candidate);
+    if (passes ? !pass_search_make(passes, generated, &plan, &search, error)
                : !generate_kernel(generated, &tuner->job->target, &plan, &search, error))
         return false;
     if (!may_stop || !is_stopped(tuner))
@@ -188,11 +153,13 @@ bool tune(Generated *best, TuneState *state, const TuneJob *job, const TuneOptio
                    .unclaimed = state->unfinished.count,
                    .best = best,
                    .error = error};
+    if (job->passes)
+        ARRAY_PUSH(tuner.bases, (PlanTrial){.plan = job->passes->base});
     bool is_ready =
         (job->passes ||
          (generate_accepts(job->target.shape, error) &&
-          rank_by_trials(&tuner.bases, &job->target, &job->given,
-                         &(SearchOptions){job->effort, .jobs = options->jobs}, error))) &&
+          rank_walk_plans(&tuner.bases, &job->target, &job->given,
+                          &(SearchOptions){job->effort, .jobs = options->jobs}, error))) &&
         make_incumbent(&tuner);
     if (is_ready) {
         unsigned workers = parallel_workers(SIZE_MAX, options->jobs);

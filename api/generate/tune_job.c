@@ -121,8 +121,6 @@ static bool search(Tuning *tuning, Error *error) {
     if ((!request->state || tune_state_read(&state, &tuning->job, request->state, error)) &&
         tune(&best, &state, &tuning->job, &options, error))
         tuning->report->best = generate_report(&best, take_workload(request), &settings, error);
-    if (tuning->report->best && request->loaded)
-        tuning->report->best->pass_plan = pass_search_plan(&tuning->passes, state.candidate);
     program_free(&best.program);
     ARRAY_FREE(state.unfinished);
     return tuning->report->best;
@@ -137,7 +135,7 @@ TuneReport *tune_job(const TuneRequest *request, const Settings *settings, Error
                              request->shard, request->shard_count,
                              request->loaded ? &tuning.passes : NULL},
                      .report = report};
-    PlanUse use = request->loaded ? PLAN_FOR_PASSES : PLAN_FOR_GENERATOR;
+    PlanUse use = request->loaded ? PLAN_FOR_PROGRAMS : PLAN_FOR_WALKS;
     if (!settings_check_plan(settings, use, error) || !check_outputs(request, settings, error) ||
         (request->loaded && !pass_search_start(&tuning.passes, request->loaded, settings, error)) ||
         !search(&tuning, error)) {

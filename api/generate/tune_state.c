@@ -8,7 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static void job_format(Text *text, const TuneJob *job) {
+// All but its plan.
+static void format_aim(Text *text, const TuneJob *job) {
     const Target *target = &job->target;
     if (job->passes)
         pass_search_format(text, job->passes);
@@ -17,12 +18,59 @@ static void job_format(Text *text, const TuneJob *job) {
                 target->shape.batch);
     for (unsigned engine = 0; engine < ENGINE_COUNT; engine++)
         text_printf(text, " %u", target->machine.slots[engine]);
-    text_printf(text, ", scratch %u, seed %" PRIu64 ", effort %" PRIu64 ", shard %u/%u, plan {",
+    text_printf(text, ", scratch %u, seed %" PRIu64 ", effort %" PRIu64 ", shard %u/%u, plan ",
                 target->machine.scratch_words, job->seed, job->effort / EFFORT_UNIT, job->shard + 1,
                 job->shard_count);
-    Plan given = plan_as_older(job->given); // so that an older state's text still matches
-    plan_format(text, &given, ", ");
+}
+
+static void job_format(Text *text, const TuneJob *job) {
+    format_aim(text, job);
+    text_add_char(text, '{');
+    plan_format(text, &job->given, ", ");
     text_add_char(text, '}');
+}
+
+// The state of a source or a program used to have "base {A}, fixed {B}, " before the rest, with an
+// empty plan at its end. The plan was that part of A whose keys B has neither as 0 nor as false.
+static void add_migrated_job(Text *text, const char *saved) {
+    const char *base = strstr(saved, "base {"), *fixed = base ? strstr(base, "}, fixed {") : NULL;
+    const char *rest = fixed ? strstr(fixed + 1, "}, ") : NULL;
+    if (!rest || !strstr(rest, "{}")) {
+        text_add(text, saved);
+        return;
+    }
+    rest += strlen("}, ");
+    text_printf(text, "%.*s%.*s{", (int)(base - saved), saved, (int)(strstr(rest, "{}") - rest),
+                rest);
+    const char *choice = base + strlen("base"), *flag = fixed + strlen("}, fixed");
+    for (; *choice != '}' && *flag != '}'; choice += strcspn(choice, ",}")) {
+        choice += strspn(choice, " {,");
+        flag += strcspn(flag, ":}");
+        if (strncmp(flag, ": 0", 3) != 0 && strncmp(flag, ": false", 7) != 0)
+            text_printf(text, "%.*s, ", (int)strcspn(choice, ",}"), choice);
+        flag += strcspn(flag, ",}");
+    }
+    text_add_char(text, '}');
+}
+
+// Its plan is read like any other, as its keys may be those of an earlier release.
+static bool is_same_job(const char *saved, const TuneJob *job) {
+    Text aim = {0}, text = {0};
+    format_aim(&aim, job);
+    add_migrated_job(&text, saved);
+    YamlFile file;
+    Error ignored;
+    bool is_same = false;
+    if (!strncmp(text_string(&text), aim.chars, aim.length) &&
+        yaml_parse(&file, (Source){"", text.chars + aim.length, text.length - aim.length},
+                   &ignored)) {
+        Plan plan;
+        is_same = plan_from_yaml(&plan, file.root, &ignored) && plans_equal(&plan, &job->given);
+        yaml_close(&file);
+    }
+    text_free(&aim);
+    text_free(&text);
+    return is_same;
 }
 
 static bool check_job(const YamlNode *root, const TuneJob *job, Error *error) {
@@ -32,7 +80,7 @@ static bool check_job(const YamlNode *root, const TuneJob *job, Error *error) {
     Text wanted = {0};
     job_format(&wanted, job);
     bool is_same =
-        !strcmp(saved, wanted.chars) ||
+        is_same_job(saved, job) ||
         yaml_fail(error, yaml_get(root, "job"),
                   "this is the state of another search; the flags now ask for %s", wanted.chars);
     text_free(&wanted);

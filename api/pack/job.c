@@ -113,7 +113,7 @@ static void pack_json(Json *json, const Report *base) {
     if (packed->keeps_original && packed->best_cycles)
         json_integer(json, "suggested_effort", (int64_t)suggested_effort(report));
     remarks_json(json, &report->remarks);
-    plan_report_json(json, &packed->plan);
+    plan_json(json, "plan", &packed->plan);
 }
 
 static void release(Report *base) {
@@ -191,6 +191,7 @@ static PackOptions pack_options(PackReport *report, const Settings *settings) {
         PackOrder order = pack_order(&report->loaded->kernel.program);
         pack_options_stop_at(&options, &order, settings->up_to);
     }
+    options.flow.passes.given = &settings->plan;
     options.flow.passes.remarks = &report->remarks;
     return options;
 }
@@ -200,7 +201,7 @@ static bool pack(PackReport *report, const Settings *settings, Error *error) {
     Machine roomy = machine_for_program(&loaded->kernel.program, loaded->kernel.machine);
     bool has_image = settings->given & GIVEN(MEMORY);
     if (!settings_check_image_contract(settings, error) ||
-        !settings_check_plan(settings, PLAN_FOR_PASSES, error))
+        !settings_check_plan(settings, PLAN_FOR_PROGRAMS, error))
         return false;
     if (!(has_image
               ? loaded_accepts_image(loaded, settings->memory.items, settings->memory.count, error)

@@ -161,7 +161,7 @@ static PackAttempt attempt(const Packing *packing, const Flow *flow, Packed *pac
     const Machine *machine = &packing->kernel->machine;
     Candidate candidate = {0};
     PackAttempt outcome = ATTEMPT_MADE;
-    PassPlan plan = {0};
+    Plan plan = plan_plain();
     FlowOptions options = packing->options->flow;
     options.passes.chosen = &plan;
     if (!compile(packing, flow, &options, &candidate.program, error))
@@ -259,7 +259,8 @@ bool pack_kernel(const Kernel *kernel, const PackOptions *options, Packed *packe
                        .inputs = options->image ? 1 : DEFAULT_RUNS};
     *packed = (Packed){.inputs = packing.inputs,
                        .original_fits = fits(&kernel->machine, &packing.roomy),
-                       .keeps_original = true};
+                       .keeps_original = true,
+                       .plan = plan_plain()};
     Flow flow = {0};
     bool is_packed = pack(&packing, &flow, packed, error);
     flow_free(&flow);

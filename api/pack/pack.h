@@ -31,7 +31,7 @@ typedef struct {
     bool keeps_original;       // as nothing faster was found
     bool knows_header; // it walks the tree correctly, so the header and zero indices were assumed
     bool is_unrolled;
-    PassPlan plan;
+    Plan plan;
     uint64_t best_cycles; // that any packed form took, or 0 if none was made
     bool has_program;     // that was compiled, if only in a trial
 } Packed;

@@ -10,31 +10,8 @@
 
 #include <inttypes.h>
 
-// Most candidates keep a choice, since the planner's is seldom beaten and the seed alone often
-// wins.
-enum { ONE_CHANGE_IN = 8, MOST_CHAINS_DRAWN = 48 };
-
 static bool is_source(const Loaded *loaded) {
     return !loaded->has_reference && path_has_extension(loaded->name, ".vk");
-}
-
-PassPlan pass_search_plan(const PassSearch *search, uint32_t candidate) {
-    Random random = {search->settings->seed << 32 | candidate};
-    PassPlan plan = search->base;
-    if (!candidate)
-        return plan;
-    if (plan.select_entries && random_one_in(&random, ONE_CHANGE_IN))
-        plan.select_entries = random_one_in(&random, 2)
-                                  ? MAX(plan.select_entries / 2, 1)
-                                  : MIN(plan.select_entries * 2, MAX_SELECT_ENTRIES);
-    if (plan.record_steps && random_one_in(&random, ONE_CHANGE_IN))
-        plan.record_steps = 2 + random_below(&random, MAX_RECORD_STEPS - 1);
-    if (random_one_in(&random, ONE_CHANGE_IN))
-        plan.largest_table = random_one_in(&random, 2) ? plan.largest_table / 2 : MAX_MEMORY_WORDS;
-    plan.paired_picks ^= random_one_in(&random, ONE_CHANGE_IN);
-    if (random_one_in(&random, 2))
-        plan.chains_at_once = 1 + random_below(&random, MOST_CHAINS_DRAWN);
-    return pass_plan_with(plan, &search->settings->passes.choices);
 }
 
 // Gives an empty program the kernel's bundles, and nothing else of it.
@@ -87,7 +64,7 @@ static void format_target(Text *text, const PassSearch *search) {
 }
 
 // Heads the program with the command that makes it again, and then what a source says of itself.
-static void describe(const PassSearch *search, Generated *generated, const PassPlan *plan,
+static void describe(const PassSearch *search, Generated *generated, const Plan *plan,
                      const SearchOptions *options) {
     const Settings *settings = search->settings;
     Text command = {0};
@@ -99,7 +76,7 @@ static void describe(const PassSearch *search, Generated *generated, const PassP
                 search->loaded->has_reference ? " --reference FILE" : "",
                 settings->builder ? " --builder NAME" : "", options->seed,
                 options->effort / EFFORT_UNIT);
-    pass_plan_format(&command, plan, ", ");
+    plan_format(&command, plan, ", ");
     program_add_comment(&generated->program, "%s}'", command.chars);
     text_free(&command);
     const Program *original = &search->loaded->kernel.program;
@@ -117,12 +94,11 @@ static uint32_t bound_of(const Program *program, const Kernel *kernel) {
     return (uint32_t)bound;
 }
 
-bool pass_search_make(const PassSearch *search, Generated *generated, uint32_t candidate,
+bool pass_search_make(const PassSearch *search, Generated *generated, const Plan *plan,
                       const SearchOptions *options, Error *error) {
     const Kernel *kernel = &search->loaded->kernel;
-    *generated = (Generated){0};
-    PassPlan plan = pass_search_plan(search, candidate);
-    FlowOptions flow = {.search = *options, .passes.choices = pass_choices_of(plan)};
+    *generated = (Generated){.plan = *plan};
+    FlowOptions flow = {.search = *options, .passes.given = plan};
     if (!compile(search, &generated->program, &flow, error) ||
         !score_verify(&generated->program, &kernel->machine, kernel->workload, search->contract,
                       &generated->cycles, error)) {
@@ -130,23 +106,23 @@ bool pass_search_make(const PassSearch *search, Generated *generated, uint32_t c
         return false;
     }
     generated->bound.cycles = MIN(bound_of(&generated->program, kernel), generated->cycles);
-    describe(search, generated, &plan, options);
+    describe(search, generated, plan, options);
     return true;
 }
 
 bool pass_search_start(PassSearch *search, const Loaded *loaded, const Settings *settings,
                        Error *error) {
     const Kernel *kernel = &loaded->kernel;
-    *search = (PassSearch){loaded, settings, settings_contract(settings, CONTRACT_EXACT), {0}};
+    *search =
+        (PassSearch){loaded, settings, settings_contract(settings, CONTRACT_EXACT), plan_plain()};
     Machine roomy = machine_for_program(&kernel->program, kernel->machine);
     if (!score_verify(&kernel->program, &roomy, kernel->workload, search->contract, NULL, error)) {
         error_prefix(error, "%s is not right under contract %s, so there is nothing to tune: ",
                      loaded->name, contract_names[search->contract]);
         return error_kind(error, ERROR_WRONG);
     }
-    FlowOptions options = {
-        .search = DEFAULT_SEARCH,
-        .passes = {.choices = settings->passes.choices, .chosen = &search->base}};
+    FlowOptions options = {.search = DEFAULT_SEARCH,
+                           .passes = {.given = &settings->plan, .chosen = &search->base}};
     options.search.jobs = settings->jobs;
     Program program = {0};
     bool is_planned = compile(search, &program, &options, error);
@@ -169,9 +145,5 @@ static uint64_t fingerprint(const Program *program) {
 void pass_search_format(Text *text, const PassSearch *search) {
     text_printf(text, "kernel %016" PRIx64 " ", fingerprint(&search->loaded->kernel.program));
     format_target(text, search);
-    text_add(text, ", base {");
-    pass_plan_format(text, &search->base, ", ");
-    text_add(text, "}, fixed {");
-    pass_plan_format(text, &search->settings->passes.choices.is_given, ", ");
-    text_add(text, "}, ");
+    text_add(text, ", ");
 }

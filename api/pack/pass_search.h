@@ -10,7 +10,7 @@ typedef struct {
     const Loaded *loaded;
     const Settings *settings;
     Contract contract;
-    PassPlan base; // the planner's
+    Plan base; // the planner's
 } PassSearch;
 
 // Fails unless the kernel is right. Both arguments are borrowed.
@@ -18,9 +18,8 @@ bool pass_search_start(PassSearch *search, const Loaded *loaded, const Settings 
                        Error *error);
 // Tells the search from any other, in a saved state.
 void pass_search_format(Text *text, const PassSearch *search);
-PassPlan pass_search_plan(const PassSearch *search, uint32_t candidate);
 // Threads may call it at once. After a success the caller frees the program.
-bool pass_search_make(const PassSearch *search, Generated *generated, uint32_t candidate,
+bool pass_search_make(const PassSearch *search, Generated *generated, const Plan *plan,
                       const SearchOptions *options, Error *error);
 
 #endif

@@ -3,12 +3,9 @@
 #define VLIW_API_PACK_PLAN_REPORT_H
 
 #include "codegen/passes/plan.h"
-#include "support/json.h"
 
 // Makes a plan file of the text: the lines from byte `start` on become comments, and the plan
 // follows them.
-void plan_report_text(Text *text, size_t start, const PassPlan *plan);
-// The member "plan".
-void plan_report_json(Json *json, const PassPlan *plan);
+void plan_report_text(Text *text, size_t start, const Plan *plan);
 
 #endif

@@ -54,7 +54,7 @@ typedef struct {
     const Range *inputs; // by VariableId
     MemoryRange sink;    // guarded stores write these words back as they were, so none may be lent
     StoreBuffers buffers;
-    PassPlan plan;
+    Plan plan;
     // Among which the plan's counts are shared out. A sample of the region may hold only a few.
     uint32_t groups;
     // Whether lowering should save every operation and word that it can, at some cost to the

@@ -73,7 +73,7 @@ static bool *find_computed(const Dag *dag) {
             is_computed[id] = true;
             EACH_ARG (arg, node_at(dag, id))
                 is_computed[arg] = true;
-        } else if (dag->facts.plan.keeps_shared_sums ||
+        } else if (dag->facts.plan.hash == HASH_MULTIPLY_ADD ||
                    (sum.term_count == 2 && sum.terms[0].node != sum.terms[1].node)) {
             for (unsigned i = 0; i < sum.term_count; i++) {
                 is_computed[sum.terms[i].node] |= is_summed[sum.terms[i].node];
@@ -127,7 +127,8 @@ static DagId carry(Rewrite *rewrite, DagId id, void *context) {
     chains->carried[id] = total;
     // A shift that nothing has joined keeps its amount, which other work may share.
     if (chains->is_computed[id] && node_at(rewrite->old, id)->op == OP_SHL && sum.term_count &&
-        chains->is_computed[sum.terms[0].node] && rewrite->old->facts.plan.keeps_shared_sums)
+        chains->is_computed[sum.terms[0].node] &&
+        rewrite->old->facts.plan.hash == HASH_MULTIPLY_ADD)
         return 0;
     if (chains->is_computed[id])
         return compute(&rewrite->builder, total, node_at(rewrite->old, id)->is_vector);

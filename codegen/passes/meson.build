@@ -12,6 +12,7 @@ library_sources += files(
   'passes.c',
   'place.c',
   'plan.c',
+  'plan_vary.c',
   'planner.c',
   'ranges.c',
   'reduction.c',

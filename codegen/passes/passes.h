@@ -42,9 +42,9 @@ typedef struct {
     PassSet skip; // input and lower always run
     PassSet dump; // the code after each of these is appended to `dump_text`
     Text *dump_text;
-    Remarks *remarks; // to add to, or null
-    PassChoices choices;
-    PassPlan *chosen; // gets the plan of the largest region, or null
+    Remarks *remarks;  // to add to, or null
+    const Plan *given; // the choices that are fixed, or null
+    Plan *chosen;      // gets the plan of the largest region, or null
 } PassOptions;
 
 #endif

@@ -1,257 +1,158 @@
-// The planner. Selects, records and anchored addresses pay only in the right mix, which depends on
-// the program and the machine. So the passes that follow are run on copies of a region under
-// several plans. The cost model gives each copy a bound, and the copies are scheduled briefly,
-// lowest bound first, until none is left that could beat the best.
-#include "codegen/passes/demand.h"
-#include "codegen/passes/estimate.h"
-#include "codegen/passes/flow/trial.h"
-#include "codegen/passes/lookups/records.h"
-#include "codegen/passes/loops/dependences.h"
-#include "codegen/passes/stagger.h"
+#include "codegen/passes/planner.h"
+
+#include "support/parallel.h"
 
 #include <math.h>
 
 enum {
-    // What drafting or scheduling a copy costs for each node, in units of the search's effort. With
-    // the default effort, a region the size of the take-home's has about twenty of each.
-    EFFORT_PER_NODE = 30,
-    LEAST_EFFORT = 3000000, // a tenth of a second, in which a small region can try everything
-    // Whatever the effort and the size: the plain plan, and the table sizes for two and three steps
-    // to a record.
-    LEAST_DRAFTS = 9,
-    NEIGHBOUR_DRAFTS = 4, // more, for variations on the best
-    LEAST_SCHEDULES = 5,  // two drafts, at two or three staggers
+    // Trials that search; fixed, so that the result does not depend on the threads. Those that do
+    // not
+    // go one by one, as they are few and each says what to try next.
+    AT_ONCE = 2,
+    // The best few get a longer search, of a tenth of a second at most, to tell them apart.
+    FINALISTS = 3,
+    FINAL_EFFORT = 2000000,
+    LEAST_SWEEPS = 10, // that the back end's fewest attempts cost
 };
 
-// A brief schedule is about this much longer than a full search makes it, by chance. A plan must
-// gain more than that to be preferred to none.
-#define LEAST_GAIN 0.99
-// The chains at once that are tried, as parts of those that scratch is likely to hold.
-static const double stagger_factors[] = {1, 0.7, 0.45};
+// By this much, brief schedules of equally good plans differ.
+static const double NOISE = 0.005;
+// A trial that could gain no more than this is not worth its time.
+static const double LEAST_GAIN = 0.002;
+// What is left to win back falls with this power of the sweeps: sixteen times as many halve it.
+static const double DECAY = 0.25;
 
 typedef struct {
-    PassPlan plan; // as the passes left it, saying what they did
-    Dag dag;
-    double bound;
-    bool is_settled; // it has been scheduled, or need not be
-} PlanDraft;
+    const PlanSpace *space;
+    const SearchOptions *search;
+    uint64_t effort; // of the trials at hand
+    PlanTrial *batch[FINALISTS];
+    Error errors[FINALISTS];
+    size_t count;
+} TrialBatch;
 
-typedef struct {
-    const Compilation *compilation;
-    const PassChoices *given;
-    const Dag *dag;
-    Dag undone; // the same after the gathers pass, which most plans share
-    ARRAY(PassPlan) tried;
-    ARRAY(PlanDraft) drafts;
-    uint64_t drafts_left;
-    int64_t schedules_left;
-} RegionPlanner;
-
-static void run_passes(const RegionPlanner *planner, Dag *dag, Pass first, Pass last) {
-    Error ignored; // a pass that runs has what it needs
-    for (Pass pass = first; pass <= last; pass++)
-        if (pass_runs(planner->compilation, pass) && pass_table[pass].on_graph)
-            pass_run(dag, pass, &ignored);
+static bool has_finals(const PlanSpace *space) {
+    return space->brief_effort && space->share_tried == 1;
 }
 
-static bool plans_equal(const PassPlan *a, const PassPlan *b) {
-    return memcmp(a, b, sizeof *a) == 0;
-}
-
-static double region_bound(const Dag *dag) {
-    Estimate work = estimate_work(dag);
-    return fmax(estimate_cycles(&work, dag->facts.machine), dag_busy_cycles(dag, NULL));
-}
-
-// In all. Pipelining brings a loop close to its bound, as long as the values that it keeps leave a
-// third of scratch for the iterations that are under way. Tables are built on alu.
-static double loop_cycles(const Dag *dag) {
-    const Machine *machine = dag->facts.machine;
-    uint32_t table_words = VLEN * dag->facts.table_stores, kept_words = table_words;
-    EACH_NODE (id, dag)
-        kept_words += node_at(dag, id)->op == OP_VBROADCAST ? VLEN : 0;
-    if (3 * kept_words > 2 * machine->scratch_words)
-        return INFINITY;
-    LoopBody body = body_analyse(dag);
-    double cycles = dag->facts.iterations * body_bound(&body) +
-                    cycles_at_rate(table_words, machine->slots[ENGINE_ALU]) +
-                    cycles_at_rate(dag->facts.table_stores, machine->slots[ENGINE_STORE]);
-    body_free(&body);
-    return cycles;
-}
-
-// Returns its bound, or infinity if it was not drafted.
-static double add_draft(RegionPlanner *planner, PassPlan plan) {
-    plan = pass_plan_with(plan, planner->given);
-    ARRAY_EACH (const PassPlan, tried, planner->tried)
-        if (plans_equal(tried, &plan))
-            return INFINITY;
-    if (!planner->drafts_left)
-        return INFINITY;
-    planner->drafts_left--;
-    ARRAY_PUSH(planner->tried, plan);
-    Dag dag = dag_copy(plan.undo_lookups ? &planner->undone : planner->dag);
-    dag.facts.plan = plan;
-    run_passes(planner, &dag, PASS_GATHERS + 1, PASS_RECORDS);
-    drop_table_stores(&dag);
-    run_passes(planner, &dag, PASS_RECORDS + 1, PASS_SELECTS);
-    PlanDraft draft = {dag.facts.plan, dag,
-                       dag.facts.iterations ? loop_cycles(&dag) : region_bound(&dag), false};
-    // A choice that the region has no use for gives the same graph again.
-    ARRAY_EACH (const PlanDraft, other, planner->drafts)
-        draft.is_settled |=
-            other->bound == draft.bound && other->dag.nodes.count == dag.nodes.count;
-    ARRAY_PUSH(planner->drafts, draft);
-    return draft.bound;
-}
-
-// Selects grow with the size of their tables and loads shrink, so the bound falls and then rises.
-// A record serves several steps, which lets it stand still for as many sizes on the way down.
-static void draft_table_sizes(RegionPlanner *planner, uint32_t record_steps) {
-    PassPlan plan = {.undo_lookups = true,
-                     .record_steps = record_steps,
-                     .largest_table = record_steps ? MAX_MEMORY_WORDS : 0,
-                     .paired_picks = record_steps > 0,
-                     .anchored_addresses = true};
-    double lowest = INFINITY;
-    for (plan.select_entries = 2; plan.select_entries <= MAX_SELECT_ENTRIES;
-         plan.select_entries *= 2) {
-        double bound = add_draft(planner, plan);
-        if (isinf(bound))
-            return;
-        Estimate work = estimate_work(&ARRAY_LAST(planner->drafts).dag);
-        work.loads = 0;
-        lowest = fmin(lowest, bound);
-        const RegionFacts *facts = &planner->dag->facts;
-        if (MAX(facts->iterations, 1) * estimate_cycles(&work, facts->machine) > lowest)
-            return;
+static double expected_cycles(const TrialBatch *batch, const PlanTrial *trial, double measured) {
+    const PlanSpace *space = batch->space;
+    double left = 1;
+    if (batch->effort && isfinite(measured)) {
+        double operations = fmax(space->operations, 1);
+        double tried = LEAST_SWEEPS + (double)batch->effort / (operations * space->share_tried);
+        double real = LEAST_SWEEPS + (double)batch->search->effort / operations;
+        left = fmin(1, pow(tried / real, DECAY));
     }
+    double closable = fmin(fmax(measured - trial->bound, 0), CLOSABLE * trial->bound);
+    // Where the finalists will have the real search, that decides.
+    bool is_favoured =
+        trial->is_favoured && !(has_finals(space) && batch->search->effort <= FINAL_EFFORT);
+    return (measured - (1 - left) * closable) * (is_favoured ? 1 - NOISE : 1);
 }
 
-// UINT32_MAX if it does not fit. Fewer chains at once are tried for as long as that helps.
-static uint32_t schedule_briefly(RegionPlanner *planner, Dag *dag) {
-    Chains chains = chains_find(dag);
-    double likely = fmax(1, fmin(chains.count, chains.most_at_once));
-    uint32_t shortest = UINT32_MAX;
-    for (size_t i = 0; i < COUNT_OF(stagger_factors); i++) {
-        uint32_t given = dag->facts.plan.chains_at_once;
-        stagger(dag, &chains, given ? given : fmax(1, likely * stagger_factors[i]));
-        uint32_t cycles =
-            region_trial_cycles(planner->compilation, dag, dag->facts.machine->scratch_words, 0);
-        planner->schedules_left--;
-        bool has_helped = cycles < shortest || cycles == UINT32_MAX;
-        shortest = MIN(shortest, cycles);
-        if (!has_helped || given || likely == 1)
-            break;
-    }
-    chains_free(&chains);
-    return shortest;
+static void run_trial(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    TrialBatch *batch = context;
+    PlanTrial *trial = batch->batch[index];
+    SearchOptions brief = {
+        batch->effort, batch->search->seed, 1, {.stop = batch->search->monitor.stop}};
+    trial->schedules = 1;
+    double measured =
+        batch->space->measure(batch->space->context, trial, &brief, &batch->errors[index]);
+    trial->cycles = expected_cycles(batch, trial, measured);
 }
 
-static PlanDraft *most_promising(const RegionPlanner *planner, double to_beat) {
-    PlanDraft *best = NULL;
-    ARRAY_EACH (PlanDraft, draft, planner->drafts)
-        if (!draft->is_settled && draft->bound < (best ? best->bound : to_beat))
-            best = draft;
+static bool was_tried(const PlanTrial *trial) {
+    return trial->schedules > 0;
+}
+
+// Settles it. Null if none could do better than that.
+static PlanTrial *take_most_promising(PlanTrials *trials, double to_beat) {
+    PlanTrial *best = NULL;
+    ARRAY_EACH (PlanTrial, trial, *trials)
+        if (!trial->is_settled && (trial->bound < to_beat || isinf(to_beat)) &&
+            (!best || trial->estimate < best->estimate))
+            best = trial;
+    if (best)
+        best->is_settled = true;
     return best;
 }
 
-// Smaller tables take less scratch and less copying, and unpaired picks less of flow.
-static void draft_neighbours(RegionPlanner *planner, PassPlan plan, bool fits) {
-    PassPlan smaller = plan, unpaired = plan;
-    smaller.largest_table--;
-    unpaired.paired_picks = false;
-    if (plan.largest_table)
-        add_draft(planner, smaller);
-    if (fits && plan.paired_picks)
-        add_draft(planner, unpaired);
-}
-
-static PassPlan best_of_drafts(RegionPlanner *planner) {
-    PassPlan best = planner->drafts.items[0].plan;
-    double shortest = INFINITY;
-    for (PlanDraft *draft; (draft = most_promising(planner, shortest));) {
-        double cycles =
-            draft->dag.facts.iterations ? draft->bound : schedule_briefly(planner, &draft->dag);
-        double score = draft == planner->drafts.items ? cycles * LEAST_GAIN : cycles;
-        bool fits = cycles != UINT32_MAX, is_best = fits && score < shortest;
-        draft->is_settled = true;
-        if (is_best) {
-            shortest = score;
-            best = draft->plan;
+static void try_briefly(TrialBatch *batch, PlanTrials *trials, Error *error) {
+    const PlanSpace *space = batch->space;
+    const Monitor *monitor = &batch->search->monitor;
+    double best = INFINITY;
+    for (uint32_t spent = 0;
+         isinf(best) || (spent < space->most_schedules && !monitor_is_stopped(monitor));) {
+        monitor_report(monitor, "planning", fmin((double)spent / space->most_schedules, 1));
+        for (batch->count = 0; batch->count < (space->brief_effort ? AT_ONCE : 1); batch->count++)
+            if (!(batch->batch[batch->count] =
+                      take_most_promising(trials, best * (1 - LEAST_GAIN))))
+                break;
+        if (!batch->count)
+            return;
+        parallel_for(batch->count, batch->search->jobs, run_trial, batch);
+        if (!spent) // why the most promising failed says the most, if all do
+            *error = batch->errors[0];
+        // Adding neighbours may move the trials.
+        PlanTrial tried[AT_ONCE];
+        const PlanTrial *winner = NULL;
+        for (size_t i = 0; i < batch->count; i++) {
+            tried[i] = *batch->batch[i];
+            spent += tried[i].schedules;
+            winner = tried[i].cycles < best ? &tried[i] : winner;
+            best = fmin(best, tried[i].cycles);
         }
-        if (is_best || !fits)
-            draft_neighbours(planner, draft->plan, fits);
-        if ((planner->schedules_left <= 0 && isfinite(shortest)) ||
-            monitor_is_stopped(&planner->compilation->options->search.monitor))
-            break;
+        for (size_t i = 0; i < batch->count; i++) {
+            space->add_neighbours(space->context, tried[i], &tried[i] == winner, trials);
+        }
     }
-    return best;
 }
 
-static bool has_descent(Dag *dag) {
-    dag->facts.plan.record_steps = MAX_RECORD_STEPS;
-    dag->facts.plan.largest_table = MAX_MEMORY_WORDS;
-    RecordChoice choice = records_choose(dag);
-    bool has_any = choice.loads.count || choice.tables.count;
-    record_choice_free(&choice);
-    return has_any;
-}
-
-static PassPlan plan_region(const Compilation *compilation, const Dag *dag) {
-    const PassChoices *given = &compilation->options->passes.choices;
-    PassPlan plan = pass_plan_with((PassPlan){0}, given);
-    PassChoices all = pass_choices_of(plan);
-    if (plans_equal(&given->is_given, &all.is_given) || !dag->facts.memory.words)
-        return plan;
-    uint64_t trials =
-        MAX(compilation->options->search.effort, LEAST_EFFORT) / EFFORT_PER_NODE / dag->nodes.count;
-    RegionPlanner planner = {.compilation = compilation,
-                             .given = given,
-                             .dag = dag,
-                             .undone = dag_copy(dag),
-                             .drafts_left = MAX(trials, LEAST_DRAFTS),
-                             .schedules_left = (int64_t)MAX(trials, LEAST_SCHEDULES)};
-    planner.undone.facts.plan.undo_lookups = true;
-    run_passes(&planner, &planner.undone, PASS_GATHERS, PASS_GATHERS);
-    if (has_descent(&planner.undone)) {
-        add_draft(&planner, plan);
-        draft_table_sizes(&planner, 2);
-        draft_table_sizes(&planner, MAX_RECORD_STEPS);
-        draft_table_sizes(&planner, 0);
-        planner.drafts_left += NEIGHBOUR_DRAFTS;
-        plan = best_of_drafts(&planner);
+// Keeps those that fitted, each plan once. Of two as good, the earlier stays ahead.
+static void rank(PlanTrials *trials) {
+    size_t kept = 0;
+    for (size_t i = 0; i < trials->count; i++) {
+        PlanTrial trial = trials->items[i];
+        bool is_new = was_tried(&trial) && isfinite(trial.cycles);
+        for (size_t other = 0; is_new && other < kept; other++)
+            is_new = !plans_equal(&trials->items[other].plan, &trial.plan);
+        if (!is_new)
+            continue;
+        size_t at = kept++;
+        for (; at && trials->items[at - 1].cycles > trial.cycles; at--)
+            trials->items[at] = trials->items[at - 1];
+        trials->items[at] = trial;
     }
-    ARRAY_EACH (PlanDraft, draft, planner.drafts)
-        dag_free(&draft->dag);
-    ARRAY_FREE(planner.drafts);
-    ARRAY_FREE(planner.tried);
-    dag_free(&planner.undone);
-    return plan;
+    trials->count = kept;
 }
 
-// The most iterations of an outermost loop that will overlap them, or 0 for any other region.
-static uint32_t overlapped_iterations(const Compilation *compilation, CfgId id) {
-    const CodeRegion *region = &compilation->regions.items[id];
-    if (!region_is_loop(&compilation->regions, id) || region->loop_depth > 1 ||
-        region->loop.is_fallback || !pass_runs(compilation, PASS_TABLES) ||
-        !pass_runs(compilation, PASS_INVARIANTS) || !pass_runs(compilation, PASS_PIPELINE))
-        return 0;
-    LoopBody body = body_analyse(&region->dag);
-    uint32_t most = body.test.kind == TEST_UNKNOWN ? UINT32_MAX : body_most_iterations(&body);
-    body_free(&body);
-    return most == UINT32_MAX ? 0 : most;
+static void try_finalists(TrialBatch *batch, PlanTrials *trials) {
+    const PlanSpace *space = batch->space;
+    batch->effort = MIN(batch->search->effort, FINAL_EFFORT);
+    if (!has_finals(space) || batch->effort <= space->brief_effort)
+        return;
+    double within_reach = trials->items[0].cycles * (1 + 3 * NOISE);
+    for (batch->count = 0; batch->count < MIN(trials->count, FINALISTS) &&
+                           trials->items[batch->count].cycles < within_reach;
+         batch->count++)
+        batch->batch[batch->count] = &trials->items[batch->count];
+    if (batch->count < 2)
+        return;
+    monitor_report(&batch->search->monitor, "planning", 1);
+    parallel_for(batch->count, batch->search->jobs, run_trial, batch);
+    // What was only tried briefly stays behind them.
+    PlanTrials finalists = {trials->items, batch->count, batch->count};
+    rank(&finalists);
 }
 
-void choose_plans(Compilation *compilation) {
-    size_t most_nodes = 0;
-    ARRAY_EACH (CodeRegion, region, compilation->regions) {
-        Dag *dag = &region->dag;
-        dag->facts.iterations =
-            overlapped_iterations(compilation, (CfgId)(region - compilation->regions.items));
-        dag->facts.plan = plan_region(compilation, dag);
-        if (compilation->options->passes.chosen && dag->nodes.count > most_nodes)
-            *compilation->options->passes.chosen = dag->facts.plan;
-        most_nodes = MAX(most_nodes, dag->nodes.count);
-    }
+bool planner_rank(PlanTrials *trials, const PlanSpace *space, const SearchOptions *search,
+                  Error *error) {
+    TrialBatch batch = {space, search, .effort = space->brief_effort};
+    try_briefly(&batch, trials, error);
+    rank(trials);
+    if (trials->count && !monitor_is_stopped(&search->monitor))
+        try_finalists(&batch, trials);
+    return trials->count;
 }

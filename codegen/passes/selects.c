@@ -192,7 +192,7 @@ static DagId move_as_planned(Rewrite *rewrite, DagId id, void *uses) {
 }
 
 void balance_selects(Dag *dag) {
-    if (dag->facts.groups) {
+    if (dag->facts.groups && dag->facts.plan.arithmetic_steps != OPEN) {
         uint32_t *uses = dag_count_uses(dag);
         dag_rewrite(dag, move_as_planned, uses);
         memory_free(uses);

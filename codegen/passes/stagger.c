@@ -116,7 +116,28 @@ void chains_free(Chains *chains) {
     memory_free(chains->progress);
 }
 
+static bool is_in_round(const DagNode *node) {
+    return node->origin.group >= 0 && node->origin.round >= 0;
+}
+
+// Work that belongs to no round, as a group's last store, goes with the round before it.
+static void stagger_as_planned(Dag *dag, const Chains *chains) {
+    stagger_rounds(dag);
+    EACH_NODE (id, dag) {
+        DagNode *node = &dag->nodes.items[id];
+        if (!chains->progress[id] || (!is_in_round(node) && !node_has_effect(node)))
+            node->hint = IR_WHEN_NEEDED;
+        else if (!is_in_round(node))
+            node->hint = 0;
+    }
+}
+
 void stagger(Dag *dag, const Chains *chains, double at_once) {
+    const Plan *plan = &dag->facts.plan;
+    if (dag->facts.groups > 1 && (plan->stagger != OPEN || plan->groups_in_flight != OPEN)) {
+        stagger_as_planned(dag, chains);
+        return;
+    }
     EACH_NODE (id, dag) {
         DagNode *node = &dag->nodes.items[id];
         if (at_once == 0)
@@ -132,7 +153,8 @@ void stagger(Dag *dag, const Chains *chains, double at_once) {
 static GroupRound round_due(const RegionFacts *facts, uint32_t wave, uint32_t rounds,
                             uint32_t group, uint32_t round) {
     uint32_t whole = rounds * TICKS_PER_ROUND;
-    uint32_t start = group / wave * whole + group % wave * MIN(facts->plan.stagger, whole);
+    uint32_t apart = facts->plan.stagger == OPEN ? whole / wave : MIN(facts->plan.stagger, whole);
+    uint32_t start = group / wave * whole + group % wave * apart;
     return (GroupRound){(int32_t)(start + round * TICKS_PER_ROUND), group, round};
 }
 
@@ -151,10 +173,6 @@ GroupRound *rounds_in_order(const RegionFacts *facts, uint32_t groups, uint32_t 
             order[(size_t)group * rounds + round] = round_due(facts, wave, rounds, group, round);
     qsort(order, (size_t)groups * rounds, sizeof *order, by_tick);
     return order;
-}
-
-static bool is_in_round(const DagNode *node) {
-    return node->origin.group >= 0 && node->origin.round >= 0;
 }
 
 void stagger_rounds(Dag *dag) {

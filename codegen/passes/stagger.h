@@ -28,7 +28,7 @@ enum { TICKS_PER_ROUND = 100 }; // the unit of a plan's stagger
 
 // The waves are as even as they can be.
 static inline uint32_t wave_size(uint32_t groups, uint32_t most_in_flight) {
-    return CEIL_DIV(groups, CEIL_DIV(groups, most_in_flight));
+    return CEIL_DIV(groups, CEIL_DIV(groups, MIN(most_in_flight, groups)));
 }
 
 // One round of one group.

@@ -56,6 +56,7 @@ class Released(CliTest):
         made = self.vliw_json("gen", *SEARCH, "--plan", "plan.yaml")
         self.assertTrue(made["correct"])
         for key, value in re.findall(r"(?m)^(\w+): (.*)$", self.read("plan.yaml")):
+            key = {"flow_relief": "arithmetic_steps"}.get(key, key)
             self.assertEqual(json.dumps(made["plan"][key]).strip('"'), value, key)
 
     def test_a_regression_list(self):

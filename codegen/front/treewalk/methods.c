@@ -169,7 +169,7 @@ static void find_lost_cycles(WalkMix *mix, bool picks_pointers) {
 }
 
 static bool start_mix(WalkMix *mix, const Target *target, const Plan *given) {
-    *mix = (WalkMix){target, *given, plan_merge(*given, &(Plan){0}), shape_groups(target->shape),
+    *mix = (WalkMix){target, *given, plan_or_least(*given), shape_groups(target->shape),
                      .cycles = INFINITY};
     mix->base.immediates = mix->base.load_immediates = MAX_COUNT;
     if (!sample(mix, &mix->base, SAMPLE_GROUPS - 1, &mix->few))
@@ -237,7 +237,7 @@ static bool has_pointers_to_pick(const Target *target, Plan plan) {
     TableLayout tables;
     Error ignored;
     plan.picked_pointers = MAX_COUNT;
-    plan = plan_merge(plan, &(Plan){0});
+    plan = plan_or_least(plan);
     return table_layout_find(&tables, target, &plan, &ignored) && tables.levels[1].has_pointers;
 }
 
@@ -262,7 +262,7 @@ static Plan best_mix(const Target *target, Plan given) {
 
 void choose_methods(Plan *plan, const Target *target) {
     WalkMix plain;
-    if (plan_is_made(plan))
+    if (plan_is_made(plan, PLAN_FOR_WALKS))
         return;
     if (start_mix(&plain, target, plan) && arithmetic_binds(&plain)) {
         Plan switches = plan_open();
@@ -278,19 +278,8 @@ void choose_methods(Plan *plan, const Target *target) {
 
 void choose_plain_methods(Plan *plan, const Target *target) {
     const uint32_t *slots = target->machine.slots;
-    Plan quick = {.immediates = slots[ENGINE_ALU] ? QUICK_IMMEDIATES : MAX_COUNT,
-                  .load_immediates = slots[ENGINE_FLOW] ? QUICK_LOAD_IMMEDIATES : MAX_COUNT};
-    *plan = plan_merge(*plan, &quick);
-}
-
-Plan with_plain_methods(Plan plan, const Plan *given, const Target *target) {
-    Plan open = *given;
-    for (WalkMethod which = 0; which < (WalkMethod)PLANNED_METHODS; which++)
-        *count_in(&plan, which) = *count_in(&open, which);
-    plan.immediates = given->immediates;
-    plan.load_immediates = given->load_immediates;
-    plan.scalar_constants = given->scalar_constants;
-    plan.constant_search = given->constant_search;
-    choose_plain_methods(&plan, target);
-    return plan;
+    Plan quick = plan_open();
+    quick.immediates = slots[ENGINE_ALU] ? QUICK_IMMEDIATES : MAX_COUNT;
+    quick.load_immediates = slots[ENGINE_FLOW] ? QUICK_LOAD_IMMEDIATES : MAX_COUNT;
+    *plan = plan_or_least(plan_merge(*plan, &quick));
 }

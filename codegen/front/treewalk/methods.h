@@ -14,7 +14,5 @@ enum {
 void choose_methods(Plan *plan, const Target *target);
 // The same at no cost, by using none of the methods.
 void choose_plain_methods(Plan *plan, const Target *target);
-// The same plan with the plain choice of every method that `given` leaves open.
-Plan with_plain_methods(Plan plan, const Plan *given, const Target *target);
 
 #endif

@@ -177,20 +177,11 @@ static RegionFacts walk_facts(const WalkBuilder *builder) {
     RegionFacts facts = {.machine = &target->machine,
                          .memory.words = builder->layout.words,
                          .buffers.all = tables->buffers,
-                         .plan = {.select_entries = 1U << MAX(plan->select_depths, 1) >> 1,
-                                  .anchored_addresses = true,
-                                  .keeps_shared_sums = plan->hash != HASH_FUSED,
-                                  .arithmetic_steps = plan->flow_relief,
-                                  .groups_in_flight = plan->groups_in_flight,
-                                  .stagger = plan->stagger,
-                                  .paired_broadcasts = plan->paired_broadcasts,
-                                  .immediates = plan->immediates,
-                                  .load_immediates = plan->load_immediates,
-                                  .memory_broadcasts = plan->memory_broadcasts,
-                                  .select_broadcasts = plan->select_broadcasts,
-                                  .constant_search = plan->constant_search},
+                         .plan = *plan,
                          .groups = shape_groups(target->shape),
                          .is_laid_tightly = true};
+    facts.plan.select_entries = 1U << MAX(plan->select_depths, 1) >> 1;
+    facts.plan.anchored_addresses = true; // by the front end
     if (tables->word_buffer != IR_NONE)
         facts.buffers.lanes = (MemoryRange){tables->word_buffer, tables->word_buffer + VLEN};
     if (tables->dump != IR_NONE)

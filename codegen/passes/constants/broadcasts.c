@@ -297,7 +297,7 @@ uint32_t count_movable_broadcasts(const Dag *dag) {
 }
 
 static uint8_t *choose_methods(const Dag *dag) {
-    const PassPlan *plan = &dag->facts.plan;
+    const Plan *plan = &dag->facts.plan;
     if (!plan->memory_broadcasts && !plan->select_broadcasts)
         return NULL;
     uint8_t *methods = NEW(uint8_t, dag->nodes.count);

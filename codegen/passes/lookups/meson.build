@@ -6,6 +6,7 @@ library_sources += files(
   'lookup.c',
   'loop_tables.c',
   'picks.c',
+  'plans.c',
   'records.c',
   'records_choose.c',
   'symbolic.c',

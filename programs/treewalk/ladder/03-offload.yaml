@@ -5,6 +5,7 @@ select_depths: 3
 record_levels: 0
 address_shortcuts: false
 scalar_offload: true
+groups_in_flight: 22
 stagger: 0
 memory_broadcasts: 0
 picked_pointers: 0

@@ -44,7 +44,7 @@ static bool read_header(PassCase *c, const YamlNode *root, Error *error) {
     const char *pass = "", *after = "input";
     const YamlNode *discarded = yaml_get(root, "discarded"), *machine = yaml_get(root, "machine");
     RegionFacts *facts = &c->dag.facts;
-    PassChoices choices = {0};
+    Plan given, plain = plan_plain();
     c->machine = machine_default();
     *facts = (RegionFacts){.machine = &c->machine, .memory.words = RANDOM_MEMORY_WORDS};
     if (!yaml_map(root, YAML_NAMES("pass", "after", "words", "discarded", "machine", "plan"),
@@ -54,9 +54,9 @@ static bool read_header(PassCase *c, const YamlNode *root, Error *error) {
         !pass_set_parse(after, &c->dag.done, error) ||
         !yaml_u32(yaml_get(root, "words"), 0, RANDOM_MEMORY_WORDS, &facts->memory.words, error) ||
         (machine && !machine_from_yaml(&c->machine, machine, error)) ||
-        !pass_choices_from_yaml(&choices, yaml_get(root, "plan"), error))
+        !plan_from_yaml(&given, yaml_get(root, "plan"), error))
         return false;
-    facts->plan = choices.values;
+    facts->plan = plan_merge(given, &plain);
     c->pass = pass_named(pass, strlen(pass));
     if (discarded) {
         ck_assert(yaml_u32(discarded->first, 0, UINT32_MAX, &c->discarded.start, error) &&

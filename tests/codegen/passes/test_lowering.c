@@ -10,7 +10,7 @@
 
 enum { FLAGS = 0, TABLE = 32, DUMP = 64, BUFFER = 73, RESULT = 112, MEMORY_WORDS = 128 };
 
-static DagBuilder start(const Machine *machine, PassPlan plan) {
+static DagBuilder start(const Machine *machine, Plan plan) {
     RegionFacts facts = {.machine = machine,
                          .memory.words = MEMORY_WORDS,
                          .buffers = {{BUFFER, BUFFER + VLEN}, {DUMP, DUMP + VLEN}, {DUMP, RESULT}},
@@ -60,7 +60,7 @@ START_TEST(a_pick_leaves_the_chosen_run_in_each_slot) {
         uint32_t memory[MEMORY_WORDS], chosen[VLEN] = {0};
         fill_memory(memory, &random);
 
-        DagBuilder builder = start(&machine, (PassPlan){0});
+        DagBuilder builder = start(&machine, (Plan){0});
         PickBuffer buffer = pick_buffer_build(&builder, BUFFER, width);
         Pick pick = pick_start(&buffer, ALL_LANES);
         for (uint32_t bit = 0; bit < conditions; bit++) {
@@ -86,7 +86,7 @@ START_TEST(a_pick_leaves_the_chosen_run_in_each_slot) {
 END_TEST
 
 // Chooses among eight words by the parities of three vectors. Returns the work that it took.
-static Demand run_select_tree(PassPlan plan, Random *random) {
+static Demand run_select_tree(Plan plan, Random *random) {
     enum { BITS = 3 };
     Machine machine = machine_default();
     uint32_t memory[MEMORY_WORDS];
@@ -116,7 +116,7 @@ static Demand run_select_tree(PassPlan plan, Random *random) {
 START_TEST(a_tree_of_selects_is_right_however_its_leaves_are_made) {
     for (uint32_t seed = 0; seed < test_cases(100); seed++) {
         Random random = {seed};
-        PassPlan plan = {.paired_broadcasts = seed % 2, .constant_search = seed / 2 % 2};
+        Plan plan = {.paired_broadcasts = seed % 2, .constant_search = seed / 2 % 2};
         plan.memory_broadcasts = random_below(&random, 4);
         plan.select_broadcasts = random_below(&random, 5);
         Demand demand = run_select_tree(plan, &random);
@@ -126,7 +126,7 @@ START_TEST(a_tree_of_selects_is_right_however_its_leaves_are_made) {
 END_TEST
 
 START_TEST(pairs_halve_the_broadcasts) {
-    PassPlan plan = {.memory_broadcasts = 100};
+    Plan plan = {.memory_broadcasts = 100};
     ck_assert_double_eq(run_select_tree(plan, &(Random){0}).units[UNIT_STORE], 1 + 8 * VLEN);
     plan.paired_broadcasts = true; // one is of the top bit, for the parity
     ck_assert_double_eq(run_select_tree(plan, &(Random){0}).units[UNIT_STORE], 1 + 5 * VLEN);
@@ -144,7 +144,7 @@ START_TEST(columns_of_windows_are_right_and_mostly_take_no_copying) {
         for (unsigned lane = 0; lane < VLEN; lane++)
             memory[FLAGS + lane] = TABLE + memory[TABLE + lane] % (DUMP - TABLE - VLEN);
 
-        DagBuilder builder = start(&machine, (PassPlan){0});
+        DagBuilder builder = start(&machine, (Plan){0});
         DagId addresses = build_load_at(&builder, FLAGS, true), columns[2][VLEN];
         for (unsigned nth = 0; nth < VLEN; nth++) {
             unsigned lane = descends ? VLEN - 1 - nth : nth;

@@ -68,8 +68,8 @@ class Results(CliTest):
                                env={**os.environ, "STYLE": style})
 
     def test_a_kernel_that_fills_alu_and_valu_alike_is_seen_through(self):
-        self.vliw("gen", "--plan", "{record_levels: 0}", "--contract", "values", "--effort", 0,
-                  "-o", "balanced.vasm")
+        self.vliw("gen", "--plan", "{record_levels: 0, groups_in_flight: 32, stagger: 44}",
+                  "--contract", "values", "--effort", 0, "-o", "balanced.vasm")
         self.pack_walk("balanced.vasm", HAND_MADE_WALK, "--effort", 0)
 
     def measure_descent(self, row):

@@ -59,6 +59,13 @@ class Gen(CliTest):
         newer = ["picked_pointers", "picked_children", "select_broadcasts", "constant_search"]
         self.assertEqual([plan[key] for key in newer], [0, 0, 0, False])
 
+    def test_a_retired_key_is_read_as_its_successor(self):
+        for retired, successor in [("flow_relief", "arithmetic_steps")]:
+            plan = self.vliw_json("gen", *SMALL, "--effort", 0, "--plan", f"{{{retired}: 5}}")["plan"]
+            self.assertEqual((plan[successor], retired in plan), (5, False))
+            both = self.vliw("gen", "--plan", f"{{{retired}: 5, {successor}: 5}}", status=2)
+            self.assertIn(f"an older name of {successor}", both.stderr)
+
     def test_bad_plans_are_refused_with_their_place(self):
         for plan, message in [
             ("hash: fused\nstager: 3\n", "plan.yaml:2:1: unknown key 'stager'"),
@@ -82,7 +89,7 @@ class Gen(CliTest):
 
     def test_indices_lent_after_their_group_has_finished_are_put_back(self):
         shape = ["--height", 2, "--rounds", 3, "--batch", 23]
-        plan = "{select_depths: 3, other_records_in: indices, flow_relief: 7, stagger: 15, "
+        plan = "{select_depths: 3, other_records_in: indices, arithmetic_steps: 7, stagger: 15, "
         plan += "memory_broadcasts: 2, groups_in_flight: 3}"
         self.vliw("gen", *shape, "--effort", 0, "--plan", plan, "-o", "k.vasm")
         self.assertTrue(self.vliw_json("score", "k.vasm", "--contract", "exact")["correct"])
@@ -120,6 +127,22 @@ class Tune(CliTest):
         state = f"job: '{job}'\nnext: 1\nunfinished: []\ncycles: 890\ncandidate: 0\neffort: 0\n"
         flags = ["--plan", OLDER_PLAN, "--effort", 0, "--state", self.write("state.yaml", state)]
         self.assertEqual(self.vliw_json("tune", *flags, "--candidates", 2)["candidates"], [1])
+
+    def test_an_older_state_of_a_source_goes_on(self):
+        source = ROOT / "programs" / "descents" / "search.vk"
+        flags = ["tune", source, "--effort", 0, "--state", "state.yaml", "--plan"]
+        self.vliw(*flags, "{record_steps: 2, paired_picks: true}", "--candidates", 1)
+        plans = (
+            "base {undo_lookups: true, select_entries: 8, record_steps: 2, largest_table: 96, "
+            "paired_picks: true, anchored_addresses: true, chains_at_once: 0}, "
+            "fixed {undo_lookups: false, select_entries: 0, record_steps: 1, largest_table: 0, "
+            "paired_picks: true, anchored_addresses: false, chains_at_once: 0}, "
+        )
+        state = self.read("state.yaml").replace("{record_steps: 2, paired_picks: true}", "{}")
+        self.write("state.yaml", state.replace(", contract ", f", {plans}contract "))
+        self.assertIn("another search", self.vliw(*flags, "{record_steps: 2}", status=2).stderr)
+        more = self.vliw_json(*flags, "{paired_picks: true, record_steps: 2}", "--candidates", 2)
+        self.assertEqual(more["candidates"], [1])
 
     def test_a_faster_kernel_in_the_output_is_kept(self):
         self.vliw(*self.FLAGS, "--candidates", 1, "-o", "best.vasm")

@@ -45,7 +45,7 @@ static Plan draw_plan(Random *random) {
                  .picked_children = draw_size(random, 20),
                  .scattered_records = draw_size(random, 12),
                  .early_records = draw_size(random, 12),
-                 .flow_relief = draw_size(random, 60),
+                 .arithmetic_steps = draw_size(random, 60),
                  .scalar_offload = !random_one_in(random, 4),
                  .groups_in_flight = 1 + draw_size(random, 40),
                  .stagger = draw_size(random, 400),

@@ -8,13 +8,15 @@
 typedef struct {
     atomic_bool stop;
     unsigned reports, stop_after;
-    double done;
+    double done, planned;
 } Watcher;
 
 static void watch(void *context, const char *stage, double done) {
     Watcher *watcher = context;
     ck_assert(*stage && done >= 0 && done <= 1);
     watcher->done = done;
+    if (!strcmp(stage, "planning"))
+        watcher->planned = done;
     if (++watcher->reports == watcher->stop_after)
         watcher->stop = true;
 }
@@ -46,6 +48,7 @@ START_TEST(a_search_reports_its_progress_and_ends_when_stopped) {
     seconds_to_generate(target, &(SearchOptions){10000000, 0, 1, {&whole.stop, watch, &whole}});
     ck_assert_uint_gt(whole.reports, 3);
     ck_assert_double_eq(whole.done, 1);
+    ck_assert_double_gt(whole.planned, 0);
 
     Watcher cut = {.stop_after = whole.reports - 1};
     SearchOptions endless = {UINT64_MAX, 0, 1, {&cut.stop, watch, &cut}};

@@ -1,4 +1,4 @@
-#include "codegen/front/treewalk/planner.h"
+#include "codegen/front/treewalk/estimates.h"
 
 #include "codegen/backend/mix.h"
 #include "codegen/backend/work.h"
@@ -33,13 +33,13 @@ typedef struct {
     const Target *target;
     const Plan *given;
     uint32_t groups;
-    RankedPlans *candidates;
+    PlanTrials *candidates;
     Error *error; // why the first plan to be refused was: the simplest says the most
-} WalkPlanner;
+} Estimator;
 
-static void refuse(const WalkPlanner *planner, const Error *reason) {
-    if (!planner->error->message[0])
-        *planner->error = *reason;
+static void refuse(const Estimator *self, const Error *reason) {
+    if (!self->error->message[0])
+        *self->error = *reason;
 }
 
 // Constants can nearly all go to alu, and will if load and flow are full.
@@ -50,8 +50,8 @@ static Demand demand_without_immediates(const Ir *ir, const Machine *machine) {
     return demand;
 }
 
-static WorkSample take_sample(const WalkPlanner *planner, Plan plan, uint32_t trade) {
-    plan.flow_relief = trade * planner->groups;
+static WorkSample take_sample(const Estimator *self, Plan plan, uint32_t trade) {
+    plan.arithmetic_steps = trade * self->groups;
     plan.groups_in_flight = plan.immediates = plan.load_immediates = MAX_COUNT;
     plan.stagger = plan.memory_broadcasts = plan.select_broadcasts = 0;
     plan.scattered_records = plan.early_records = plan.picked_pointers = plan.picked_children = 0;
@@ -59,11 +59,11 @@ static WorkSample take_sample(const WalkPlanner *planner, Plan plan, uint32_t tr
     Error impossible; // the plan has found its tables
     Ir one = {0};
     Ir two = {0};
-    walk_build(&one, planner->target, &plan, MIN(1, planner->groups), &impossible);
-    walk_build(&two, planner->target, &plan, MIN(2, planner->groups), &impossible);
-    WorkSample sample = {.first = demand_without_immediates(&one, &planner->target->machine)};
+    walk_build(&one, self->target, &plan, MIN(1, self->groups), &impossible);
+    walk_build(&two, self->target, &plan, MIN(2, self->groups), &impossible);
+    WorkSample sample = {.first = demand_without_immediates(&one, &self->target->machine)};
     sample.further =
-        demand_plus(demand_without_immediates(&two, &planner->target->machine), -1, &sample.first);
+        demand_plus(demand_without_immediates(&two, &self->target->machine), -1, &sample.first);
     ARRAY_EACH (const IrOp, op, one.ops)
         sample.shared_words +=
             op->origin.purpose == strings_find(&one.strings, "broadcast") ? ir_write_width(op) : 0;
@@ -96,28 +96,28 @@ typedef struct {
 } Balance;
 
 // Takes steps of trade for as long as they lower the bound, or as many as the plan says.
-static Balance balance_flow(const WalkPlanner *planner, const Plan *plan) {
-    const Machine *machine = &planner->target->machine;
-    uint32_t groups = planner->groups;
-    Balance best = {.sample = take_sample(planner, *plan, 0)};
+static Balance balance_flow(const Estimator *self, const Plan *plan) {
+    const Machine *machine = &self->target->machine;
+    uint32_t groups = self->groups;
+    Balance best = {.sample = take_sample(self, *plan, 0)};
     best.work = demand_plus(best.sample.first, groups - 1.0, &best.sample.further);
     best.cycles = busy_cycles(best.work, machine);
     Balance now = best;
-    bool is_given = plan->flow_relief != OPEN;
+    bool is_given = plan->arithmetic_steps != OPEN;
     for (uint32_t trade = 1; trade <= MOST_ARITHMETIC_STEPS; trade++) {
         double flow = demand_bound(&now.work, machine).engines[ENGINE_FLOW];
-        if (is_given ? now.steps >= plan->flow_relief
+        if (is_given ? now.steps >= plan->arithmetic_steps
                      : FLOW_MARGIN * flow + 2 * ROUND_CYCLES < best.cycles)
             break;
         Demand before = now.work;
-        now.sample = take_sample(planner, *plan, trade);
+        now.sample = take_sample(self, *plan, trade);
         Demand after = demand_plus(now.sample.first, groups - 1.0, &now.sample.further);
         Demand change = demand_plus(after, -1, &before);
         for (uint32_t group = 1; group <= groups; group++) {
             now.steps++;
             now.work = demand_plus(before, (double)group / groups, &change);
             now.cycles = busy_cycles(now.work, machine);
-            if (is_given ? now.steps <= plan->flow_relief : now.cycles < best.cycles)
+            if (is_given ? now.steps <= plan->arithmetic_steps : now.cycles < best.cycles)
                 best = now;
         }
     }
@@ -125,8 +125,8 @@ static Balance balance_flow(const WalkPlanner *planner, const Plan *plan) {
 }
 
 // The words of scratch that hold what records displace, beyond what the groups hold anyway.
-static uint32_t displaced_words(const WalkPlanner *planner, const Plan *plan, bool is_one_wave) {
-    Contract contract = planner->target->contract;
+static uint32_t displaced_words(const Estimator *self, const Plan *plan, bool is_one_wave) {
+    Contract contract = self->target->contract;
     uint32_t words = 0;
     for (uint32_t level = 0; level < plan->record_levels; level++) {
         MemoryArea area =
@@ -141,56 +141,54 @@ static uint32_t displaced_words(const WalkPlanner *planner, const Plan *plan, bo
     return words;
 }
 
-static uint32_t groups_that_fit(const WalkPlanner *planner, const Plan *plan,
-                                const WorkSample *sample) {
-    int64_t room = (int64_t)planner->target->machine.scratch_words - sample->shared_words;
-    if (room - displaced_words(planner, plan, true) >= (int64_t)GROUP_WORDS * planner->groups)
-        return planner->groups;
-    return (uint32_t)MAX(0, (room - displaced_words(planner, plan, false)) / GROUP_WORDS);
+static uint32_t groups_that_fit(const Estimator *self, const Plan *plan, const WorkSample *sample) {
+    int64_t room = (int64_t)self->target->machine.scratch_words - sample->shared_words;
+    if (room - displaced_words(self, plan, true) >= (int64_t)GROUP_WORDS * self->groups)
+        return self->groups;
+    return (uint32_t)MAX(0, (room - displaced_words(self, plan, false)) / GROUP_WORDS);
 }
 
 // A wave's groups start evenly over one descent of the tree, or over most of a shorter walk.
-static uint32_t even_stagger(const WalkPlanner *planner, uint32_t in_flight) {
-    Shape shape = planner->target->shape;
+static uint32_t even_stagger(const Estimator *self, uint32_t in_flight) {
+    Shape shape = self->target->shape;
     return MIN(SPREAD_OVER_WALK * shape.rounds, SPREAD_OVER_DESCENT * (shape.height + 1)) /
            MAX(1, in_flight);
 }
 
 // No walker loads a node until the first has passed the selects, and the last load has its round to
 // finish. In a small kernel that is a large share.
-static double gathering_cycles(const WalkPlanner *planner, const Plan *plan,
-                               const WorkSample *sample) {
-    const uint32_t *slots = planner->target->machine.slots;
-    if (plan->select_depths >= shape_depths(planner->target->shape))
+static double gathering_cycles(const Estimator *self, const Plan *plan, const WorkSample *sample) {
+    const uint32_t *slots = self->target->machine.slots;
+    if (plan->select_depths >= shape_depths(self->target->shape))
         return 0;
     return ROUND_CYCLES * (plan->select_depths + 1) +
            cycles_at_rate(1U << plan->select_depths, MAX(1, slots[ENGINE_FLOW])) +
-           cycles_at_rate(sample->further.units[UNIT_LOAD] * planner->target->shape.batch /
+           cycles_at_rate(sample->further.units[UNIT_LOAD] * self->target->shape.batch /
                               (double)VLEN,
                           slots[ENGINE_LOAD]);
 }
 
-static void add_candidate(const WalkPlanner *planner, Plan plan, const Balance *balance) {
-    const Machine *machine = &planner->target->machine;
+static void add_candidate(const Estimator *self, Plan plan, const Balance *balance) {
+    const Machine *machine = &self->target->machine;
     uint32_t vectors = machine->slots[ENGINE_VALU] + CEIL_DIV(machine->slots[ENGINE_ALU], VLEN);
     uint32_t fitting =
-        MIN(groups_that_fit(planner, &plan, &balance->sample), GROUPS_PER_VECTOR * vectors);
+        MIN(groups_that_fit(self, &plan, &balance->sample), GROUPS_PER_VECTOR * vectors);
     Plan derived = plan;
-    derived.flow_relief = balance->steps;
+    derived.arithmetic_steps = balance->steps;
     derived.groups_in_flight = MAX(1, fitting);
     plan = plan_merge(plan, &derived);
-    derived.stagger = even_stagger(planner, MIN(plan.groups_in_flight, planner->groups));
+    derived.stagger = even_stagger(self, MIN(plan.groups_in_flight, self->groups));
     plan = plan_merge(plan, &derived);
 
     // Groups wait for slots as well as for results, so latency starts to tell before it binds.
     const double if_none_fit = 0.25; // of a group: such a plan is tried last, but it is tried
-    double waves = MAX(1.0, (double)planner->groups / MAX(fitting, if_none_fit));
+    double waves = MAX(1.0, (double)self->groups / MAX(fitting, if_none_fit));
     double waiting = waves * balance->sample.latency;
-    double busy = MAX(balance->cycles, gathering_cycles(planner, &plan, &balance->sample));
+    double busy = MAX(balance->cycles, gathering_cycles(self, &plan, &balance->sample));
     const double sharpness =
         4; // of a smooth maximum, which is a fifth more where the two are equal
     double cycles = pow(pow(busy, sharpness) + pow(waiting, sharpness), 1 / sharpness);
-    ARRAY_PUSH(*planner->candidates, (RankedPlan){plan, balance->cycles, cycles});
+    ARRAY_PUSH(*self->candidates, (PlanTrial){plan, balance->cycles, .estimate = cycles});
 }
 
 static bool allows(uint32_t given, uint32_t value) {
@@ -204,86 +202,80 @@ static unsigned placement_kind(const Plan *plan, const TableLayout *tables) {
            (plan->other_records_in == AREA_TREE) << 2;
 }
 
-static void add_placement(const WalkPlanner *planner, Plan plan, Balance *balances,
-                          double preference) {
+static void add_placement(const Estimator *self, Plan plan, Balance *balances, double preference) {
     Plan paired = plan_open();
     paired.paired_broadcasts = plan.address_shortcuts && plan.record_levels >= 3;
     plan = plan_merge(plan, &paired);
     // Choices that are still open must not ask for room.
-    Plan least = plan_merge(plan, &(Plan){0});
+    Plan least = plan_or_least(plan);
     TableLayout tables;
     Error reason;
-    if (!table_layout_find(&tables, planner->target, &least, &reason)) {
-        refuse(planner, &reason);
+    if (!table_layout_find(&tables, self->target, &least, &reason)) {
+        refuse(self, &reason);
         return;
     }
     Balance *balance = &balances[placement_kind(&plan, &tables)];
     if (!balance->cycles)
-        *balance = balance_flow(planner, &plan);
-    uint32_t scratch = planner->target->machine.scratch_words;
+        *balance = balance_flow(self, &plan);
+    uint32_t scratch = self->target->machine.scratch_words;
     uint32_t constants = balance->sample.shared_words;
     if (constants && constants + FEWEST_WORDS > scratch) {
         error_set(&reason, "scratch is too small: the constants take %u of its %u words", constants,
                   scratch);
-        refuse(planner, &reason);
+        refuse(self, &reason);
         return;
     }
     if (tables.word_buffer == IR_NONE && plan.memory_broadcasts != OPEN)
         plan.memory_broadcasts = 0;
-    add_candidate(planner, plan, balance);
-    ARRAY_LAST(*planner->candidates).cycles -= preference;
+    add_candidate(self, plan, balance);
+    ARRAY_LAST(*self->candidates).estimate -= preference;
 }
 
 // Each place in this order is worth so many cycles over the next, which only breaks ties.
 static const double PLACE_PREFERENCE = 0.25;
 
-static void add_each_area(const WalkPlanner *planner, Plan plan) {
+static void add_each_area(const Estimator *self, Plan plan) {
     // Where the deepest records and the others go, the best first. Without positions to store, the
     // indices have no pointers to share, and the first two change places.
     static const MemoryArea placements[][2] = {
         {AREA_VALUES, AREA_TREE},  {AREA_TREE, AREA_VALUES},    {AREA_TREE, AREA_INDICES},
         {AREA_INDICES, AREA_TREE}, {AREA_VALUES, AREA_VALUES},  {AREA_INDICES, AREA_INDICES},
         {AREA_TREE, AREA_TREE},    {AREA_INDICES, AREA_VALUES}, {AREA_VALUES, AREA_INDICES}};
-    bool has_positions = planner->target->contract != CONTRACT_VALUES;
+    bool has_positions = self->target->contract != CONTRACT_VALUES;
     Balance balances[PLACEMENT_KINDS] = {0};
-    size_t before = planner->candidates->count;
+    size_t before = self->candidates->count;
     size_t count = COUNT_OF(placements);
     for (size_t i = 0; i < count; i++) {
         const MemoryArea *tables = placements[i < 2 && !has_positions ? 1 - i : i];
         plan.deepest_records_in = tables[0];
         plan.other_records_in = tables[1];
-        bool is_wanted = plan.record_levels || planner->candidates->count == before;
-        if (is_wanted && allows(planner->given->deepest_records_in, tables[0]) &&
-            allows(planner->given->other_records_in, tables[1]))
-            add_placement(planner, plan, balances, (double)(count - i) * PLACE_PREFERENCE);
+        bool is_wanted = plan.record_levels || self->candidates->count == before;
+        if (is_wanted && allows(self->given->deepest_records_in, tables[0]) &&
+            allows(self->given->other_records_in, tables[1]))
+            add_placement(self, plan, balances, (double)(count - i) * PLACE_PREFERENCE);
     }
 }
 
 // A table is not worth costing if it has many more nodes than there are walkers to visit them.
-static bool is_worth_tables(const WalkPlanner *planner, uint32_t depths) {
-    Shape shape = planner->target->shape;
+static bool is_worth_tables(const Estimator *self, uint32_t depths) {
+    Shape shape = self->target->shape;
     uint64_t visits = (uint64_t)shape.batch * CEIL_DIV(shape.rounds, shape.height + 1);
     return depths <= shape_depths(shape) &&
            (UINT64_C(1) << depths) <= NODES_PER_VISIT * (visits + 1);
 }
 
-static int by_cycles(const void *left, const void *right) {
-    const RankedPlan *a = left;
-    const RankedPlan *b = right;
-    if (a->cycles != b->cycles)
-        return a->cycles < b->cycles ? -1 : 1;
+static int by_estimate(const void *left, const void *right) {
+    const PlanTrial *a = left;
+    const PlanTrial *b = right;
+    if (a->estimate != b->estimate)
+        return a->estimate < b->estimate ? -1 : 1;
     return memcmp(&a->plan, &b->plan, sizeof a->plan);
 }
 
-void ranked_plans_sort(RankedPlans *candidates) {
-    if (candidates->count)
-        qsort(candidates->items, candidates->count, sizeof(RankedPlan), by_cycles);
-}
-
-static void add_each_lookup(const WalkPlanner *planner, Plan plan) {
-    const Plan *given = planner->given;
+static void add_each_lookup(const Estimator *self, Plan plan) {
+    const Plan *given = self->given;
     // The root is one broadcast whatever the plan says, so 0 differs only in allowing no records.
-    uint32_t fewest = given->select_depths && planner->target->shape.rounds;
+    uint32_t fewest = given->select_depths && self->target->shape.rounds;
     for (uint32_t selects = fewest; selects <= MAX_SELECT_DEPTHS; selects++) {
         for (uint32_t levels = 0; levels <= MAX_RECORD_LEVELS; levels++) {
             uint32_t open_depths = (given->select_depths == OPEN || levels ? selects : 0) +
@@ -292,14 +284,15 @@ static void add_each_lookup(const WalkPlanner *planner, Plan plan) {
             plan.select_depths = selects;
             plan.record_levels = levels;
             if (allows(given->select_depths, selects) && allows(given->record_levels, levels) &&
-                (is_forced || is_worth_tables(planner, open_depths)))
-                add_each_area(planner, plan);
+                (is_forced || is_worth_tables(self, open_depths)))
+                add_each_area(self, plan);
         }
     }
 }
 
-bool planner_rank(RankedPlans *candidates, const Target *target, const Plan *given, Error *error) {
-    WalkPlanner planner = {target, given, shape_groups(target->shape), candidates, error};
+bool estimate_walk_plans(PlanTrials *candidates, const Target *target, const Plan *given,
+                         Error *error) {
+    Estimator self = {target, given, shape_groups(target->shape), candidates, error};
     error->message[0] = 0;
     const uint32_t *slots = target->machine.slots;
     bool valu_is_scarce = slots[ENGINE_ALU] > SCARCE_VALU * slots[ENGINE_VALU];
@@ -313,8 +306,9 @@ bool planner_rank(RankedPlans *candidates, const Target *target, const Plan *giv
         for (plan.address_shortcuts = false; plan.address_shortcuts <= true;
              plan.address_shortcuts++)
             if (allows(given->address_shortcuts, plan.address_shortcuts))
-                add_each_lookup(&planner, plan);
+                add_each_lookup(&self, plan);
     }
-    ranked_plans_sort(candidates);
+    if (candidates->count)
+        qsort(candidates->items, candidates->count, sizeof(PlanTrial), by_estimate);
     return candidates->count || error_prefix(error, "no plan suits this shape and machine: ");
 }

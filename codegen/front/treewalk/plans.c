@@ -1,0 +1,218 @@
+#include "codegen/front/treewalk/plans.h"
+
+#include "codegen/front/treewalk/estimates.h"
+#include "codegen/front/treewalk/methods.h"
+#include "codegen/front/treewalk/walk.h"
+
+#include <math.h>
+
+enum {
+    MOST_GROUPS = 96, // of a trial: a few waves tell as much as all of them
+    BRIEF_EFFORT =
+        200000, // a dozen sweeps of a few hundred rounds, which gain most of what many do
+    TRIAL_ROUNDS = 1 << 14, // of groups, over all the lookups that are tried: about half a second
+    MOST_LOOKUPS = 12,
+    NEIGHBOUR_TRIALS = 14, // beyond those: enough for the neighbours of two winners
+    OTHER_AREAS = 2,       // that are tried for the same records, as the estimates rank areas well
+    PICKS_SPREAD = 5, // groups that queue for the pick buffer start further apart, by this part
+    OPERATIONS_PER_ROUND = 24, // of a group, roughly
+};
+
+// Methods lower a bound by less than this. Choosing them takes longer than a trial, so a plan that
+// they could not make the best goes without, until it has won.
+static const double MOST_GAIN_OF_METHODS = 1.005;
+// Neighbours are tried after every kind of lookup, and leftovers only if nothing else is promising.
+static const double NEIGHBOURS_LAST = 1e12, LEFTOVERS_LAST = 2e12;
+
+typedef struct {
+    const Target *target;
+    const Plan *given;
+    PlanTrials estimated; // a trial's `draft` is its place among these
+    uint32_t groups;      // of a trial
+    ARRAY(Plan) proposed;
+    PlanTrial best; // so far
+} WalkPlans;
+
+static bool lacks_methods(const WalkPlans *plans, const PlanTrial *estimated) {
+    return estimated->bound > plans->estimated.items[0].bound * MOST_GAIN_OF_METHODS;
+}
+
+// By scratch or latency, if it fits at all.
+static bool is_held_up(const PlanTrial *trial) {
+    return trial->cycles > trial->bound * (1 + CLOSABLE);
+}
+
+static double measure(void *context, PlanTrial *trial, const SearchOptions *search, Error *error) {
+    const WalkPlans *plans = context;
+    const Machine *machine = &plans->target->machine;
+    bool has_first_stagger =
+        !plan_is_made(&trial->plan, PLAN_FOR_WALKS) && plans->given->stagger == OPEN &&
+        trial->plan.stagger == plans->estimated.items[trial->draft].plan.stagger;
+    choose_methods(&trial->plan, plans->target);
+    if (has_first_stagger && trial->plan.picked_pointers)
+        trial->plan.stagger += trial->plan.stagger / PICKS_SPREAD;
+    Ir ir = {0};
+    uint32_t cycles;
+    double measured = INFINITY;
+    if (walk_build_last(&ir, plans->target, &trial->plan, plans->groups, error) &&
+        backend_measure(&ir, machine, search, &cycles, error)) {
+        double bound = work_bound(&ir, machine).most;
+        bool is_whole = plans->groups == shape_groups(plans->target->shape);
+        measured = is_whole ? cycles : (cycles + 1) * (trial->bound + 1) / (bound + 1);
+        trial->bound = is_whole ? bound : trial->bound;
+    }
+    ir_free(&ir);
+    return measured;
+}
+
+static void propose(WalkPlans *plans, PlanTrials *trials, PlanTrial trial) {
+    ARRAY_EACH (const Plan, earlier, plans->proposed)
+        if (plans_equal(earlier, &trial.plan))
+            return;
+    ARRAY_PUSH(plans->proposed, trial.plan);
+    ARRAY_PUSH(*trials, (PlanTrial){trial.plan, trial.bound, trial.estimate, trial.is_favoured,
+                                    .draft = trial.draft});
+}
+
+static bool has_same_lookups(const Plan *a, const Plan *b) {
+    return a->hash == b->hash && a->select_depths == b->select_depths &&
+           a->record_levels == b->record_levels && a->address_shortcuts == b->address_shortcuts;
+}
+
+// Tables that do not fit in scratch, or are slow to, may do better where they displace less.
+static void add_other_areas(WalkPlans *plans, const PlanTrial *trial, PlanTrials *trials) {
+    uint32_t wanted = OTHER_AREAS;
+    for (uint32_t draft = trial->draft + 1; draft < plans->estimated.count && wanted; draft++) {
+        PlanTrial other = plans->estimated.items[draft];
+        if (!has_same_lookups(&other.plan, &trial->plan))
+            continue;
+        wanted--;
+        if (lacks_methods(plans, &other) || isinf(trial->cycles))
+            choose_plain_methods(&other.plan, plans->target);
+        // In a large kernel the area matters more than anything else, as displaced words wait long.
+        other.estimate = is_held_up(trial) && plans->groups < shape_groups(plans->target->shape)
+                             ? other.estimate
+                             : NEIGHBOURS_LAST;
+        propose(plans, trials, other);
+    }
+}
+
+// A mix that fills every engine needs a long search, so the plainer ones are tried too.
+static void add_other_methods(WalkPlans *plans, const PlanTrial *trial, bool has_won,
+                              PlanTrials *trials) {
+    PlanTrial open = plans->estimated.items[trial->draft];
+    open.plan.stagger = trial->plan.stagger;
+    open.plan.groups_in_flight = trial->plan.groups_in_flight;
+    open.estimate = NEIGHBOURS_LAST;
+    Plan plain = open.plan;
+    choose_plain_methods(&plain, plans->target);
+    if (plans_equal(&plain, &trial->plan)) {
+        if (has_won && lacks_methods(plans, &open)) {
+            choose_methods(&open.plan, plans->target);
+            propose(plans, trials, open);
+        }
+        return;
+    }
+    Plan bans[] = {plan_open(), plan_open(), plain};
+    bans[0].picked_pointers = bans[1].picked_pointers = 0;
+    bans[1].picked_children = bans[1].select_broadcasts = 0;
+    bans[1].constant_search = bans[1].scalar_constants = false;
+    for (size_t i = 0; i < COUNT_OF(bans); i++) {
+        PlanTrial plainer = open;
+        plainer.plan = plan_merge(open.plan, &bans[i]);
+        if (plan_uses_any(&trial->plan, &bans[i], &open.plan))
+            propose(plans, trials, plainer);
+    }
+}
+
+static void add_other_staggers(WalkPlans *plans, const PlanTrial *trial, PlanTrials *trials) {
+    uint32_t groups = shape_groups(plans->target->shape);
+    PlanTrial other = *trial;
+    other.estimate = NEIGHBOURS_LAST;
+    other.is_favoured = false;
+    // In steps wide enough for a brief search to tell apart.
+    static const uint32_t percentages[] = {65, 140, 35, 200};
+    for (size_t i = 0; plans->given->stagger == OPEN && groups > 1 && i < COUNT_OF(percentages);
+         i++) {
+        other.plan.stagger = MIN(trial->plan.stagger * percentages[i] / 100, MAX_COUNT);
+        propose(plans, trials, other);
+    }
+    // A third fewer at once, in case the estimate was too hopeful of scratch.
+    other.plan = trial->plan;
+    other.plan.groups_in_flight = MIN(trial->plan.groups_in_flight, groups) * 2 / 3 + 1;
+    if (plans->given->groups_in_flight == OPEN && MIN(trial->plan.groups_in_flight, groups) > 3)
+        propose(plans, trials, other);
+    // One wave fewer, in case it was not hopeful enough.
+    uint32_t waves = CEIL_DIV(groups, trial->plan.groups_in_flight);
+    other.plan.groups_in_flight = MAX(CEIL_DIV(groups, MAX(waves, 2) - 1), 1);
+    if (plans->given->groups_in_flight == OPEN && waves > 1 && plans->groups == groups)
+        propose(plans, trials, other);
+}
+
+static void add_neighbours(void *context, PlanTrial trial, bool has_won, PlanTrials *trials) {
+    WalkPlans *plans = context;
+    ARRAY_PUSH(plans->proposed, trial.plan);
+    if (has_won) {
+        plans->best = trial;
+        // Those of an earlier winner give way.
+        ARRAY_EACH (PlanTrial, other, *trials)
+            other->estimate += other->estimate >= NEIGHBOURS_LAST;
+    }
+    bool promised_as_much = trial.bound <= plans->best.bound * MOST_GAIN_OF_METHODS;
+    if (has_won || (promised_as_much && trial.bound < plans->best.bound))
+        add_other_methods(plans, &trial, has_won, trials);
+    if (has_won)
+        add_other_staggers(plans, &trial, trials);
+    if (has_won || (promised_as_much && is_held_up(&trial)))
+        add_other_areas(plans, &trial, trials);
+}
+
+// The best place for each kind of lookup.
+static void add_lookups(WalkPlans *plans, PlanTrials *trials, size_t wanted) {
+    const PlanTrial *first = plans->estimated.items;
+    ARRAY_EACH (PlanTrial, estimated, plans->estimated) {
+        estimated->draft = (uint32_t)(estimated - first);
+        bool is_new = true;
+        ARRAY_EACH (const PlanTrial, other, *trials)
+            is_new &= !has_same_lookups(&other->plan, &estimated->plan);
+        if (!is_new)
+            continue;
+        PlanTrial trial = *estimated;
+        trial.is_favoured = estimated == first;
+        if (lacks_methods(plans, &trial))
+            choose_plain_methods(&trial.plan, plans->target);
+        if (trials->count >= wanted) {
+            trial.bound = trial.estimate;
+            trial.estimate += LEFTOVERS_LAST;
+        }
+        propose(plans, trials, trial);
+    }
+}
+
+bool rank_walk_plans(PlanTrials *ranked, const Target *target, const Plan *given,
+                     const SearchOptions *search, Error *error) {
+    uint32_t groups = shape_groups(target->shape), rounds = target->shape.rounds;
+    WalkPlans plans = {target, given, .groups = MIN(groups, MOST_GROUPS),
+                       .best = {.bound = INFINITY, .cycles = INFINITY}};
+    monitor_report(&search->monitor, "planning", 0);
+    if (!estimate_walk_plans(&plans.estimated, target, given, error))
+        return false;
+    if (plans.estimated.count == 1 && given->stagger != OPEN && given->groups_in_flight != OPEN) {
+        *ranked = plans.estimated;
+        choose_methods(&ranked->items[0].plan, target);
+        return true;
+    }
+    uint32_t lookups = MIN(MOST_LOOKUPS, 2 + TRIAL_ROUNDS / (plans.groups * rounds + 1));
+    add_lookups(&plans, ranked, lookups);
+    PlanSpace space = {&plans,
+                       measure,
+                       add_neighbours,
+                       .most_schedules = lookups + MIN(NEIGHBOUR_TRIALS, 4 * lookups),
+                       .brief_effort = BRIEF_EFFORT,
+                       .operations = (double)OPERATIONS_PER_ROUND * groups * rounds,
+                       .share_tried = groups > MOST_GROUPS ? (double)MOST_GROUPS / groups : 1};
+    bool is_ranked = planner_rank(ranked, &space, search, error);
+    ARRAY_FREE(plans.estimated);
+    ARRAY_FREE(plans.proposed);
+    return monitor_goes_on(&search->monitor, error) && is_ranked;
+}

@@ -1,0 +1,239 @@
+// A region's candidates, as the planner needs them. Selects, records and anchored addresses pay
+// only in the right mix, which depends on the program and the machine. So the passes that follow
+// are run on copies of the region, or drafts, under several plans.
+#include "codegen/passes/demand.h"
+#include "codegen/passes/estimate.h"
+#include "codegen/passes/flow/trial.h"
+#include "codegen/passes/lookups/records.h"
+#include "codegen/passes/loops/dependences.h"
+#include "codegen/passes/planner.h"
+#include "codegen/passes/stagger.h"
+
+#include <math.h>
+
+enum {
+    // What drafting or scheduling a copy costs for each node, in units of the search's effort. With
+    // the default effort, a region the size of the take-home's has about twenty of each.
+    EFFORT_PER_NODE = 30,
+    LEAST_EFFORT = 3000000, // a tenth of a second, in which a small region can try everything
+    // Whatever the effort and the size: the plain plan, and the table sizes for two and three steps
+    // to a record.
+    LEAST_DRAFTS = 9,
+    NEIGHBOUR_DRAFTS = 4, // more, for variations on the best
+    LEAST_SCHEDULES = 5,  // two drafts, at two or three staggers
+};
+
+// The chains at once that are tried, as parts of those that scratch is likely to hold.
+static const double stagger_factors[] = {1, 0.7, 0.45};
+
+typedef struct {
+    const Compilation *compilation;
+    const Plan *given;
+    const Dag *dag;
+    Dag undone; // the same after the gathers pass, which most plans share
+    ARRAY(Plan) tried;
+    ARRAY(Dag) drafts;
+    uint64_t drafts_left;
+} RegionPlanner;
+
+static void run_passes(const RegionPlanner *planner, Dag *dag, Pass first, Pass last) {
+    Error ignored; // a pass that runs has what it needs
+    for (Pass pass = first; pass <= last; pass++)
+        if (pass_runs(planner->compilation, pass) && pass_table[pass].on_graph)
+            pass_run(dag, pass, &ignored);
+}
+
+static double region_bound(const Dag *dag) {
+    Estimate work = estimate_work(dag);
+    return fmax(estimate_cycles(&work, dag->facts.machine), dag_busy_cycles(dag, NULL));
+}
+
+// In all. Pipelining brings a loop close to its bound, as long as the values that it keeps leave a
+// third of scratch for the iterations that are under way. Tables are built on alu.
+static double loop_cycles(const Dag *dag) {
+    const Machine *machine = dag->facts.machine;
+    uint32_t table_words = VLEN * dag->facts.table_stores, kept_words = table_words;
+    EACH_NODE (id, dag)
+        kept_words += node_at(dag, id)->op == OP_VBROADCAST ? VLEN : 0;
+    if (3 * kept_words > 2 * machine->scratch_words)
+        return INFINITY;
+    LoopBody body = body_analyse(dag);
+    double cycles = dag->facts.iterations * body_bound(&body) +
+                    cycles_at_rate(table_words, machine->slots[ENGINE_ALU]) +
+                    cycles_at_rate(dag->facts.table_stores, machine->slots[ENGINE_STORE]);
+    body_free(&body);
+    return cycles;
+}
+
+// Returns its bound, or infinity if it was not drafted.
+static double add_draft(RegionPlanner *planner, PlanTrials *trials, Plan plan) {
+    plan = plan_merge(*planner->given, &plan);
+    ARRAY_EACH (const Plan, tried, planner->tried)
+        if (plans_equal(tried, &plan))
+            return INFINITY;
+    if (!planner->drafts_left)
+        return INFINITY;
+    planner->drafts_left--;
+    ARRAY_PUSH(planner->tried, plan);
+    Dag dag = dag_copy(plan.undo_lookups ? &planner->undone : planner->dag);
+    dag.facts.plan = plan;
+    run_passes(planner, &dag, PASS_GATHERS + 1, PASS_RECORDS);
+    drop_table_stores(&dag);
+    run_passes(planner, &dag, PASS_RECORDS + 1, PASS_SELECTS);
+    double bound = dag.facts.iterations ? loop_cycles(&dag) : region_bound(&dag);
+    // The passes have left the plan saying what they did. Any must gain to be preferred to none.
+    PlanTrial trial = {dag.facts.plan, bound, bound, .is_favoured = !trials->count,
+                       .draft = (uint32_t)planner->drafts.count};
+    // A choice that the region has no use for gives the same graph again.
+    ARRAY_EACH (const PlanTrial, other, *trials)
+        trial.is_settled |= other->bound == bound &&
+                            planner->drafts.items[other->draft].nodes.count == dag.nodes.count;
+    ARRAY_PUSH(planner->drafts, dag);
+    ARRAY_PUSH(*trials, trial);
+    return bound;
+}
+
+// Selects grow with the size of their tables and loads shrink, so the bound falls and then rises.
+// A record serves several steps, which lets it stand still for as many sizes on the way down.
+static void draft_table_sizes(RegionPlanner *planner, PlanTrials *trials, uint32_t record_steps) {
+    Plan plan = plan_plain();
+    plan.undo_lookups = plan.anchored_addresses = true;
+    plan.record_steps = record_steps;
+    plan.largest_table = record_steps ? MAX_MEMORY_WORDS : 0;
+    plan.paired_picks = record_steps > 0;
+    double lowest = INFINITY;
+    for (plan.select_entries = 2; plan.select_entries <= MAX_SELECT_ENTRIES;
+         plan.select_entries *= 2) {
+        double bound = add_draft(planner, trials, plan);
+        if (isinf(bound))
+            return;
+        Estimate work = estimate_work(&ARRAY_LAST(planner->drafts));
+        work.loads = 0;
+        lowest = fmin(lowest, bound);
+        const RegionFacts *facts = &planner->dag->facts;
+        if (MAX(facts->iterations, 1) * estimate_cycles(&work, facts->machine) > lowest)
+            return;
+    }
+}
+
+// Fewer chains at once are tried for as long as that helps. A loop is judged by its bound alone.
+static double measure(void *context, PlanTrial *trial, const SearchOptions *search, Error *error) {
+    const RegionPlanner *planner = context;
+    Dag *dag = &planner->drafts.items[trial->draft];
+    error_raise(error, ERROR_NO_FIT, "scratch is too small");
+    if (dag->facts.iterations)
+        return trial->bound;
+    Chains chains = chains_find(dag);
+    double likely = fmax(1, fmin(chains.count, chains.most_at_once));
+    uint32_t shortest = UINT32_MAX;
+    for (size_t i = 0; i < COUNT_OF(stagger_factors); i++) {
+        uint32_t given = dag->facts.plan.chains_at_once;
+        stagger(dag, &chains, given ? given : fmax(1, likely * stagger_factors[i]));
+        uint32_t cycles = region_trial_cycles(planner->compilation, dag,
+                                              dag->facts.machine->scratch_words, search->effort);
+        trial->schedules = (uint32_t)i + 1;
+        bool has_helped = cycles < shortest || cycles == UINT32_MAX;
+        shortest = MIN(shortest, cycles);
+        if (!has_helped || given || likely == 1)
+            break;
+    }
+    chains_free(&chains);
+    return shortest == UINT32_MAX ? INFINITY : (double)shortest;
+}
+
+// Smaller tables take less scratch and less copying, and unpaired picks less of flow.
+static void add_neighbours(void *planner, PlanTrial trial, bool has_won, PlanTrials *trials) {
+    Plan smaller = trial.plan, unpaired = trial.plan;
+    smaller.largest_table--;
+    unpaired.paired_picks = false;
+    if ((has_won || isinf(trial.cycles)) && trial.plan.largest_table)
+        add_draft(planner, trials, smaller);
+    if (has_won && trial.plan.paired_picks)
+        add_draft(planner, trials, unpaired);
+}
+
+static bool has_descent(Dag *dag) {
+    dag->facts.plan.record_steps = MAX_RECORD_STEPS;
+    dag->facts.plan.largest_table = MAX_MEMORY_WORDS;
+    RecordChoice choice = records_choose(dag);
+    bool has_any = choice.loads.count || choice.tables.count;
+    record_choice_free(&choice);
+    return has_any;
+}
+
+static Plan best_plan(RegionPlanner *planner, uint32_t most_schedules) {
+    PlanTrials trials = {0};
+    add_draft(planner, &trials, plan_plain());
+    Plan best = trials.items[0].plan;
+    draft_table_sizes(planner, &trials, 2);
+    draft_table_sizes(planner, &trials, MAX_RECORD_STEPS);
+    draft_table_sizes(planner, &trials, 0);
+    planner->drafts_left += NEIGHBOUR_DRAFTS;
+    PlanSpace space = {planner, measure, add_neighbours, .most_schedules = most_schedules};
+    Error ignored; // the fit pass may yet make room
+    if (planner_rank(&trials, &space, &planner->compilation->options->search, &ignored))
+        best = trials.items[0].plan;
+    ARRAY_FREE(trials);
+    return best;
+}
+
+static Plan plan_region(const Compilation *compilation, const Dag *dag) {
+    Plan open = plan_open(), plain = plan_plain();
+    const Plan *given =
+        compilation->options->passes.given ? compilation->options->passes.given : &open;
+    Plan plan = plan_merge(*given, &plain);
+    if (plan_is_made(given, PLAN_FOR_PROGRAMS) || !dag->facts.memory.words)
+        return plan;
+    uint64_t trials =
+        MAX(compilation->options->search.effort, LEAST_EFFORT) / EFFORT_PER_NODE / dag->nodes.count;
+    RegionPlanner planner = {.compilation = compilation,
+                             .given = given,
+                             .dag = dag,
+                             .undone = dag_copy(dag),
+                             .drafts_left = MAX(trials, LEAST_DRAFTS)};
+    planner.undone.facts.plan.undo_lookups = true;
+    run_passes(&planner, &planner.undone, PASS_GATHERS, PASS_GATHERS);
+    if (has_descent(&planner.undone))
+        plan = best_plan(&planner, (uint32_t)MIN(MAX(trials, LEAST_SCHEDULES), MAX_COUNT));
+    ARRAY_EACH (Dag, draft, planner.drafts)
+        dag_free(draft);
+    ARRAY_FREE(planner.drafts);
+    ARRAY_FREE(planner.tried);
+    dag_free(&planner.undone);
+    return plan;
+}
+
+// As its origins number them.
+static uint32_t count_groups(const Dag *dag) {
+    int32_t last = 0;
+    ARRAY_EACH (const DagNode, node, dag->nodes)
+        last = MAX(last, node->origin.group);
+    return (uint32_t)last + 1;
+}
+
+// The most iterations of an outermost loop that will overlap them, or 0 for any other region.
+static uint32_t overlapped_iterations(const Compilation *compilation, CfgId id) {
+    const CodeRegion *region = &compilation->regions.items[id];
+    if (!region_is_loop(&compilation->regions, id) || region->loop_depth > 1 ||
+        region->loop.is_fallback || !pass_runs(compilation, PASS_TABLES) ||
+        !pass_runs(compilation, PASS_INVARIANTS) || !pass_runs(compilation, PASS_PIPELINE))
+        return 0;
+    LoopBody body = body_analyse(&region->dag);
+    uint32_t most = body.test.kind == TEST_UNKNOWN ? UINT32_MAX : body_most_iterations(&body);
+    body_free(&body);
+    return most == UINT32_MAX ? 0 : most;
+}
+
+void choose_plans(Compilation *compilation) {
+    size_t most_nodes = 0;
+    ARRAY_EACH (CodeRegion, region, compilation->regions) {
+        Dag *dag = &region->dag;
+        dag->facts.iterations =
+            overlapped_iterations(compilation, (CfgId)(region - compilation->regions.items));
+        dag->facts.groups = count_groups(dag);
+        dag->facts.plan = plan_region(compilation, dag);
+        if (compilation->options->passes.chosen && dag->nodes.count > most_nodes)
+            *compilation->options->passes.chosen = dag->facts.plan;
+        most_nodes = MAX(most_nodes, dag->nodes.count);
+    }
+}
