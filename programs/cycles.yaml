@@ -23,8 +23,8 @@
 - {name: 09-shortcuts, plan: treewalk/ladder/09-shortcuts.yaml, contract: indices, effort: 10, cycles: 877}
 
 # Other shapes and machines.
-- {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 184}
-- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 381}
+- {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 183}
+- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 379}
 - {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8742}
 - {name: root-only, plan: {}, height: 0, effort: 2, cycles: 761}
 - {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1550}

@@ -51,6 +51,7 @@ enum {
     X(picked_children,    MAX_COUNT,          NULL,            2, 0, 0,          NUDGED) \
     X(scattered_records,  MAX_COUNT,          NULL,            1, 0, 0,          NUDGED) \
     X(early_records,      MAX_COUNT,          NULL,            1, 0, 0,          NUDGED) \
+    X(merged_lanes,       1,                  switch_names,    3, 0, false,      FIXED) \
     X(arithmetic_steps,   MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
     X(scalar_offload,     1,                  switch_names,    1, 0, true,       FIXED) \
     X(groups_in_flight,   MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \

@@ -8,7 +8,8 @@ enum {
     STEP_ONE_BIT_SUMS = 1, // such a sum selects on its first bit, and multiplies the other
     STEP_NO_SUMS,          // it multiplies both
     STEP_NO_LEAVES,        // any select between two broadcasts is a multiply-add
-    MOST_ARITHMETIC_STEPS = STEP_NO_LEAVES,
+    STEP_NO_TREES,         // and so is every other select of a tree of them
+    MOST_ARITHMETIC_STEPS = STEP_NO_TREES,
 };
 
 #endif

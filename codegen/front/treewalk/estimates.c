@@ -19,6 +19,8 @@ enum {
     SPREAD_OVER_WALK = 90,
     SPREAD_OVER_DESCENT = 130,
     NODES_PER_VISIT = 16, // in a table, beyond which building it cannot pay
+    // Valu slots to each alu slot, from which the scalar work of records may be what binds.
+    SCARCE_ALU = 1,
     SCARCE_VALU = 12, // alu slots to each, beyond which multiply-adds may cost more than they save
 };
 
@@ -274,6 +276,8 @@ static int by_estimate(const void *left, const void *right) {
 
 static void add_each_lookup(const Estimator *self, Plan plan) {
     const Plan *given = self->given;
+    const uint32_t *slots = self->target->machine.slots;
+    bool alu_is_scarce = slots[ENGINE_VALU] >= SCARCE_ALU * slots[ENGINE_ALU];
     // The root is one broadcast whatever the plan says, so 0 differs only in allowing no records.
     uint32_t fewest = given->select_depths && self->target->shape.rounds;
     for (uint32_t selects = fewest; selects <= MAX_SELECT_DEPTHS; selects++) {
@@ -283,8 +287,13 @@ static void add_each_lookup(const Estimator *self, Plan plan) {
             bool is_forced = given->record_levels != OPEN && given->select_depths != OPEN;
             plan.select_depths = selects;
             plan.record_levels = levels;
-            if (allows(given->select_depths, selects) && allows(given->record_levels, levels) &&
-                (is_forced || is_worth_tables(self, open_depths)))
+            if (!allows(given->select_depths, selects) || !allows(given->record_levels, levels) ||
+                !(is_forced || is_worth_tables(self, open_depths)))
+                continue;
+            plan.merged_lanes = given->merged_lanes == true;
+            add_each_area(self, plan);
+            plan.merged_lanes = true;
+            if (given->merged_lanes == OPEN && levels && alu_is_scarce)
                 add_each_area(self, plan);
         }
     }

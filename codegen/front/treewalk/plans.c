@@ -76,7 +76,8 @@ static void propose(WalkPlans *plans, PlanTrials *trials, PlanTrial trial) {
 
 static bool has_same_lookups(const Plan *a, const Plan *b) {
     return a->hash == b->hash && a->select_depths == b->select_depths &&
-           a->record_levels == b->record_levels && a->address_shortcuts == b->address_shortcuts;
+           a->record_levels == b->record_levels && a->address_shortcuts == b->address_shortcuts &&
+           a->merged_lanes == b->merged_lanes;
 }
 
 // Tables that do not fit in scratch, or are slow to, may do better where they displace less.
@@ -125,6 +126,19 @@ static void add_other_methods(WalkPlans *plans, const PlanTrial *trial, bool has
     }
 }
 
+// Where loads wait for the first walkers, they can make the constants meanwhile, and spare alu.
+static void add_more_immediates(WalkPlans *plans, const PlanTrial *trial, PlanTrials *trials) {
+    enum { TIMES = 3 };
+    PlanTrial other = *trial;
+    other.estimate = NEIGHBOURS_LAST;
+    other.is_favoured = false;
+    other.plan.immediates = other.plan.load_immediates =
+        MIN(TIMES * trial->plan.immediates, MAX_COUNT);
+    if (plans->given->immediates == OPEN && plans->given->load_immediates == OPEN &&
+        is_held_up(trial))
+        propose(plans, trials, other);
+}
+
 static void add_other_staggers(WalkPlans *plans, const PlanTrial *trial, PlanTrials *trials) {
     uint32_t groups = shape_groups(plans->target->shape);
     PlanTrial other = *trial;
@@ -161,8 +175,10 @@ static void add_neighbours(void *context, PlanTrial trial, bool has_won, PlanTri
     bool promised_as_much = trial.bound <= plans->best.bound * MOST_GAIN_OF_METHODS;
     if (has_won || (promised_as_much && trial.bound < plans->best.bound))
         add_other_methods(plans, &trial, has_won, trials);
-    if (has_won)
+    if (has_won) {
+        add_more_immediates(plans, &trial, trials);
         add_other_staggers(plans, &trial, trials);
+    }
     if (has_won || (promised_as_much && is_held_up(&trial)))
         add_other_areas(plans, &trial, trials);
 }

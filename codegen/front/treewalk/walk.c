@@ -214,6 +214,7 @@ static Dag build_groups(WalkBuilder *builder, RegionFacts facts) {
 // All but the making of its broadcasts.
 static Dag build_graph(WalkBuilder *builder) {
     Dag dag = build_groups(builder, walk_facts(builder));
+    merge_lanes(&dag);
     balance_selects(&dag);
     pair_broadcasts(&dag);
     label_setup(&dag, builder->strings);

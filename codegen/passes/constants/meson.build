@@ -1,1 +1,1 @@
-library_sources += files('broadcasts.c', 'pairs.c', 'start.c')
+library_sources += files('broadcasts.c', 'merge.c', 'pairs.c', 'start.c')

@@ -17,6 +17,8 @@ DagId build_alternating_parity(DagBuilder *builder, DagId value);
 // those the alternating parity in its place.
 DagId build_parity(DagBuilder *builder, DagId value, bool may_alternate);
 
+// Each acts only if the plan says so.
 void pair_broadcasts(Dag *dag);
+void merge_lanes(Dag *dag); // in merge.c
 
 #endif
