@@ -17,7 +17,8 @@ enum {
 
 // By this much, brief schedules of equally good plans differ.
 static const double NOISE = 0.005;
-// A trial that could gain no more than this is not worth its time.
+// A trial that could gain no more than this is not worth its time, nor are the neighbours of one
+// that has.
 static const double LEAST_GAIN = 0.002;
 // What is left to win back falls with this power of the sweeps: sixteen times as many halve it.
 static const double DECAY = 0.25;
@@ -101,7 +102,7 @@ static void try_briefly(TrialBatch *batch, PlanTrials *trials, Error *error) {
         for (size_t i = 0; i < batch->count; i++) {
             tried[i] = *batch->batch[i];
             spent += tried[i].schedules;
-            winner = tried[i].cycles < best ? &tried[i] : winner;
+            winner = tried[i].cycles < best * (1 - LEAST_GAIN) ? &tried[i] : winner;
             best = fmin(best, tried[i].cycles);
         }
         for (size_t i = 0; i < batch->count; i++) {

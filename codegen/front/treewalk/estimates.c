@@ -6,6 +6,7 @@
 #include "codegen/front/treewalk/methods.h"
 #include "codegen/front/treewalk/walk.h"
 #include "codegen/passes/selects.h"
+#include "support/parallel.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,17 +32,19 @@ typedef struct {
     uint32_t latency;
 } WorkSample;
 
+// Of one kind of lookup, in each place that its records may have.
 typedef struct {
     const Target *target;
     const Plan *given;
     uint32_t groups;
-    PlanTrials *candidates;
-    Error *error; // why the first plan to be refused was: the simplest says the most
+    Plan plan;
+    PlanTrials candidates;
+    Error refusal; // of the first place that was refused
 } Estimator;
 
-static void refuse(const Estimator *self, const Error *reason) {
-    if (!self->error->message[0])
-        *self->error = *reason;
+static void refuse(Estimator *self, const Error *reason) {
+    if (!self->refusal.message[0])
+        self->refusal = *reason;
 }
 
 // Constants can nearly all go to alu, and will if load and flow are full.
@@ -52,8 +55,8 @@ static Demand demand_without_immediates(const Ir *ir, const Machine *machine) {
     return demand;
 }
 
-static WorkSample take_sample(const Estimator *self, Plan plan, uint32_t trade) {
-    plan.arithmetic_steps = trade * self->groups;
+static WorkSample take_sample(const Estimator *self, Plan plan, uint32_t each_steps) {
+    plan.arithmetic_steps = each_steps * self->groups;
     plan.groups_in_flight = plan.immediates = plan.load_immediates = MAX_COUNT;
     plan.stagger = plan.memory_broadcasts = plan.select_broadcasts = 0;
     plan.scattered_records = plan.early_records = plan.picked_pointers = plan.picked_children = 0;
@@ -91,28 +94,28 @@ static double busy_cycles(Demand work, const Machine *machine) {
 }
 
 typedef struct {
-    uint32_t steps; // of trade
+    uint32_t steps; // from selects to arithmetic
     Demand work;
-    WorkSample sample; // at the greatest trade that any group has
+    WorkSample sample; // at the most steps that any group has
     double cycles;
-} Balance;
+} StepCount;
 
-// Takes steps of trade for as long as they lower the bound, or as many as the plan says.
-static Balance balance_flow(const Estimator *self, const Plan *plan) {
+// Has the selects pass take steps for as long as they lower the bound, or as many as the plan says.
+static StepCount count_steps(const Estimator *self, const Plan *plan) {
     const Machine *machine = &self->target->machine;
     uint32_t groups = self->groups;
-    Balance best = {.sample = take_sample(self, *plan, 0)};
+    StepCount best = {.sample = take_sample(self, *plan, 0)};
     best.work = demand_plus(best.sample.first, groups - 1.0, &best.sample.further);
     best.cycles = busy_cycles(best.work, machine);
-    Balance now = best;
+    StepCount now = best;
     bool is_given = plan->arithmetic_steps != OPEN;
-    for (uint32_t trade = 1; trade <= MOST_ARITHMETIC_STEPS; trade++) {
+    for (uint32_t each_steps = 1; each_steps <= MOST_ARITHMETIC_STEPS; each_steps++) {
         double flow = demand_bound(&now.work, machine).engines[ENGINE_FLOW];
         if (is_given ? now.steps >= plan->arithmetic_steps
                      : FLOW_MARGIN * flow + 2 * ROUND_CYCLES < best.cycles)
             break;
         Demand before = now.work;
-        now.sample = take_sample(self, *plan, trade);
+        now.sample = take_sample(self, *plan, each_steps);
         Demand after = demand_plus(now.sample.first, groups - 1.0, &now.sample.further);
         Demand change = demand_plus(after, -1, &before);
         for (uint32_t group = 1; group <= groups; group++) {
@@ -170,13 +173,13 @@ static double gathering_cycles(const Estimator *self, const Plan *plan, const Wo
                           slots[ENGINE_LOAD]);
 }
 
-static void add_candidate(const Estimator *self, Plan plan, const Balance *balance) {
+static void add_candidate(Estimator *self, Plan plan, const StepCount *count) {
     const Machine *machine = &self->target->machine;
     uint32_t vectors = machine->slots[ENGINE_VALU] + CEIL_DIV(machine->slots[ENGINE_ALU], VLEN);
     uint32_t fitting =
-        MIN(groups_that_fit(self, &plan, &balance->sample), GROUPS_PER_VECTOR * vectors);
+        MIN(groups_that_fit(self, &plan, &count->sample), GROUPS_PER_VECTOR * vectors);
     Plan derived = plan;
-    derived.arithmetic_steps = balance->steps;
+    derived.arithmetic_steps = count->steps;
     derived.groups_in_flight = MAX(1, fitting);
     plan = plan_merge(plan, &derived);
     derived.stagger = even_stagger(self, MIN(plan.groups_in_flight, self->groups));
@@ -185,12 +188,12 @@ static void add_candidate(const Estimator *self, Plan plan, const Balance *balan
     // Groups wait for slots as well as for results, so latency starts to tell before it binds.
     const double if_none_fit = 0.25; // of a group: such a plan is tried last, but it is tried
     double waves = MAX(1.0, (double)self->groups / MAX(fitting, if_none_fit));
-    double waiting = waves * balance->sample.latency;
-    double busy = MAX(balance->cycles, gathering_cycles(self, &plan, &balance->sample));
+    double waiting = waves * count->sample.latency;
+    double busy = MAX(count->cycles, gathering_cycles(self, &plan, &count->sample));
     const double sharpness =
         4; // of a smooth maximum, which is a fifth more where the two are equal
     double cycles = pow(pow(busy, sharpness) + pow(waiting, sharpness), 1 / sharpness);
-    ARRAY_PUSH(*self->candidates, (PlanTrial){plan, balance->cycles, .estimate = cycles});
+    ARRAY_PUSH(self->candidates, (PlanTrial){plan, count->cycles, .estimate = cycles});
 }
 
 static bool allows(uint32_t given, uint32_t value) {
@@ -204,7 +207,7 @@ static unsigned placement_kind(const Plan *plan, const TableLayout *tables) {
            (plan->other_records_in == AREA_TREE) << 2;
 }
 
-static void add_placement(const Estimator *self, Plan plan, Balance *balances, double preference) {
+static void add_placement(Estimator *self, Plan plan, StepCount *counts, double preference) {
     Plan paired = plan_open();
     paired.paired_broadcasts = plan.address_shortcuts && plan.record_levels >= 3;
     plan = plan_merge(plan, &paired);
@@ -216,11 +219,11 @@ static void add_placement(const Estimator *self, Plan plan, Balance *balances, d
         refuse(self, &reason);
         return;
     }
-    Balance *balance = &balances[placement_kind(&plan, &tables)];
-    if (!balance->cycles)
-        *balance = balance_flow(self, &plan);
+    StepCount *count = &counts[placement_kind(&plan, &tables)];
+    if (!count->cycles)
+        *count = count_steps(self, &plan);
     uint32_t scratch = self->target->machine.scratch_words;
-    uint32_t constants = balance->sample.shared_words;
+    uint32_t constants = count->sample.shared_words;
     if (constants && constants + FEWEST_WORDS > scratch) {
         error_set(&reason, "scratch is too small: the constants take %u of its %u words", constants,
                   scratch);
@@ -229,14 +232,14 @@ static void add_placement(const Estimator *self, Plan plan, Balance *balances, d
     }
     if (tables.word_buffer == IR_NONE && plan.memory_broadcasts != OPEN)
         plan.memory_broadcasts = 0;
-    add_candidate(self, plan, balance);
-    ARRAY_LAST(*self->candidates).estimate -= preference;
+    add_candidate(self, plan, count);
+    ARRAY_LAST(self->candidates).estimate -= preference;
 }
 
 // Each place in this order is worth so many cycles over the next, which only breaks ties.
 static const double PLACE_PREFERENCE = 0.25;
 
-static void add_each_area(const Estimator *self, Plan plan) {
+static void add_each_area(Estimator *self, Plan plan) {
     // Where the deepest records and the others go, the best first. Without positions to store, the
     // indices have no pointers to share, and the first two change places.
     static const MemoryArea placements[][2] = {
@@ -244,17 +247,16 @@ static void add_each_area(const Estimator *self, Plan plan) {
         {AREA_INDICES, AREA_TREE}, {AREA_VALUES, AREA_VALUES},  {AREA_INDICES, AREA_INDICES},
         {AREA_TREE, AREA_TREE},    {AREA_INDICES, AREA_VALUES}, {AREA_VALUES, AREA_INDICES}};
     bool has_positions = self->target->contract != CONTRACT_VALUES;
-    Balance balances[PLACEMENT_KINDS] = {0};
-    size_t before = self->candidates->count;
-    size_t count = COUNT_OF(placements);
-    for (size_t i = 0; i < count; i++) {
+    StepCount counts[PLACEMENT_KINDS] = {0};
+    for (size_t i = 0; i < COUNT_OF(placements); i++) {
         const MemoryArea *tables = placements[i < 2 && !has_positions ? 1 - i : i];
         plan.deepest_records_in = tables[0];
         plan.other_records_in = tables[1];
-        bool is_wanted = plan.record_levels || self->candidates->count == before;
+        bool is_wanted = plan.record_levels || !self->candidates.count;
         if (is_wanted && allows(self->given->deepest_records_in, tables[0]) &&
             allows(self->given->other_records_in, tables[1]))
-            add_placement(self, plan, balances, (double)(count - i) * PLACE_PREFERENCE);
+            add_placement(self, plan, counts,
+                          (double)(COUNT_OF(placements) - i) * PLACE_PREFERENCE);
     }
 }
 
@@ -274,7 +276,14 @@ static int by_estimate(const void *left, const void *right) {
     return memcmp(&a->plan, &b->plan, sizeof a->plan);
 }
 
-static void add_each_lookup(const Estimator *self, Plan plan) {
+typedef ARRAY(Estimator) Estimators;
+
+static void add_lookup(Estimators *all, Estimator self, Plan plan) {
+    self.plan = plan;
+    ARRAY_PUSH(*all, self);
+}
+
+static void add_each_lookup(Estimators *all, const Estimator *self, Plan plan) {
     const Plan *given = self->given;
     const uint32_t *slots = self->target->machine.slots;
     bool alu_is_scarce = slots[ENGINE_VALU] >= SCARCE_ALU * slots[ENGINE_ALU];
@@ -291,18 +300,17 @@ static void add_each_lookup(const Estimator *self, Plan plan) {
                 !(is_forced || is_worth_tables(self, open_depths)))
                 continue;
             plan.merged_lanes = given->merged_lanes == true;
-            add_each_area(self, plan);
+            add_lookup(all, *self, plan);
             plan.merged_lanes = true;
             if (given->merged_lanes == OPEN && levels && alu_is_scarce)
-                add_each_area(self, plan);
+                add_lookup(all, *self, plan);
         }
     }
 }
 
-bool estimate_walk_plans(PlanTrials *candidates, const Target *target, const Plan *given,
-                         Error *error) {
-    Estimator self = {target, given, shape_groups(target->shape), candidates, error};
-    error->message[0] = 0;
+static Estimators list_lookups(const Target *target, const Plan *given) {
+    Estimators all = {0};
+    Estimator self = {target, given, .groups = shape_groups(target->shape)};
     const uint32_t *slots = target->machine.slots;
     bool valu_is_scarce = slots[ENGINE_ALU] > SCARCE_VALU * slots[ENGINE_VALU];
     Plan best = plan_open();
@@ -315,9 +323,33 @@ bool estimate_walk_plans(PlanTrials *candidates, const Target *target, const Pla
         for (plan.address_shortcuts = false; plan.address_shortcuts <= true;
              plan.address_shortcuts++)
             if (allows(given->address_shortcuts, plan.address_shortcuts))
-                add_each_lookup(&self, plan);
+                add_each_lookup(&all, &self, plan);
     }
-    if (candidates->count)
-        qsort(candidates->items, candidates->count, sizeof(PlanTrial), by_estimate);
-    return candidates->count || error_prefix(error, "no plan suits this shape and machine: ");
+    return all;
+}
+
+static void estimate_lookup(void *all, size_t index, unsigned worker) {
+    (void)worker;
+    Estimator *self = (Estimator *)all + index;
+    add_each_area(self, self->plan);
+}
+
+bool estimate_walk_plans(PlanTrials *candidates, const Target *target, const Plan *given,
+                         unsigned jobs, Error *error) {
+    Estimators all = list_lookups(target, given);
+    parallel_for(all.count, jobs, estimate_lookup, all.items);
+    *error = (Error){0};
+    ARRAY_EACH (Estimator, each, all) {
+        ARRAY_EACH (const PlanTrial, candidate, each->candidates)
+            ARRAY_PUSH(*candidates, *candidate);
+        ARRAY_FREE(each->candidates);
+        // The simplest plan's reason says the most.
+        if (!error->message[0])
+            *error = each->refusal;
+    }
+    ARRAY_FREE(all);
+    if (!candidates->count)
+        return error_prefix(error, "no plan suits this shape and machine: ");
+    qsort(candidates->items, candidates->count, sizeof(PlanTrial), by_estimate);
+    return true;
 }

@@ -9,6 +9,6 @@
 // Lists the plans that agree with `given`, the lowest estimate first, with every choice made but
 // those of choose_methods. Fails if there is none.
 bool estimate_walk_plans(PlanTrials *candidates, const Target *target, const Plan *given,
-                         Error *error);
+                         unsigned jobs, Error *error);
 
 #endif

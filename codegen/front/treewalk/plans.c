@@ -102,8 +102,10 @@ static void add_other_areas(WalkPlans *plans, const PlanTrial *trial, PlanTrials
 static void add_other_methods(WalkPlans *plans, const PlanTrial *trial, bool has_won,
                               PlanTrials *trials) {
     PlanTrial open = plans->estimated.items[trial->draft];
-    open.plan.stagger = trial->plan.stagger;
-    open.plan.groups_in_flight = trial->plan.groups_in_flight;
+    if (has_won) {
+        open.plan.stagger = trial->plan.stagger;
+        open.plan.groups_in_flight = trial->plan.groups_in_flight;
+    }
     open.estimate = NEIGHBOURS_LAST;
     Plan plain = open.plan;
     choose_plain_methods(&plain, plans->target);
@@ -118,11 +120,19 @@ static void add_other_methods(WalkPlans *plans, const PlanTrial *trial, bool has
     bans[0].picked_pointers = bans[1].picked_pointers = 0;
     bans[1].picked_children = bans[1].select_broadcasts = 0;
     bans[1].constant_search = bans[1].scalar_constants = false;
+    bool inherits = trial->is_favoured && is_held_up(trial);
     for (size_t i = 0; i < COUNT_OF(bans); i++) {
         PlanTrial plainer = open;
         plainer.plan = plan_merge(open.plan, &bans[i]);
-        if (plan_uses_any(&trial->plan, &bans[i], &open.plan))
-            propose(plans, trials, plainer);
+        if (!plan_uses_any(&trial->plan, &bans[i], &open.plan))
+            continue;
+        // The first choice's place passes to its next boldest mix, if scratch holds it back.
+        if (inherits) {
+            plainer.estimate = trial->estimate;
+            plainer.is_favoured = true;
+        }
+        inherits = false;
+        propose(plans, trials, plainer);
     }
 }
 
@@ -145,7 +155,7 @@ static void add_other_staggers(WalkPlans *plans, const PlanTrial *trial, PlanTri
     other.estimate = NEIGHBOURS_LAST;
     other.is_favoured = false;
     // In steps wide enough for a brief search to tell apart.
-    static const uint32_t percentages[] = {65, 140, 35, 200};
+    static const uint32_t percentages[] = {65, 140, 200};
     for (size_t i = 0; plans->given->stagger == OPEN && groups > 1 && i < COUNT_OF(percentages);
          i++) {
         other.plan.stagger = MIN(trial->plan.stagger * percentages[i] / 100, MAX_COUNT);
@@ -211,7 +221,7 @@ bool rank_walk_plans(PlanTrials *ranked, const Target *target, const Plan *given
     WalkPlans plans = {target, given, .groups = MIN(groups, MOST_GROUPS),
                        .best = {.bound = INFINITY, .cycles = INFINITY}};
     monitor_report(&search->monitor, "planning", 0);
-    if (!estimate_walk_plans(&plans.estimated, target, given, error))
+    if (!estimate_walk_plans(&plans.estimated, target, given, search->jobs, error))
         return false;
     if (plans.estimated.count == 1 && given->stagger != OPEN && given->groups_in_flight != OPEN) {
         *ranked = plans.estimated;
