@@ -87,7 +87,7 @@ class Finder:
         return UNKNOWN
 
     def origins(self, bundles: list[Any]) -> list[int]:
-        """For each bundle the number of its slots, then a line and a caller for each."""
+        """For each bundle the number of its slots, then a line, a caller and a serial for each."""
         from tracemalloc import get_object_traceback
 
         numbers: list[int] = []
@@ -96,8 +96,8 @@ class Finder:
             numbers.append(0)
             for slots in bundle.values() if isinstance(bundle, (dict, Mapping)) else ():
                 for slot in slots if isinstance(slots, (list, tuple)) else ():
-                    numbers += self.origin(get_object_traceback, slot, slots, bundle)
-            numbers[start] = (len(numbers) - start) // 2
+                    numbers += *self.origin(get_object_traceback, slot, slots, bundle), 0
+            numbers[start] = (len(numbers) - start) // 3
         return numbers
 
 

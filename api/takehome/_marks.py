@@ -168,6 +168,8 @@ def marked(node: Any) -> Any:
         # Annotations may be kept as text, and a subscript may hold what no argument can.
         if field not in ("annotation", "returns", "slice", "comparators"):
             setattr(node, field, [*map(marked, child)] if type(child) is list else marked(child))
+    if isinstance(node, ast.FunctionDef):
+        blame_caller(node)
     if isinstance(node, ast.FunctionDef) and node.args.vararg:
         note_arguments(node, node.args.vararg.arg)
     elif isinstance(node, ast.Lambda) and node.args.vararg:
@@ -180,6 +182,23 @@ def marked(node: Any) -> Any:
             nothing = ast.copy_location(ast.Tuple([], ast.Load()), node)
             node.elts.append(ast.copy_location(ast.Starred(nothing, ast.Load()), node))
     return call_note(node, node) if is_wanted and isinstance(node, ast.expr) else node
+
+
+def blame_caller(function: ast.FunctionDef) -> None:
+    """A helper whose one slot is just its parameters, in their order, adds nothing to its caller."""
+    parameters = function.args
+    names = [each.arg for each in (*parameters.args, parameters.vararg) if each]
+    nodes = list(ast.walk(function))
+    calls = [each for each in nodes if isinstance(each, ast.Call)]
+    notes = [call for call in calls if getattr(call.func, "id", None) == NOTE]
+    if any(isinstance(each, (ast.For, ast.comprehension, ast.Lambda)) for each in nodes):
+        return
+    slots = [call for call in notes if isinstance(call.args[0], ast.Tuple)]
+    for call in slots if len(slots) == 1 else ():
+        parts = [getattr(part, "value", part) for part in getattr(call.args[0], "elts")]
+        used = [getattr(part, "id", None) for part in parts if not isinstance(part, str)]
+        if used and len(call.args) == 1 and used == [name for name in names if name in used]:
+            call.args.append(ast.copy_location(ast.Constant(2), call))
 
 
 def call_on_arguments(place: ast.AST, name: str) -> ast.expr:

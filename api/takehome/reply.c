@@ -115,6 +115,7 @@ void reply_add_origins(const Reply *reply, Program *program) {
         size_t site = made ? number_at(reply->made_at, made - 1) : reply->sites.count;
         ARRAY_PUSH(numbers, (uint32_t)number_at(reply->sites, 2 * site));
         ARRAY_PUSH(numbers, (uint32_t)number_at(reply->sites, 2 * site + 1));
+        ARRAY_PUSH(numbers, made);
         numbers.items[bundle]++;
     }
     builder_set_origins(program, numbers.items, numbers.count);
@@ -123,21 +124,24 @@ void reply_add_origins(const Reply *reply, Program *program) {
 }
 
 void builder_set_origins(Program *program, const uint32_t *numbers, size_t count) {
+    enum { NUMBERS_EACH = 3 };
     if (!count)
         return;
     while (program->origins.count < program->slots.count)
         ARRAY_PUSH(program->origins, NO_ORIGIN);
     size_t next = 0;
     ARRAY_EACH (const Bundle, bundle, program->bundles) {
-        if (next == count || numbers[next] > (count - next - 1) / 2)
+        if (next == count || numbers[next] > (count - next - 1) / NUMBERS_EACH)
             return;
         // The counts differ where directives were taken off the end, or the bundle is malformed.
         size_t slots = numbers[next++];
         for (size_t i = 0; i < MIN(slots, bundle->slot_count); i++) {
             Origin *origin = &program->origins.items[bundle->first_slot + i];
-            origin->line = numbers[next + 2 * i];
-            origin->caller = numbers[next + 2 * i + 1];
+            const uint32_t *own = &numbers[next + NUMBERS_EACH * i];
+            origin->line = own[0];
+            origin->caller = own[1];
+            origin->serial = own[2];
         }
-        next += 2 * slots;
+        next += NUMBERS_EACH * slots;
     }
 }

@@ -19,7 +19,7 @@ void diagnosis_make_unchecked(Diagnosis *diagnosis, const Trial *trial) {
     record(&diagnosis->recording, trial);
     if (diagnosis->recording.run.fault.kind != FAULT_NONE) {
         diagnosis->verdict = VERDICT_FAULT;
-        suspects_find(diagnosis);
+        suspects_find(diagnosis, diagnosis);
     }
 }
 
@@ -63,6 +63,49 @@ static void follow_walkers(Diagnosis *diagnosis, Shape shape) {
     }
 }
 
+static uint32_t *with_spare_words(const uint32_t *image, uint32_t words) {
+    return memcpy(NEW(uint32_t, (size_t)words + VLEN), image, words * sizeof *image);
+}
+
+// A loop that may never end is followed only for a while.
+static void record_past_fault(Recording *recording, Trial trial, const Fault *fault) {
+    enum { LONG_RUN = 1 << 18, SHORT_RUN = 1 << 14 }; // a scalar walk has 150,000 cycles
+    trial.max_cycles =
+        fault->kind == FAULT_LIMIT ? SHORT_RUN : trial.program->bundles.count + LONG_RUN;
+    recording_make_lenient(recording, &trial);
+    if (fault->kind != FAULT_LIMIT && fault->cycle < LONG_RUN &&
+        (recording->truncated || recording->run.fault.kind == FAULT_LIMIT)) {
+        recording_free(recording);
+        trial.max_cycles = fault->cycle + SHORT_RUN;
+        recording_make_lenient(recording, &trial);
+    }
+}
+
+// A bad address is mostly a sign of a walker gone wrong, and is best explained as one: in a run
+// that goes on past it, with spare words at the end of memory for all bad addresses.
+static void find_suspects(Diagnosis *diagnosis, const Trial *trial) {
+    const Fault *fault = &diagnosis->recording.run.fault;
+    if (fault->scratch == NOWHERE && fault->kind != FAULT_LIMIT && fault->kind) {
+        suspects_find(diagnosis, diagnosis);
+        return;
+    }
+    Diagnosis onward = {.verdict = VERDICT_WRONG,
+                        .workload = diagnosis->workload,
+                        .contract = diagnosis->contract,
+                        .wide = diagnosis->wide};
+    if (fault->kind) {
+        Trial lenient = *trial;
+        lenient.memory = onward.start = with_spare_words(diagnosis->start, trial->memory_words);
+        onward.expected = with_spare_words(diagnosis->expected, trial->memory_words);
+        lenient.memory_words += VLEN;
+        record_past_fault(&onward.recording, lenient, fault);
+        find_wrong_words(&onward, onward.contract);
+        follow_walkers(&onward, onward.workload->shape);
+    }
+    suspects_find(diagnosis, fault->kind && !onward.recording.truncated ? &onward : diagnosis);
+    diagnosis_free(&onward);
+}
+
 bool diagnosis_make(Diagnosis *diagnosis, const Kernel *kernel, Contract contract, Input input,
                     uint64_t max_cycles, Error *error) {
     const Workload *workload = kernel->workload;
@@ -88,7 +131,7 @@ bool diagnosis_make(Diagnosis *diagnosis, const Kernel *kernel, Contract contrac
     }
     if (diagnosis->verdict != VERDICT_CORRECT) {
         follow_walkers(diagnosis, workload->shape);
-        suspects_find(diagnosis);
+        find_suspects(diagnosis, &trial);
     }
     return true;
 }
@@ -100,11 +143,13 @@ void diagnosis_free(Diagnosis *diagnosis) {
     memory_free(diagnosis->marks);
     memory_free(diagnosis->reached);
     ARRAY_FREE(diagnosis->wrong);
+    ARRAY_EACH (Suspect, suspect, diagnosis->suspects)
+        memory_free(suspect->clue);
     ARRAY_FREE(diagnosis->suspects);
 }
 
 EventId diagnosis_trouble(const Diagnosis *diagnosis) {
-    return diagnosis->suspects.count ? diagnosis->suspects.items[0].repair.event : NO_EVENT;
+    return diagnosis->suspects.count ? diagnosis->suspects.items[0].event : NO_EVENT;
 }
 
 uint32_t diagnosis_walker_at(const Diagnosis *diagnosis, uint32_t address) {
@@ -112,7 +157,7 @@ uint32_t diagnosis_walker_at(const Diagnosis *diagnosis, uint32_t address) {
         return NO_WALKER;
     Shape shape = diagnosis->workload->shape;
     uint32_t indices = shape_layout(shape).indices;
-    return address < indices ? NO_WALKER : (address - indices) % shape.batch;
+    return address - indices >= 2 * shape.batch ? NO_WALKER : (address - indices) % shape.batch;
 }
 
 ValueId diagnosis_offender(const Diagnosis *diagnosis) {

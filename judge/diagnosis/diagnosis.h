@@ -3,7 +3,6 @@
 #define VLIW_JUDGE_DIAGNOSIS_DIAGNOSIS_H
 
 #include "judge/diagnosis/progress.h"
-#include "judge/diagnosis/repair.h"
 #include "judge/kernel.h"
 #include "support/json.h"
 
@@ -14,10 +13,14 @@ typedef enum {
     VERDICT_FAULT,
 } Verdict;
 
-// A slot to look at. With a repair, it was changed in the simulator, and that helped.
+// A slot to look at.
 typedef struct {
-    Repair repair;
-    Benefit benefit;
+    uint32_t slot, pc;
+    uint64_t cycle;
+    EventId event;  // or NO_EVENT if the recording does not have it, as past a fault
+    char *clue;     // what was found out about it, or null
+    uint32_t slots; // that the clue is about
+    bool mends;     // the run, if it is changed as the clue says
 } Suspect;
 
 enum { MAX_SUSPECTS = 9 };

@@ -1,212 +1,91 @@
 #include "judge/diagnosis/experiment.h"
 
-#include "sim/step.h"
-
 enum {
-    CYCLE_SLACK = 4,        // a repaired run may take this many times as long
-    FAULT_CYCLES = 1 << 20, // or, after a fault, this many more
+    WITNESSES = 12,       // more than one vector has
+    WORK_SLACK = 4,       // a repaired loop may run this many times as long
+    WORK_PER_ROUND = 128, // or as long as a plain scalar walk, which has this much for each walker
+    WORK_PER_WORD = 256,  // or, for another workload, this much for each word of memory
 };
 
 static const Diagnosis *diagnosis_of(const Experiments *self) {
     return self->history->diagnosis;
 }
 
-static uint32_t walker_count(const Experiments *self) {
-    return self->history->walks.words ? diagnosis_of(self)->workload->shape.batch : 0;
+static Rerun make_rerun(const History *history, const Program *program) {
+    const Workload *workload = history->diagnosis->workload;
+    Rerun rerun = rerun_make(program, &history->recording->machine, workload->memory_words,
+                             &history->walks, history->walks.words ? workload->shape.batch : 0);
+    uint64_t plain = workload->is_tree_walk
+                         ? (uint64_t)WORK_PER_ROUND * workload->shape.batch * workload->shape.rounds
+                         : (uint64_t)WORK_PER_WORD * workload->memory_words;
+    rerun.max_work = program->slots.count + program->bundles.count +
+                     MAX(plain, WORK_SLACK * history->recording->events.count);
+    return rerun;
 }
 
-// A word and the same xor the hash's last constant are one.
-static uint32_t *place_of(const Experiments *self, uint32_t word) {
-    const uint32_t *words = self->history->walks.words;
-    uint32_t masked = word ^ HASH_MASK;
-    for (size_t at = (MIN(word, masked) * UINT64_C(0x9E3779B97F4A7C15)) >> 32;; at++) {
-        uint32_t *place = &self->places[at & (self->place_count - 1)];
-        if (!*place || words[*place - 1] == word || words[*place - 1] == masked)
-            return place;
-    }
-}
-
-// Only a step soon after the last counts, so none is reached by chance. Nor does an input count.
-static void note_words(const Experiments *self, const Effect *effect) {
-    for (uint32_t lane = 0; lane < effect->access.write.length; lane++) {
-        uint32_t place = *place_of(self, effect->output[lane]), steps = self->history->walks.steps;
-        if (!place--)
-            continue;
-        uint32_t *reached = &self->after[place / steps];
-        if (place % steps && place % steps - *reached <= STEPS_PER_ROUND)
-            *reached = place % steps + 1;
-    }
-}
-
-// Whether the word that far from the wanted value was written with it, and so goes with it.
-static bool shifts_with(const Recording *recording, const Repair *repair, int32_t offset) {
-    const Value *values = recording->values.items;
-    ValueId other = repair->wanted + (uint32_t)offset;
-    return !offset || (other < recording->values.count && values[other].producer != NO_EVENT &&
-                       values[other].producer == values[repair->wanted].producer);
-}
-
-// For one cycle, the slot reads a copy of its operand, as it stood at another time.
-static const Step *step_with_other_operand(Experiments *self, Stepper *stepper,
-                                           const Repair *repair) {
-    const Recording *recording = self->history->recording;
-    const Value *wanted = &recording->values.items[repair->wanted];
-    Slot *slot = &self->program.slots.items[repair->slot];
-    Span span = slot_span(slot, repair->index);
-    uint32_t *copy = self->run.scratch + recording->machine.scratch_words;
-    for (uint32_t lane = 0; lane < span.length; lane++) {
-        int32_t offset = (int32_t)(span.address + lane - wanted->address);
-        copy[lane] = shifts_with(recording, repair, offset)
-                         ? wanted[offset].word
-                         : self->run.scratch[span.address + lane];
-    }
-    slot->operands[repair->index] += recording->machine.scratch_words - span.address;
-    const Step *step = stepper_next(stepper);
-    *slot = recording->program->slots.items[repair->slot];
-    return step;
-}
-
-// A load gives what memory held at another time.
-static const Step *step_with_other_memory(Experiments *self, Stepper *stepper,
-                                          const Repair *repair) {
-    const Recording *recording = self->history->recording;
-    const Value *wanted = &recording->values.items[repair->wanted];
-    const Step *step = stepper_next(stepper);
-    for (uint32_t i = 0; step && i < step->effect_count; i++) {
-        const Effect *effect = &step->effects[i];
-        for (uint32_t lane = 0; effect->index == repair->slot && lane < effect->memory.length;
-             lane++) {
-            int32_t offset = (int32_t)(effect->memory.address + lane - wanted->address);
-            if (shifts_with(recording, repair, offset))
-                self->run.scratch[effect->access.write.address + lane] = wanted[offset].word;
-        }
-    }
-    return step;
-}
-
-static const Step *next_step(Experiments *self, Stepper *stepper, const Repair *repair) {
-    const Recording *recording = self->history->recording;
-    if (repair->kind != REPAIR_ORDER || self->run.pc != repair->pc ||
-        self->run.cycles != recording->events.items[repair->event].cycle)
-        return stepper_next(stepper);
-    return recording->values.items[repair->wanted].in_memory
-               ? step_with_other_memory(self, stepper, repair)
-               : step_with_other_operand(self, stepper, repair);
-}
-
-static void run(Experiments *self, const Repair *repair, const uint32_t *image, bool follows) {
-    const Recording *recording = self->history->recording;
-    run_start(&self->run, image);
-    for (uint32_t lane = 0; lane < VLEN; lane++)
-        self->run.scratch[recording->machine.scratch_words + lane] = repair->number;
-    follows &= walker_count(self) != 0;
-    if (follows)
-        memset(self->after, 0, walker_count(self) * sizeof *self->after);
-    Stepper stepper = stepper_start(&self->program, &self->machine, &self->run);
-    for (const Step *step; (step = next_step(self, &stepper, repair));) {
-
-        self->steps += 1 + step->effect_count;
-        for (uint32_t i = 0; follows && i < step->effect_count; i++)
-            note_words(self, &step->effects[i]);
-    }
-    stepper_free(&stepper);
-    self->steps += (self->run.memory_words + self->run.scratch_words) / VLEN;
-}
-
-Experiments experiments_make(const History *history) {
-    const Recording *recording = history->recording;
-    const Program *program = recording->program;
-    Experiments self = {history, *program, recording->machine,
-                        .is_changed = NEW(bool, program->slots.count)};
-    self.program.slots.items =
-        memory_copy(program->slots.items, program->slots.count, sizeof(Slot));
-    self.machine.scratch_words += VLEN;
-    self.machine.slots[ENGINE_VALU] += self.machine.slots[ENGINE_ALU];
-    uint64_t cycles =
-        CYCLE_SLACK * recording->run.cycles + (recording->run.fault.kind ? FAULT_CYCLES : 1);
-    run_init(&self.run, &self.machine, recording->run.memory_words,
-             MIN(cycles, recording->run.max_cycles));
-
-    uint32_t walkers = walker_count(&self), count = walkers * history->walks.steps;
-    for (self.place_count = 1; self.place_count < 4 * (size_t)count;)
-        self.place_count *= 2;
-    self.places = NEW(uint32_t, self.place_count);
-    for (uint32_t place = 0; place < count; place++)
-        *place_of(&self, history->walks.words[place]) = place + 1;
-    self.after = NEW(uint32_t, walkers);
-    run(&self, &(Repair){.kind = REPAIR_NONE}, history->diagnosis->start, true);
-    self.before = memory_copy(self.after, walkers, sizeof *self.after);
-    return self;
+void experiments_start(Experiments *self, const History *history) {
+    *self = (Experiments){history, spreader_make(history),
+                          .rerun = make_rerun(history, history->program)};
+    Rerun *rerun = &self->rerun, *in_order = &self->in_order;
+    rerun_patched(rerun, &self->patch, history->diagnosis->start, NO_FOCUS);
+    self->before = memory_copy(rerun->steps, rerun->walker_count, sizeof *self->before);
+    if (!sequence_make(&self->sequence, history))
+        return;
+    *in_order = make_rerun(history, &self->sequence.program);
+    in_order->positions = self->sequence.positions;
+    rerun_patched(in_order, &self->patch, history->diagnosis->start, NO_FOCUS);
+    self->prefers_order =
+        !history->has_jumps &&
+        memcmp(rerun->memory, in_order->memory, rerun->memory_words * sizeof(uint32_t)) == 0;
 }
 
 void experiments_free(Experiments *self) {
-    memory_free(self->program.slots.items);
-    run_free(&self->run);
-    memory_free(self->places);
+    spreader_free(&self->spreader);
+    rerun_free(&self->rerun);
+    rerun_free(&self->in_order);
+    sequence_free(&self->sequence);
+    ARRAY_FREE(self->patch.edits);
+    ARRAY_FREE(self->patch.writers);
     memory_free(self->before);
-    memory_free(self->after);
     for (unsigned i = 0; i < OTHER_INPUTS; i++) {
         memory_free(self->others[i][0]);
         memory_free(self->others[i][1]);
     }
-    ARRAY_FREE(self->changed);
-    memory_free(self->is_changed);
+    ARRAY_FREE(self->tried);
 }
 
-uint32_t experiments_count_slots(Experiments *self, const Repair *repair) {
-    const Program *program = self->history->recording->program;
-    self->changed.count = 0;
-    if (repair->scope == SCOPE_SLOT)
-        ARRAY_PUSH(self->changed, repair->slot);
-    for (uint32_t slot = 0; repair->scope != SCOPE_SLOT && slot < program->slots.count; slot++)
-        if (repair_covers(repair, program, slot))
-            ARRAY_PUSH(self->changed, slot);
-    return (uint32_t)self->changed.count;
+uint64_t experiments_work(const Experiments *self) {
+    return self->rerun.work + self->in_order.work + self->spreader.work;
 }
 
-static void change_slot(const Experiments *self, const Repair *repair, Slot *slot) {
-    const Recording *recording = self->history->recording;
-    const Slot *own = &recording->program->slots.items[repair->slot];
-    uint32_t *operand = &slot->operands[repair->index], old = *operand;
-    if (repair->kind == REPAIR_SWAP) {
-        *operand = slot->operands[repair->number];
-        slot->operands[repair->number] = old;
-    } else if (repair->kind == REPAIR_OPERATION) {
-        slot->op = (uint8_t)repair->number;
-        slot->engine = op_table[slot->op].engine;
-    } else if (repair->kind == REPAIR_CONSTANT) {
-        Span span = slot_span(slot, repair->index);
-        *operand =
-            span.length ? old + recording->machine.scratch_words - span.address : repair->number;
-    } else if (repair->kind != REPAIR_ORDER) {
-        // The slots of one line mostly have their words at the same distances from each other.
-        *operand += repair->number - own->operands[repair->index];
-    }
-}
+// Of the words that the contract requires.
+typedef struct {
+    uint32_t gained, lost, wrong;
+} WordCounts;
 
-// How many required words are right now that were wrong, and the other way round.
-static void compare_results(const Experiments *self, const uint32_t *expected, uint32_t *gained,
-                            uint32_t *lost, uint32_t *wrong) {
+static WordCounts count_words(const Experiments *self, const Rerun *rerun,
+                              const uint32_t *expected) {
     const Diagnosis *diagnosis = diagnosis_of(self);
     const uint32_t *old = diagnosis->recording.run.memory;
+    WordCounts counts = {0};
     for (uint32_t r = 0; r < diagnosis->workload->region_count; r++) {
         const Region *region = &diagnosis->workload->regions[r];
         for (uint32_t at = region->start;
              region->required_by <= diagnosis->contract && at < region->start + region->length;
              at++) {
-            bool was_right = old[at] == expected[at],
-                 is_right = self->run.memory[at] == expected[at];
-            *gained += is_right && !was_right;
-            *lost += was_right && !is_right;
-            *wrong += !is_right;
+            bool was_right = old[at] == expected[at], is_right = rerun->memory[at] == expected[at];
+            counts.gained += is_right && !was_right;
+            counts.lost += was_right && !is_right;
+            counts.wrong += !is_right;
         }
     }
+    return counts;
 }
 
-static bool mends_other_inputs(Experiments *self, const Repair *repair) {
+static bool mends_other_inputs(Experiments *self, Rerun *rerun) {
     const Workload *workload = diagnosis_of(self)->workload;
     for (unsigned i = 0; i < OTHER_INPUTS; i++) {
-        uint32_t **images = self->others[i], ignored = 0, wrong = 0;
+        uint32_t **images = self->others[i];
         if (!images[0]) {
             images[0] = NEW(uint32_t, workload->memory_words);
             workload_draw(workload, (Input){.seed = ~i, .wide = diagnosis_of(self)->wide},
@@ -215,77 +94,190 @@ static bool mends_other_inputs(Experiments *self, const Repair *repair) {
             if (!workload->reference(workload, images[1], &(Error){0}))
                 return false;
         }
-        run(self, repair, images[0], false);
-        compare_results(self, images[1], &ignored, &ignored, &wrong);
-        if (wrong || self->run.fault.kind)
+        rerun_patched(rerun, &self->patch, images[0], NO_FOCUS);
+        if (rerun->has_faulted || count_words(self, rerun, images[1]).wrong)
             return false;
     }
     return true;
 }
 
+// When an event comes in a rerun.
+static uint64_t time_of(const Experiments *self, const Rerun *rerun, EventId id) {
+    const Event *event = &self->history->events[id];
+    return rerun->positions ? rerun->positions[event->slot] : event->cycle;
+}
+
+// When a walker that stopped at the lead's step did so, or UINT64_MAX for any other.
+static uint64_t time_of_peer(const Experiments *self, const Rerun *rerun, const Lead *lead,
+                             uint32_t walker) {
+    ValueId reached = diagnosis_of(self)->reached[walker];
+    if (self->before[walker] != self->before[lead->walker] ||
+        self->before[walker] == self->history->walks.steps)
+        return UINT64_MAX;
+    return reached == NO_VALUE ? 0 : time_of(self, rerun, self->history->values[reached].producer);
+}
+
+static bool is_stuck_peer(const Experiments *self, const Rerun *rerun, const Lead *lead,
+                          uint32_t walker, uint64_t stopped_by) {
+    return rerun->steps[walker] <= self->before[walker] &&
+           time_of_peer(self, rerun, lead, walker) < stopped_by;
+}
+
 // Whether every walker gets further that a changed slot touches, and that stopped where the lead's
-// did. Half of all changes to a flag suit any one walker.
-static bool helps_all_peers(const Experiments *self, const Repair *repair, const Lead *lead) {
-    const Recording *recording = self->history->recording;
-    ARRAY_EACH (const Event, event, recording->events) {
-        if (!self->is_changed[event->slot] ||
-            (repair->kind == REPAIR_ORDER && event != &recording->events.items[repair->event]))
-            continue;
-        bool is_one_lane = repair->kind == REPAIR_ORDER && !shifts_with(recording, repair, 1) &&
-                           !shifts_with(recording, repair, -1);
-        for (uint32_t lane = 0; lane < event->write_count && !is_one_lane; lane++) {
-            uint32_t walker = diagnosis_of(self)->marks[event->first_write + lane].walker;
-            if (walker != NO_WALKER && self->before[walker] == self->before[lead->walker] &&
-                self->after[walker] == self->before[walker] &&
-                self->before[walker] < self->history->walks.steps)
+// did, by a certain time. Half of all changes to a flag suit any one walker.
+static bool helps_peers(const Experiments *self, const Rerun *rerun, const Repair *repair,
+                        const Lead *lead, uint64_t stopped_by) {
+    const History *history = self->history;
+    const Patch *patch = &self->patch;
+    ARRAY_EACH (const SlotEdit, edit, patch->edits) {
+        const Event *event =
+            &history->events[edit->index == repair->slot ? repair->event
+                                                         : history->first_run[edit->index]];
+        for (uint32_t lane = 0; lane < event->write_count; lane++) {
+            Mark mark = diagnosis_of(self)->marks[event->first_write + lane];
+            if (mark.walker != NO_WALKER && mark.distance < PART_DISTANCE &&
+                (patch->twist != TWIST_RECORDED || patch->lanes >> lane & 1) &&
+                is_stuck_peer(self, rerun, lead, mark.walker, stopped_by))
                 return false;
         }
     }
     return true;
 }
 
-static Benefit judge(Experiments *self, const Repair *repair, const Lead *lead) {
+static Benefit judge(Experiments *self, Rerun *rerun, const Repair *repair, const Lead *lead) {
     const Diagnosis *diagnosis = diagnosis_of(self);
-    Benefit benefit = {.slots = (uint32_t)self->changed.count};
-    uint32_t lost = 0, wrong = 0;
-    compare_results(self, diagnosis->expected, &benefit.words, &lost, &wrong);
-    if (!wrong && !self->run.fault.kind) {
-        bool mends_all = repair->kind != REPAIR_ORDER && mends_other_inputs(self, repair);
+    Benefit benefit = {.slots = (uint32_t)self->patch.edits.count, .walker = lead->walker};
+    WordCounts words = count_words(self, rerun, diagnosis->expected);
+    benefit.gain = benefit.words = words.gained;
+    uint32_t peers = 0, helped = 0;
+    for (uint32_t walker = 0; walker < rerun->walker_count; walker++) {
+        uint32_t before = self->before[walker], after = rerun->steps[walker];
+        benefit.walkers += after > before;
+        benefit.gain += after - MIN(before, after);
+        words.lost += after < before;
+        bool is_peer = lead->walker != NO_WALKER && before == self->before[lead->walker];
+        peers += is_peer;
+        helped += is_peer && after > before;
+    }
+    benefit.is_wide = 2 * helped > peers || 2 * words.gained > diagnosis->wrong.count;
+    if (!words.wrong && !rerun->has_faulted) {
+        bool mends_all = self->patch.twist != TWIST_RECORDED && mends_other_inputs(self, rerun);
         benefit.help = mends_all ? MENDS_ALL_INPUTS : MENDS_THIS_INPUT;
-    }
-    for (uint32_t walker = 0; walker < walker_count(self); walker++) {
-        benefit.walkers += self->after[walker] > self->before[walker];
-        lost += self->after[walker] < self->before[walker];
-    }
-    if (benefit.help)
+        benefit.helps_peers = true;
         return benefit;
+    }
     bool gets_further =
-        lead->walker != NO_WALKER && self->after[lead->walker] > self->before[lead->walker];
+        lead->walker != NO_WALKER && rerun->steps[lead->walker] > self->before[lead->walker];
     bool comes_right = lead->address != NO_ADDRESS &&
-                       self->run.memory[lead->address] == diagnosis->expected[lead->address];
+                       rerun->memory[lead->address] == diagnosis->expected[lead->address];
     if (!gets_further && !comes_right)
         return benefit;
-    benefit.walker = lead->walker;
-    benefit.step = gets_further ? self->after[lead->walker] - 1 : 0;
+    benefit.step = gets_further ? rerun->steps[lead->walker] - 1 : 0;
     benefit.words = comes_right ? benefit.words : 0;
-    // What a fault cuts short may have been wrong before, in another way.
-    bool is_clean = (!lost || self->run.fault.kind) &&
-                    (lead->walker == NO_WALKER || helps_all_peers(self, repair, lead));
-    benefit.help = is_clean ? HELPS_ALL : HELPS_SOME;
+    benefit.helps_peers =
+        lead->walker == NO_WALKER || helps_peers(self, rerun, repair, lead, UINT64_MAX);
+    benefit.help = benefit.helps_peers && !words.lost ? HELPS_ALL : HELPS_SOME;
     return benefit;
 }
 
-Benefit experiments_try(Experiments *self, const Repair *repair, const Lead *lead) {
-    experiments_count_slots(self, repair);
-    ARRAY_EACH (const uint32_t, slot, self->changed) {
-        change_slot(self, repair, &self->program.slots.items[*slot]);
-        self->is_changed[*slot] = true;
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
+}
+
+static bool is_new(Experiments *self, const Lead *lead) {
+    const Patch *patch = &self->patch;
+    const uint32_t parts[] = {
+        lead->address,         patch->twist ? patch->operand : 0,
+        patch->twist,          patch->formula.factor,
+        patch->formula.addend, patch->formula.mask,
+        patch->earlier_runs,   patch->writers.count ? patch->writers.items[0] : 0};
+    uint64_t hash = 1;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        hash = mix(hash, parts[i]);
+    for (uint32_t lane = 0; lane < VLEN; lane++)
+        hash = mix(hash, patch->words[lane]);
+    ARRAY_EACH (const SlotEdit, edit, patch->edits) {
+        hash = mix(hash, (uint64_t)edit->slot.op << 32 | edit->index);
+        for (unsigned i = 0; i < MAX_OPERANDS; i++)
+            hash = mix(hash, edit->slot.operands[i]);
     }
-    run(self, repair, diagnosis_of(self)->start, true);
-    Benefit benefit = judge(self, repair, lead);
-    ARRAY_EACH (const uint32_t, slot, self->changed) {
-        self->program.slots.items[*slot] = self->history->recording->program->slots.items[*slot];
-        self->is_changed[*slot] = false;
+    self->spreader.work += self->tried.count / VLEN;
+    ARRAY_EACH (const uint64_t, tried, self->tried)
+        if (*tried == hash)
+            return false;
+    ARRAY_PUSH(self->tried, hash);
+    return true;
+}
+
+// Most repairs fail this, which is much quicker to find out.
+static bool helps_lead(Experiments *self, Rerun *rerun, const Lead *lead, uint64_t deadline) {
+    const Diagnosis *diagnosis = diagnosis_of(self);
+    rerun_patched(rerun, &self->patch, diagnosis->start, (Focus){lead->walker, deadline});
+    return rerun->steps[lead->walker] > self->before[lead->walker] ||
+           rerun->memory[lead->address] == diagnosis->expected[lead->address];
+}
+
+// Just after the time by which the first few peers have stopped; 0 if there are not so many.
+static uint64_t time_of_witnesses(const Experiments *self, const Rerun *rerun, const Lead *lead) {
+    uint64_t soonest[WITNESSES];
+    memset(soonest, 0xFF, sizeof soonest);
+    for (uint32_t walker = 0; walker < rerun->walker_count; walker++) {
+        uint64_t time = time_of_peer(self, rerun, lead, walker);
+        for (size_t i = 0; i < WITNESSES; i++) {
+            uint64_t later = MAX(time, soonest[i]);
+            soonest[i] = MIN(time, soonest[i]);
+            time = later;
+        }
     }
-    return benefit;
+    return soonest[WITNESSES - 1] + 1;
+}
+
+// Whether a run that goes only as far as the lead's first few peers shows all that is worth
+// knowing: that the repair helps by chance, or that it must be spread.
+static bool is_judged_early(Experiments *self, Rerun *rerun, const Repair *repair, const Lead *lead,
+                            uint64_t deadline, Benefit *benefit) {
+    const History *history = self->history;
+    uint64_t stopped_by = time_of_witnesses(self, rerun, lead),
+             own = time_of_peer(self, rerun, lead, lead->walker);
+    if (!stopped_by || own >= deadline || self->patch.twist == TWIST_RECORDED)
+        return false;
+    rerun_patched(rerun, &self->patch, diagnosis_of(self)->start,
+                  (Focus){NO_WALKER, stopped_by + deadline - own});
+    *benefit = (Benefit){.helps_peers = helps_peers(self, rerun, repair, lead, stopped_by)};
+    const Event *event = &history->events[repair->event];
+    bool is_walkers_own = repair->scope & SAME_SLOT && !history->has_jumps && event->write_count &&
+                          diagnosis_of(self)->marks[event->first_write].walker != NO_WALKER;
+    for (uint32_t walker = 0; is_walkers_own && walker < rerun->walker_count; walker++)
+        if (is_stuck_peer(self, rerun, lead, walker, stopped_by))
+            return true;
+    return !benefit->helps_peers;
+}
+
+Benefit experiments_try(Experiments *self, Repair *repair, const Lead *lead) {
+    if (!spreader_patch(&self->spreader, repair, &self->patch) || !is_new(self, lead))
+        return (Benefit){0};
+    bool is_in_order = self->prefers_order && self->patch.twist != TWIST_NEWER;
+    Rerun *rerun = is_in_order ? &self->in_order : &self->rerun;
+    // In a loop, a repair may move the deadline's event.
+    uint64_t deadline = lead->deadline == NO_EVENT
+                            ? UINT64_MAX
+                            : (1 + self->history->has_jumps) * time_of(self, rerun, lead->deadline);
+    Benefit benefit = {0};
+    if (lead->walker != NO_WALKER &&
+        (!helps_lead(self, rerun, lead, deadline) ||
+         (deadline != UINT64_MAX &&
+          is_judged_early(self, rerun, repair, lead, deadline, &benefit))))
+        return benefit;
+    rerun_patched(rerun, &self->patch, diagnosis_of(self)->start, NO_FOCUS);
+    return judge(self, rerun, repair, lead);
+}
+
+Benefit experiments_try_builders_order(Experiments *self, const Lead *lead) {
+    if (!self->in_order.program || self->prefers_order)
+        return (Benefit){0};
+    self->patch.edits.count = self->patch.writers.count = 0;
+    self->patch.twist = TWIST_NONE;
+    rerun_patched(&self->in_order, &self->patch, diagnosis_of(self)->start, NO_FOCUS);
+    return judge(self, &self->in_order, NULL, lead);
 }

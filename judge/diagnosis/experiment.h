@@ -1,34 +1,37 @@
-// Runs the whole program with a repair, and sees how far each walker gets.
+// Runs the whole program with a repair, and judges how much that helps.
 #ifndef VLIW_JUDGE_DIAGNOSIS_EXPERIMENT_H
 #define VLIW_JUDGE_DIAGNOSIS_EXPERIMENT_H
 
 #include "judge/diagnosis/lead.h"
+#include "judge/diagnosis/sequence.h"
+#include "judge/diagnosis/spread.h"
 
 enum { OTHER_INPUTS = 4 };
 
 typedef struct {
     const History *history;
-    Program program; // the recording's, with slots of its own
-    Machine machine; // with room for a widened slot, and scratch for a new constant
-    Run run;
-    uint64_t steps; // of all runs so far, in slots and bundles
-
-    // The reference's values, by a hash of the word: one more than a place in the walks, or 0.
-    uint32_t *places;
-    size_t place_count;
-    uint32_t *before, *after; // by walker: its right steps without the repair, and with it
-
+    Spreader spreader;
+    Rerun rerun;
+    // A scheduler would place a changed slot afresh. So where the builder's own order goes wrong in
+    // just the same way, changes are tried in that.
+    Sequence sequence;
+    Rerun in_order; // all zeros if that order is not known
+    bool prefers_order;
+    Patch patch;
+    uint32_t *before;                  // by walker: its right steps with no repair
     uint32_t *others[OTHER_INPUTS][2]; // start and end images, once they are needed
-    ARRAY(uint32_t) changed;           // slots
-    bool *is_changed;                  // by slot
+    ARRAY(uint64_t) tried;             // hashes of the patches, each with its lead
 } Experiments;
 
 // The diagnosis must have a reference.
-Experiments experiments_make(const History *history);
+void experiments_start(Experiments *self, const History *history);
 void experiments_free(Experiments *self);
 
-// How many slots are within the repair's scope.
-uint32_t experiments_count_slots(Experiments *self, const Repair *repair);
-Benefit experiments_try(Experiments *self, const Repair *repair, const Lead *lead);
+// No help comes of a repair that does not fit, or that does just what an earlier one did.
+Benefit experiments_try(Experiments *self, Repair *repair, const Lead *lead);
+// The same for running the slots in the order in which the builder made them.
+Benefit experiments_try_builders_order(Experiments *self, const Lead *lead);
+// Of all experiments so far. A unit takes a few nanoseconds.
+uint64_t experiments_work(const Experiments *self);
 
 #endif

@@ -1,166 +1,286 @@
 #include "judge/diagnosis/findings.h"
 
 #include "judge/diagnosis/guess.h"
+#include "judge/diagnosis/probe.h"
 
 enum {
-    MAX_RUNS_PER_LEAD = 60,
-    MAX_RUNS_FOR_FAULT = 300, // which is the only lead, and whose replays tell less
-    RUNS_AFTER_SUCCESS = 6,   // for another repair that does as well
+    MAX_GUESSES = 150,          // for one lead; orders have as many again
+    GUESSES_AFTER_SUCCESS = 16, // for another repair that does as well
+    WORK_AFTER_SUCCESS = 12000000,
 };
 
-// With lines, the slot that uses a wrong constant is on the line that asked for it. Without, the
-// slot that makes it says more.
-static uint32_t distance_from_user(const Inquiry *self, const Suspect *suspect) {
-    const Program *program = self->diagnosis->recording.program;
-    Op op = program->slots.items[suspect->repair.slot].op;
-    uint32_t depth = op == OP_CONST ? 0 : op == OP_VBROADCAST || op == OP_ADD_IMM ? 1 : 2;
-    return program_origin(program, suspect->repair.slot).line ? 2 - depth : depth;
+void inquiry_start(Inquiry *self, const History *history) {
+    *self = (Inquiry){.history = history};
+    experiments_start(&self->experiments, history);
+}
+
+void inquiry_free(Inquiry *self) {
+    experiments_free(&self->experiments);
+    ARRAY_FREE(self->findings);
 }
 
 // A value that nothing reads, or a read in the cycle of the write, is seldom there by chance.
-static bool has_marks_of_order(const Recording *recording, const Repair *repair) {
-    const Event *events = recording->events.items;
-    return recording->values.items[repair->wanted].last_read == NEVER ||
-           events[repair_partner(recording, repair)].cycle == events[repair->event].cycle;
+static bool has_marks_of_order(const History *history, const Repair *repair) {
+    return history->values[repair->wanted].last_read == NEVER ||
+           history->events[repair_partner(history, repair)].cycle ==
+               history->events[repair->event].cycle;
 }
 
-static bool is_better(const Inquiry *self, const Suspect *a, const Suspect *b) {
+// A line that makes constants for several others is a helper, and seldom the one at fault.
+static bool is_in_helper(Inquiry *self, const Repair *repair) {
+    enum { MAX_OWN_SLOTS = 2 };
+    const History *history = self->history;
+    uint32_t line = program_origin(history->program, repair->slot).line, user = 0;
+    Repair wide = *repair;
+    wide.scope = SAME_OPERATION;
+    if (!line || spreader_slots(&self->experiments.spreader, &wide)->count <= MAX_OWN_SLOTS)
+        return false;
+    ARRAY_EACH (const Event, event, history->recording->events) {
+        Inputs inputs =
+            event->write_count ? value_inputs(history->recording, event->first_write) : (Inputs){0};
+        for (uint32_t i = 0; i < inputs.count; i++) {
+            const Event *maker = history_maker(history, inputs.items[i]);
+            if (!maker || program_origin(history->program, maker->slot).line != line)
+                continue;
+            uint32_t reader = program_origin(history->program, event->slot).line;
+            if (event->op == OP_VBROADCAST || (user && user != reader))
+                return true;
+            user = reader;
+        }
+    }
+    return false;
+}
+
+// Whether the line of the repair's fellow makes any result that is not read.
+static bool is_ever_unread(const Inquiry *self, const Repair *repair) {
+    const History *history = self->history;
+    ARRAY_EACH (const Event, event, history->recording->events)
+        if (history_are_alike(history, event->slot, repair->fellow) &&
+            event_is_unread(history->recording, event))
+            return true;
+    return false;
+}
+
+// Whether the patch just tried gives one address to slots that had their own. People forget an
+// index far more often than they add one.
+static bool merges_addresses(const Inquiry *self, const Repair *repair) {
+    const Patch *patch = &self->experiments.patch;
+    const Slot *slots = self->history->program->slots.items;
+    uint32_t merged = slots[patch->edits.items[0].index].operands[repair->index];
+    bool had_others = false;
+    ARRAY_EACH (const SlotEdit, edit, patch->edits) {
+        if (edit->slot.operands[repair->index] != repair->number)
+            return false;
+        had_others |= slots[edit->index].operands[repair->index] != merged;
+    }
+    ARRAY_EACH (const uint32_t, slot, self->experiments.spreader.own)
+        had_others |= slots[*slot].operands[repair->index] == repair->number;
+    return had_others;
+}
+
+static bool is_derived(const History *history, ValueId constant) {
+    const Event *maker = constant == NO_VALUE ? NULL : history_maker(history, constant);
+    return maker && maker->op != OP_CONST && maker->op != OP_VBROADCAST &&
+           !op_reads_memory(maker->op);
+}
+
+static Belief belief_in(Inquiry *self, const Repair *repair, uint32_t slots) {
+    const History *history = self->history;
+    Op op = history->events[repair->event].op;
+    const Event *event = &history->events[repair->event];
+    bool makes_constant = op == OP_CONST || op == OP_VBROADCAST ||
+                          (slots == 1 && event->write_count &&
+                           history->is_constant[event->first_write] && !history->has_jumps);
+    if (slots > 1 && repair->scope & SAME_STEP)
+        return BELIEF_PART_OF_LINE;
+    if ((repair->kind == REPAIR_OPERAND || repair->kind == REPAIR_DESTINATION) && slots > 1 &&
+        merges_addresses(self, repair))
+        return BELIEF_MERGE;
+    switch (repair->kind) {
+    case REPAIR_ORDER:
+        return !has_marks_of_order(history, repair)   ? BELIEF_UNMARKED_ORDER
+               : repair_is_overwrite(history, repair) ? BELIEF_OVERWRITE
+                                                      : BELIEF_ORDER;
+    case REPAIR_SWAP:
+        return BELIEF_SWAP;
+    case REPAIR_DESTINATION:
+        return BELIEF_DESTINATION;
+    case REPAIR_OPERATION:
+        return BELIEF_OPERATION;
+    case REPAIR_REMOVAL:
+        return BELIEF_REMOVAL;
+    case REPAIR_RESULT:
+        return __builtin_popcount(repair->constants) > 1 ? BELIEF_RESULT_OF_CONSTANTS
+               : repair->constants                       ? BELIEF_RESULT_WITH_CONSTANT
+                                                         : BELIEF_RESULT;
+    default:
+        break;
+    }
+    // A count that starts at zero is seldom what is wrong with a loop.
+    if (op == OP_CONST && repair->kind == REPAIR_CONSTANT &&
+        !history->values[event->first_write].word)
+        return BELIEF_DERIVED_CONSTANT;
+    if (makes_constant && !is_in_helper(self, repair))
+        return op != OP_VBROADCAST || repair->kind == REPAIR_OPERAND ? BELIEF_OWN_CONSTANT
+                                                                     : BELIEF_BROADCAST;
+    if (repair->kind == REPAIR_CONSTANT)
+        return makes_constant                      ? BELIEF_HELPERS_CONSTANT
+               : is_derived(history, repair->read) ? BELIEF_DERIVED_CONSTANT
+                                                   : BELIEF_CONSTANT;
+    // A word that nothing ever writes was more likely missed by its writer.
+    bool is_unread =
+        repair->wanted != NO_VALUE
+            ? history->values[repair->wanted].last_read == NEVER
+            : repair->fellow != NO_SLOT && !repair->fellow_index && is_ever_unread(self, repair);
+    Span span = slot_span(&history->program->slots.items[repair->slot], repair->index);
+    ValueId last =
+        span.length ? recording_holds(history->recording, false, span.address) : NO_VALUE;
+    return is_unread && last != NO_VALUE && history_maker(history, last) ? BELIEF_UNREAD_OPERAND
+                                                                         : BELIEF_OPERAND;
+}
+
+static bool is_better(const Inquiry *self, const Finding *a, const Finding *b) {
     if (a->benefit.help != b->benefit.help)
         return a->benefit.help > b->benefit.help;
-    bool is_order = a->repair.kind == REPAIR_ORDER;
-    if (is_order != (b->repair.kind == REPAIR_ORDER))
-        return is_order;
-
-    // A cause comes before its effects.
-    if (is_order)
-        return a->repair.event < b->repair.event;
-    uint32_t gain = a->benefit.walkers + a->benefit.words,
-             other = b->benefit.walkers + b->benefit.words;
-    if (a->benefit.help < MENDS_THIS_INPUT && gain != other)
-        return gain > other;
-    const Program *program = self->diagnosis->recording.program;
-    if (!program_origin(program, a->repair.slot).line && a->benefit.slots != b->benefit.slots)
+    if (a->benefit.help < MENDS_THIS_INPUT && a->benefit.gain != b->benefit.gain)
+        return a->benefit.gain > b->benefit.gain;
+    // With no lines, nothing says that several slots are one mistake.
+    if (!program_origin(self->history->program, a->repair.slot).line &&
+        a->benefit.slots != b->benefit.slots)
         return a->benefit.slots < b->benefit.slots;
-    if (a->repair.kind == REPAIR_CONSTANT && b->repair.kind == REPAIR_CONSTANT)
-        return distance_from_user(self, a) < distance_from_user(self, b);
-    return a->repair.kind < b->repair.kind;
+    if (a->belief != b->belief)
+        return a->belief < b->belief;
+    // A cause comes before its effects.
+    return a->repair.kind == REPAIR_ORDER && a->repair.event < b->repair.event;
 }
 
-static bool have_one_cause(const Recording *recording, const Repair *a, const Repair *b) {
-    Repair wide = *a;
-    wide.scope = SCOPE_LINE;
-    const Event *events = recording->events.items;
-    return a->event != b->event && a->index == b->index &&
-           repair_covers(&wide, recording->program, b->slot) &&
-           events[repair_partner(recording, a)].op == events[repair_partner(recording, b)].op;
-}
-
-// An order that helps one walker may do so by chance: any flag is right half the time. It counts if
-// it bears the marks of a missed dependency, or if the same one helps another walker elsewhere.
-static bool is_believed_order(Inquiry *self, const Suspect *suspect, const Lead *lead) {
+// An order that helps a walker or two may do so by chance: any flag is right half the time.
+static bool is_believed_order(const History *history, const Finding *finding, const Lead *lead) {
     enum { NEAR_SUSPECTS = 16, MAX_FLAG = 1 };
-    const Recording *recording = &self->diagnosis->recording;
-    const Repair *repair = &suspect->repair;
-    const Value *wanted = &recording->values.items[repair->wanted];
+    const Repair *repair = &finding->repair;
+    const Benefit *benefit = &finding->benefit;
     bool is_near = false;
     for (size_t i = 0; i < MIN(lead->suspects.count, NEAR_SUSPECTS); i++)
-        is_near |= recording->values.items[lead->suspects.items[i]].producer == repair->event;
-
-    bool is_next = self->history.later[repair->read] == repair->wanted ||
-                   self->history.earlier[repair->read] == repair->wanted;
-    bool is_believed =
-        (is_near && has_marks_of_order(recording, repair)) ||
-        (is_next && wanted->word > MAX_FLAG && suspect->benefit.help == MENDS_THIS_INPUT) ||
-        (suspect->benefit.walkers > 1 && suspect->benefit.help >= HELPS_ALL);
-    ARRAY_EACH (const Repair, earlier, self->doubted)
-        is_believed |= have_one_cause(recording, earlier, repair);
-    if (!is_believed)
-        ARRAY_PUSH(self->doubted, *repair);
-    return is_believed;
+        is_near |= history->values[lead->suspects.items[i]].producer == repair->event;
+    bool is_next = history->later[repair->read] == repair->wanted ||
+                   history->earlier[repair->read] == repair->wanted;
+    bool is_flag = history->values[repair->wanted].word <= MAX_FLAG;
+    bool has_marks = has_marks_of_order(history, repair);
+    if (benefit->help == MENDS_THIS_INPUT)
+        return (is_near && has_marks) || (is_next && !is_flag) || benefit->walkers > 1;
+    if (has_marks)
+        return (is_near && !is_flag) || (is_near && is_next) ||
+               (benefit->help == HELPS_ALL && benefit->walkers > 2);
+    return benefit->help == HELPS_ALL && benefit->slots > 1 && benefit->is_wide;
 }
 
 // Among thousands of changes, some suit a walker or two by chance.
-static bool is_evidence(Inquiry *self, const Suspect *suspect, const Lead *lead) {
-    const Benefit *benefit = &suspect->benefit;
-    // A number can be fitted to any one walker, and past a fault all the others go further too.
-    bool may_be_fitted = lead->address == NO_ADDRESS && suspect->repair.kind == REPAIR_CONSTANT &&
-                         benefit->slots == 1 && suspect->repair.read != NO_VALUE;
-    if (benefit->help <
-        (suspect->repair.must_mend || may_be_fitted ? MENDS_THIS_INPUT : HELPS_SOME))
+static bool is_evidence(Inquiry *self, const Finding *finding, const Lead *lead) {
+    const Benefit *benefit = &finding->benefit;
+    if (benefit->help == HELPS_NOT || benefit->help == MENDS_ALL_INPUTS)
+        return benefit->help;
+    if (finding->repair.kind == REPAIR_ORDER)
+        return is_believed_order(self->history, finding, lead);
+    // In the first rounds the walkers share their nodes, and a number can be made to fit those.
+    uint32_t number = finding->repair.number;
+    if (finding->repair.kind == REPAIR_CONSTANT && MIN(number, -number) > UINT16_MAX &&
+        lead->steps % STEPS_PER_ROUND == 1 && history_node_of(self->history, number) == NO_NODE)
         return false;
-    if (suspect->repair.kind == REPAIR_ORDER)
-        return is_believed_order(self, suspect, lead);
-    return benefit->help == MENDS_ALL_INPUTS ||
-           (benefit->help >= HELPS_ALL && MAX(benefit->walkers, benefit->words) > 2);
+    return benefit->help >= HELPS_ALL && MAX(benefit->walkers, benefit->words) > 2;
 }
 
-static void note_finding(Inquiry *self, Suspect suspect, const Lead *lead) {
-    if (!is_evidence(self, &suspect, lead))
-        return;
-    ARRAY_PUSH(self->findings, suspect);
-    Suspect *findings = self->findings.items;
+static Benefit try_repair(Inquiry *self, const Repair *repair, const Lead *lead) {
+    Finding finding = {.repair = *repair};
+    finding.benefit = experiments_try(&self->experiments, &finding.repair, lead);
+    if (!is_evidence(self, &finding, lead))
+        return finding.benefit;
+    finding.belief = belief_in(self, &finding.repair, finding.benefit.slots);
+    ARRAY_PUSH(self->findings, finding);
+    Finding *findings = self->findings.items;
     size_t at = self->findings.count - 1;
-    for (; at && is_better(self, &suspect, &findings[at - 1]); at--)
+    for (; at && is_better(self, &finding, &findings[at - 1]); at--)
         findings[at] = findings[at - 1];
-    findings[at] = suspect;
+    findings[at] = finding;
+    return finding.benefit;
 }
 
-Help findings_best(const Inquiry *self) {
+Help inquiry_best(const Inquiry *self) {
     return self->findings.count ? self->findings.items[0].benefit.help : HELPS_NOT;
 }
 
-// On its own slot, and where many walkers are wrong, on all that are like it. Returns the runs.
-static uint32_t try_repair(Inquiry *self, Repair repair, const Lead *lead) {
-    const Program *program = self->diagnosis->recording.program;
-    bool may_spread = repair.kind != REPAIR_ORDER &&
-                      (self->diagnosis->wrong.count > 1 || lead->address == NO_ADDRESS);
-    // A constant belongs to the slots that share it.
-    Scope widest = !may_spread ? SCOPE_SLOT
-                   : repair.kind == REPAIR_CONSTANT || !program_origin(program, repair.slot).line
-                       ? SCOPE_ALIKE
-                       : SCOPE_LINE;
-    if (repair.kind == REPAIR_CONSTANT)
-        repair.constants = (uint8_t)(1U << repair.index);
-    uint32_t runs = 0;
-    for (uint32_t slots = 0; repair.scope <= widest; repair.scope++) {
-        uint32_t count = experiments_count_slots(&self->experiments, &repair);
-        if (count == slots)
+bool inquiry_is_settled(const Inquiry *self) {
+    return inquiry_best(self) == MENDS_ALL_INPUTS &&
+           self->findings.items[0].belief != BELIEF_PART_OF_LINE;
+}
+
+// On all the slots like the repair's own, by each meaning of "like", until one mends the kernel.
+static void try_spread(Inquiry *self, Repair repair, const Lead *lead) {
+    enum { CALL = SAME_OPERATION | SAME_CALLER };
+    static const Scope scopes[] = {CALL | SAME_CONSTANTS,
+                                   CALL,
+                                   CALL | SAME_SOURCES | SAME_CONSTANTS,
+                                   CALL | SAME_SOURCES,
+                                   CALL | SAME_STEP,
+                                   CALL | SAME_STEP | SAME_SOURCES | SAME_CONSTANTS,
+                                   SAME_OPERATION,
+                                   SAME_CALLER,
+                                   0};
+    bool has_line = program_origin(self->history->program, repair.slot).line;
+    for (size_t i = 0; i < (self->history->is_lone_slip ? 1 : COUNT_OF(scopes)); i++) {
+        repair.scope = scopes[i];
+        if (!has_line && !(repair.scope & SAME_SOURCES) &&
+            !(repair.scope & SAME_CONSTANTS && repair.constants))
             continue;
-        slots = count;
-        Suspect suspect = {repair, experiments_try(&self->experiments, &repair, lead)};
-        runs++;
-        note_finding(self, suspect, lead);
-        if (suspect.benefit.help >= MENDS_THIS_INPUT ||
-            (suspect.benefit.help < HELPS_ALL && repair.event != NO_EVENT))
-            break;
+        for (repair.rule = 0; repair.rule < RULE_COUNT; repair.rule++)
+            if (try_repair(self, &repair, lead).help == MENDS_ALL_INPUTS)
+                return;
     }
-    return runs;
 }
 
 // Whether the best finding so far makes the repair not worth a run.
 static bool is_outdone(const Inquiry *self, const Repair *repair) {
-    if (!self->findings.count)
+    if (inquiry_best(self) != MENDS_ALL_INPUTS)
         return false;
-    const Suspect *best = self->findings.items;
-    if (best->benefit.help == MENDS_ALL_INPUTS)
-        return repair->kind == REPAIR_ORDER || repair->slot == best->repair.slot;
-    return best->benefit.help >= HELPS_ALL && best->repair.kind == REPAIR_ORDER &&
-           repair->kind == REPAIR_ORDER && repair->event >= best->repair.event;
+    const Finding *best = self->findings.items;
+    return repair->kind == REPAIR_ORDER ||
+           (repair->slot == best->repair.slot && best->belief != BELIEF_PART_OF_LINE);
 }
 
-void findings_add(Inquiry *self, const Lead *lead, uint64_t max_steps) {
-    Repairs repairs = guess_repairs(&self->history, lead);
+void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
+    Repairs repairs = guess_repairs(self->history, lead);
     // Orders and other repairs each have their share, so that neither crowds the other out.
-    uint32_t runs[2] = {0},
-             max_runs = lead->address == NO_ADDRESS ? MAX_RUNS_FOR_FAULT : MAX_RUNS_PER_LEAD;
-    for (size_t i = 0; i < repairs.count && self->experiments.steps < max_steps; i++) {
-        uint32_t *own_runs = &runs[repairs.items[i].kind == REPAIR_ORDER];
-        if (*own_runs >= max_runs || is_outdone(self, &repairs.items[i]))
+    uint32_t tried[2] = {0}, most = MAX_GUESSES;
+    for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++) {
+        const Repair *repair = &repairs.items[i];
+        uint32_t *own = &tried[repair->kind == REPAIR_ORDER];
+        if (is_outdone(self, repair) || ++*own > most)
             continue;
-        bool was_mended = findings_best(self) == MENDS_ALL_INPUTS;
-        *own_runs += try_repair(self, repairs.items[i], lead);
-        if (!was_mended && findings_best(self) == MENDS_ALL_INPUTS)
-            max_runs = *own_runs + RUNS_AFTER_SUCCESS;
+        bool was_settled = inquiry_is_settled(self);
+        Benefit benefit = try_repair(self, repair, lead);
+        if (benefit.helps_peers && benefit.help < MENDS_ALL_INPUTS)
+            try_spread(self, *repair, lead);
+        if (!was_settled && inquiry_is_settled(self))
+            most = tried[0] + GUESSES_AFTER_SUCCESS;
     }
     ARRAY_FREE(repairs);
+}
+
+static void try_probes(Inquiry *self, Repairs repairs, const Lead *lead, uint64_t max_work) {
+    for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++) {
+        Benefit benefit = try_repair(self, &repairs.items[i], lead);
+        if (benefit.helps_peers && benefit.help < MENDS_ALL_INPUTS)
+            try_spread(self, repairs.items[i], lead);
+        if (inquiry_is_settled(self))
+            max_work = MIN(max_work, experiments_work(&self->experiments) + WORK_AFTER_SUCCESS);
+    }
+    ARRAY_FREE(repairs);
+}
+
+void inquiry_try_probes(Inquiry *self, const Lead *lead, uint64_t max_work) {
+    Spreader *spreader = &self->experiments.spreader;
+    try_probes(self, probe_repairs(spreader, lead), lead, max_work);
+    const Finding *best = self->findings.items;
+    if (best && best->repair.kind == REPAIR_CONSTANT)
+        try_probes(self, probe_makers(spreader, lead, best->repair.read), lead,
+                   experiments_work(&self->experiments) + WORK_AFTER_SUCCESS);
 }

@@ -12,30 +12,12 @@ enum {
     NEAR_SUSPECTS = 8, // for which some repairs are run without a replay
 };
 
-Repair guess_repair(const Guesser *self, ValueId value, RepairKind kind, uint32_t index,
-                    uint32_t number) {
-    EventId id = value_at(self, value)->producer;
-    const Event *event = &self->recording->events.items[id];
-    Repair repair = {kind,  SCOPE_SLOT, event->slot, event->pc,         id,
-                     index, number,     NO_VALUE,    .wanted = NO_VALUE};
-    Inputs inputs = value_inputs(self->recording, value);
-    for (uint32_t i = 0; i < inputs.count; i++) {
-        uint32_t operand = operand_index(event->op, i);
-        repair.read = operand == index ? inputs.items[i] : repair.read;
-        if (self->history->is_constant[inputs.items[i]] &&
-            !value_at(self, inputs.items[i])->in_memory)
-            repair.constants |= 1U << operand;
-    }
-    return repair;
-}
-
 void guess_keep(Guesser *self, Repair repair, uint32_t doubt) {
     ARRAY_EACH (RankedRepair, guess, self->guesses) {
         const Repair *kept = &guess->repair;
         if (kept->kind == repair.kind && kept->slot == repair.slot && kept->index == repair.index &&
             kept->number == repair.number && kept->wanted == repair.wanted) {
             guess->doubt = MIN(guess->doubt, doubt);
-            guess->repair.must_mend &= repair.must_mend;
             return;
         }
     }
@@ -43,20 +25,17 @@ void guess_keep(Guesser *self, Repair repair, uint32_t doubt) {
     ARRAY_PUSH(self->guesses, guess);
 }
 
-static Promise try_input(Guesser *self, uint32_t input, uint32_t word) {
+static bool try_input(Guesser *self, uint32_t input, uint32_t word) {
     if (word == self->operands[input] || self->replay.steps > MAX_REPLAY_STEPS)
-        return LEADS_NOWHERE;
+        return false;
     uint32_t operands[MAX_OPERANDS - 1];
     memcpy(operands, self->operands, sizeof operands);
     operands[input] = word;
     return replay_try(&self->replay, self->event->op, operands);
 }
 
-static void keep_if(Guesser *self, Promise promise, Repair repair, uint32_t doubt) {
-    repair.must_mend = promise == AVOIDS_FAULT;
-    if (promise == AVOIDS_FAULT && repair.kind != REPAIR_ORDER)
-        doubt += ONLY_AVOIDS_FAULT;
-    if (promise != LEADS_NOWHERE)
+static void keep_if(Guesser *self, bool is_promising, Repair repair, uint32_t doubt) {
+    if (is_promising)
         guess_keep(self, repair, doubt);
 }
 
@@ -74,13 +53,13 @@ static void guess_order(Guesser *self, uint32_t input, bool is_later) {
         if (value_at(self, other)->producer == value_at(self, self->value)->producer ||
             steps_back(self, read, other))
             return;
-        Promise promise = try_input(self, input, value_at(self, other)->word);
-        Repair repair =
-            guess_repair(self, self->value, REPAIR_ORDER, operand_index(self->event->op, input), 0);
+        bool is_promising = try_input(self, input, value_at(self, other)->word);
+        Repair repair = repair_of(self->history, self->value, REPAIR_ORDER,
+                                  operand_index(self->event->op, input), 0);
         repair.wanted = other;
-        bool is_likely = i < (promise == REACHES_GOAL ? MAX_VERSIONS / 2 : 1);
-        keep_if(self, promise, repair, is_likely ? LIKELY : FAR_FETCHED);
-        if (promise == REACHES_GOAL && !is_later && !i)
+        bool is_likely = i < MAX_VERSIONS / 2;
+        keep_if(self, is_promising, repair, is_likely ? LIKELY : FAR_FETCHED);
+        if (is_promising && !is_later && !i)
             hunch_near_destinations(self, read);
     }
 }
@@ -94,7 +73,7 @@ static void guess_swaps(Guesser *self) {
             memcpy(operands, self->operands, sizeof operands);
             operands[i] = self->operands[j];
             operands[j] = self->operands[i];
-            Repair repair = guess_repair(self, self->value, REPAIR_SWAP, a, b);
+            Repair repair = repair_of(self->history, self->value, REPAIR_SWAP, a, b);
             // The address and the data of a vstore differ in size, so one lane cannot tell.
             if (roles[a] == roles[b])
                 keep_if(self, replay_try(&self->replay, self->event->op, operands), repair, LIKELY);
@@ -111,44 +90,41 @@ static void guess_operations(Guesser *self) {
         if (op == own || !op_is_pure(own) ||
             memcmp(op_table[op].roles, op_table[own].roles, sizeof op_table[op].roles) != 0)
             continue;
-        Promise promise = replay_try(&self->replay, op, self->operands);
-        keep_if(self, promise, guess_repair(self, self->value, REPAIR_OPERATION, 0, op),
+        bool is_promising = replay_try(&self->replay, op, self->operands);
+        keep_if(self, is_promising, repair_of(self->history, self->value, REPAIR_OPERATION, 0, op),
                 found < 2 ? LIKELY : PLAUSIBLE);
-        found += promise != LEADS_NOWHERE;
+        found += is_promising;
     }
 }
 
 static void try_constant(Guesser *self, uint32_t input, uint32_t word, Doubt doubt,
                          uint32_t *found) {
-    Promise promise =
-        *found < MAX_PER_OPERAND || doubt == FITTED ? try_input(self, input, word) : LEADS_NOWHERE;
-    if (promise == LEADS_NOWHERE)
+    bool is_promising =
+        *found < MAX_PER_OPERAND || doubt == FITTED ? try_input(self, input, word) : false;
+    if (!is_promising)
         return;
-    *found += promise == REACHES_GOAL;
-    keep_if(self, promise,
-            guess_repair(self, self->value, REPAIR_CONSTANT, operand_index(self->event->op, input),
-                         word),
+    ++*found;
+    keep_if(self, is_promising,
+            repair_of(self->history, self->value, REPAIR_CONSTANT,
+                      operand_index(self->event->op, input), word),
             doubt);
 }
 
-// The constant that would bring a dependent to a goal, if it is only added or xored on the way.
+// The constants that would bring one of the next few dependents to a goal.
 static void fit_constant(Guesser *self, uint32_t input, uint32_t goal, Doubt doubt,
                          uint32_t *found) {
-    uint32_t own = self->operands[input];
     try_constant(self, input, goal, doubt, found);
-    for (size_t at = 0; at < MIN(self->replay.dependents.count, MAX_SOLVED); at++) {
-        uint32_t word = value_at(self, self->replay.dependents.items[at].value)->word;
-        try_constant(self, input, own + (goal - word), doubt, found);
-        try_constant(self, input, own - (goal - word), doubt, found);
-        if (doubt == FITTED)
-            try_constant(self, input, own ^ goal ^ word, doubt, found);
-    }
+    for (size_t at = 0; at < MIN(self->replay.dependents.count, MAX_SOLVED); at++)
+        try_constant(self, input,
+                     replay_solve(&self->replay, self->event->op, self->operands, input, at, goal),
+                     doubt, found);
 }
 
 static void guess_constants(Guesser *self, uint32_t input) {
     uint32_t own = self->operands[input], found = 0;
-    for (size_t i = 0; i < COUNT_OF(slips); i++)
-        try_constant(self, input, own + (uint32_t)slips[i], i < 2 ? LIKELY : PLAUSIBLE, &found);
+    for (size_t i = 0; i < COUNT_OF(common_slips); i++)
+        try_constant(self, input, own + (uint32_t)common_slips[i], i < 2 ? LIKELY : PLAUSIBLE,
+                     &found);
     // A constant that was never broadcast is right in its first lane.
     if (input < self->inputs.count) {
         uint32_t lane = self->value - self->event->first_write;
@@ -164,27 +140,31 @@ static void guess_constants(Guesser *self, uint32_t input) {
         for (size_t i = 0; self->lead->walker != NO_WALKER && i < COUNT_OF(words); i++)
             try_constant(self, input, words[i], PLAUSIBLE, &found);
     }
+    for (uint32_t i = 0; self->lead->walker != NO_WALKER && i < HEADER_WORDS; i++)
+        try_constant(self, input, self->history->diagnosis->start[i], PLAUSIBLE, &found);
     const uint32_t relatives[] = {2 * own, own / 2, -own, own + 2, own - 2};
     for (size_t i = 0; i < COUNT_OF(relatives); i++)
         try_constant(self, input, relatives[i], PLAUSIBLE, &found);
     for (uint32_t word = 0; word <= 32; word++)
         try_constant(self, input, word, FAR_FETCHED, &found);
-    for (size_t i = 0; i < self->replay.goals.count && !found; i++)
+    for (size_t i = 0; i < self->replay.goals.count; i++)
         fit_constant(self, input, self->replay.goals.items[i], FITTED, &found);
 }
 
 // The slot that made the wanted value should have put it where the suspect looked.
-static void guess_destination(Guesser *self, uint32_t input, ValueId wanted, Promise promise) {
+static void guess_destination(Guesser *self, uint32_t input, ValueId wanted, bool is_promising) {
     const Value *read = value_at(self, self->inputs.items[input]), *made = value_at(self, wanted);
     if (made->producer == NO_EVENT ||
         (read->producer != NO_EVENT && self->inputs.items[input] > wanted))
         return;
-    Repair repair =
-        guess_repair(self, wanted, made->in_memory ? REPAIR_CONSTANT : REPAIR_DESTINATION, 0, 0);
+    Repair repair = repair_of(self->history, wanted,
+                              made->in_memory ? REPAIR_CONSTANT : REPAIR_DESTINATION, 0, 0);
     repair.number = (made->in_memory ? value_at(self, repair.read)->word
                                      : slot_of(self, &repair)->operands[0]) +
                     read->address - made->address;
-    keep_if(self, promise, repair, made->last_read == NEVER ? LIKELY : PLAUSIBLE);
+    repair.fellow = self->event->slot;
+    repair.fellow_index = operand_index(self->event->op, input);
+    keep_if(self, is_promising, repair, made->last_read == NEVER ? LIKELY : PLAUSIBLE);
 }
 
 // A value that has two readers is missed by both, so neither alone can be set right.
@@ -193,7 +173,7 @@ static void guess_misplaced_front(Guesser *self, uint32_t input) {
     ValueId front = self->lead->steps ? diagnosis->reached[self->lead->walker] : NO_VALUE;
     if (front < self->event->first_write && front != self->inputs.items[input] &&
         !value_at(self, front)->in_memory && !self->history->is_constant[self->inputs.items[input]])
-        guess_destination(self, input, front, REACHES_GOAL);
+        guess_destination(self, input, front, true);
 }
 
 static void guess_lost_values(Guesser *self, uint32_t input) {
@@ -205,9 +185,9 @@ static void guess_lost_values(Guesser *self, uint32_t input) {
         if (value->last_read != NEVER || value->in_memory != in_memory ||
             self->recording->events.items[value->producer].cycle >= self->event->cycle)
             continue;
-        Promise promise = try_input(self, input, value->word);
-        guess_destination(self, input, id, promise);
-        found += promise == REACHES_GOAL;
+        bool is_promising = try_input(self, input, value->word);
+        guess_destination(self, input, id, is_promising);
+        found += is_promising;
     }
 }
 
@@ -239,10 +219,10 @@ static void guess_loads(Guesser *self, uint32_t input) {
             uint32_t from = address_as_load(self, below);
             if (from == NO_ADDRESS || from + lane >= self->recording->run.memory_words)
                 continue;
-            Promise promise =
-                try_input(self, input, replay_memory_at(self->history, from + lane, event->cycle));
-            keep_if(self, promise,
-                    guess_repair(self, below, REPAIR_OPERATION, 0, lane ? OP_VLOAD : OP_LOAD),
+            bool is_promising =
+                try_input(self, input, history_memory_at(self->history, from + lane, event->cycle));
+            keep_if(self, is_promising,
+                    repair_of(self->history, below, REPAIR_OPERATION, 0, lane ? OP_VLOAD : OP_LOAD),
                     LIKELY);
         }
     }
@@ -276,15 +256,15 @@ static void guess_operands(Guesser *self, uint32_t input) {
              op_table[self->event->op].roles[index] == ROLE_VREAD &&
              other - self->recording->events.items[maker].first_write != lane))
             continue;
-        Promise promise = try_input(self, input, value_at(self, other)->word);
-        if (promise == LEADS_NOWHERE)
+        bool is_promising = try_input(self, input, value_at(self, other)->word);
+        if (!is_promising)
             continue;
-        found[doubt] += promise == REACHES_GOAL || doubt != LIKELY;
-        Repair repair = guess_repair(self, self->value, REPAIR_OPERAND, index, 0);
+        found[doubt]++;
+        Repair repair = repair_of(self->history, self->value, REPAIR_OPERAND, index, 0);
         repair.number =
             slot_of(self, &repair)->operands[index] + address - value_at(self, read)->address;
-        keep_if(self, promise, repair, doubt);
-        guess_destination(self, input, other, promise);
+        guess_keep(self, repair_wanting(self->history, repair, other), doubt);
+        guess_destination(self, input, other, true);
     }
 }
 
@@ -355,15 +335,11 @@ Repairs guess_repairs(const History *history, const Lead *lead) {
     Guesser self = {history, history->recording, lead, replay_make(history, lead),
                     .scratch = NEW(ValueId, run->scratch_words)};
     memset(self.scratch, 0xFF, run->scratch_words * sizeof *self.scratch);
-    if (lead->address == NO_ADDRESS && run->fault.scratch != NOWHERE)
-        hunch_for_fault(&self);
     // Scanning all of scratch is dear, so it comes second.
     for (unsigned scans = 0; scans < 2; scans++)
         for (size_t i = 0; i < lead->suspects.count && self.replay.steps < MAX_REPLAY_STEPS; i++)
             guess_for_suspect(&self, i, scans);
-    hunch_loop_bounds(&self);
-    if (lead->address != NO_ADDRESS)
-        hunch_widening(&self, true, lead->address, lead->end);
+    hunch_widening(&self, true, lead->address, lead->end);
 
     Repairs repairs = {0};
     if (self.guesses.count)

@@ -3,8 +3,7 @@
 #define VLIW_JUDGE_DIAGNOSIS_GUESS_H
 
 #include "judge/diagnosis/lead.h"
-
-typedef ARRAY(Repair) Repairs;
+#include "judge/diagnosis/repair.h"
 
 // Those that set the lead's own lane right, the most believable first. Each is of one slot.
 Repairs guess_repairs(const History *history, const Lead *lead);

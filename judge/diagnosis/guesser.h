@@ -2,13 +2,11 @@
 #ifndef VLIW_JUDGE_DIAGNOSIS_GUESSER_H
 #define VLIW_JUDGE_DIAGNOSIS_GUESSER_H
 
+#include "judge/diagnosis/repair.h"
 #include "judge/diagnosis/replay.h"
 
-// How far off a number most often is.
-static const int32_t slips[] = {1, -1, VLEN, -VLEN};
-
 // How readily a guess is believed, before the order of the kinds.
-typedef enum { LIKELY, PLAUSIBLE, FAR_FETCHED, FITTED, ONLY_AVOIDS_FAULT } Doubt;
+typedef enum { LIKELY, PLAUSIBLE, FAR_FETCHED, FITTED } Doubt;
 
 typedef struct {
     Repair repair;
@@ -40,13 +38,6 @@ static inline const Slot *slot_of(const Guesser *self, const Repair *repair) {
     return &self->recording->program->slots.items[repair->slot];
 }
 
-// Inputs are counted from the first operand that is read.
-static inline uint32_t operand_index(Op op, uint32_t input) {
-    return input + role_writes(op_table[op].roles[0]);
-}
-
-Repair guess_repair(const Guesser *self, ValueId value, RepairKind kind, uint32_t index,
-                    uint32_t number);
 void guess_keep(Guesser *self, Repair repair, uint32_t doubt);
 // Brings `scratch` to the start of a cycle, forward or back.
 void guess_wind_scratch(Guesser *self, uint32_t cycle);
@@ -59,9 +50,5 @@ void hunch_widening(Guesser *self, bool in_memory, uint32_t address, ValueId sta
 // A store that buries one that nothing has loaded may have the wrong pointer. Two words are then
 // wrong, which no replay of one lane shows.
 void hunch_other_pointers(Guesser *self);
-// The slot that faults has no event to replay.
-void hunch_for_fault(Guesser *self);
-// Nothing that a word is made from shows that a loop ran once too often or too seldom.
-void hunch_loop_bounds(Guesser *self);
 
 #endif

@@ -9,70 +9,6 @@ enum {
     MAX_OWN_VALUES = 64,     // of the walker, after its last right one
 };
 
-static bool is_right_result(const Diagnosis *diagnosis, ValueId id) {
-    const Value *value = &diagnosis->recording.values.items[id];
-    // A failed walker's final index is often right by chance.
-    return diagnosis->expected && value->in_memory &&
-           value->word == diagnosis->expected[value->address] &&
-           value->word != diagnosis->start[value->address] &&
-           recording_holds(&diagnosis->recording, true, value->address) == id &&
-           !diagnosis_walker_failed(diagnosis, diagnosis_walker_at(diagnosis, value->address));
-}
-
-// A fault leaves few results, so how far each walker had got stands in for them.
-static bool is_right_at_fault(const Diagnosis *diagnosis, ValueId id) {
-    return diagnosis->verdict == VERDICT_FAULT && diagnosis->reached &&
-           diagnosis->marks[id].walker != NO_WALKER &&
-           diagnosis->reached[diagnosis->marks[id].walker] == id;
-}
-
-static bool starts_constant(const Diagnosis *diagnosis, const Value *value) {
-    return !value->in_memory || (diagnosis->workload && diagnosis->workload->is_tree_walk &&
-                                 value->address < HEADER_WORDS);
-}
-
-History history_make(const Diagnosis *diagnosis) {
-    const Recording *recording = &diagnosis->recording;
-    ValueId count = (ValueId)recording->values.count;
-    History history = {diagnosis,        recording,        NEW(ValueId, count), NEW(ValueId, count),
-                       NEW(bool, count), NEW(bool, count), .walks = {0}};
-    uint32_t *holders[2] = {NEW(uint32_t, recording->run.scratch_words), // the value plus one
-                            NEW(uint32_t, recording->run.memory_words)};
-    for (ValueId id = 0; id < count; id++) {
-        const Value *value = &recording->values.items[id];
-        uint32_t *holder = &holders[value->in_memory][value->address];
-        history.earlier[id] = *holder - 1;
-        history.later[id] = NO_VALUE;
-        if (*holder)
-            history.later[*holder - 1] = id;
-        *holder = id + 1;
-        Inputs inputs = value_inputs(recording, id);
-        history.is_constant[id] = value->producer != NO_EVENT || starts_constant(diagnosis, value);
-        for (uint32_t i = 0; i < inputs.count; i++)
-            history.is_constant[id] &= history.is_constant[inputs.items[i]];
-    }
-    memory_free(holders[0]);
-    memory_free(holders[1]);
-    for (ValueId id = count; id--;) {
-        history.is_cleared[id] |=
-            is_right_result(diagnosis, id) || is_right_at_fault(diagnosis, id);
-        Inputs causes = history.is_cleared[id] ? value_causes(recording, id) : (Inputs){0};
-        for (uint32_t i = 0; i < causes.count; i++)
-            history.is_cleared[causes.items[i]] = true;
-    }
-    if (diagnosis->reached)
-        history.walks = walks_follow(diagnosis->workload->shape, diagnosis->start);
-    return history;
-}
-
-void history_free(History *history) {
-    memory_free(history->earlier);
-    memory_free(history->later);
-    memory_free(history->is_constant);
-    memory_free(history->is_cleared);
-    walks_free(&history->walks);
-}
-
 void lead_free(Lead *lead) {
     ARRAY_FREE(lead->members);
     ARRAY_FREE(lead->suspects);
@@ -265,14 +201,43 @@ static void suspect_feeders(Tracer *self, size_t most, bool even_cleared) {
     }
 }
 
-// The operand of a fault, and what it was made from. A value that is right for one walker may be
-// stale or stray here, and then tells nothing of which walker needed the operand.
-static void suspect_offender(Tracer *self) {
-    suspect(self, self->lead->end);
-    Inputs causes = value_causes(self->recording, self->lead->end);
-    for (uint32_t i = 0; i < causes.count; i++)
-        if (!self->history->is_constant[causes.items[i]] || is_in_doubt(self, causes.items[i]))
-            suspect(self, causes.items[i]);
+// A bad address, and the last few values that it was made from.
+static void suspect_address(Tracer *self, ValueId address) {
+    enum { MAX_MAKERS = 3 };
+    for (unsigned i = 0; i < MAX_MAKERS && address != NO_VALUE; i++) {
+        suspect(self, address);
+        Inputs causes = value_causes(self->recording, address);
+        address = causes.count ? causes.items[0] : NO_VALUE;
+        for (uint32_t at = 1; at < causes.count; at++)
+            address = MAX(address, causes.items[at]);
+    }
+}
+
+// Whether a store put a word of one walker in a place that is not that walker's.
+static bool is_astray(const Tracer *self, ValueId value) {
+    const Diagnosis *diagnosis = self->history->diagnosis;
+    const Value *stored = &self->history->values[value];
+    if (!stored->in_memory || stored->producer == NO_EVENT || !diagnosis->marks)
+        return false;
+    uint32_t owner = diagnosis->marks[value_inputs(self->recording, value).items[1]].walker;
+    return owner != NO_WALKER && diagnosis_walker_at(diagnosis, stored->address) != owner;
+}
+
+// The first such store of the walker's own, and the first that it reads. Some kernels use memory
+// for other things, and those stores are known by the right words that come of them.
+static void suspect_stores_astray(Tracer *self) {
+    bool is_found[2] = {false, false};
+    for (ValueId id = 0; id < self->recording->values.count; id++) {
+        if (!self->history->values[id].in_memory || self->is_cleared[id])
+            continue;
+        bool is_read = self->heights[id];
+        if (is_found[is_read] || !(is_read || (is_own(self, id) && id > self->last_right)) ||
+            !is_astray(self, id))
+            continue;
+        is_found[is_read] = true;
+        suspect(self, id);
+        suspect_address(self, value_inputs(self->recording, id).items[0]);
+    }
 }
 
 // A word that was never touched was probably mistaken for another.
@@ -304,10 +269,15 @@ static void find_suspects(Tracer *self) {
     if (lead->address != NO_ADDRESS && (lead->walker == NO_WALKER || self->last_right == NO_VALUE ||
                                         lead->steps == self->history->walks.steps))
         suspect_stray_stores(self);
+    if (lead->address == NO_ADDRESS)
+        suspect_address(self, lead->end);
     suspect_readers(self, true);
     bool is_read = lead->suspects.count;
-    if (lead->address == NO_ADDRESS && lead->end != NO_VALUE)
-        suspect_offender(self);
+    // It may look right only by being masked, when nothing after it expects that.
+    if (self->last_right != NO_VALUE &&
+        self->history->diagnosis->marks[self->last_right].match == MATCH_MASKED)
+        suspect(self, self->last_right);
+    suspect_stores_astray(self);
     suspect_dead_ends(self);
     suspect_roots(self);
     suspect_far_end(self, 2, false);
@@ -324,6 +294,18 @@ static void find_suspects(Tracer *self) {
     list_members(self);
 }
 
+static EventId find_deadline(const Tracer *self) {
+    const History *history = self->history;
+    uint32_t own = 0;
+    if (self->last_right == NO_VALUE || self->lead->steps == history->walks.steps)
+        return NO_EVENT;
+    ARRAY_EACH (const ValueId, id, self->lead->members)
+        if (*id > self->last_right && self->heights[*id] && is_own(self, *id) &&
+            history_maker(history, *id) && ++own == MAX_OWN_VALUES)
+            return history->values[*id].producer;
+    return NO_EVENT;
+}
+
 Lead lead_follow(const History *history, uint32_t address) {
     const Diagnosis *diagnosis = history->diagnosis;
     const Recording *recording = history->recording;
@@ -333,8 +315,6 @@ Lead lead_follow(const History *history, uint32_t address) {
     if (diagnosis->reached && address != NO_ADDRESS &&
         address >= shape_layout(diagnosis->workload->shape).values)
         lead.walker = diagnosis_walker_at(diagnosis, address);
-    else if (diagnosis->reached && address == NO_ADDRESS && lead.end != NO_VALUE)
-        lead.walker = diagnosis->marks[lead.end].walker;
 
     size_t count = recording->values.count;
     Tracer tracer = {history,
@@ -352,6 +332,7 @@ Lead lead_follow(const History *history, uint32_t address) {
     if (tracer.last_right != NO_VALUE)
         lead.steps = 1U + diagnosis->marks[tracer.last_right].step;
     find_suspects(&tracer);
+    lead.deadline = find_deadline(&tracer);
     memory_free(tracer.heights);
     memory_free(tracer.is_member);
     memory_free(tracer.is_suspect);

@@ -135,7 +135,8 @@ Mark *progress_mark(const Recording *recording, Shape shape, const uint32_t *sta
     Mark *marks = NEW(Mark, recording->values.count);
     for (ValueId id = 0; id < recording->values.count; id++) {
         const Value *value = &recording->values.items[id];
-        if (value->producer == NO_EVENT && value->in_memory && value->address >= inputs)
+        if (value->producer == NO_EVENT && value->in_memory &&
+            value->address - inputs < shape.batch)
             marks[id] = (Mark){value->address - inputs, 0, MATCH_EXACT, 0};
         else
             marks[id] = mark_computed(recording, &walks, marks, id);

@@ -1,73 +1,106 @@
 #include "judge/diagnosis/repair.h"
 
-#include "judge/diagnosis/progress.h"
+#include "isa/origin.h"
 
-bool repair_covers(const Repair *repair, const Program *program, uint32_t slot) {
-    const Slot *own = &program->slots.items[repair->slot], *other = &program->slots.items[slot];
-    if (repair->scope == SCOPE_SLOT || own->op != other->op)
-        return slot == repair->slot;
-    Origin a = program_origin(program, repair->slot), b = program_origin(program, slot);
-    if (a.line != b.line || a.caller != b.caller)
-        return false;
-    // With neither a line nor a constant to go by, only copies are alike.
-    uint8_t compared = a.line || repair->constants ? repair->constants : UINT8_MAX;
-    for (unsigned i = 0; repair->scope == SCOPE_ALIKE && i < op_table[own->op].operand_count; i++)
-        if (compared >> i & 1 && own->operands[i] != other->operands[i])
-            return false;
-    return true;
+Repair repair_of_event(const History *history, EventId event, RepairKind kind, uint32_t index,
+                       uint32_t number) {
+    return (Repair){kind,  SAME_SLOT, RULE_SAME, event,    history->events[event].slot,
+                    index, number,    NO_VALUE,  NO_VALUE, .fellow = NO_SLOT};
 }
 
-EventId repair_partner(const Recording *recording, const Repair *repair) {
-    if (repair->kind != REPAIR_ORDER)
-        return NO_EVENT;
-    if (repair->wanted > repair->read)
-        return recording->values.items[repair->wanted].producer;
-    // The first to write over the wanted value.
-    const Value *values = recording->values.items, *wanted = &values[repair->wanted];
-    ValueId next = repair->wanted + 1;
-    while (values[next].address != wanted->address || values[next].in_memory != wanted->in_memory)
-        next++;
-    return values[next].producer;
+Repair repair_of(const History *history, ValueId value, RepairKind kind, uint32_t index,
+                 uint32_t number) {
+    Repair repair = repair_of_event(history, history->values[value].producer, kind, index, number);
+    Inputs inputs = value_inputs(history->recording, value);
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        uint32_t operand = operand_index(history->events[repair.event].op, i);
+        if (operand == index &&
+            (kind == REPAIR_ORDER || !history->values[inputs.items[i]].in_memory))
+            repair.read = inputs.items[i];
+        if (history->is_constant[inputs.items[i]] && !history->values[inputs.items[i]].in_memory)
+            repair.constants |= 1U << operand;
+    }
+    // A constant belongs to the slots that share it.
+    if (kind == REPAIR_CONSTANT)
+        repair.constants = (uint8_t)(1U << index);
+    return repair;
 }
 
-void value_format_place(Text *text, const Recording *recording, ValueId value) {
-    const Value *word = &recording->values.items[value];
-    if (word->in_memory)
-        text_printf(text, "memory word %u", (uint32_t)word->address);
-    else
-        scratch_format(text, recording->program, word->address);
+Repair repair_wanting(const History *history, Repair repair, ValueId wanted) {
+    const Event *maker = history_maker(history, wanted);
+    repair.wanted = wanted;
+    repair.fellow = maker ? maker->slot : NO_SLOT;
+    return repair;
 }
 
-static void add_number(Text *text, uint32_t number) {
-    enum { MAX_DECIMAL = 1 << 20 };
-    if (number < MAX_DECIMAL || -number < MAX_DECIMAL)
-        text_printf(text, "%d", (int32_t)number);
-    else
-        text_printf(text, "0x%08X", number);
+Op op_other_width(Op op) {
+    static const Op pairs[][2] = {
+        {OP_LOAD, OP_VLOAD}, {OP_STORE, OP_VSTORE}, {OP_SELECT, OP_VSELECT}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (op == pairs[i][0] || op == pairs[i][1])
+            return pairs[i][op == pairs[i][0]];
+    return op_is_scalar_binary(op) ? op_vector_form(op) : op_scalar_form(op);
 }
 
-static void add_order(Text *text, const Recording *recording, const Repair *repair) {
-    const Event *reader = &recording->events.items[repair->event];
-    const Event *writer = &recording->events.items[repair_partner(recording, repair)];
-    const char *engine = engine_names[event_engine(writer)];
+EventId repair_partner(const History *history, const Repair *repair) {
+    // The slot that makes the wanted value, or else the first to write over it.
+    bool is_early = repair->wanted > repair->read;
+    return history->values[is_early ? repair->wanted : history->later[repair->wanted]].producer;
+}
+
+bool repair_is_overwrite(const History *history, const Repair *repair) {
+    const Event *partner = &history->events[repair_partner(history, repair)];
+    uint32_t writer = program_origin(history->program, partner->slot).serial;
+    return repair->wanted < repair->read && writer &&
+           writer < program_origin(history->program, repair->slot).serial;
+}
+
+void repair_format_order(Text *text, const History *history, const Repair *repair) {
+    EventId partner = repair_partner(history, repair);
+    const Event *reader = &history->events[repair->event], *writer = &history->events[partner];
     text_add(text, "it reads ");
-    value_format_place(text, recording, repair->read);
-    if (writer->cycle == reader->cycle)
+    history_format_place(text, history, repair->read);
+    if (writer->cycle == reader->cycle) {
         text_printf(text, " in the same cycle as %s slot %u writes it, so it gets the old value",
-                    engine, writer->position);
-    else if (repair->wanted > repair->read)
-        text_printf(text, " too early, before pc %u, %s slot %u writes it", writer->pc, engine,
-                    writer->position);
-    else
-        text_printf(text, " too late, after pc %u, %s slot %u has overwritten it", writer->pc,
-                    engine, writer->position);
-    text_add(text, repair->wanted > repair->read ? "; the new value" : "; the earlier value");
+                    engine_names[event_engine(writer)], writer->position);
+        return;
+    }
+    bool is_early = repair->wanted > repair->read;
+    text_add(text, is_early ? " too early, before " : " too late, after ");
+    history_format_slot(text, history, partner);
+    text_add(text, is_early ? " writes it" : " has overwritten it");
+}
+
+// Told of the writer.
+static void add_overwrite(Text *text, const History *history, const Repair *repair) {
+    const Event *writer = &history->events[repair_partner(history, repair)];
+    const Value *first = &history->values[writer->first_write];
+    const ScratchName *name =
+        first->in_memory ? NULL : program_name_at(history->program, first->address);
+    if (name && history->values[repair->read].address >= name->address + name->length)
+        text_printf(text, "%s has only %u word%s, so ",
+                    program_string(history->program, name->name), name->length,
+                    plural(name->length));
+    text_add(text, "it overwrites ");
+    history_format_place(text, history, repair->read);
+    text_add(text, " too early, before ");
+    history_format_slot(text, history, repair->event);
+    text_add(text, " has read it");
 }
 
 static const char *use_of_constant(Op op, uint32_t index) {
+    if (op == OP_LOAD_OFFSET && index == 2)
+        return "has the offset";
     if (op_reads_memory(op) || op_writes_memory(op))
         return op_reads_memory(op) ? "loads from address" : index ? "stores" : "stores to address";
     switch (op_scalar_form(op)) {
+    case OP_JUMP:
+    case OP_COND_JUMP:
+        return "jumps to pc";
+    case OP_COND_JUMP_REL:
+        return "jumps by";
+    case OP_VBROADCAST:
+        return "broadcasts";
     case OP_CONST:
         return "makes";
     case OP_ADD:
@@ -88,33 +121,75 @@ static const char *use_of_constant(Op op, uint32_t index) {
     }
 }
 
-static void add_constant(Text *text, const Recording *recording, const Repair *repair) {
-    const Slot *slot = &recording->program->slots.items[repair->slot];
-    text_printf(text, "it %s ", use_of_constant(slot->op, repair->index));
-    if (repair->read == NO_VALUE) {
-        add_number(text, slot->operands[repair->index]);
-    } else {
-        add_number(text, recording->values.items[repair->read].word);
-        text_add(text, " (");
-        value_format_place(text, recording, repair->read);
-        text_add(text, recording->values.items[repair->read].producer == NO_EVENT
-                           ? ", which nothing has written)"
-                           : ")");
-    }
-    text_add(text, "; ");
-    add_number(text, repair->number);
+// A word of the input is no constant, and is told by where it comes from.
+static void add_new_constant(Text *text, const History *history, uint32_t word) {
+    uint32_t node = word > UINT16_MAX ? history_node_of(history, word) : NO_NODE;
+    if (node == NO_NODE)
+        word_format(text, word);
+    else
+        text_printf(text, "the value of node %u", node);
 }
 
-static void add_change(Text *text, const Recording *recording, const Repair *repair) {
-    const Program *program = recording->program;
+// The line that asked for a constant, if that is another, and asked for few others.
+static void add_maker_line(Text *text, const History *history, const Repair *repair) {
+    enum { MAX_FELLOWS = 8 };
+    const Program *program = history->program;
+    const Event *maker = history_maker(history, repair->read);
+    if (!maker) {
+        text_add(text, ", which nothing has written");
+        return;
+    }
+    Origin origin = program_origin(program, maker->slot),
+           user = program_origin(program, repair->slot);
+    uint32_t of_line = 0, of_call = 0;
+    ARRAY_EACH (const Origin, other, program->origins) {
+        of_line += other->line == origin.line;
+        of_call += other->line == origin.line && other->caller == origin.caller;
+    }
+    uint32_t line = of_call < of_line ? origin.caller : origin.line;
+    if (!line || line == user.line || line == user.caller || of_call > MAX_FELLOWS)
+        return;
+    text_add(text, ", set at ");
+    line_format(text, program, line);
+}
+
+static void add_constant(Text *text, const History *history, const Repair *repair) {
+    const Slot *slot = &history->program->slots.items[repair->slot];
+    text_printf(text, "it %s ", use_of_constant(slot->op, repair->index));
+    if (repair->read == NO_VALUE) {
+        word_format(text, slot->operands[repair->index]);
+    } else {
+        word_format(text, history->values[repair->read].word);
+        text_add(text, " (");
+        history_format_place(text, history, repair->read);
+        add_maker_line(text, history, repair);
+        text_add_char(text, ')');
+    }
+    text_add(text, "; ");
+    add_new_constant(text, history, repair->number);
+}
+
+static void add_result(Text *text, const Repair *repair) {
+    bool subtracts = repair->index == OP_ADD && (int32_t)repair->number == -1;
+    text_add(text, subtracts                 ? "its result minus "
+                   : repair->index == OP_ADD ? "its result plus "
+                   : repair->index == OP_XOR ? "its result xor "
+                                             : "its result times ");
+    word_format(text, subtracts ? 1 : repair->number);
+}
+
+static void add_change(Text *text, const History *history, const Repair *repair) {
+    const Program *program = history->program;
     const Slot *slot = &program->slots.items[repair->slot];
     Slot changed = *slot;
     switch (repair->kind) {
     case REPAIR_ORDER:
-        add_order(text, recording, repair);
+        (repair_is_overwrite(history, repair) ? add_overwrite : repair_format_order)(text, history,
+                                                                                     repair);
+        text_add(text, repair->wanted > repair->read ? "; the new value" : "; the earlier value");
         break;
     case REPAIR_CONSTANT:
-        add_constant(text, recording, repair);
+        add_constant(text, history, repair);
         break;
     case REPAIR_SWAP:
         text_add(text, "swapping ");
@@ -127,37 +202,48 @@ static void add_change(Text *text, const Recording *recording, const Repair *rep
                     op_table[repair->number].name, engine_names[slot->engine],
                     op_table[slot->op].name);
         break;
+    case REPAIR_REMOVAL:
+        text_add(text, "leaving it out");
+        break;
+    case REPAIR_RESULT:
+        add_result(text, repair);
+        break;
     default:
         changed.operands[repair->index] = repair->number;
-        text_add(text, repair->kind == REPAIR_OPERAND ? "reading " : "writing ");
+        text_add(text, op_table[slot->op].roles[repair->index] == ROLE_OFFSET ? "offset "
+                       : repair->kind == REPAIR_OPERAND                       ? "reading "
+                                                                              : "writing ");
         operand_format(text, program, &changed, repair->index);
         text_add(text, " in place of ");
         operand_format(text, program, slot, repair->index);
     }
 }
 
-void repair_format(Text *text, const Recording *recording, const Repair *repair, Benefit benefit) {
-    if (repair->kind == REPAIR_MISSING) {
-        text_add(text, "slots like it fill the other lanes of a vector, but none fills ");
-        value_format_place(text, recording, repair->read);
-        text_add(text, " before it is read");
-        return;
-    }
-    add_change(text, recording, repair);
-    if (benefit.slots > 1)
-        text_printf(text, ", in all %s slots %s,", grouped(benefit.slots).chars,
-                    repair->scope == SCOPE_LINE ? "of its line" : "like it");
+void benefit_format(Text *text, Benefit benefit) {
     if (benefit.help >= MENDS_THIS_INPUT) {
         text_add(text, benefit.help == MENDS_ALL_INPUTS
-                           ? " makes the kernel right on the inputs tried"
-                           : " makes this run right");
+                           ? "makes the kernel right on the inputs tried"
+                           : "makes this run right");
     } else if (benefit.words) {
-        text_printf(text, " makes %s more word%s right", grouped(benefit.words).chars,
+        text_printf(text, "makes %s more word%s right", grouped(benefit.words).chars,
                     plural(benefit.words));
     } else {
-        text_printf(text, " takes %s walker%s further (walker %u to ",
+        text_printf(text, "takes %s walker%s further (walker %u to ",
                     grouped(benefit.walkers).chars, plural(benefit.walkers), benefit.walker);
         step_format(text, benefit.step);
         text_add_char(text, ')');
     }
+}
+
+void repair_format(Text *text, const History *history, const Repair *repair, Benefit benefit) {
+    add_change(text, history, repair);
+    if (benefit.slots > 1)
+        text_printf(text, ", %s all %s slots like it,",
+                    repair->rule == RULE_SAME    ? "in"
+                    : repair->rule == RULE_LANE  ? "and so on by lane in"
+                    : repair->rule == RULE_SCALE ? "and steps of that size in"
+                                                 : "and likewise in",
+                    grouped(benefit.slots).chars);
+    text_add_char(text, ' ');
+    benefit_format(text, benefit);
 }

@@ -2,9 +2,8 @@
 #ifndef VLIW_JUDGE_DIAGNOSIS_REPAIR_H
 #define VLIW_JUDGE_DIAGNOSIS_REPAIR_H
 
-#include "sim/analysis/recording.h"
+#include "judge/diagnosis/history.h"
 
-// Where two do equally well, the earlier kind is believed: it has fewer ways to help by chance.
 typedef enum {
     REPAIR_ORDER,       // the event reads `wanted`, which its word held at another time
     REPAIR_SWAP,        // operands `index` and `number` change places
@@ -12,27 +11,52 @@ typedef enum {
     REPAIR_CONSTANT,    // operand `index`, an immediate or a constant in scratch, is `number`
     REPAIR_OPERATION,   // the operation is `number`
     REPAIR_OPERAND,     // operand `index` is address `number`
-    REPAIR_MISSING,     // not tried: no slot like this one wrote `read`, the lane beside its own
-    REPAIR_NONE,
+    REPAIR_REMOVAL,     // the slot is left out
+    REPAIR_RESULT,      // a slot is missing after it, with operation `index` and constant `number`
 } RepairKind;
 
-// Which slots get the same change. One line of a builder makes many.
+// One line of a builder makes many slots. A scope says what the others on the line must share with
+// the repair's own slot, to get the same change.
 typedef enum {
-    SCOPE_SLOT,
-    SCOPE_ALIKE, // those with its operation, its line and its constant operands
-    SCOPE_LINE,  // those with its operation and its line
-} Scope;
+    SAME_OPERATION = 1,
+    SAME_CALLER = 2,
+    SAME_CONSTANTS = 4, // the operands that owe nothing to the input
+    SAME_SOURCES = 8,   // the operations that make the other operands
+    SAME_STEP = 16,     // of the walk
+    SAME_SLOT = 32,
+} ScopeBit;
+typedef uint8_t Scope;
+
+// How an address or a constant changes in the other slots.
+typedef enum {
+    RULE_SAME,    // to the same
+    RULE_SHIFT,   // by the same amount
+    RULE_SCALE,   // a constant's distance from the first slot's grows by the same factor
+    RULE_LANE,    // by the lane: the slot's number among those that have this address, up to VLEN
+    RULE_NO_LANE, // back by the lane, where one word is meant for all
+    RULE_FOLLOW,  // to the same distance from an operand of the nearest slot like `fellow`
+    RULE_PAIR,    // likewise, where those slots and these go together in their order
+    RULE_COUNT,
+} Rule;
+
+#define NO_SLOT UINT32_MAX
 
 typedef struct {
     RepairKind kind;
     Scope scope;
-    uint32_t slot, pc;
-    EventId event; // or NO_EVENT for the slot that faulted
+    Rule rule;
+    EventId event;
+    uint32_t slot;
     uint32_t index, number;
-    ValueId read, wanted; // what the operand was, or NO_VALUE; and for an order, should have been
-    bool must_mend;       // to count, since any way past a fault takes walkers further
-    uint8_t constants;    // bit i: operand i owes nothing to the input
+    ValueId read, wanted; // what the operand was, and what it should have been; or NO_VALUE
+    uint32_t fellow, fellow_index; // a slot that has the new address too, or NO_SLOT
+    uint8_t constants;             // bit i: operand i owes nothing to the input
 } Repair;
+
+typedef ARRAY(Repair) Repairs;
+
+// How far off a number most often is.
+static const int32_t common_slips[] = {1, -1, VLEN, -VLEN};
 
 typedef enum {
     HELPS_NOT,
@@ -44,21 +68,36 @@ typedef enum {
 
 typedef struct {
     Help help;
+    bool helps_peers;      // as HELPS_ALL does, whatever it harms
+    bool is_wide;          // it helps most of the walkers that stopped where the lead's did
     uint32_t slots;        // that were changed
     uint32_t walkers;      // that get further
     uint32_t walker, step; // the one under study, and how far it then gets
     uint32_t words;        // of memory that come right
+    uint64_t gain;         // those words, and the steps that all the walkers gain
 } Benefit;
 
-// Whether another slot is within the repair's scope.
-bool repair_covers(const Repair *repair, const Program *program, uint32_t slot);
+// For operand `index` of the slot that made a value, and for that slot alone.
+Repair repair_of(const History *history, ValueId value, RepairKind kind, uint32_t index,
+                 uint32_t number);
+// The same for a slot that writes nothing.
+Repair repair_of_event(const History *history, EventId event, RepairKind kind, uint32_t index,
+                       uint32_t number);
+// A REPAIR_OPERAND, told what it would read.
+Repair repair_wanting(const History *history, Repair repair, ValueId wanted);
+// The same operation on one word for a vector, or on a vector for one word; or the one given.
+Op op_other_width(Op op);
+// The other slot of a missed dependency.
+EventId repair_partner(const History *history, const Repair *repair);
+// Whether an order is of a word that is written over too soon, by a slot that the builder itself
+// put there. The scheduler then had no say in it, and the writer is the one to look at.
+bool repair_is_overwrite(const History *history, const Repair *repair);
 
-// "it multiplies by 4096 (k); 4097 in all 512 slots like it makes the kernel right"
-void repair_format(Text *text, const Recording *recording, const Repair *repair, Benefit benefit);
-// The other slot of a missed dependency, or NO_EVENT.
-EventId repair_partner(const Recording *recording, const Repair *repair);
-
-// A scratch word by its name, or a word of memory.
-void value_format_place(Text *text, const Recording *recording, ValueId value);
+// "it multiplies by 4096 (k); 4097, in all 512 slots like it, makes the kernel right"
+void repair_format(Text *text, const History *history, const Repair *repair, Benefit benefit);
+// "it reads x too early, before pc 9, valu slot 0 writes it"
+void repair_format_order(Text *text, const History *history, const Repair *repair);
+// "makes the kernel right on the inputs tried"
+void benefit_format(Text *text, Benefit benefit);
 
 #endif

@@ -31,11 +31,11 @@ Replay replay_make(const History *history, const Lead *lead) {
     Replay replay = {history, lead, .places = NEW(uint32_t, lead->members.count)};
     if (lead->walker != NO_WALKER) {
         add_walker_goals(&replay);
-    } else if (lead->address != NO_ADDRESS) {
+    } else {
         for (uint32_t lane = 0; lane < VLEN; lane++)
             ARRAY_PUSH(replay.addresses, lead->address - lane);
     }
-    if (!replay.goals.count && lead->address != NO_ADDRESS)
+    if (!replay.goals.count)
         ARRAY_PUSH(replay.goals, history->diagnosis->expected[lead->address]);
     return replay;
 }
@@ -108,17 +108,6 @@ void replay_start(Replay *replay, ValueId value, uint32_t operands[MAX_OPERANDS 
     memcpy(operands, replay->words.items + 1, (MAX_OPERANDS - 1) * sizeof *operands);
 }
 
-uint32_t replay_memory_at(const History *history, uint32_t address, uint32_t cycle) {
-    const Recording *recording = history->recording;
-    ValueId held = recording_holds(recording, true, address);
-    for (; held != NO_VALUE; held = history->earlier[held]) {
-        const Value *value = &recording->values.items[held];
-        if (value->producer == NO_EVENT || recording->events.items[value->producer].cycle < cycle)
-            return value->word;
-    }
-    return history->diagnosis->start[address];
-}
-
 static bool is_among(uint32_t word, const uint32_t *words, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (words[i] == word)
@@ -126,52 +115,80 @@ static bool is_among(uint32_t word, const uint32_t *words, size_t count) {
     return false;
 }
 
-static Promise judge_offender(const Replay *replay, uint32_t word) {
-    const Run *run = &replay->history->recording->run;
-    if (run->fault.kind == FAULT_ZERO_DIVISOR)
-        return word ? AVOIDS_FAULT : LEADS_NOWHERE;
-    return is_among(word, replay->addresses.items, replay->addresses.count) ? REACHES_GOAL
-           : word < run->memory_words                                       ? AVOIDS_FAULT
-                                                                            : LEADS_NOWHERE;
+// Works out one dependent afresh, and returns the address that it loads from or stores to.
+static uint32_t redo(Replay *replay, size_t at, Op first_op,
+                     const uint32_t operands[MAX_OPERANDS - 1]) {
+    const History *history = replay->history;
+    const Dependent *dependent = &replay->dependents.items[at];
+    const Event *event = history_maker(history, dependent->value);
+    uint32_t *words = replay->words.items, in[MAX_OPERANDS - 1], *out = &words[at * WORDS_EACH];
+    for (uint32_t i = 0; i < MAX_OPERANDS - 1; i++)
+        in[i] = at ? words[dependent->operands[i]] : operands[i];
+    Op op = at ? event->op : first_op;
+    uint32_t address = in[0] + (dependent->value - event->first_write);
+    replay->steps++;
+    *out = 0;
+    if (op_is_pure(op))
+        op_fold(op, in[0], in[1], in[2], out);
+    else if (op_writes_memory(op) || in[0] == out[1])
+        *out = in[1];
+    else if (address < history->recording->run.memory_words)
+        *out = history_memory_at(history, address, event->cycle);
+    return address;
 }
 
-Promise replay_try(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1]) {
-    const Recording *recording = replay->history->recording;
-    const Lead *lead = replay->lead;
-    uint32_t *words = replay->words.items;
+// Whether a stored word would then be in one of its own walker's places.
+static bool goes_home(const History *history, ValueId stored, uint32_t address) {
+    const Diagnosis *diagnosis = history->diagnosis;
+    if (!diagnosis->marks)
+        return false;
+    uint32_t owner = diagnosis->marks[value_inputs(history->recording, stored).items[1]].walker;
+    return owner != NO_WALKER && diagnosis_walker_at(diagnosis, address) == owner;
+}
+
+bool replay_try(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1]) {
+    const History *history = replay->history;
     bool is_near = has_near_goals(replay);
-    Promise promise = LEADS_NOWHERE;
     for (size_t at = 0; at < replay->dependents.count; at++) {
-        const Dependent *dependent = &replay->dependents.items[at];
-        const Value *value = &recording->values.items[dependent->value];
-        const Event *event = &recording->events.items[value->producer];
-        uint32_t in[MAX_OPERANDS - 1], *out = &words[at * WORDS_EACH];
-        for (uint32_t i = 0; i < MAX_OPERANDS - 1; i++)
-            in[i] = at ? words[dependent->operands[i]] : operands[i];
-        op = at ? event->op : op;
-        uint32_t address = in[0] + (dependent->value - event->first_write);
-        replay->steps++;
-        if (op_is_pure(op)) {
-            *out = op_divides(op) && !in[1] ? 0 : op_evaluate(op, in[0], in[1], in[2]);
-        } else if (op_writes_memory(op) || in[0] == out[1]) {
-            *out = in[1];
-        } else {
-            *out = address < recording->run.memory_words
-                       ? replay_memory_at(replay->history, address, event->cycle)
-                       : 0;
-        }
-        if (op_writes_memory(op) && address == lead->address && address != NO_ADDRESS &&
-            *out == replay->history->diagnosis->expected[address] &&
-            (*out != value->word || address != value->address))
-            return REACHES_GOAL;
-        if (*out == value->word) {
-            if (!at)
-                break;
-        } else if (is_near && is_among(*out, replay->goals.items, replay->goals.count)) {
-            return REACHES_GOAL;
-        } else if (dependent->value == lead->end && lead->address == NO_ADDRESS) {
-            promise = judge_offender(replay, *out);
-        }
+        const Value *value = &history->values[replay->dependents.items[at].value];
+        uint32_t address = redo(replay, at, op, operands),
+                 word = replay->words.items[at * WORDS_EACH];
+        if (value->in_memory && address == replay->lead->address &&
+            word == history->diagnosis->expected[address] &&
+            (word != value->word || address != value->address))
+            return true;
+        if (value->in_memory && address != value->address &&
+            goes_home(history, replay->dependents.items[at].value, address))
+            return true;
+        if (word == value->word && !at)
+            break;
+        if (word != value->word && is_near &&
+            is_among(word, replay->goals.items, replay->goals.count))
+            return true;
     }
-    return promise;
+    return false;
+}
+
+// How many of a dependent's low bits are those of the goal.
+static int bits_right(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1],
+                      size_t dependent, uint32_t goal) {
+    for (size_t at = 0; at <= dependent; at++)
+        redo(replay, at, op, operands);
+    uint32_t wrong = replay->words.items[dependent * WORDS_EACH] ^ goal;
+    return wrong ? __builtin_ctz(wrong) : 32;
+}
+
+uint32_t replay_solve(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1],
+                      uint32_t input, size_t dependent, uint32_t goal) {
+    uint32_t tried[MAX_OPERANDS - 1];
+    memcpy(tried, operands, sizeof tried);
+    tried[input] = 0;
+    int right = bits_right(replay, op, tried, dependent, goal);
+    for (int bit = 0; bit <= right && right < 32; bit++) {
+        tried[input] ^= 1U << bit;
+        int with_bit = bits_right(replay, op, tried, dependent, goal);
+        tried[input] ^= (uint32_t)(with_bit <= right) << bit;
+        right = MAX(right, with_bit);
+    }
+    return right == 32 ? tried[input] : operands[input];
 }

@@ -5,12 +5,6 @@
 
 #include "judge/diagnosis/lead.h"
 
-typedef enum {
-    LEADS_NOWHERE,
-    AVOIDS_FAULT, // the fault's operand is harmless, as many a word would be
-    REACHES_GOAL, // a word of the reference that the run never had
-} Promise;
-
 // A value and its operands, each as its place among the replay's words.
 typedef struct {
     ValueId value;
@@ -36,10 +30,12 @@ void replay_free(Replay *replay);
 
 // Chooses the value to change, and gives its operands, immediates included.
 void replay_start(Replay *replay, ValueId value, uint32_t operands[MAX_OPERANDS - 1]);
-// With that operation on those operands in its place. A load reads its second operand, unless its
-// address has changed.
-Promise replay_try(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1]);
-// What a word of memory held at the start of a cycle.
-uint32_t replay_memory_at(const History *history, uint32_t address, uint32_t cycle);
+// Whether that operation on those operands, in its place, leads to a word of the reference that the
+// run never had. A load reads its second operand, unless its address has changed.
+bool replay_try(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1]);
+// The word for one operand that would bring a dependent to a goal, if there is one and the slots
+// between carry only from low bits to high ones, as sums, products and xors do.
+uint32_t replay_solve(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1],
+                      uint32_t input, size_t dependent, uint32_t goal);
 
 #endif

@@ -139,7 +139,10 @@ static void add_last_right(Text *text, const Diagnosis *diagnosis, uint32_t walk
     if (mark.match == MATCH_MASKED)
         text_printf(text, ", xor 0x%08X", HASH_MASK);
     text_add(text, "), written to ");
-    value_format_place(text, recording, reached);
+    if (value->in_memory)
+        text_printf(text, "memory word %u", (uint32_t)value->address);
+    else
+        scratch_format(text, recording->program, value->address);
     text_add(text, " by\n");
     add_event_line(text, recording, value->producer);
     add_readers(text, recording, reached);
@@ -210,23 +213,13 @@ static void add_fault(Text *text, const Diagnosis *diagnosis) {
         add_last_right(text, diagnosis, diagnosis->marks[offender].walker);
 }
 
-static uint64_t cycle_of(const Recording *recording, const Repair *repair) {
-    return repair->event == NO_EVENT
-               ? recording->run.fault.cycle
-               : recording->first_cycle + recording->events.items[repair->event].cycle;
-}
-
 // The first has its line of code below it, and the others only its number.
-static void add_suspect(Text *text, const Recording *recording, const Suspect *suspect,
-                        bool is_first) {
-    const Program *program = recording->program;
-    const Repair *repair = &suspect->repair;
-    const Slot *slot = &program->slots.items[repair->slot];
-    text_printf(text, "  cycle %" PRIu64 ", pc %u, %s slot %u: ", cycle_of(recording, repair),
-                repair->pc, engine_names[slot->engine],
-                slot_position(program, repair->pc, repair->slot));
+static void add_suspect(Text *text, const Program *program, const Suspect *suspect, bool is_first) {
+    const Slot *slot = &program->slots.items[suspect->slot];
+    text_printf(text, "  cycle %" PRIu64 ", pc %u, %s slot %u: ", suspect->cycle, suspect->pc,
+                engine_names[slot->engine], slot_position(program, suspect->pc, suspect->slot));
     slot_format(text, program, slot);
-    Origin origin = program_origin(program, repair->slot);
+    Origin origin = program_origin(program, suspect->slot);
     if (is_first) {
         origin_format_block(text, program, origin, "    ");
     } else if (origin_is_known(origin)) {
@@ -234,10 +227,8 @@ static void add_suspect(Text *text, const Recording *recording, const Suspect *s
         origin_format(text, program, origin);
         text_add_char(text, ')');
     }
-    if (repair->kind != REPAIR_NONE) {
-        text_add(text, "\n    ");
-        repair_format(text, recording, repair, suspect->benefit);
-    }
+    if (suspect->clue)
+        text_printf(text, "\n    %s", suspect->clue);
     text_add_char(text, '\n');
 }
 
@@ -245,7 +236,8 @@ static void add_suspects(Text *text, const Diagnosis *diagnosis) {
     if (diagnosis->suspects.count)
         text_add(text, "Where to look, likeliest first:\n");
     ARRAY_EACH (const Suspect, suspect, diagnosis->suspects)
-        add_suspect(text, &diagnosis->recording, suspect, suspect == diagnosis->suspects.items);
+        add_suspect(text, diagnosis->recording.program, suspect,
+                    suspect == diagnosis->suspects.items);
 }
 
 void diagnosis_format(Text *text, const Diagnosis *diagnosis) {
@@ -264,23 +256,17 @@ static void json_event(Json *json, const Recording *recording, EventId id) {
     json_integer(json, "slot", event->position);
 }
 
-static void json_suspect(Json *json, const Recording *recording, const Suspect *suspect) {
-    const Program *program = recording->program;
-    const Repair *repair = &suspect->repair;
+static void json_suspect(Json *json, const Program *program, const Suspect *suspect) {
     json_open_object(json, NULL);
-    json_integer(json, "cycle", (int64_t)cycle_of(recording, repair));
-    json_integer(json, "pc", repair->pc);
-    json_string(json, "engine", engine_names[program->slots.items[repair->slot].engine]);
-    json_integer(json, "slot", slot_position(program, repair->pc, repair->slot));
-    origin_print_json(json, program, program_origin(program, repair->slot));
-    Text clue = {0};
-    if (repair->kind != REPAIR_NONE)
-        repair_format(&clue, recording, repair, suspect->benefit);
-    json_string(json, "clue", clue.length ? clue.chars : NULL);
-    json_integer(json, "slots", MAX(suspect->benefit.slots, 1));
-    json_bool(json, "mends", suspect->benefit.help >= MENDS_THIS_INPUT);
+    json_integer(json, "cycle", (int64_t)suspect->cycle);
+    json_integer(json, "pc", suspect->pc);
+    json_string(json, "engine", engine_names[program->slots.items[suspect->slot].engine]);
+    json_integer(json, "slot", slot_position(program, suspect->pc, suspect->slot));
+    origin_print_json(json, program, program_origin(program, suspect->slot));
+    json_string(json, "clue", suspect->clue);
+    json_integer(json, "slots", MAX(suspect->slots, 1));
+    json_bool(json, "mends", suspect->mends);
     json_close_object(json);
-    text_free(&clue);
 }
 
 static void json_wrong_walkers(Json *json, const Diagnosis *diagnosis) {
@@ -311,8 +297,7 @@ void diagnosis_json(Json *json, const Diagnosis *diagnosis) {
     json_string(json, "report", text_string(&text));
     json_open_array(json, "suspects");
     ARRAY_EACH (const Suspect, suspect, diagnosis->suspects)
-        json_suspect(json, &diagnosis->recording, suspect);
-
+        json_suspect(json, diagnosis->recording.program, suspect);
     json_close_array(json);
     json_wrong_walkers(json, diagnosis);
     text_free(&text);

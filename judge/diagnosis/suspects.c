@@ -1,206 +1,271 @@
-// Suspects are ranked by experiment. For a few wrong words, each small change that would set that
-// word's lane right is made in the whole program, and run. A change that mends the kernel comes
-// first, then one that helps every walker that it touches. The rest of the list is the slots
-// nearest to where the trouble began. tests/judge/diagnosis/mutation.c measures how well this does.
+// Suspects are ranked by evidence. First comes the builder's own order, if the kernel is right in
+// it. Then, for a few wrong words, each small change that might help is made in the whole program
+// and run. One that mends the kernel comes before what can only be observed of the run, and that
+// before the slots that are merely near the trouble. tests/judge/diagnosis measures how well this
+// does.
 #include "judge/diagnosis/suspects.h"
 
 #include "judge/diagnosis/findings.h"
+#include "judge/diagnosis/misorder.h"
+#include "judge/diagnosis/observation.h"
 
 enum {
-    MAX_LEADS = 5,
+    MAX_LEADS = 4,
     MAX_FINDINGS = 3,
-    EXPERIMENT_STEPS = 12000000, // of all runs together: about half a second
+    MAX_WORK = 150000000, // of all experiments together: under a second
 };
 
-// When its walker left the reference, as a value's number; last for any other word.
-static ValueId trouble_time(const Diagnosis *diagnosis, uint32_t address) {
-    if (!diagnosis->reached || address < shape_layout(diagnosis->workload->shape).values)
+typedef struct {
+    Diagnosis *diagnosis;
+    const History *history;
+    Lead leads[MAX_LEADS];
+    size_t lead_count;
+    Text clue; // for the next suspect
+} Lister;
+
+// By walker: when it was first seen to go wrong, as a value's number. That may be long after its
+// last right value, if it waits between rounds.
+static ValueId *find_trouble_times(const Diagnosis *diagnosis) {
+    const Recording *recording = &diagnosis->recording;
+    uint32_t batch = diagnosis->workload->shape.batch;
+    ValueId *times = NEW(ValueId, batch);
+    for (uint32_t walker = 0; walker < batch; walker++)
+        times[walker] =
+            diagnosis->reached[walker] == NO_VALUE ? 0 : (ValueId)recording->values.count;
+    for (ValueId id = (ValueId)recording->values.count; id--;) {
+        Mark mark = diagnosis->marks[id];
+        if (mark.walker == NO_WALKER || id <= diagnosis->reached[mark.walker])
+            continue;
+        bool is_noise = mark.match == MATCH_NONE && recording->values.items[id].word > UINT16_MAX;
+        if (is_noise || (mark.match == MATCH_EXACT &&
+                         mark.step < diagnosis->marks[diagnosis->reached[mark.walker]].step))
+            times[mark.walker] = id;
+    }
+    return times;
+}
+
+// Last for a word that is no walker's value.
+static ValueId trouble_time(const Diagnosis *diagnosis, const ValueId *times, uint32_t address) {
+    if (!times || address < shape_layout(diagnosis->workload->shape).values)
         return NO_VALUE;
-    ValueId reached = diagnosis->reached[diagnosis_walker_at(diagnosis, address)];
-    return reached == NO_VALUE ? 0 : reached;
+    return times[diagnosis_walker_at(diagnosis, address)];
 }
 
 // The wrong word whose trouble began first, among those a vector away from the chosen ones. Later
 // trouble often follows from it.
 static uint32_t next_address(const Diagnosis *diagnosis, const Lead *chosen, size_t count) {
     uint32_t best = NO_ADDRESS;
+    ValueId *times = diagnosis->reached ? find_trouble_times(diagnosis) : NULL;
     ARRAY_EACH (const uint32_t, address, diagnosis->wrong) {
         bool is_apart = true;
         for (size_t i = 0; i < count; i++)
-            is_apart &= diagnosis->wrong.count > VLEN
+            is_apart &= diagnosis->wrong.count > 2 * VLEN
                             ? *address - chosen[i].address + VLEN - 1 > 2 * (VLEN - 1)
                             : *address != chosen[i].address;
-        if (is_apart && (best == NO_ADDRESS ||
-                         trouble_time(diagnosis, *address) < trouble_time(diagnosis, best)))
+        if (is_apart && (best == NO_ADDRESS || trouble_time(diagnosis, times, *address) <
+                                                   trouble_time(diagnosis, times, best)))
             best = *address;
     }
+    memory_free(times);
     return best;
 }
 
-// A slot that shares its cause with a listed one adds nothing, and nor does another of its line.
-static void list(Diagnosis *diagnosis, Suspect suspect) {
-    const Program *program = diagnosis->recording.program;
-    ARRAY_EACH (const Suspect, listed, diagnosis->suspects) {
-        Repair wide = listed->repair;
-        wide.scope = program_origin(program, wide.slot).line ? SCOPE_LINE : wide.scope;
-        if (repair_covers(&wide, program, suspect.repair.slot))
-            return;
+static bool is_listed(const Lister *self, uint32_t slot) {
+    ARRAY_EACH (const Suspect, listed, self->diagnosis->suspects)
+        if (history_are_alike(self->history, listed->slot, slot))
+            return true;
+    return false;
+}
+
+// Takes the clue. Another slot of a listed line adds nothing.
+static void list_suspect(Lister *self, Suspect suspect) {
+    if (self->diagnosis->suspects.count < MAX_SUSPECTS && !is_listed(self, suspect.slot)) {
+        if (self->clue.length)
+            suspect.clue = memory_copy(self->clue.chars, self->clue.length + 1, 1);
+        ARRAY_PUSH(self->diagnosis->suspects, suspect);
     }
-    if (diagnosis->suspects.count < MAX_SUSPECTS)
-        ARRAY_PUSH(diagnosis->suspects, suspect);
+    text_truncate(&self->clue, 0);
 }
 
-static Suspect untried(const Recording *recording, EventId id, RepairKind kind) {
-    const Event *event = &recording->events.items[id];
-    return (Suspect){.repair = {kind, SCOPE_SLOT, event->slot, event->pc, .event = id}};
+static void list_tried(Lister *self, EventId id, Benefit benefit) {
+    const Recording *recording = self->history->recording, *own = &self->diagnosis->recording;
+    const Event *event = &self->history->events[id];
+    bool is_own = id < own->events.count && own->first_cycle == recording->first_cycle;
+    list_suspect(self, (Suspect){event->slot, event->pc, recording->first_cycle + event->cycle,
+                                 is_own ? id : NO_EVENT, NULL, benefit.slots,
+                                 benefit.help >= MENDS_THIS_INPUT});
 }
 
-static void list_event(Diagnosis *diagnosis, EventId id) {
-    list(diagnosis, untried(&diagnosis->recording, id, REPAIR_NONE));
+static void list_event(Lister *self, EventId id) {
+    if (id != NO_EVENT)
+        list_tried(self, id, (Benefit){0});
 }
 
 // An operand that holds the wrong word may have been computed wrongly.
-static void list_makers(Diagnosis *diagnosis, ValueId value) {
+static void list_makers(Lister *self, ValueId value) {
     enum { MAX_MAKERS = 2 };
-    const Recording *recording = &diagnosis->recording;
     for (unsigned i = 0; i < MAX_MAKERS && value != NO_VALUE; i++) {
-        if (recording->values.items[value].producer != NO_EVENT)
-            list_event(diagnosis, recording->values.items[value].producer);
-        Inputs causes = value_causes(recording, value);
+        list_event(self, self->history->values[value].producer);
+        Inputs causes = value_causes(self->history->recording, value);
         value = causes.count ? causes.items[0] : NO_VALUE;
         for (uint32_t at = 1; at < causes.count; at++)
             value = MAX(value, causes.items[at]);
     }
 }
 
-// If another word would do as the operand, the slot that wrote it may have chosen the wrong place.
-static void list_other_maker(Diagnosis *diagnosis, const Repair *repair) {
-    const Recording *recording = &diagnosis->recording;
-    if (repair->event == NO_EVENT)
-        return;
-    for (ValueId id = recording->events.items[repair->event].first_write; id--;) {
-        const Value *value = &recording->values.items[id];
-        if (value->in_memory || value->address != repair->number)
-            continue;
-        if (value->producer != NO_EVENT)
-            list_event(diagnosis, value->producer);
-        return;
-    }
-}
-
-// The slot that filled a lane beside the stale one, if single slots of one kind filled all the
-// others since. Otherwise NO_EVENT.
-static EventId neighbour_of_gap(const Recording *recording, const ValueId lanes[VLEN],
-                                uint32_t gap) {
-    const Value *values = recording->values.items;
-    EventId stale = values[lanes[gap]].producer,
-            neighbour = values[lanes[gap ? gap - 1 : 1]].producer;
-    for (uint32_t lane = 0; lane < VLEN; lane++) {
-        EventId maker = values[lanes[lane]].producer;
-        if (lane != gap &&
-            (maker == NO_EVENT || neighbour == NO_EVENT || (stale != NO_EVENT && maker <= stale) ||
-             recording->events.items[maker].write_count != 1 ||
-             recording->events.items[maker].op != recording->events.items[neighbour].op))
-            return NO_EVENT;
-    }
-    bool is_alike = stale != NO_EVENT &&
-                    recording->events.items[stale].op == recording->events.items[neighbour].op;
-    return is_alike ? NO_EVENT : neighbour;
-}
-
-// A slot that is missing cannot be repaired, but it leaves a gap.
-static void list_missing_lane(Diagnosis *diagnosis, const Lead *lead) {
-    enum { NEAREST = 6 };
-    const Recording *recording = &diagnosis->recording;
-    for (size_t i = 0; i < MIN(lead->suspects.count, NEAREST); i++) {
-        ValueId value = lead->suspects.items[i];
-        const Event *event = &recording->events.items[recording->values.items[value].producer];
-        uint32_t lane = value - event->first_write;
-        for (uint32_t at = 0; event_engine(event) == ENGINE_VALU && at + VLEN <= event->read_count;
-             at += VLEN) {
-            const ValueId *lanes = event_reads(recording, event) + at;
-            EventId neighbour = neighbour_of_gap(recording, lanes, lane);
-            if (neighbour != NO_EVENT) {
-                Suspect suspect = untried(recording, neighbour, REPAIR_MISSING);
-                suspect.repair.read = lanes[lane];
-                list(diagnosis, suspect);
-                return;
-            }
-        }
-    }
-}
-
-static void list_suspects(Inquiry *self, const Lead *leads, size_t lead_count) {
-    Diagnosis *diagnosis = self->diagnosis;
-    const Recording *recording = &diagnosis->recording;
-    bool is_mended = findings_best(self) == MENDS_ALL_INPUTS;
-    ARRAY_EACH (const Suspect, finding, self->findings) {
+static void list_findings(Lister *self, const Inquiry *inquiry) {
+    const History *history = self->history;
+    const Finding *best = inquiry->findings.items;
+    size_t most = self->diagnosis->suspects.count + MAX_FINDINGS;
+    ARRAY_EACH (const Finding, finding, inquiry->findings) {
+        const Repair *repair = &finding->repair;
         // Beside the best, a lesser finding or a partial one of another kind is mostly chance.
-        const Suspect *best = self->findings.items;
-        if (diagnosis->suspects.count >= MAX_FINDINGS ||
-            finding->benefit.help != best->benefit.help)
+        if (self->diagnosis->suspects.count >= most || finding->benefit.help != best->benefit.help)
             break;
-        if (!is_mended && finding->repair.kind != best->repair.kind)
+        if (best->benefit.help < MENDS_ALL_INPUTS && repair->kind != best->repair.kind)
             continue;
         // The same constant, further back, needs no second explanation.
-        if (finding != best && best->repair.kind == REPAIR_CONSTANT &&
-            finding->repair.kind == REPAIR_CONSTANT &&
-            finding->repair.number == best->repair.number)
-            list_event(diagnosis, finding->repair.event);
-        else
-            list(diagnosis, *finding);
-
-        if (finding->repair.kind == REPAIR_ORDER)
-            list_event(diagnosis, repair_partner(recording, &finding->repair));
+        if (finding == best || repair->kind != REPAIR_CONSTANT ||
+            best->repair.kind != REPAIR_CONSTANT || repair->number != best->repair.number)
+            repair_format(&self->clue, history, repair, finding->benefit);
+        EventId partner = repair->kind == REPAIR_ORDER ? repair_partner(history, repair) : NO_EVENT;
+        bool blames_partner = partner != NO_EVENT && repair_is_overwrite(history, repair);
+        list_tried(self, blames_partner ? partner : repair->event,
+                   self->clue.length ? finding->benefit : (Benefit){0});
+        list_event(self, blames_partner ? repair->event : partner);
     }
-    // A change to many slots that mends the kernel leaves no doubt.
-    if (is_mended && self->findings.items[0].benefit.slots > 1)
-        return;
-    if (self->findings.count && self->findings.items[0].repair.kind == REPAIR_CONSTANT)
-        list_makers(diagnosis, self->findings.items[0].repair.read);
-    if (self->findings.count && self->findings.items[0].repair.kind == REPAIR_OPERAND)
-        list_other_maker(diagnosis, &self->findings.items[0].repair);
-    if (!self->findings.count)
-        list_missing_lane(diagnosis, leads);
-    // A second lead counts once the first has given its nearest.
+    if (best && best->repair.kind == REPAIR_CONSTANT)
+        list_makers(self, best->repair.read);
+    // Of two slots that write one word, either may have meant another.
+    if (best && best->repair.kind == REPAIR_DESTINATION) {
+        ValueId later = history->later[history->events[best->repair.event].first_write];
+        list_event(self, later == NO_VALUE ? NO_EVENT : history->values[later].producer);
+    }
+    // If another word would do as the operand, the slot that wrote it may have chosen wrongly.
+    if (best && best->repair.kind == REPAIR_OPERAND && best->repair.wanted != NO_VALUE)
+        list_event(self, history->values[best->repair.wanted].producer);
+}
+
+// A second lead counts once the first has given its nearest.
+static void list_nearest(Lister *self, size_t ranks) {
     enum { FROM_FIRST_LEAD = 4 };
-    for (size_t rank = 0; rank < (is_mended ? FROM_FIRST_LEAD / 2 : 2 * MAX_SUSPECTS); rank++) {
-        for (size_t i = 0; i < lead_count; i++) {
+    for (size_t rank = 0; rank < ranks; rank++) {
+        for (size_t i = 0; i < self->lead_count; i++) {
             size_t at = rank - (i ? FROM_FIRST_LEAD : 0);
-            if (at < leads[i].suspects.count)
-                list_event(diagnosis,
-                           recording->values.items[leads[i].suspects.items[at]].producer);
+            if (at >= self->leads[i].suspects.count)
+                continue;
+            ValueId value = self->leads[i].suspects.items[at];
+            if (!self->diagnosis->suspects.count)
+                observe_departure(&self->clue, self->history, &self->leads[i], value);
+            list_event(self, self->history->values[value].producer);
         }
     }
 }
 
-void suspects_find(Diagnosis *diagnosis) {
-    const Recording *recording = &diagnosis->recording;
+static bool add_lead(Lister *self) {
+    uint32_t address = next_address(self->history->diagnosis, self->leads, self->lead_count);
+    if (self->lead_count == MAX_LEADS || (self->lead_count && address == NO_ADDRESS))
+        return false;
+    self->leads[self->lead_count++] = lead_follow(self->history, address);
+    return true;
+}
+
+static void list_missed_dependency(Lister *self, MissedDependency missed) {
+    missed_dependency_format(&self->clue, self->history, &missed);
+    missed.benefit.slots = missed.reads;
+    list_tried(self, missed.order.event, missed.benefit);
+    list_event(self, repair_partner(self->history, &missed.order));
+}
+
+// Each search may use a part of the work that is left.
+static uint64_t share_of_work(const Inquiry *inquiry, unsigned parts) {
+    uint64_t done = experiments_work(&inquiry->experiments);
+    return done + (MAX_WORK - MIN(done, MAX_WORK)) / parts;
+}
+
+static void try_repairs(Lister *self, Inquiry *inquiry) {
+    inquiry_try_guesses(inquiry, self->leads, share_of_work(inquiry, 3));
+    if (!inquiry_is_settled(inquiry) && add_lead(self))
+        inquiry_try_guesses(inquiry, self->leads + 1, share_of_work(inquiry, 4));
+    // With lines, which of two equal repairs is told matters more.
+    if (!inquiry_is_settled(inquiry) || self->history->program->files.count)
+        inquiry_try_probes(inquiry, self->leads, share_of_work(inquiry, 1));
+    while (inquiry_best(inquiry) < HELPS_ALL && add_lead(self))
+        inquiry_try_guesses(inquiry, &self->leads[self->lead_count - 1], share_of_work(inquiry, 2));
+}
+
+// A repair that only gets the walkers to the same point of a later round may be a coincidence: in
+// the first rounds, many a formula gives the right index. So may one that helps a few, unless it
+// gives them a word that is too large to be right by chance.
+static bool outweighs_observation(const Inquiry *inquiry, const Lead *lead) {
+    const Finding *best = inquiry->findings.items;
+    if (!best || best->benefit.help < HELPS_ALL || best->benefit.help >= MENDS_THIS_INPUT)
+        return best && best->benefit.help >= MENDS_THIS_INPUT;
+    const Repair *repair = &best->repair;
+    const Value *wanted =
+        repair->wanted == NO_VALUE ? NULL : &inquiry->history->values[repair->wanted];
+    if (wanted ? wanted->word > UINT16_MAX && (wanted->last_read == NEVER || best->benefit.words)
+               : repair->kind == REPAIR_CONSTANT &&
+                     history_node_of(inquiry->history, repair->number) != NO_NODE)
+        return true;
+    return best->benefit.is_wide &&
+           (best->benefit.words || (best->benefit.step + 1 - lead->steps) % STEPS_PER_ROUND);
+}
+
+static void list_by_evidence(Lister *self, Inquiry *inquiry) {
+    MissedDependency missed;
+    bool is_missed = missed_dependency_find(&missed, &inquiry->experiments, self->leads);
+    if (!is_missed || missed.benefit.help < MENDS_THIS_INPUT)
+        try_repairs(self, inquiry);
+    if (is_missed && inquiry_best(inquiry) < MENDS_ALL_INPUTS) {
+        list_missed_dependency(self, missed);
+        return;
+    }
+    if (inquiry_best(inquiry) < MENDS_ALL_INPUTS)
+        list_event(self, observe_gap(&self->clue, self->history, self->leads));
+    if (!self->diagnosis->suspects.count && !outweighs_observation(inquiry, self->leads))
+        list_event(self, observe(&self->clue, self->history, self->leads));
+    list_findings(self, inquiry);
+    if (inquiry_best(inquiry) < MENDS_ALL_INPUTS)
+        list_nearest(self, 2 * MAX_SUSPECTS);
+    // A change to many slots that mends the kernel leaves no doubt.
+    else if (inquiry->findings.items[0].benefit.slots == 1)
+        list_nearest(self, 2);
+}
+
+// Where the fault is all that is wrong.
+static void list_fault(Lister *self) {
+    const Diagnosis *evidence = self->history->diagnosis;
+    const Fault *fault = &self->diagnosis->recording.run.fault;
+    if (!evidence->expected || fault->slot == NOWHERE)
+        return;
+    text_add(&self->clue, evidence == self->diagnosis
+                              ? fault->message
+                              : "the result is right if this slot is let pass, so it is not needed "
+                                "here, or its address should be wrapped first");
+    list_suspect(self,
+                 (Suspect){(uint32_t)fault->slot, fault->pc, fault->cycle, .event = NO_EVENT});
+}
+
+void suspects_find(Diagnosis *diagnosis, const Diagnosis *evidence) {
     if (diagnosis->wrong.count)
         diagnosis->symptom = next_address(diagnosis, NULL, 0);
-    if (recording->truncated ||
-        (!diagnosis->wrong.count && diagnosis_offender(diagnosis) == NO_VALUE))
+    if (evidence->recording.truncated)
         return;
-    Inquiry self = {diagnosis, .history = history_make(diagnosis)};
-    bool can_test = diagnosis->expected && !recording->first_cycle;
-    if (can_test)
-        self.experiments = experiments_make(&self.history);
-    Lead leads[MAX_LEADS];
-    size_t count = 0;
-    do {
-        uint32_t address = next_address(diagnosis, leads, count);
-        if (count && address == NO_ADDRESS)
-            break;
-        leads[count] = lead_follow(&self.history, address);
-        if (can_test)
-            findings_add(&self, &leads[count], (EXPERIMENT_STEPS + self.experiments.steps) / 2);
-    } while (++count < MAX_LEADS && findings_best(&self) < MENDS_ALL_INPUTS &&
-             (count < 2 || findings_best(&self) < HELPS_ALL));
-    list_suspects(&self, leads, count);
-    while (count--)
-        lead_free(&leads[count]);
-    ARRAY_FREE(self.findings);
-    ARRAY_FREE(self.doubted);
-    experiments_free(&self.experiments);
-    history_free(&self.history);
+    History history = history_make(evidence);
+    Lister self = {diagnosis, &history, .lead_count = 0};
+    add_lead(&self);
+    if (evidence->wrong.count) {
+        Inquiry inquiry;
+        inquiry_start(&inquiry, &history);
+        list_by_evidence(&self, &inquiry);
+        inquiry_free(&inquiry);
+    } else {
+        list_fault(&self);
+        list_nearest(&self, 2 * MAX_SUSPECTS);
+    }
+    while (self.lead_count)
+        lead_free(&self.leads[--self.lead_count]);
+    text_free(&self.clue);
+    history_free(&history);
 }

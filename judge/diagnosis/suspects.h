@@ -4,7 +4,8 @@
 
 #include "judge/diagnosis/diagnosis.h"
 
-// Fills in the symptom and the suspects. Needs the rest of the diagnosis.
-void suspects_find(Diagnosis *diagnosis);
+// Fills in the symptom and the suspects, from the evidence of a diagnosis that is otherwise
+// complete: the same one, or that of a run which went on past its fault.
+void suspects_find(Diagnosis *diagnosis, const Diagnosis *evidence);
 
 #endif

@@ -79,7 +79,7 @@ static void judge(const Diagnosis *diagnosis, uint32_t pc, const Slot *slot, Slo
     size_t rank = 0;
     int32_t index = (int32_t)(slot - recording->program->slots.items);
     while (rank < diagnosis->suspects.count &&
-           diagnosis->suspects.items[rank].repair.slot != (uint32_t)index)
+           diagnosis->suspects.items[rank].slot != (uint32_t)index)
         rank++;
     bool faulted_there = diagnosis->verdict == VERDICT_FAULT && recording->run.fault.slot == index;
     tally->wrong++;

@@ -1,0 +1,145 @@
+#include "judge/diagnosis/history.h"
+
+static bool is_right_result(const Diagnosis *diagnosis, ValueId id) {
+    const Value *value = &diagnosis->recording.values.items[id];
+    // A failed walker's final index is often right by chance.
+    return diagnosis->expected && value->in_memory &&
+           value->word == diagnosis->expected[value->address] &&
+           value->word != diagnosis->start[value->address] &&
+           recording_holds(&diagnosis->recording, true, value->address) == id &&
+           !diagnosis_walker_failed(diagnosis, diagnosis_walker_at(diagnosis, value->address));
+}
+
+static bool starts_constant(const Diagnosis *diagnosis, const Value *value) {
+    return !value->in_memory || (diagnosis->workload && diagnosis->workload->is_tree_walk &&
+                                 value->address < HEADER_WORDS);
+}
+
+static void link_values(History *history) {
+    const Recording *recording = history->recording;
+    uint32_t *holders[2] = {NEW(uint32_t, recording->run.scratch_words), // the value plus one
+                            NEW(uint32_t, recording->run.memory_words)};
+    for (ValueId id = 0; id < recording->values.count; id++) {
+        const Value *value = &history->values[id];
+        uint32_t *holder = &holders[value->in_memory][value->address];
+        history->earlier[id] = *holder - 1;
+        history->later[id] = NO_VALUE;
+        if (*holder)
+            history->later[*holder - 1] = id;
+        *holder = id + 1;
+        Inputs inputs = value_inputs(recording, id);
+        history->is_constant[id] =
+            value->producer != NO_EVENT || starts_constant(history->diagnosis, value);
+        for (uint32_t i = 0; i < inputs.count; i++) {
+            if (history->is_constant[inputs.items[i]])
+                continue;
+            const Event *event = &history->events[value->producer];
+            history->is_constant[id] = false;
+            history->varying[event->slot] |= 1U << operand_index(event->op, i);
+        }
+    }
+    memory_free(holders[0]);
+    memory_free(holders[1]);
+}
+
+static void clear_values(History *history) {
+    for (ValueId id = (ValueId)history->recording->values.count; id--;) {
+        history->is_cleared[id] |= is_right_result(history->diagnosis, id);
+        Inputs causes =
+            history->is_cleared[id] ? value_causes(history->recording, id) : (Inputs){0};
+        for (uint32_t i = 0; i < causes.count; i++)
+            history->is_cleared[causes.items[i]] = true;
+    }
+}
+
+// With lines, even a mistake that seldom shows is a line's.
+static bool is_lone_slip(const Diagnosis *diagnosis) {
+    size_t count = diagnosis->wrong.count;
+    const uint32_t *wrong = diagnosis->wrong.items;
+    return !diagnosis->recording.program->files.count &&
+           (count <= 2 ||
+            (wrong[count - 1] - wrong[0] < VLEN && diagnosis->workload->shape.batch > VLEN));
+}
+
+History history_make(const Diagnosis *diagnosis) {
+    const Recording *recording = &diagnosis->recording;
+    size_t count = recording->values.count, slots = recording->program->slots.count;
+    History history = {.diagnosis = diagnosis,
+                       .recording = recording,
+                       .program = recording->program,
+                       .values = recording->values.items,
+                       .events = recording->events.items,
+                       .earlier = NEW(ValueId, count),
+                       .later = NEW(ValueId, count),
+                       .is_constant = NEW(bool, count),
+                       .is_cleared = NEW(bool, count),
+                       .varying = NEW(uint8_t, slots),
+                       .first_run = NEW(EventId, slots)};
+    link_values(&history);
+    clear_values(&history);
+    memset(history.first_run, 0xFF, slots * sizeof(EventId));
+    for (EventId id = (EventId)recording->events.count; id--;) {
+        history.first_run[history.events[id].slot] = id;
+        history.has_jumps |= op_jumps(history.events[id].op);
+    }
+    history.is_lone_slip = !history.has_jumps && is_lone_slip(diagnosis);
+    if (diagnosis->reached)
+        history.walks = walks_follow(diagnosis->workload->shape, diagnosis->start);
+    return history;
+}
+
+void history_free(History *history) {
+    memory_free(history->earlier);
+    memory_free(history->later);
+    memory_free(history->is_constant);
+    memory_free(history->is_cleared);
+    memory_free(history->first_run);
+    memory_free(history->varying);
+    walks_free(&history->walks);
+}
+
+bool history_are_alike(const History *history, uint32_t slot, uint32_t other) {
+    const Program *program = history->program;
+    Origin a = program_origin(program, slot), b = program_origin(program, other);
+    return slot == other || (a.line && a.line == b.line && a.caller == b.caller &&
+                             program->slots.items[slot].op == program->slots.items[other].op);
+}
+
+uint32_t history_node_of(const History *history, uint32_t word) {
+    for (uint32_t node = 0; node < history->walks.nodes; node++)
+        if (history->diagnosis->start[HEADER_WORDS + node] == word)
+            return node;
+    return NO_NODE;
+}
+
+uint32_t history_memory_at(const History *history, uint32_t address, uint32_t cycle) {
+    ValueId held = recording_holds(history->recording, true, address);
+    for (; held != NO_VALUE; held = history->earlier[held]) {
+        const Event *maker = history_maker(history, held);
+        if (!maker || maker->cycle < cycle)
+            return history->values[held].word;
+    }
+    return history->diagnosis->start[address];
+}
+
+void history_format_place(Text *text, const History *history, ValueId value) {
+    const Value *word = &history->values[value];
+    if (word->in_memory)
+        text_printf(text, "memory word %u", (uint32_t)word->address);
+    else
+        scratch_format(text, history->program, word->address);
+}
+
+void history_format_slot(Text *text, const History *history, EventId id) {
+    const Event *event = &history->events[id];
+    text_printf(text, "pc %u, %s slot %u", event->pc, engine_names[event_engine(event)],
+                event->position);
+}
+
+void word_format(Text *text, uint32_t word) {
+    enum { MAX_DECIMAL = 1 << 20 };
+    if (word < MAX_DECIMAL || -word < MAX_DECIMAL)
+        text_printf(text, "%d", (int32_t)word);
+    else
+        text_printf(text, "0x%08X", word);
+}

@@ -1,0 +1,23 @@
+// A builder's program without its scheduler: one slot to a bundle, in the order in which it made
+// them.
+#ifndef VLIW_JUDGE_DIAGNOSIS_SEQUENCE_H
+#define VLIW_JUDGE_DIAGNOSIS_SEQUENCE_H
+
+#include "judge/diagnosis/history.h"
+
+typedef struct {
+    uint32_t block, rank; // the first pc of its straight piece of code, and its turn there
+    uint32_t slot;        // in the scheduled program
+} Turn;
+
+typedef struct {
+    Program program;
+    ARRAY(Turn) turns;   // by its slots
+    uint32_t *positions; // by the scheduled program's slots
+} Sequence;
+
+// False if the order is not known. Free it either way.
+bool sequence_make(Sequence *self, const History *history);
+void sequence_free(Sequence *self);
+
+#endif

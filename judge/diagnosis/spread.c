@@ -1,0 +1,377 @@
+#include "judge/diagnosis/spread.h"
+
+enum { WORK_PER_EDIT = 6 };
+
+static int by_line(const void *left, const void *right) {
+    const SlotTraits *a = left, *b = right;
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    if (a->serial != b->serial)
+        return a->serial < b->serial ? -1 : 1;
+    return a->slot < b->slot ? -1 : 1;
+}
+
+static uint32_t sources_of(const History *history, const Event *event) {
+    uint32_t hash = 0;
+    Inputs inputs =
+        event->write_count ? value_inputs(history->recording, event->first_write) : (Inputs){0};
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        const Event *maker = history_maker(history, inputs.items[i]);
+        bool is_made = maker && !history->is_constant[inputs.items[i]];
+        hash = hash * (OP_COUNT + 1) + (is_made ? 1U + op_scalar_form(maker->op) : 0);
+    }
+    return hash;
+}
+
+// Slots that work on a walker long after it went wrong are at no step.
+static uint32_t step_of(const History *history, uint32_t slot) {
+    const Event *event = &history->events[history->first_run[slot]];
+    if (!history->diagnosis->marks || !event->write_count)
+        return 0;
+    Inputs inputs = value_inputs(history->recording, event->first_write);
+    uint32_t step = 0;
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        Mark mark = history->diagnosis->marks[inputs.items[i]];
+        if (mark.walker != NO_WALKER && mark.distance < PART_DISTANCE)
+            step = MAX(step, 1U + mark.step);
+    }
+    return step;
+}
+
+static SlotTraits traits_of(const History *history, uint32_t slot) {
+    Origin origin = program_origin(history->program, slot);
+    return (SlotTraits){slot,
+                        origin.line,
+                        origin.caller,
+                        origin.serial,
+                        sources_of(history, &history->events[history->first_run[slot]]),
+                        step_of(history, slot)};
+}
+
+Spreader spreader_make(const History *history) {
+    return (Spreader){history, .lanes = NEW(uint8_t, history->recording->run.scratch_words)};
+}
+
+void spreader_free(Spreader *self) {
+    ARRAY_FREE(self->by_line);
+    memory_free(self->lanes);
+    ARRAY_FREE(self->own);
+    ARRAY_FREE(self->others);
+}
+
+void spreader_list_lines(Spreader *self) {
+    const Program *program = self->history->program;
+    if (self->by_line.count)
+        return;
+    for (uint32_t slot = 0; slot < program->slots.count; slot++)
+        if (self->history->first_run[slot] != NO_EVENT)
+            ARRAY_PUSH(self->by_line, traits_of(self->history, slot));
+    if (program->origins.count && self->by_line.count)
+        qsort(self->by_line.items, self->by_line.count, sizeof(SlotTraits), by_line);
+}
+
+static bool have_alike_operands(const Repair *repair, const Slot *own, const Slot *other) {
+    if (own->op != other->op &&
+        (repair->scope & SAME_OPERATION || !op_is_pure(own->op) || !op_is_pure(other->op) ||
+         memcmp(op_table[own->op].roles, op_table[other->op].roles, MAX_OPERANDS) != 0))
+        return false;
+    for (unsigned i = 0; repair->scope & SAME_CONSTANTS && i < MAX_OPERANDS; i++)
+        if (repair->constants >> i & 1 && own->operands[i] != other->operands[i])
+            return false;
+    return true;
+}
+
+static bool have_traits(Scope scope, const SlotTraits *own, const SlotTraits *other) {
+    return (!(scope & SAME_CALLER) || own->caller == other->caller) &&
+           (!(scope & SAME_SOURCES) || own->sources == other->sources) &&
+           (!(scope & SAME_STEP) || own->step == other->step);
+}
+
+// In `by_line`, the first slot of that line or a later one.
+static size_t line_start(const Spreader *self, uint32_t line) {
+    size_t low = 0, high = self->by_line.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (self->by_line.items[middle].line < line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void list_slots(Spreader *self, const Repair *repair, SlotList *list) {
+    const Slot *slots = self->history->program->slots.items;
+    list->count = 0;
+    if (repair->scope & SAME_SLOT) {
+        ARRAY_PUSH(*list, repair->slot);
+        return;
+    }
+    spreader_list_lines(self);
+    SlotTraits own = traits_of(self->history, repair->slot);
+    size_t start = line_start(self, own.line), end = line_start(self, own.line + 1);
+    for (const SlotTraits *other = self->by_line.items + start; other < self->by_line.items + end;
+         other++)
+        if (have_traits(repair->scope, &own, other) &&
+            have_alike_operands(repair, &slots[repair->slot], &slots[other->slot]))
+            ARRAY_PUSH(*list, other->slot);
+    self->work += end - start + WORK_PER_EDIT * list->count;
+}
+
+const SlotList *spreader_slots(Spreader *self, const Repair *repair) {
+    list_slots(self, repair, &self->own);
+    return &self->own;
+}
+
+// The slots like the one that an event ran.
+static const SlotList *list_others(Spreader *self, EventId event) {
+    Repair like = repair_of_event(self->history, event, REPAIR_REMOVAL, 0, 0);
+    bool has_line = program_origin(self->history->program, like.slot).line;
+    like.scope = SAME_OPERATION | (has_line ? SAME_CALLER : SAME_SOURCES);
+    list_slots(self, &like, &self->others);
+    return &self->others;
+}
+
+static void start_lanes(Spreader *self) {
+    memset(self->lanes, 0, self->history->recording->run.scratch_words);
+}
+
+// For each slot of the scope in turn. A load_offset's lanes share their destination.
+static uint32_t next_lane(Spreader *self, const Slot *slot, uint32_t index) {
+    bool is_offset = op_table[slot->op].roles[index] == ROLE_OFFSET;
+    uint32_t address = slot->operands[is_offset ? 0 : index];
+    return self->lanes[address % self->history->recording->run.scratch_words]++ % VLEN;
+}
+
+static size_t position_in(const SlotList *list, uint32_t slot) {
+    size_t at = 0;
+    while (at < list->count && list->items[at] != slot)
+        at++;
+    return at;
+}
+
+static uint64_t time_made(const Program *program, uint32_t slot) {
+    return (uint64_t)program_origin(program, slot).serial << 32 | slot;
+}
+
+// Of the fellows, the last before a slot or the first after it, as it is for the repair's own. A
+// slot that is its own fellow follows another of its operands.
+static size_t nearest_fellow(const Spreader *self, const Repair *repair, uint32_t slot,
+                             size_t *passed) {
+    const Program *program = self->history->program;
+    while (*passed < self->others.count &&
+           time_made(program, self->others.items[*passed]) < time_made(program, slot))
+        ++*passed;
+    return *passed - (time_made(program, repair->fellow) < time_made(program, repair->slot));
+}
+
+// Eight scalar slots may go with one vector slot. A slot with no fellow stays as it is.
+static bool follow_fellows(Spreader *self, const Repair *repair, Patch *patch) {
+    const Slot *slots = self->history->program->slots.items;
+    const SlotList *fellows = list_others(self, self->history->first_run[repair->fellow]);
+    size_t own = position_in(&self->own, repair->slot),
+           fellow = position_in(fellows, repair->fellow);
+    size_t each = 2 * self->own.count > VLEN * fellows->count ? VLEN : 1,
+           stride = 2 * fellows->count > VLEN * self->own.count ? VLEN : 1, passed = 0;
+    uint32_t apart = repair->number - (uint32_t)(own % each) -
+                     slots[repair->fellow].operands[repair->fellow_index];
+    for (size_t i = 0; i < patch->edits.count; i++) {
+        SlotEdit *edit = &patch->edits.items[i];
+        size_t at = repair->rule == RULE_PAIR ? fellow + (i / each - own / each) * stride
+                                              : nearest_fellow(self, repair, edit->index, &passed);
+        if (at < fellows->count)
+            edit->slot.operands[repair->index] =
+                slots[fellows->items[at]].operands[repair->fellow_index] + apart +
+                (uint32_t)(i % each);
+    }
+    return true;
+}
+
+static bool change_addresses(Spreader *self, const Repair *repair, Patch *patch) {
+    const Slot *own = &self->history->program->slots.items[repair->slot];
+    uint32_t shift = repair->number - own->operands[repair->index];
+    if (repair->rule == RULE_FOLLOW || repair->rule == RULE_PAIR)
+        return follow_fellows(self, repair, patch);
+    start_lanes(self);
+    ARRAY_EACH (SlotEdit, edit, patch->edits) {
+        uint32_t *operand = &edit->slot.operands[repair->index];
+        if (repair->rule == RULE_SAME)
+            *operand = repair->number;
+        else if (repair->rule == RULE_SHIFT)
+            *operand += shift;
+        else if (repair->rule == RULE_LANE)
+            *operand += next_lane(self, &edit->slot, repair->index);
+        else
+            *operand -= (uint32_t)(edit - patch->edits.items) % VLEN;
+    }
+    return true;
+}
+
+// In the slot's first run.
+static uint32_t constant_of(const History *history, uint32_t slot, uint32_t index) {
+    const Event *event = &history->events[history->first_run[slot]];
+    const uint8_t *roles = op_table[event->op].roles;
+    if (!role_reads(roles[index]))
+        return history->program->slots.items[slot].operands[index];
+    uint32_t at = 0;
+    for (uint32_t i = 0; i < index; i++)
+        at += role_reads(roles[i]) ? role_words(roles[i]) : 0;
+    return history->values[event_reads(history->recording, event)[at]].word;
+}
+
+uint32_t spreader_first_constant(Spreader *self, const Repair *repair) {
+    return constant_of(self->history, spreader_slots(self, repair)->items[0], repair->index);
+}
+
+static bool change_constants(const Spreader *self, const Repair *repair, Patch *patch) {
+    const History *history = self->history;
+    const Slot *own = &history->program->slots.items[repair->slot];
+    uint32_t old = repair->read == NO_VALUE ? own->operands[repair->index]
+                                            : history->values[repair->read].word;
+    uint32_t first = constant_of(history, self->own.items[0], repair->index);
+    uint32_t factor = repair->rule == RULE_SHIFT;
+    if (repair->rule == RULE_SCALE) {
+        int64_t had = (int32_t)(old - first), needs = (int32_t)(repair->number - first);
+        if (!had || needs % had)
+            return false;
+        factor = (uint32_t)(needs / had);
+    }
+    // An index is a constant only until the first hash is done.
+    for (size_t i = 0; repair->read != NO_VALUE && i < self->own.count; i++)
+        if (history->varying[self->own.items[i]] >> repair->index & 1)
+            return false;
+    patch->formula = (Formula){factor, repair->number - old * factor, 0};
+    patch->twist = repair->read == NO_VALUE ? TWIST_NONE : TWIST_INPUT;
+    for (size_t i = 0; !patch->twist && i < patch->edits.count; i++) {
+        uint32_t *operand = &patch->edits.items[i].slot.operands[repair->index];
+        *operand = formula_apply(patch->formula, *operand);
+    }
+    return true;
+}
+
+// The lanes that were written with the wanted value go with it.
+static void give_recorded_lanes(const History *history, const Repair *repair, Patch *patch) {
+    const Event *event = &history->events[repair->event];
+    const Value *wanted = &history->values[repair->wanted];
+    Span span = slot_span(&history->program->slots.items[repair->slot], repair->index);
+    if (wanted->in_memory)
+        span = (Span){history->values[event_reads(history->recording, event)[0]].word,
+                      event->write_count};
+    patch->twist = TWIST_RECORDED;
+    for (uint32_t lane = 0; lane < span.length; lane++) {
+        ValueId other = repair->wanted + span.address + lane - wanted->address;
+        if (other == repair->wanted ||
+            (other < history->recording->values.count && wanted->producer != NO_EVENT &&
+             history->values[other].producer == wanted->producer)) {
+            patch->lanes |= 1U << lane;
+            patch->words[lane] = history->values[other].word;
+        }
+    }
+    for (EventId id = history->first_run[repair->slot]; id < repair->event; id++)
+        patch->earlier_runs += history->events[id].slot == repair->slot;
+}
+
+// One read can be given any value. All the reads of a line can only be moved past one write.
+static bool change_order(Spreader *self, const Repair *repair, Patch *patch) {
+    const History *history = self->history;
+    EventId partner = repair_partner(history, repair);
+    if (repair->scope & SAME_SLOT) {
+        give_recorded_lanes(history, repair, patch);
+        return true;
+    }
+    if (history->events[partner].cycle == history->events[repair->event].cycle) {
+        patch->twist = TWIST_NEWER;
+        return true;
+    }
+    patch->twist = TWIST_OLDER;
+    const SlotList *writers = list_others(self, partner);
+    ARRAY_EACH (const uint32_t, writer, *writers)
+        ARRAY_PUSH(patch->writers, *writer);
+    return history->earlier[repair->read] == repair->wanted;
+}
+
+static void change_slots(const Repair *repair, Patch *patch) {
+    ARRAY_EACH (SlotEdit, edit, patch->edits) {
+        Slot *slot = &edit->slot;
+        if (repair->kind == REPAIR_SWAP) {
+            uint32_t first = slot->operands[repair->index];
+            slot->operands[repair->index] = slot->operands[repair->number];
+            slot->operands[repair->number] = first;
+        } else {
+            slot->op = repair->kind == REPAIR_REMOVAL ? OP_NOTE : (uint8_t)repair->number;
+        }
+    }
+}
+
+static bool change(Spreader *self, const Repair *repair, Patch *patch) {
+    switch (repair->kind) {
+    case REPAIR_DESTINATION:
+    case REPAIR_OPERAND:
+        return change_addresses(self, repair, patch);
+    case REPAIR_CONSTANT:
+        return change_constants(self, repair, patch);
+    case REPAIR_ORDER:
+        return change_order(self, repair, patch);
+    case REPAIR_RESULT:
+        patch->twist = TWIST_OUTPUT;
+        patch->formula = (Formula){repair->index == OP_MUL ? repair->number : 1,
+                                   repair->index == OP_ADD ? repair->number : 0,
+                                   repair->index == OP_XOR ? repair->number : 0};
+        return true;
+    default:
+        change_slots(repair, patch);
+        return true;
+    }
+}
+
+static bool has_rule(const Repair *repair) {
+    if (repair->kind == REPAIR_CONSTANT)
+        return repair->rule <= RULE_SCALE;
+    if (repair->kind != REPAIR_OPERAND && repair->kind != REPAIR_DESTINATION)
+        return repair->rule == RULE_SAME;
+    return repair->rule != RULE_SCALE && (repair->rule < RULE_FOLLOW || repair->fellow != NO_SLOT);
+}
+
+static bool is_within(const Slot *slot, uint32_t scratch_words) {
+    for (unsigned i = 0; i < MAX_OPERANDS; i++) {
+        Span span = slot_span(slot, i);
+        if (span.length && (uint64_t)span.address + span.length > scratch_words)
+            return false;
+    }
+    return true;
+}
+
+bool spreader_patch(Spreader *self, Repair *repair, Patch *patch) {
+    const Slot *slots = self->history->program->slots.items;
+    if (!has_rule(repair))
+        return false;
+    *patch = (Patch){.edits = patch->edits, .writers = patch->writers, .operand = repair->index};
+    patch->edits.count = patch->writers.count = 0;
+    spreader_slots(self, repair);
+    ARRAY_EACH (const uint32_t, slot, self->own)
+        ARRAY_PUSH(patch->edits, (SlotEdit){*slot, slots[*slot]});
+    if (!change(self, repair, patch))
+        return false;
+    bool is_address = repair->kind == REPAIR_OPERAND || repair->kind == REPAIR_DESTINATION;
+    size_t kept = 0;
+    ARRAY_EACH (const SlotEdit, edit, patch->edits) {
+        const Slot *slot = &edit->slot, *old = &slots[edit->index];
+        if (!is_within(slot, self->history->recording->run.scratch_words) ||
+            (is_address && edit->index == repair->slot &&
+             slot->operands[repair->index] != repair->number))
+            return false;
+        if (patch->twist || slot->op != old->op ||
+            memcmp(slot->operands, old->operands, sizeof old->operands) != 0)
+            patch->edits.items[kept++] = *edit;
+    }
+    patch->edits.count = kept;
+    bool is_immediate = repair->kind == REPAIR_CONSTANT && !patch->twist;
+    if (kept && (is_address || is_immediate) &&
+        slots[repair->slot].operands[repair->index] == repair->number) {
+        repair->slot = patch->edits.items[0].index;
+        repair->event = self->history->first_run[repair->slot];
+        repair->number = patch->edits.items[0].slot.operands[repair->index];
+        repair->read = repair->wanted = NO_VALUE;
+    }
+    return kept;
+}
