@@ -22,6 +22,7 @@ library_sources += files(
   'stagger.c',
   'sums.c',
   'trees.c',
+  'whole.c',
   'windows.c',
   'xor.c',
 )

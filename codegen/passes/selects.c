@@ -94,7 +94,7 @@ static Estimate work_after(Estimate work, const DagNode *node, SelectMove move) 
 }
 
 // Returns whether there are any.
-static bool choose_moves(const Dag *dag, const uint32_t *uses, bool *is_moved) {
+static bool choose_moves(const Dag *dag, bool *is_moved) {
     const Machine *machine = dag->facts.machine;
     Estimate work = estimate_work(dag);
     bool flow_binds = work.flow > (estimate_arithmetic_cycles(&work, machine) - work.flow_idle) *
@@ -103,6 +103,7 @@ static bool choose_moves(const Dag *dag, const uint32_t *uses, bool *is_moved) {
     if (flow_binds && work.flow < work.flow_idle * machine->slots[ENGINE_FLOW])
         return false;
     SelectMove *moves = NEW(SelectMove, dag->nodes.count);
+    uint32_t *uses = dag_count_uses(dag);
     size_t count = 0, taken = 0;
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
@@ -111,6 +112,7 @@ static bool choose_moves(const Dag *dag, const uint32_t *uses, bool *is_moved) {
         if (move.lanes && move.selects)
             moves[count++] = move;
     }
+    memory_free(uses);
     qsort(moves, count, sizeof(SelectMove), compare_moves);
     for (; taken < count; taken++) {
         Estimate after = work_after(work, node_at(dag, moves[taken].id), moves[taken]);
@@ -147,7 +149,8 @@ static bool are_like_sums(const Dag *dag, DagId first, DagId second, unsigned mo
 }
 
 // Their difference is a third like them, whose broadcasts are subtracted once. It takes the place
-// of the first, so a whole tree needs no more multiply-adds than it had selects.
+// of the first, so a whole tree needs no more multiply-adds than it had selects. It may need
+// further broadcasts, which only a trial can price, so this is done only where a plan says.
 static DagId subtract_like_sums(DagBuilder *builder, DagId first, DagId second) {
     DagNode a = *node_at(&builder->dag, first), b = *node_at(&builder->dag, second);
     if (a.op != OP_MULTIPLY_ADD)
@@ -157,15 +160,11 @@ static DagId subtract_like_sums(DagBuilder *builder, DagId first, DagId second) 
                               subtract_like_sums(builder, a.args[2], b.args[2]));
 }
 
-static DagId move(Rewrite *rewrite, DagId id, const uint32_t *uses) {
+static DagId move(Rewrite *rewrite, DagId id) {
     DagBuilder *builder = &rewrite->builder;
     DagNode node = rewrite_args(rewrite, id);
     if (node.op == OP_SELECT) {
-        DagId difference =
-            uses[node_at(rewrite->old, id)->args[1]] == 1 &&
-                    are_like_sums(&builder->dag, node.args[1], node.args[2], MAX_SELECT_DEPTHS)
-                ? subtract_like_sums(builder, node.args[1], node.args[2])
-                : build_binary(builder, OP_SUB, node.args[1], node.args[2]);
+        DagId difference = build_binary(builder, OP_SUB, node.args[1], node.args[2]);
         return build_multiply_add(builder, node.args[0], difference, node.args[2]);
     }
     BitStep parts = as_bit_step(rewrite->old, node_at(rewrite->old, id));
@@ -178,14 +177,8 @@ static DagId move(Rewrite *rewrite, DagId id, const uint32_t *uses) {
     return build_select(builder, bit, add_to_leaves(builder, base, step), base);
 }
 
-typedef struct {
-    uint32_t *uses;
-    bool *is_moved;
-} ChosenMoves;
-
-static DagId move_if_chosen(Rewrite *rewrite, DagId id, void *context) {
-    const ChosenMoves *chosen = context;
-    return chosen->is_moved[id] ? move(rewrite, id, chosen->uses) : 0;
+static DagId move_if_chosen(Rewrite *rewrite, DagId id, void *is_moved) {
+    return ((const bool *)is_moved)[id] ? move(rewrite, id) : 0;
 }
 
 // The leaves of the tree that a sum becomes, where its base is already what it will be.
@@ -202,6 +195,17 @@ static uint32_t leaves_as_selects(const Rewrite *rewrite, const uint32_t *uses, 
     return has_two ? 4 : UINT32_MAX;
 }
 
+static DagId select_as_planned(Rewrite *rewrite, DagId id, uint32_t steps) {
+    DagBuilder *builder = &rewrite->builder;
+    DagNode select = rewrite_args(rewrite, id);
+    DagId set = select.args[1], clear = select.args[2];
+    if (steps < (is_uniform(&builder->dag, set) ? STEP_NO_LEAVES : STEP_NO_TREES) ||
+        !are_like_sums(&builder->dag, set, clear, MAX_SELECT_DEPTHS))
+        return 0;
+    return build_multiply_add(builder, select.args[0], subtract_like_sums(builder, set, clear),
+                              clear);
+}
+
 static DagId move_as_planned(Rewrite *rewrite, DagId id, void *uses) {
     const Dag *dag = rewrite->old;
     const DagNode *node = node_at(dag, id);
@@ -209,18 +213,13 @@ static DagId move_as_planned(Rewrite *rewrite, DagId id, void *uses) {
         return 0;
     uint32_t steps = even_share(dag->facts.plan.arithmetic_steps,
                                 (uint32_t)MAX(node->origin.group, 0), dag->facts.groups);
-    if (node->op == OP_SELECT) {
-        DagId set = rewritten(rewrite, node->args[1]), clear = rewritten(rewrite, node->args[2]);
-        const Dag *built = &rewrite->builder.dag;
-        bool is_moved = steps >= (is_uniform(built, set) ? STEP_NO_LEAVES : STEP_NO_TREES) &&
-                        are_like_sums(built, set, clear, MAX_SELECT_DEPTHS);
-        return is_moved ? move(rewrite, id, uses) : 0;
-    }
+    if (node->op == OP_SELECT)
+        return select_as_planned(rewrite, id, steps);
     BitStep parts = as_bit_step(dag, node);
     bool is_moved = steps < STEP_NO_SUMS && parts.bit &&
                     (!parts.step || is_uniform(dag, parts.step)) &&
                     leaves_as_selects(rewrite, uses, parts) <= (steps == STEP_ONE_BIT_SUMS ? 2 : 4);
-    return is_moved ? move(rewrite, id, uses) : 0;
+    return is_moved ? move(rewrite, id) : 0;
 }
 
 void balance_selects(Dag *dag) {
@@ -233,11 +232,10 @@ void balance_selects(Dag *dag) {
     // A tree that has grown may grow again.
     bool has_moved = true;
     for (uint32_t leaves = 1; has_moved && leaves <= MOST_LEAVES_DOUBLED; leaves *= 2) {
-        ChosenMoves chosen = {dag_count_uses(dag), NEW(bool, dag->nodes.count)};
-        has_moved = choose_moves(dag, chosen.uses, chosen.is_moved);
+        bool *is_moved = NEW(bool, dag->nodes.count);
+        has_moved = choose_moves(dag, is_moved);
         if (has_moved)
-            dag_rewrite(dag, move_if_chosen, &chosen);
-        memory_free(chosen.uses);
-        memory_free(chosen.is_moved);
+            dag_rewrite(dag, move_if_chosen, is_moved);
+        memory_free(is_moved);
     }
 }
