@@ -54,7 +54,7 @@ PackOrder pack_order(const Program *program) {
 }
 
 PassSet pack_passes_after(const PackOrder *order, PackStep step) {
-#define STEP_OF_PASS(upper, name, scope, function, spends, its_step, needs) PACK_##its_step,
+#define STEP_OF_PASS(upper, name, scope, function, its_step, needs) PACK_##its_step,
     static const PackStep steps_by_pass[PASS_COUNT] = {PASSES(STEP_OF_PASS)};
     PassSet later = 0;
     for (const PackStep *each = order->steps + PACK_STEP_COUNT - 1; *each != step; each--)

@@ -17,22 +17,20 @@ PASSES(PASS_PROTOTYPE) // NOLINT(readability-redundant-declaration): rows may sh
 #define ALL_PASSES ((PassSet)((UINT64_C(1) << PASS_COUNT) - 1))
 
 typedef enum { SCOPE_NODE, SCOPE_GRAPH, SCOPE_PROGRAM, SCOPE_SCHEDULE } PassScope;
-typedef enum { SPENDS_NOTHING, SPENDS_SOME, SPENDS_MUCH } Spending;
 
 // A rule for nodes has both functions: one for a graph alone, and one for a program.
 typedef struct {
     const char *name;
     PassScope scope;
     PassSet needs;
-    Spending spends;
     void (*on_graph)(Dag *dag);
     void (*on_program)(Compilation *compilation);
 } PassInfo;
 extern const PassInfo pass_table[PASS_COUNT];
 
-// Those that are not skipped, spend no more than `most` and have what they need. Each that is left
-// out though it was not skipped gets a remark.
-PassSet passes_to_run(const PassOptions *options, Spending most);
+// Those that are not skipped and have what they need. Each that is left out though it was not
+// skipped gets a remark.
+PassSet passes_to_run(const PassOptions *options);
 // Runs one pass on one graph. Fails if it needs a whole program, or a pass that has not run.
 bool pass_run(Dag *dag, Pass pass, Error *error);
 // Builds each node again, under the rules that are in force.

@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #define NEEDS(upper) (PASS_BIT(PASS_##upper))
-#define PASS_ROW(upper, name, scope, function, spends, step, needs)                                \
-    {#name, SCOPE_##scope, needs, SPENDS_##spends, FUNCTION_OF_##scope(function)},
+#define PASS_ROW(upper, name, scope, function, step, needs)                                        \
+    {#name, SCOPE_##scope, needs, FUNCTION_OF_##scope(function)},
 #define FUNCTION_OF_NODE(function) rebuild_graph, function
 #define FUNCTION_OF_GRAPH(function) function, NULL
 #define FUNCTION_OF_PROGRAM(function) NULL, function
@@ -50,15 +50,13 @@ static Pass missing_need(Pass pass, PassSet present) {
     return missing ? (Pass)__builtin_ctzll(missing) : PASS_COUNT;
 }
 
-PassSet passes_to_run(const PassOptions *options, Spending most) {
+PassSet passes_to_run(const PassOptions *options) {
     PassSet running = PASS_BIT(PASS_INPUT) | PASS_BIT(PASS_LOWER);
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
         Pass missing = missing_need(pass, running);
         if (options->skip >> pass & 1)
             continue;
-        if (pass_table[pass].spends > most)
-            remark_add(options->remarks, 0, pass_name(pass), "left out, since scratch is short");
-        else if (missing != PASS_COUNT)
+        if (missing != PASS_COUNT)
             remark_add(options->remarks, 0, pass_name(pass), "left out, since it needs %s",
                        pass_name(missing));
         else

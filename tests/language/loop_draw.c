@@ -72,6 +72,11 @@ static const char *const wild_statements[] = {
     "p[few[i]] += V;",
     "t = (t << 5) - t + V;",
     "if (T) at = i;",
+    "q[i] = (i > L % 3 ? a[i - 1] : C) + (i + L < length ? a[i + L] : i == D);",
+    "if (i == length - 1 || i < D || length - D < i) S",
+    "edge[few[i]] += V;",
+    "if (T) { p[k & 255] = V; k++; } else q[i] = V;",
+    "if (T) p[i] = V; else q[length] = V;",
     "q[i] = a[(i + D) % 4] + V;",
     "q[199 - i] = a[180 - i] + V;",
     "for (word j = 0; j < L; j++) s += a[i + j] * few[j];",
@@ -125,6 +130,9 @@ static const char *const nests[] = {
     "x; }",
     "H for (word j = 0; j <= few[4]; j++) p[128 * j + i] += V;",
     "H for (word j = 0; j <= few[4]; j++) q[16 * j + i] = q[16 * j + i + D] + V;",
+    "for (word h = 1; h < 20; h *= 2) for (word i = h; i < 3 * h; i++) S",
+    "{ word z[16]; H unroll (j = 0; j < 16; j++) z[j] = z[j] * C + a[i + j]; unroll (j = 0; j < "
+    "16; j++) q[j] = z[j]; }",
     "H { u = V; for (word j = 0; j < few[i]; j++) for (word z = j; z < few[7] + 2; z++) u += a[z]; "
     "}",
     "H { word x = i; if (few[8]) while (x & 1) x = x / 2 >> few[x]; else x = V; q[i] = x; }",
@@ -186,12 +194,13 @@ static void draw_loop(LoopDrawer *self) {
     text_free(&count);
 }
 
-void loop_draw(Text *text, uint64_t seed) {
-    LoopDrawer self = {text, {seed}, seed % 2 ? 3 : 24};
+static void start_source(const LoopDrawer *self, uint64_t seed, const char *more_arrays) {
+    Text *text = self->text;
     // With every array written there is no word for a guarded store to go to.
     bool writes_all = seed % 7 == 0;
     text_printf(text, "%s word n, a[700] = random(), few[700] = random(3);\n",
                 writes_all ? "memory" : "input");
+    text_add(text, more_arrays);
     text_add(text, "output word p[700] = random(), q[700] = random(), total = 5, last[16], edge[5] "
                    "= random(), tail[151] = random();\n"
                    "void main() {\n"
@@ -200,10 +209,37 @@ void loop_draw(Text *text, uint64_t seed) {
                    "vec w = lane;\n");
     if (writes_all)
         text_add(text, "n = length; a[length] = 7; few[length] = 1;\n");
+}
+#define SOURCE_END "last[0:8] = {s, t, u, m, k, previous, best, at};\nlast[8:8] = w;\n}\n"
+
+// More variables than a small scratch holds. Some can be worked out again, and the others have the
+// words that they came from to wait in, unless a loop uses those.
+static const char *const crowd_starts[] = {"spare[8 * i:8] * C", "a[8 * i:8] + C",
+                                           "spare[8 * i:8] ^ w"};
+static const char *const crowd_uses[] = {"", "H crowd[D] += V;\n", "H s += spare[i];\n",
+                                         "H if (R) { few_more[D] = V; spare[D] = V; }\n"};
+
+void crowd_draw(Text *text, uint64_t seed) {
+    LoopDrawer self = {text, {seed}, 24};
+    start_source(&self, seed, "output word spare[192] = random();\n");
+    draw(&self, "vec crowd[20]; word few_more[24];\nunroll (i = 0; i < 20; i++) crowd[i] = ", 0,
+         "");
+    draw(&self, PICK(&self, crowd_starts), 0, "");
+    text_add(text, ";\nunroll (i = 0; i < 24; i++) few_more[i] = spare[160 + i] + 1;\n");
+    draw_loop(&self);
+    draw(&self, PICK(&self, crowd_uses), 1, "length");
+    text_add(text, "unroll (i = 0; i < 20; i++) spare[8 * i:8] = crowd[i] + s;\n"
+                   "unroll (i = 0; i < 24; i++) spare[160 + i] = few_more[23 - i];\n");
+    text_add(text, SOURCE_END);
+}
+
+void loop_draw(Text *text, uint64_t seed) {
+    LoopDrawer self = {text, {seed}, seed % 2 ? 3 : 24};
+    start_source(&self, seed, "");
     bool is_nested = random_one_in(&self.random, 6);
     text_add(text, is_nested ? "for (word round = 0; round <= few[3]; round++) {\n" : "");
     for (uint32_t left = 1 + random_below(&self.random, 2); left; left--)
         draw_loop(&self);
     text_add(text, is_nested ? "}\n" : "");
-    text_add(text, "last[0:8] = {s, t, u, m, k, previous, best, at};\nlast[8:8] = w;\n}\n");
+    text_add(text, SOURCE_END);
 }

@@ -8,5 +8,7 @@
 enum { MAX_DRAWN_COUNT = 150 };
 
 void loop_draw(Text *text, uint64_t seed);
+// One with about 200 words of variables that live across its loops.
+void crowd_draw(Text *text, uint64_t seed);
 
 #endif

@@ -99,7 +99,30 @@ START_TEST(sources_agree_when_scratch_is_short) {
     ck_assert_uint_ge(spilled, cases / 40);
 }
 
+START_TEST(loops_agree_when_variables_are_spilled) {
+    uint32_t cases = test_cases(12), spilled = 0;
+    for (uint32_t seed = 0; seed < cases; seed++) {
+        Text text = {0};
+        crowd_draw(&text, seed);
+        Machine machine = machine_default();
+        machine.scratch_words = 96 + 8 * (seed % 12);
+        Remarks remarks = {0};
+        Agreement terms = {&machine, (Contract)(seed % 3), 40, true, {.remarks = &remarks}};
+        Error error;
+        bool agrees = source_agrees_under(text.chars, &terms, NULL, 0, &error);
+        if (!agrees && error.kind != ERROR_NO_FIT) {
+            fputs(text.chars, stderr);
+            ck_abort_msg("seed %u: %s", seed, error.message);
+        }
+        spilled += agrees && mentions(&remarks, "live across jumps");
+        ARRAY_FREE(remarks);
+        text_free(&text);
+    }
+    ck_assert_uint_ge(spilled, cases / 3);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, loops_agree_when_variables_are_spilled);
     tcase_add_test(tests, sources_agree_when_scratch_is_short);
     tcase_add_test(tests, loops_agree_with_the_interpreter_at_every_count);
     tcase_add_test(tests, compiled_sources_agree_with_the_interpreter);

@@ -28,6 +28,9 @@ typedef struct {
 // of no use, once the peak passes `most_words`.
 Dag fit_graph(const Dag *dag, uint32_t budget, uint32_t most_words, FitOutcome *outcome);
 
+// A quick guess at the most words that it cannot give up, in the order of the nodes.
+uint32_t words_that_must_stay(const Dag *dag);
+
 // About the cycles that its chains take, if work can start early only as far as `spare_words` hold
 // it.
 uint32_t fitted_latency(const Dag *dag, uint32_t spare_words);

@@ -8,8 +8,7 @@
 #include <math.h>
 
 enum {
-    MAX_REMAKING_STEPS = 24, // beyond this even a spill on a busy machine is cheaper
-    MAX_SPILL_SLOTS = 4096,  // twenty times the usual scratch; each spill looks through them
+    MAX_SPILL_SLOTS = 4096, // twenty times the usual scratch; each spill looks through them
 };
 // The least that a slot is priced at, as a share of its time, however idle its engine is.
 #define IDLE_SLOT_SHARE 0.2
@@ -73,7 +72,7 @@ static double price_of(const DagNode *node, const double prices[ENGINE_COUNT]) {
     return node_width(node) * prices[ENGINE_ALU];
 }
 
-static bool has_constant_address(const Dag *dag, const DagNode *store, uint32_t *address) {
+bool store_has_constant_address(const Dag *dag, const DagNode *store, uint32_t *address) {
     return store->op == OP_STORE && node_constant(dag, store->args[0], address) &&
            store->memory.start == *address && store->memory.end == *address + node_width(store);
 }
@@ -89,8 +88,8 @@ static void limit_loads(const Dag *dag, const DagId *order, ValueFacts *facts) {
             NEVER_READ - (node->op == OP_LOAD ? stamps_highest(&stored, node->memory) : 0);
         if (node->op == OP_STORE)
             stamps_raise(&stored, node->memory,
-                         has_constant_address(dag, node, &address) ? NEVER_READ
-                                                                   : NEVER_READ - time);
+                         store_has_constant_address(dag, node, &address) ? NEVER_READ
+                                                                         : NEVER_READ - time);
     }
     stamps_free(&stored);
 }
@@ -123,7 +122,8 @@ static void find_slots(const Dag *dag, const DagId *order, RegionValues *values)
     for (uint32_t time = 1; time < dag->nodes.count; time++) {
         const DagNode *node = node_at(dag, order[time - 1]);
         uint32_t address;
-        if (has_constant_address(dag, node, &address) && values->slots.count < MAX_SPILL_SLOTS)
+        if (store_has_constant_address(dag, node, &address) &&
+            values->slots.count < MAX_SPILL_SLOTS)
             ARRAY_PUSH(values->slots, (SpillSlot){address, node_width(node),
                                                   .opens = stamps_highest(&touched, node->memory),
                                                   .closes = time});

@@ -6,6 +6,7 @@
 #include "codegen/ir/dag.h"
 
 #define NEVER_READ UINT32_MAX
+enum { MAX_REMAKING_STEPS = 24 }; // beyond this even a spill on a busy machine is cheaper
 
 typedef struct {
     bool is_name;          // only for words of other values or of variables, so it holds no scratch
@@ -33,5 +34,7 @@ typedef struct {
 
 RegionValues values_survey(const Dag *dag, const DagId *order);
 void region_values_free(RegionValues *values);
+
+bool store_has_constant_address(const Dag *dag, const DagNode *store, uint32_t *address);
 
 #endif

@@ -200,6 +200,18 @@ void cfg_arrange(Cfg *regions, const CfgId *order, size_t count) {
     *regions = arranged;
 }
 
+Cfg cfg_copy(const Cfg *regions) {
+    Cfg copy = {0};
+    ARRAY_EACH (const CodeRegion, region, *regions) {
+        ARRAY_PUSH(copy, *region);
+        CodeRegion *same = &ARRAY_LAST(copy);
+        same->dag = dag_copy(&region->dag);
+        same->outputs = same->held = (VariableList){0};
+        memset(&same->loop.on_entry, 0, sizeof same->loop.on_entry);
+    }
+    return copy;
+}
+
 void cfg_free(Cfg *regions) {
     ARRAY_EACH (CodeRegion, region, *regions) {
         ARRAY_FREE(region->ops);

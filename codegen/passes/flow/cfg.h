@@ -63,6 +63,8 @@ void cfg_arrange(Cfg *regions, const CfgId *order, size_t count);
 uint32_t *cfg_count_entries(const Cfg *regions);
 // Sends each jump to an empty region on to where that leads.
 void cfg_thread_jumps(Cfg *regions);
+// Of regions that have their graphs and no code yet. The copy has to be settled.
+Cfg cfg_copy(const Cfg *regions);
 void cfg_free(Cfg *regions);
 
 // The graph's jump, or 0.

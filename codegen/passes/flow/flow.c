@@ -24,11 +24,13 @@ void dump_region_heading(const Compilation *compilation, CfgId id) {
         text_printf(options->dump_text, "# region %u\n", id);
 }
 
-static void run_pass(Compilation *compilation, Pass pass) {
+// Those before it only shrink the program, and tell what its variables may hold.
+#define FIRST_WEIGHED_PASS PASS_RANGES
+
+static void apply_pass(Compilation *compilation, Pass pass) {
     const PassInfo *info = &pass_table[pass];
-    Cfg *regions = &compilation->regions;
     compilation->done |= PASS_BIT(pass);
-    ARRAY_EACH (CodeRegion, region, *regions) {
+    ARRAY_EACH (CodeRegion, region, compilation->regions) {
         region->dag.done = compilation->done;
         if (!info->on_program)
             info->on_graph(&region->dag);
@@ -36,51 +38,119 @@ static void run_pass(Compilation *compilation, Pass pass) {
     if (info->on_program)
         info->on_program(compilation);
     settle_regions(compilation);
-    for (CfgId id = 0; id < regions->count; id++) {
-        dag_assert_valid(&regions->items[id].dag, info->name);
+}
+
+// To weigh a larger program after each pass would slow the compile by a fifth.
+static bool is_weighed(const Compilation *compilation) {
+    enum { MAX_WEIGHED_NODES = 1 << 16 };
+    size_t nodes = 0;
+    ARRAY_EACH (const CodeRegion, region, compilation->regions)
+        nodes += region->dag.nodes.count;
+    return nodes <= MAX_WEIGHED_NODES;
+}
+
+// All that a pass may change.
+typedef struct {
+    Cfg regions;
+    Range *ranges;
+    size_t variables, remarks;
+} Snapshot;
+
+static Snapshot snapshot_take(const Compilation *compilation) {
+    const Remarks *remarks = compilation->options->passes.remarks;
+    Snapshot snapshot = {cfg_copy(&compilation->regions), NEW(Range, compilation->ranges.count),
+                         compilation->ranges.count, remarks ? remarks->count : 0};
+    for (size_t i = 0; i < snapshot.variables; i++)
+        snapshot.ranges[i] = compilation->ranges.items[i];
+    return snapshot;
+}
+
+static void snapshot_restore(Compilation *compilation, Snapshot *snapshot) {
+    Cfg changed = compilation->regions;
+    compilation->regions = snapshot->regions;
+    snapshot->regions = changed;
+    drop_variables_from(compilation, (VariableId)snapshot->variables);
+    for (size_t i = 0; i < snapshot->variables; i++)
+        compilation->ranges.items[i] = snapshot->ranges[i];
+    if (compilation->options->passes.remarks)
+        compilation->options->passes.remarks->count = snapshot->remarks;
+    settle_regions(compilation);
+}
+
+// For a program that fits in scratch. If it no longer would, the pass is taken back.
+static bool try_pass(Compilation *compilation, Pass pass) {
+    Snapshot before = snapshot_take(compilation);
+    apply_pass(compilation, pass);
+    bool fits = !is_weighed(compilation) || program_fits(compilation);
+    if (!fits) {
+        compilation->done &= ~PASS_BIT(pass);
+        snapshot_restore(compilation, &before);
+    }
+    cfg_free(&before.regions);
+    memory_free(before.ranges);
+    return fits;
+}
+
+// No gain is worth more scratch than there is. A pass that asks for too much gets a smaller budget,
+// if it is one that spends on variables, or else is left out.
+static void apply_within_scratch(Compilation *compilation, Pass pass) {
+    enum { MAX_HALVINGS = 2 };
+    bool fits = try_pass(compilation, pass);
+    for (unsigned i = 0; i < MAX_HALVINGS && !fits && pass_table[pass].scope == SCOPE_PROGRAM &&
+                         compilation->regions.count > 1;
+         i++) {
+        compilation->budget = CEIL_DIV(compilation->budget, 2);
+        fits = try_pass(compilation, pass);
+    }
+    compilation->budget = compilation->machine->scratch_words;
+    if (fits)
+        return;
+    compilation->running &= ~PASS_BIT(pass);
+    remark_add(compilation->options->passes.remarks, 0, pass_name(pass),
+               "left out, since scratch is short");
+}
+
+static void check_and_dump(const Compilation *compilation, Pass pass) {
+    for (CfgId id = 0; id < compilation->regions.count; id++) {
+        const Dag *dag = &compilation->regions.items[id].dag;
+        dag_assert_valid(dag, pass_name(pass));
         if (compilation->options->passes.dump >> pass & 1) {
             dump_region_heading(compilation, id);
-            pass_dump_dag(&compilation->options->passes, pass, &regions->items[id].dag);
+            pass_dump_dag(&compilation->options->passes, pass, dag);
         }
     }
 }
 
-static bool compile(Compilation *compilation, Program *program, Error *error) {
-    compilation->running = passes_to_run(&compilation->options->passes, compilation->most_spending);
-    compilation->regions = cfg_find(compilation->flow);
-    if (compilation->machine->fetch.block_bytes)
-        keep_loops_together(&compilation->regions);
-    for (Pass pass = 0; pass < PASS_COUNT; pass++)
-        if (pass_runs(compilation, pass) && pass_table[pass].scope != SCOPE_SCHEDULE)
-            run_pass(compilation, pass);
-    bool ok = allocate_variables(compilation, error) && schedule_regions(compilation, error);
-    if (ok) {
-        report_loops(compilation);
-        link_regions(compilation, program);
-    }
-    cfg_free(&compilation->regions);
-    ARRAY_FREE(compilation->ranges);
-    ARRAY_FREE(compilation->kin);
-    memory_free(compilation->addresses);
-    return ok;
-}
-
-// If the code does not fit in scratch, it is compiled again without the passes that spend the most.
 bool flow_compile(const Flow *flow, const Machine *machine, const FlowOptions *options,
                   Program *program, Error *error) {
-    const PassOptions *passes = &options->passes;
-    size_t dump_length = passes->dump ? passes->dump_text->length : 0;
-    size_t remark_count = passes->remarks ? passes->remarks->count : 0;
-    for (Spending most = SPENDS_MUCH;; most--) {
-        Compilation compilation = {
-            .flow = flow, .machine = machine, .options = options, .most_spending = most};
-        if (compile(&compilation, program, error))
-            return true;
-        if (most == SPENDS_NOTHING || error->kind != ERROR_NO_FIT)
-            return false;
-        if (passes->dump)
-            text_truncate(passes->dump_text, dump_length);
-        if (passes->remarks)
-            passes->remarks->count = remark_count;
+    Compilation compilation = {.flow = flow,
+                               .machine = machine,
+                               .options = options,
+                               .budget = machine->scratch_words,
+                               .running = passes_to_run(&options->passes),
+                               .regions = cfg_find(flow)};
+    if (machine->fetch.block_bytes)
+        keep_loops_together(&compilation.regions);
+    bool fits = false;
+    for (Pass pass = 0; pass < PASS_COUNT; pass++) {
+        if (!pass_runs(&compilation, pass) || pass_table[pass].scope == SCOPE_SCHEDULE)
+            continue;
+        if (fits)
+            apply_within_scratch(&compilation, pass);
+        else
+            apply_pass(&compilation, pass);
+        fits = pass >= FIRST_WEIGHED_PASS && is_weighed(&compilation) &&
+               (fits || program_fits(&compilation));
+        check_and_dump(&compilation, pass);
     }
+    bool ok = allocate_variables(&compilation, error) && schedule_regions(&compilation, error);
+    if (ok) {
+        report_loops(&compilation);
+        link_regions(&compilation, program);
+    }
+    cfg_free(&compilation.regions);
+    ARRAY_FREE(compilation.ranges);
+    ARRAY_FREE(compilation.kin);
+    memory_free(compilation.addresses);
+    return ok;
 }

@@ -32,14 +32,6 @@ static DagId choose(DagBuilder *builder, DagId guard, DagId wanted, DagId otherw
     return build_select(builder, guard, wanted, otherwise);
 }
 
-// Whether the address lies in what the access claims, whichever path is taken.
-static bool is_in_range(const Dag *dag, const DagNode *access) {
-    Range address = node_at(dag, access->args[0])->range;
-    return range_min(address) >= access->memory.start &&
-           (uint64_t)range_max(address) + node_width(access) <=
-               MIN(access->memory.end, dag->facts.memory.words);
-}
-
 // Whether such an access has been made on every path.
 static bool is_familiar(const GuardedStitcher *self, const DagNode *access) {
     for (size_t i = 0; i < MIN(self->certain_count, REMEMBERED_ACCESSES); i++) {
@@ -82,17 +74,20 @@ static MemoryRange find_sink(const Flow *flow) {
     return sink;
 }
 
+MemoryRange guard_sink(Compilation *compilation) {
+    if (!compilation->has_sought_sink)
+        compilation->sink = find_sink(compilation->flow);
+    compilation->has_sought_sink = true;
+    return compilation->sink;
+}
+
 static void build_guarded_store(GuardedStitcher *self, DagNode store, DagId guard) {
     DagBuilder *builder = &self->stitcher.builder;
-    Compilation *compilation = self->stitcher.compilation;
     DagId old = 0;
     // To load from a new address, which may be that of the last store, would make this one wait.
     bool is_constant = !node_at(&builder->dag, store.args[0])->range.span;
-    if (!is_familiar(self, &store) && !(is_constant && is_in_range(&builder->dag, &store))) {
-        if (!compilation->has_sought_sink)
-            compilation->sink = find_sink(compilation->flow);
-        compilation->has_sought_sink = true;
-        MemoryRange sink = compilation->sink;
+    if (!is_familiar(self, &store) && !(is_constant && access_is_in_range(&builder->dag, &store))) {
+        MemoryRange sink = guard_sink(self->stitcher.compilation);
         bool has_sink =
             sink.end - sink.start >= node_width(&store) && !memory_overlaps(sink, store.memory);
         redirect(builder, &store, guard, has_sink ? sink.start : store.memory.start);
@@ -133,6 +128,35 @@ static HeldStore *last_related(const GuardedStitcher *self, const DagNode *acces
     return NULL;
 }
 
+// What an address is made from, besides a constant.
+static DagId address_base(const Dag *dag, DagId id) {
+    const DagNode *node = node_at(dag, id);
+    return node->op == OP_ADD && !node_at(dag, node->args[1])->range.span ? node->args[0] : id;
+}
+
+// Where one side of a branch appends to a list and the other to the list beside it, one store at a
+// chosen address does for both. Stores by the same index are left apart, to become vectors.
+static bool join_with_last(GuardedStitcher *self, const DagNode *store) {
+    DagBuilder *builder = &self->stitcher.builder;
+    HeldStore *last = self->held.count ? &ARRAY_LAST(self->held) : NULL;
+    if (!last || last->guard.paths & self->guard.paths || store->is_vector ||
+        last->store.is_vector || (last->guard.paths | self->guard.paths) != EVERY_PATH ||
+        MAX(store->memory.start, last->store.memory.start) >
+            MIN(store->memory.end, last->store.memory.end))
+        return false;
+    DagId bases[2] = {address_base(&builder->dag, store->args[0]),
+                      address_base(&builder->dag, last->store.args[0])};
+    if (bases[0] == bases[1] || node_at(&builder->dag, bases[0])->op != NODE_INPUT ||
+        node_at(&builder->dag, bases[1])->op != NODE_INPUT)
+        return false;
+    for (unsigned i = 0; i < 2; i++)
+        last->store.args[i] =
+            choose(builder, self->guard.node, store->args[i], last->store.args[i]);
+    last->store.memory = memory_hull(last->store.memory, store->memory);
+    last->guard = NO_GUARD;
+    return true;
+}
+
 static void hold_store(GuardedStitcher *self, DagNode store) {
     DagBuilder *builder = &self->stitcher.builder;
     HeldStore *held = last_related(self, &store);
@@ -140,7 +164,7 @@ static void hold_store(GuardedStitcher *self, DagNode store) {
         !memcmp(&held->store.memory, &store.memory, sizeof store.memory)) {
         held->store.args[1] = choose(builder, self->guard.node, store.args[1], held->store.args[1]);
         held->guard = guard_either(builder, held->guard, self->guard);
-    } else {
+    } else if (!join_with_last(self, &store)) {
         ARRAY_PUSH(self->held, (HeldStore){store, self->guard});
     }
 }
@@ -169,7 +193,7 @@ static DagId build_under_guard(Stitcher *stitcher, DagNode node) {
     } else {
         if (last_related(self, &node))
             guarded_release(self);
-        if (!is_in_range(dag, &node) && !is_familiar(self, &node))
+        if (!access_is_in_range(dag, &node) && !is_familiar(self, &node))
             redirect(builder, &node, self->guard.node, harmless_address(dag, &node));
     }
     return build(builder, node);

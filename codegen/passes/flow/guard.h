@@ -39,6 +39,9 @@ void guarded_release(GuardedStitcher *self);
 // Whether all of a graph can be guarded. `memory_exists` says that word 0 is known to.
 bool graph_can_be_guarded(const Dag *dag, bool memory_exists);
 
+// The words that a store goes to where it is not wanted. The program never changes them.
+MemoryRange guard_sink(Compilation *compilation);
+
 PathGuard guard_either(DagBuilder *builder, PathGuard a, PathGuard b);
 
 #endif

@@ -15,8 +15,9 @@ enum {
     LEAST_FITTED_TRIALS = 4, // whatever the effort, since the first may well not fit
     // Deriving constants keeps up to a few hundred in scratch, which a small one may not repay.
     SMALL_SCRATCH_WORDS = 512,
-    LARGE_REGION_NODES =
-        250000, // of which each fitting takes a tenth of a second, so few are tried
+    // Each fitting of so many takes a tenth of a second, so few are tried.
+    LARGE_REGION_NODES = 250000,
+    SMALL_REGION_NODES = 2048, // few enough to try every order after each pass
 };
 // A schedule within this of its bound has nothing to gain from another order.
 #define CLOSE_TO_BOUND 1.04
@@ -110,6 +111,12 @@ static size_t try_arrangement(RegionSearch *search, Arrangement way, uint64_t ef
     program_free(&code);
     trial_free(&ir);
     return cycles;
+}
+
+// The words that the variables leave.
+static uint32_t room_of(const RegionSearch *search) {
+    return search->machine.scratch_words -
+           (uint32_t)MIN(search->pins.held_count, search->machine.scratch_words);
 }
 
 static size_t brief_trials(const RegionSearch *search, uint64_t effort) {
@@ -210,9 +217,28 @@ static bool is_held_back_by_scratch(RegionSearch *search, uint32_t room) {
     return needs_more_than(search, search->best, room / 2);
 }
 
+// The orders that need least scratch: that of the nodes, and a chain at a time, each with as much
+// and with as little given up as can be. If it `must_explain`, the last is tried even if
+// it is too full, so that the failure says how little would do.
+static bool try_thriftiest(RegionSearch *search, bool must_explain) {
+    uint32_t room = room_of(search);
+    for (unsigned i = 4; i-- && !search->has_code;) {
+        Arrangement way = {.at_once = i / 2, .budget = i % 2 == 0, .loads_constants = true};
+        if ((way.at_once && !is_staggered(search)) ||
+            (way.budget && !pass_runs(search->compilation, PASS_FIT)))
+            continue;
+        FitOutcome outcome;
+        set_hints(search, way);
+        Dag dag = fit_graph(&search->dag, way.budget ? way.budget : UINT32_MAX, room, &outcome);
+        dag_free(&dag);
+        if (outcome.peak_words <= room || (must_explain && !i))
+            try_arrangement(search, way, 0);
+    }
+    return search->has_code;
+}
+
 static void try_fittings(RegionSearch *search, uint64_t effort) {
-    uint32_t room = search->machine.scratch_words -
-                    (uint32_t)MIN(search->pins.held_count, search->machine.scratch_words);
+    uint32_t room = room_of(search);
     if (!pass_runs(search->compilation, PASS_FIT) || !is_held_back_by_scratch(search, room))
         return;
     FittedDrafts drafts = draft_fittings(search, room);
@@ -227,9 +253,6 @@ static void try_fittings(RegionSearch *search, uint64_t effort) {
         if (way.loads_constants)
             try_arrangement(search, way, 0);
     }
-    // The thriftiest comes last, so that a failure says how little would do.
-    if (!search->has_code)
-        try_arrangement(search, (Arrangement){.budget = 1, .loads_constants = true}, 0);
     ARRAY_FREE(drafts);
 }
 
@@ -294,14 +317,14 @@ static void search_region(RegionSearch *search, uint64_t effort) {
     else
         try_arrangement(search, (Arrangement){.at_once = is_staggered(search) ? given : 0}, effort);
     try_fittings(search, effort / 2);
+    try_thriftiest(search, true);
     if (search->has_code && (tries_several || search->best.budget))
         try_arrangement(search, search->best, effort / 2);
     if (search->region->loop_depth && search->machine.fetch.block_bytes)
         try_thinner(search);
 }
 
-static bool schedule_region(const Compilation *compilation, CodeRegion *region, uint64_t effort,
-                            Error *error) {
+static RegionSearch search_start(const Compilation *compilation, CodeRegion *region, Error *error) {
     VariableList held = region->held;
     if (held.count)
         platform_sort(held.items, held.count, sizeof(VariableId), compare_addresses,
@@ -313,13 +336,56 @@ static bool schedule_region(const Compilation *compilation, CodeRegion *region, 
                            .machine = *compilation->machine,
                            .error = error};
     search.chains = chains_find(&search.dag);
+    return search;
+}
+
+static void search_free(RegionSearch *search) {
+    chains_free(&search->chains);
+    dag_free(&search->dag);
+}
+
+static bool schedule_region(const Compilation *compilation, CodeRegion *region, uint64_t effort,
+                            Error *error) {
+    RegionSearch search = search_start(compilation, region, error);
     search_region(&search, effort);
     share_purposes(&region->code, &compilation->flow->ir.strings);
     if (search.has_code)
         report_choice(&search);
-    chains_free(&search.chains);
-    dag_free(&search.dag);
+    search_free(&search);
     return search.has_code && !search.is_hopeless;
+}
+
+// With a third to spare for gaps between values, and some vectors for those that are made again.
+static bool is_ample(size_t words, size_t room) {
+    return words + words / 2 + 16 * VLEN <= room;
+}
+
+// Only where quick counts leave a doubt does it ask the back end.
+static bool region_fits(const Compilation *compilation, CodeRegion *region) {
+    size_t room = compilation->machine->scratch_words - region->held.count;
+    if (VLEN * region->dag.nodes.count <= room ||
+        (pass_runs(compilation, PASS_FIT) && is_ample(words_that_must_stay(&region->dag), room)))
+        return true;
+    Error error;
+    RegionSearch search = search_start(compilation, region, &error);
+    bool fits = is_staggered(&search) && is_ample(room / 2, room) &&
+                !needs_more_than(&search, (Arrangement){.at_once = 1}, (uint32_t)room / 2);
+    if (!fits && !try_thriftiest(&search, false) && region->dag.nodes.count <= SMALL_REGION_NODES)
+        search_region(&search, 0);
+    program_free(&region->code);
+    region->code = (Program){0};
+    search_free(&search);
+    return fits || search.has_code || search.is_hopeless;
+}
+
+bool program_fits(Compilation *compilation) {
+    Error ignored;
+    if (!allocate_variables(compilation, &ignored))
+        return false;
+    ARRAY_EACH (CodeRegion, region, compilation->regions)
+        if (!region_fits(compilation, region))
+            return false;
+    return true;
 }
 
 bool schedule_regions(Compilation *compilation, Error *error) {

@@ -11,7 +11,7 @@ struct Compilation {
     const Machine *machine;
     const FlowOptions *options;
     PassSet running, done;
-    Spending most_spending;
+    uint32_t budget; // the words of scratch that the pass at hand takes its shares of
     Cfg regions;
     ARRAY(Range) ranges;    // by VariableId, wherever it is read
     ARRAY(VariableKin) kin; // by VariableId
@@ -48,10 +48,14 @@ void settle_regions(Compilation *compilation);
 void join_regions(Compilation *compilation, bool converts);
 // Beyond this many, a region's list of what it holds is cut short.
 static inline size_t most_held(const Compilation *compilation) {
-    return compilation->machine->scratch_words;
+    enum { MAX_SPILLED_WORDS = 8192 };
+    return (size_t)compilation->machine->scratch_words + MAX_SPILLED_WORDS;
 }
 // Also sets each region's `outputs` and `held`.
 void drop_unread_outputs(Compilation *compilation);
+
+// Whether the program could be scheduled in scratch as it now stands.
+bool program_fits(Compilation *compilation);
 
 // After the passes, in order.
 bool allocate_variables(Compilation *compilation, Error *error);

@@ -83,7 +83,25 @@ VariableId stitch_keep(Stitcher *stitcher, DagId value) {
     return variable;
 }
 
+bool access_is_in_range(const Dag *dag, const DagNode *access) {
+    Range address = node_at(dag, access->args[0])->range;
+    return range_min(address) >= access->memory.start &&
+           (uint64_t)range_max(address) + node_width(access) <=
+               MIN(access->memory.end, dag->facts.memory.words);
+}
+
+// A load needs its guard no more once its address is known to be sound, as in a loop written out.
+static void drop_idle_guard(const Dag *dag, DagNode *load) {
+    unsigned arm = access_guarded_arm(dag, load);
+    DagNode plain = *load;
+    plain.args[0] = node_at(dag, load->args[0])->args[arm];
+    if (arm && access_is_in_range(dag, &plain))
+        *load = plain;
+}
+
 DagId stitch_node(Stitcher *stitcher, DagNode node) {
+    if (node.op == OP_LOAD)
+        drop_idle_guard(&stitcher->builder.dag, &node);
     if (stitcher->build_risky && (node.op == OP_LOAD || node.op == OP_STORE || op_divides(node.op)))
         return stitcher->build_risky(stitcher, node);
     return build(&stitcher->builder, node);

@@ -55,6 +55,8 @@ bool values_hold_vector(const VariableValues *values, size_t at);
 
 // Adds the variables that a graph writes, and stamps the memory that it may store to.
 void note_writes(const Dag *dag, VariableValues *written, Stamps *stored);
+// Whether the address lies in what the access claims, whichever path is taken.
+bool access_is_in_range(const Dag *dag, const DagNode *access);
 // Whether a node can neither fault nor change anything, wherever its arguments come from.
 bool node_is_harmless(const Dag *dag, const DagNode *node);
 // Whether build_harmless() can make it so.

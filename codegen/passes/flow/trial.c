@@ -4,6 +4,7 @@
 #include "codegen/ir/verify.h"
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/flow/stitch.h"
+#include "codegen/passes/whole.h"
 
 #include <math.h>
 
@@ -21,13 +22,16 @@ Ir trial_lower(const Compilation *compilation, const Dag *dag, const Pins *pins,
              .scratch_is_dirty = !is_entry,
              .vectors_stay_whole =
                  !pass_runs(compilation, PASS_OFFLOAD) && compilation->machine->slots[ENGINE_VALU]};
-    dag_lower(dag, pins, &ir);
+    if (is_entry && is_lowered_whole(dag))
+        lower_whole(dag, pass_runs(compilation, PASS_CONSTANTS), &ir);
+    else
+        dag_lower(dag, pins, &ir);
     ir_assert_valid(&ir, pass_name(PASS_LOWER));
     return ir;
 }
 
 void trial_derive_constants(const Compilation *compilation, const Dag *dag, Ir *ir) {
-    if (!pass_runs(compilation, PASS_CONSTANTS))
+    if (!pass_runs(compilation, PASS_CONSTANTS) || (!ir->scratch_is_dirty && is_lowered_whole(dag)))
         return;
     Estimate work = estimate_work(dag);
     constants_derive(ir, NULL, 0, estimate_spare_loads(&work, compilation->machine));

@@ -112,6 +112,7 @@ static bool place(Compilation *compilation, Cluster *cluster, CfgId now, CfgId *
 }
 
 bool allocate_variables(Compilation *compilation, Error *error) {
+    memory_free(compilation->addresses);
     compilation->addresses = NEW(uint32_t, compilation->ranges.count);
     Cluster *clusters = NEW(Cluster, compilation->ranges.count);
     uint32_t *cluster_of = find_clusters(compilation, clusters);

@@ -140,10 +140,12 @@ static bool carry_in_loop(Compilation *compilation, CfgId id) {
     ARRAY_EACH (const DagId, access, carrier.accesses)
         if (node_at(&body.dag, *access)->op == OP_STORE &&
             carrier.accesses.count <= MAX_CARRYING_ACCESSES &&
-            carrier.words.count < compilation->machine->scratch_words / (4 * VLEN))
+            carrier.words.count < compilation->budget / (4 * VLEN))
             try_store(&carrier, *access);
     bool carries = carrier.words.count > 0;
     if (carries) {
+        compilation->regions.items[id].loop.starts_short |=
+            loop_entry(compilation, id, &body, body.test).starts_short;
         LoopWriter writer = writer_start(compilation, id);
         write_first_loads(&carrier, &writer.code);
         writer_end_region(&writer, 0);
@@ -159,7 +161,55 @@ static bool carry_in_loop(Compilation *compilation, CfgId id) {
     return carries;
 }
 
+typedef struct {
+    LoopBody body;
+    Stitcher entry;
+    DagId *steady;
+    uint32_t count;
+} KnownLoop;
+
+static DagId drop_idle_guard(Rewrite *rewrite, DagId id, void *context) {
+    const KnownLoop *loop = context;
+    const DagNode *old = node_at(rewrite->old, id);
+    unsigned arm = old->op == OP_LOAD ? access_guarded_arm(rewrite->old, old) : 0;
+    DagId address = arm ? node_at(rewrite->old, old->args[0])->args[arm] : 0;
+    uint32_t first;
+    if (!loop->body.nodes[address].stride ||
+        !node_constant(&loop->entry.builder.dag, loop->steady[address], &first))
+        return 0;
+    int64_t last = first + (int64_t)(loop->count - 1) * (int32_t)loop->body.nodes[address].stride;
+    if (MIN(first, last) < old->memory.start ||
+        MAX(first, last) + node_width(old) > MIN(old->memory.end, rewrite->old->facts.memory.words))
+        return 0;
+    DagNode load = rewrite_args(rewrite, id);
+    load.args[0] = rewritten(rewrite, address);
+    return build(&rewrite->builder, load);
+}
+
+// A guard hides which word a load reads. It goes if the count is known, and every address is sound.
+// This changes no jumps.
+static bool drop_idle_guards(Compilation *compilation, CfgId id) {
+    Dag *dag = &compilation->regions.items[id].dag;
+    bool has_guard = false;
+    ARRAY_EACH (const DagNode, node, dag->nodes)
+        has_guard |= node->op == OP_LOAD && access_guarded_arm(dag, node);
+    if (!has_guard)
+        return false;
+    KnownLoop loop = {.body = body_analyse(dag), .entry = stitch_before_loop(compilation, id)};
+    loop.count = constant_count(compilation, id, &loop.body);
+    loop.steady = stitch_steady_values(&loop.entry, &loop.body);
+    if (loop.count)
+        dag_rewrite(dag, drop_idle_guard, &loop);
+    memory_free(loop.steady);
+    stitch_abandon(&loop.entry);
+    body_free(&loop.body);
+    return false;
+}
+
 void carry_in_variables(Compilation *compilation) {
     promote_words(compilation);
+    change_each_loop(compilation, drop_idle_guards);
     change_each_loop(compilation, carry_in_loop);
+    if (pass_runs(compilation, PASS_WIDEN))
+        change_each_loop(compilation, tally_in_variables);
 }

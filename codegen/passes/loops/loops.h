@@ -13,6 +13,10 @@ double widened_bound(Compilation *compilation, CfgId loop);
 
 void unswitch_loops(Compilation *compilation);
 
+// These each return whether they have changed the loop.
+bool peel_edges(Compilation *compilation, CfgId loop);
+bool tally_in_variables(Compilation *compilation, CfgId loop);
+
 void promote_words(Compilation *compilation);
 // Moves the invariants out of the loops that hold loops `level` deep.
 void move_invariants_at(Compilation *compilation, uint32_t level);
@@ -20,13 +24,17 @@ void move_invariants_at(Compilation *compilation, uint32_t level);
 // Splits each reduction that would bind the loop among several variables, which take turns. Returns
 // whether it has changed the loop.
 bool split_reductions(Compilation *compilation, CfgId loop);
+// The same for a wide loop that has a least or a greatest, before it is written out as one long
+// chain or another pass hides that in arithmetic.
+bool split_extremes(Compilation *compilation, CfgId loop);
 
 // Turns selects into arithmetic for as long as flow binds the loop. It changes no jumps.
 bool relieve_flow(Compilation *compilation, CfgId loop);
 // Makes one iteration of several, where they then share their loads. Returns whether it has.
 bool group_iterations(Compilation *compilation, CfgId loop);
-// Pipelines a loop that cannot be counted, if that pays. Returns whether it has.
-bool rotate_loop(Compilation *compilation, CfgId loop);
+// Pipelines a loop with no need of its count, if that pays in so many iterations; 0 stands for an
+// unknown number. Returns whether it has.
+bool rotate_loop(Compilation *compilation, CfgId loop, double iterations);
 
 // A copy of a graph once the passes that gather its scalar work and its loads have had their turn,
 // and its bound as a loop.

@@ -207,23 +207,24 @@ static bool pipeline_loop(Compilation *compilation, CfgId id) {
                       .body = body_analyse(&compilation->regions.items[id].dag)};
     self.body.test.starts_short =
         self.body.test.kind == TEST_SHORT_OF && compilation->regions.items[id].loop.starts_short;
+    const char *why_not = NULL;
     if (!self.body.test.kind) {
-        if (!compilation->regions.items[id].loop.is_scan)
+        if (!compilation->regions.items[id].loop.is_widened)
             LOOP_REMARK(compilation, id, PASS_WIDEN,
                         "not vectorised: its iterations cannot be counted before they run");
     } else if (self.body.dag.nodes.count > MAX_KERNEL_NODES ||
                !dependences_find(&self.body, &self.dependences)) {
-        LOOP_REMARK(compilation, id, PASS_PIPELINE, "not pipelined: its body is too long");
+        why_not = "its body is too long";
     } else {
         prepare(&self);
         find_best_schedule(&self);
-        if (self.best.lags)
-            replace_loop(&self);
-        else
-            LOOP_REMARK(compilation, id, PASS_PIPELINE,
-                        "not pipelined: overlap would save less than it costs to start");
+        why_not = "overlap would save less than it costs to start";
     }
-    bool is_pipelined = self.best.lags || rotate_loop(compilation, id);
+    if (self.best.lags)
+        replace_loop(&self);
+    bool is_pipelined = self.best.lags || rotate_loop(compilation, id, self.iterations);
+    if (!is_pipelined && why_not)
+        LOOP_REMARK(compilation, id, PASS_PIPELINE, "not pipelined: %s", why_not);
     modulo_free(&self.best);
     ARRAY_FREE(self.dependences);
     body_free(&self.body);

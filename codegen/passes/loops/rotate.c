@@ -38,13 +38,9 @@ static double rotated_cycles(Compilation *compilation, CfgId loop, uint32_t step
 }
 
 // The number of steps that is best done early, or 0.
-static uint32_t choose_steps(Compilation *compilation, CfgId loop) {
+static uint32_t choose_steps(Compilation *compilation, CfgId loop, double iterations) {
     double cycles = measure_loop(compilation, &compilation->regions.items[loop].dag,
                                  loop_scratch(compilation, loop));
-    const CodeRegion *region = &compilation->regions.items[loop];
-    double iterations = region->loop.lanes || (region->loop_depth == 1 && !region->loop.is_fallback)
-                            ? OUTERMOST_ITERATIONS
-                            : INNER_ITERATIONS;
     double fewest = iterations * cycles;
     uint32_t best = 0;
     for (uint32_t steps = 1; steps <= MAX_EARLY_STEPS && steps < cycles; steps++) {
@@ -71,11 +67,15 @@ static CfgId write_rotated(Compilation *compilation, CfgId id, uint32_t steps) {
     return loop;
 }
 
-bool rotate_loop(Compilation *compilation, CfgId loop) {
+bool rotate_loop(Compilation *compilation, CfgId loop, double iterations) {
+    const CodeRegion *region = &compilation->regions.items[loop];
+    bool is_long = region->loop.lanes || (region->loop_depth == 1 && !region->loop.is_fallback);
+    if (!iterations)
+        iterations = is_long ? OUTERMOST_ITERATIONS : INNER_ITERATIONS;
     unsigned rotations = 0;
     for (; rotations < MAX_ROTATIONS; rotations++) {
         bool is_short = compilation->regions.items[loop].dag.nodes.count <= MAX_ROTATED_NODES;
-        uint32_t steps = is_short ? choose_steps(compilation, loop) : 0;
+        uint32_t steps = is_short ? choose_steps(compilation, loop, iterations) : 0;
         if (!steps)
             break;
         loop = write_rotated(compilation, loop, steps);

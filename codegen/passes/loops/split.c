@@ -14,8 +14,9 @@ typedef struct {
 } SplitReduction;
 typedef ARRAY(SplitReduction) SplitReductions;
 
-static SplitReductions find_splits(Compilation *compilation, const LoopBody *body) {
+static SplitReductions find_splits(Compilation *compilation, CfgId loop, const LoopBody *body) {
     SplitReductions splits = {0};
+    uint32_t room = loop_scratch(compilation, loop) / 8;
     double busy = body_busy_cycles(body);
     EACH_NODE (id, &body->dag) {
         const DagNode *output = node_at(&body->dag, id);
@@ -23,11 +24,12 @@ static SplitReductions find_splits(Compilation *compilation, const LoopBody *bod
             output->op == NODE_OUTPUT ? body_reduction(body, id) : (BodyReduction){0};
         SplitReduction split = {found.kind, output->is_vector, {output->number}, 1};
         // A least or greatest keeps flow busy now, but may yet become three steps of arithmetic.
-        while (split.turns < MAX_TURNS &&
+        while (split.turns < MAX_TURNS && 2 * split.turns * node_width(output) <= room &&
                (found.steps > busy * split.turns || found.kind >= REDUCE_MIN))
             split.turns *= 2;
         for (unsigned turn = 1; turn < split.turns; turn++)
             split.variables[turn] = add_variables(compilation, node_width(output));
+        room -= MIN(room, (split.turns - 1) * node_width(output));
         if (split.turns > 1)
             ARRAY_PUSH(splits, split);
     }
@@ -66,7 +68,7 @@ static void write_split_loop(LoopWriter *writer, const Dag *body, const SplitRed
 bool split_reductions(Compilation *compilation, CfgId loop) {
     LoopBody body = body_analyse(&compilation->regions.items[loop].dag);
     SplitReductions splits =
-        body.test.kind ? find_splits(compilation, &body) : (SplitReductions){0};
+        body.test.kind ? find_splits(compilation, loop, &body) : (SplitReductions){0};
     bool has_changed = splits.count > 0;
     if (has_changed) {
         LoopWriter writer = writer_start(compilation, loop);
@@ -76,4 +78,14 @@ bool split_reductions(Compilation *compilation, CfgId loop) {
     ARRAY_FREE(splits);
     body_free(&body);
     return has_changed;
+}
+
+bool split_extremes(Compilation *compilation, CfgId loop) {
+    const CodeRegion *region = &compilation->regions.items[loop];
+    bool has_extreme = false;
+    DagId terms[2];
+    ARRAY_EACH (const DagNode, node, region->dag.nodes)
+        has_extreme |= node->op == NODE_OUTPUT &&
+                       node_reduction(&region->dag, node->args[0], terms) >= REDUCE_MIN;
+    return region->loop.is_widened && has_extreme && split_reductions(compilation, loop);
 }

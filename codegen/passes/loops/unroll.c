@@ -10,6 +10,7 @@ enum {
     // For a loop that reads the same values each time round, too many to keep: only straight code
     // can be reordered to use each while it has it. This many take about two seconds.
     MAX_PROGRAM_NODES = 500000,
+    NEST_NODES = 1 << 17,          // counting the tests and counters, most of which vanish
     MAX_UNCOUNTED_ITERATIONS = 64, // a loop that halves or doubles a word has ended by then
     MAX_UNROLLING_ROUNDS = 8,      // one for each level of a nest
 };
@@ -83,6 +84,36 @@ static bool try_unrolling(Compilation *compilation, CfgId id, size_t room, bool 
     return true;
 }
 
+// Follows a nest from its head for as long as its tests are known, as when the bounds of the inner
+// loops follow from the outer counters. Returns whether it has ended within the limit, and is gone.
+static bool write_out_nest(Compilation *compilation, CfgLoop loop, const CfgId *ends) {
+    (void)ends;
+    const CodeRegion *all = compilation->regions.items;
+    if (loop.head == loop.last || all[loop.head].loop_depth > 1)
+        return false;
+    size_t room = compilation->machine->fetch.block_bytes ? SHORT_LOOP_NODES : NEST_NODES;
+    Stitcher code = stitch_before_loop(compilation, loop.head);
+    CfgId at = loop.head;
+    while (at >= loop.head && at <= loop.last && all[at].dag.nodes.count < room) {
+        room -= all[at].dag.nodes.count;
+        DagId test = stitch_graph(&code, &all[at].dag);
+        uint32_t is_taken = 0;
+        if (test && !node_constant(&code.builder.dag, test, &is_taken))
+            break;
+        at = is_taken ? all[at].taken : all[at].next;
+    }
+    bool has_ended = at < loop.head || at > loop.last;
+    if (!has_ended) {
+        stitch_abandon(&code);
+        return false;
+    }
+    LOOP_REMARK(compilation, loop.last, PASS_UNROLL,
+                "written out in full, with the loops that it holds");
+    vacate_head(compilation, loop);
+    set_region(compilation, loop.head, stitch_finish(&code, 0), 0, at);
+    return true;
+}
+
 void unroll_known_loops(Compilation *compilation, bool spares_outermost) {
     Cfg *regions = &compilation->regions;
     for (unsigned round = 0; round < MAX_UNROLLING_ROUNDS; round++) {
@@ -111,4 +142,5 @@ void unroll_known_loops(Compilation *compilation, bool spares_outermost) {
 
 void unroll_loops(Compilation *compilation) {
     unroll_known_loops(compilation, pass_runs(compilation, PASS_WIDEN));
+    change_each_nest(compilation, write_out_nest);
 }

@@ -103,25 +103,21 @@ static bool build_all_lanes(Widener *self, DagId id) {
 // `bins[x] += term`, as a load, a sum and a store. All the loads come first, and each lane adds the
 // terms of those before it that have the same bin. False for any other recurrence.
 static bool build_tally(Widener *self, const DagId nodes[3]) {
-    const Dag *dag = &self->body->dag;
     DagBuilder *builder = &self->code.builder;
-    const DagNode *load = node_at(dag, nodes[0]), *sum = node_at(dag, nodes[1]),
-                  *store = node_at(dag, nodes[2]);
-    DagId term = sum->args[sum->args[0] == nodes[0]], address = load->args[0];
-    if (load->op != OP_LOAD || sum->op != OP_ADD || store->op != OP_STORE || term == nodes[0] ||
-        store->args[0] != address || store->args[1] != nodes[1] ||
-        self->body->nodes[nodes[0]].uses != 1 || sum->args[sum->args[0] != nodes[0]] != nodes[0] ||
-        access_guarded_arm(dag, store))
+    Tally tally;
+    if (!body_is_tally(self->body, nodes[2], &tally) || tally.load != nodes[0] ||
+        tally.sum != nodes[1])
         return false;
     for (unsigned lane = 0; lane < VLEN; lane++)
         build_one_lane(self, nodes[0], lane);
-    builder->origin = sum->origin;
+    builder->origin = node_at(&self->body->dag, tally.sum)->origin;
     for (unsigned lane = 0; lane < VLEN; lane++) {
         DagId terms[VLEN];
         for (unsigned other = 0; other <= lane; other++) {
-            DagId is_same = build_binary(builder, OP_EQ, lane_value(self, address, other),
-                                         lane_value(self, address, lane));
-            terms[other] = build_binary(builder, OP_MUL, is_same, lane_value(self, term, other));
+            DagId is_same = build_binary(builder, OP_EQ, lane_value(self, tally.address, other),
+                                         lane_value(self, tally.address, lane));
+            terms[other] =
+                build_binary(builder, OP_MUL, is_same, lane_value(self, tally.term, other));
         }
         self->values[nodes[1]].lanes[lane] =
             build_binary(builder, OP_ADD, lane_value(self, nodes[0], lane),

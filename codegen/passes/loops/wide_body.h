@@ -38,6 +38,14 @@ static inline uint32_t power(uint32_t base, unsigned exponent) {
     return exponent ? base * power(base, exponent - 1) : 1;
 }
 
+// `bins[x] += term`
+typedef struct {
+    DagId load, sum, store, address, term;
+} Tally;
+
+// Whether a node is the store of one.
+bool body_is_tally(const LoopBody *body, DagId id, Tally *tally);
+
 void wide_find_reductions(Compilation *compilation, const LoopBody *body, WideBody *wide);
 
 // The body must have no vector that varies.

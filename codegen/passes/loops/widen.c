@@ -112,7 +112,8 @@ static void write_for_any_count(const Widening *self, LoopWriter *writer, const 
                                 DagId iterations) {
     Stitcher *code = &writer->code;
     Remainder remainder = remainder_new(self->compilation, VLEN - 1);
-    remainder_choose(code, remainder, remainder.blocks, iterations);
+    if (!wide->is_independent)
+        remainder_choose(code, remainder, remainder.blocks, iterations);
     VariableId count = stitch_keep(code, iterations);
     CfgId too_few =
         writer_end_region(writer, build_with_constant(&code->builder, OP_LT, iterations, VLEN));
@@ -124,8 +125,10 @@ static void write_for_any_count(const Widening *self, LoopWriter *writer, const 
     wide_finish_last_vector(code, &last);
     CfgId after = writer_end_region(writer, 0);
     writer_land(writer, too_few);
-    if (wide->is_independent)
+    if (wide->is_independent) {
         self->compilation->regions.items[after].next = writer->exit;
+        remainder_choose(code, remainder, remainder.blocks, stitch_read(code, count, false));
+    }
     for (unsigned block = remainder.blocks; block--;)
         writer_add_block(writer, remainder, block, &self->body.dag);
 }
@@ -230,7 +233,9 @@ static bool widen_loop(Compilation *compilation, CfgId id) {
     LoopNotes *notes = &compilation->regions.items[id].loop;
     LoopEntry entry = loop_entry(compilation, id, body, body->test);
     notes->likely_iterations = MIN(body_likely_iterations(body), entry.most_iterations);
-    self.original.test.starts_short = notes->starts_short = entry.starts_short;
+    notes->starts_short =
+        body->test.kind == TEST_SHORT_OF && (notes->starts_short || entry.starts_short);
+    self.original.test.starts_short = notes->starts_short;
     if (body->test.kind && !body_has_varying_vectors(body) && vectors_fit(compilation) &&
         (count ? count : MIN(body_most_iterations(body), entry.most_iterations)) >= VLEN) {
         self.is_unguarded = NEW(bool, body->dag.nodes.count);
@@ -261,16 +266,48 @@ double widened_bound(Compilation *compilation, CfgId loop) {
     return bound;
 }
 
-// A least or greatest must be split before another pass hides it in arithmetic.
-static bool split_wide_reductions(Compilation *compilation, CfgId loop) {
-    return compilation->regions.items[loop].loop.is_widened && split_reductions(compilation, loop);
+// Has each VLEN neighbouring variables that are made alike written as a vector.
+static DagId pack_outputs(Rewrite *rewrite, DagId id, void *context) {
+    DagId *packed_until = context;
+    const DagNode *first = node_at(rewrite->old, id);
+    if (first->op != NODE_OUTPUT || id < *packed_until)
+        return first->op == NODE_OUTPUT ? rewritten(rewrite, first->args[0]) : 0;
+    DagId lanes[VLEN];
+    for (unsigned lane = 0; lane < VLEN; lane++) {
+        const DagNode *output = first + lane;
+        if (id + lane == rewrite->old->nodes.count || output->op != NODE_OUTPUT ||
+            output->is_vector || output->number != first->number + lane ||
+            node_at(rewrite->old, output->args[0])->op != node_at(rewrite->old, first->args[0])->op)
+            return 0;
+        lanes[lane] = rewritten(rewrite, output->args[0]);
+    }
+    *packed_until = id + VLEN;
+    DagNode output = rewrite_args(rewrite, id);
+    output.is_vector = true;
+    output.args[0] = build_pack(&rewrite->builder, lanes);
+    return build(&rewrite->builder, output);
+}
+
+// A loop that steps many variables alike has its lanes already. It changes no jumps.
+static bool vectorise_variables(Compilation *compilation, CfgId loop) {
+    Dag *dag = &compilation->regions.items[loop].dag, packed = dag_copy(dag);
+    DagId packed_until = 0;
+    dag_rewrite(&packed, pack_outputs, &packed_until);
+    bool gains = packed_until && bound_after_passes(compilation, &packed) <
+                                     WORTHWHILE_SHARE * bound_after_passes(compilation, dag);
+    dag_free(gains ? dag : &packed);
+    *dag = gains ? packed : *dag;
+    return false;
 }
 
 void widen_loops(Compilation *compilation) {
+    change_each_loop(compilation, peel_edges);
+    if (pass_runs(compilation, PASS_VECTORISE) && vectors_fit(compilation))
+        change_each_loop(compilation, vectorise_variables);
     change_each_loop(compilation, widen_loop);
     unswitch_loops(compilation);
+    if (pass_runs(compilation, PASS_PIPELINE))
+        change_each_loop(compilation, split_extremes);
     unroll_known_loops(compilation, false);
     change_each_loop(compilation, group_iterations);
-    if (pass_runs(compilation, PASS_PIPELINE))
-        change_each_loop(compilation, split_wide_reductions);
 }

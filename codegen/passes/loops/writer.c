@@ -2,6 +2,7 @@
 
 // A counter is set just before its loop, or before the test that skips the loop.
 enum { MAX_REGIONS_BACK = 4 };
+enum { MAX_REGIONS_READ = 32 }; // of a loop, so that a deep nest does not take quadratic time
 #define MANY_WAYS_IN (PROGRAM_END - 1)
 
 // By region: the one other region that leads to it, not counting the end of a loop that it heads.
@@ -43,9 +44,10 @@ void find_entry_constants(Compilation *compilation) {
         if (!ends[id] || (ends[id] > id && region_is_loop(regions, id)))
             continue;
         VariableValues wanted = {0};
-        ARRAY_EACH (const DagNode, node, regions->items[ends[id]].dag.nodes)
-            if (node->op == NODE_INPUT)
-                values_set(&wanted, (VariableValue){.variable = node->number, .value = 1});
+        for (CfgId inside = id; inside <= ends[id] && inside < id + MAX_REGIONS_READ; inside++)
+            ARRAY_EACH (const DagNode, node, regions->items[inside].dag.nodes)
+                if (node->op == NODE_INPUT)
+                    values_set(&wanted, (VariableValue){.variable = node->number, .value = 1});
         CfgId before = sole[id];
         notes->has_one_way_in = before < MANY_WAYS_IN;
         for (unsigned back = 0; back < MAX_REGIONS_BACK && before < MANY_WAYS_IN; back++) {
@@ -71,7 +73,7 @@ uint32_t loop_scratch(const Compilation *compilation, CfgId loop) {
     size_t passing = region->held.count;
     ARRAY_EACH (const DagNode, node, region->dag.nodes)
         passing -= passing && node->op == NODE_INPUT;
-    uint32_t scratch = compilation->machine->scratch_words;
+    uint32_t scratch = compilation->budget;
     return scratch - (uint32_t)MIN(passing, scratch - 1);
 }
 

@@ -5,7 +5,7 @@
 #include "codegen/passes/flow/loops.h"
 #include "codegen/passes/loops/body.h"
 
-// Notes in the head of each loop the constants that the variables of its last region start with.
+// Notes in the head of each loop the constants that its variables start with.
 void find_entry_constants(Compilation *compilation);
 // Offers each loop that is one region to a function, which returns whether it has changed the loop.
 void change_each_loop(Compilation *compilation,

@@ -2,6 +2,7 @@
 // time, from its stores, or a sum at a time; the cost model says which, if either.
 #include "codegen/passes/demand.h"
 #include "codegen/passes/list.h"
+#include "codegen/passes/place.h"
 #include "codegen/passes/vectorise/groups.h"
 
 #include <math.h>
@@ -9,16 +10,42 @@
 typedef struct {
     Dag dag;
     double cost;
+    bool is_crowded; // by vectors that have to be copied together
 } CostedDag;
+
+// Vectors that are copied together and read many times may be too many to keep. Returns the cycles
+// that alu would then need to make them again, for every second reader.
+static double recopying_cycles(const Dag *dag) {
+    NodePlace *places = dag_place(dag);
+    bool *is_live = NEW(bool, dag->nodes.count);
+    double copies = 0;
+    uint32_t words = 0, most = 0;
+    EACH_NODE_BACKWARD (id, dag) {
+        words -= is_live[id] * VLEN;
+        EACH_ARG (arg, node_at(dag, id)) {
+            if (!places[arg].copied)
+                continue;
+            copies += is_live[arg] * lane_count(places[arg].copied) / 2.0;
+            words += !is_live[arg] * VLEN;
+            is_live[arg] = true;
+        }
+        most = MAX(most, words);
+    }
+    memory_free(is_live);
+    memory_free(places);
+    const Machine *machine = dag->facts.machine;
+    return most > machine->scratch_words ? cycles_at_rate(copies, machine->slots[ENGINE_ALU]) : 0;
+}
 
 // Costed as it will be once products have joined their sums, and neighbouring words share a load.
 static CostedDag costed(Dag dag) {
     if (!dag.nodes.count)
-        return (CostedDag){dag, INFINITY};
+        return (CostedDag){dag, INFINITY, false};
     Dag later = dag_copy(&dag);
     combine_affine(&later);
     loads_to_windows(&later);
-    CostedDag result = {dag, dag_cost(&later)};
+    double recopying = recopying_cycles(&later);
+    CostedDag result = {dag, fmax(dag_cost(&later), recopying), recopying > 0};
     dag_free(&later);
     return result;
 }
@@ -48,7 +75,8 @@ static bool is_all_vectors(const Dag *dag) {
 
 void vectorise(Dag *dag) {
     CostedDag best = try_order(dag, vectorise_from_stores, vectorise_from_reductions);
-    bool is_certain = is_all_vectors(&best.dag) && 2 * best.dag.nodes.count < dag->nodes.count;
+    bool is_certain = !best.is_crowded && is_all_vectors(&best.dag) &&
+                      2 * best.dag.nodes.count < dag->nodes.count;
     if (!is_certain)
         best = cheaper(best, try_order(dag, vectorise_from_reductions, vectorise_from_stores));
     if (is_certain)

@@ -24,6 +24,13 @@ if not is_plain_build
   test('descents', python, args: [files('test_descents.py'), 'Descents'], kwargs: cli_test)
 else
   test('descents', python, args: files('test_descents.py'), suite: 'plain', kwargs: cli_test)
+  test(
+    'choices',
+    python,
+    args: [files('../../../tools/measure'), vliw, '--choices', 'scale', 'xorshift'],
+    suite: 'plain',
+    kwargs: cli_test,
+  )
   test('pack', python, args: files('test_pack.py'), suite: 'plain', kwargs: cli_test)
   test('pack-results', python, args: files('test_results.py'), suite: 'plain', kwargs: cli_test)
 endif

@@ -68,7 +68,7 @@ class Loops(CliTest):
     def test_common_forms_are_vectorised(self):
         for body, most in [
             ("y[i] += x[i] * 3;", 0.25),
-            ("total += x[i] * y[i];", 0.28),
+            ("total += x[i] * y[i];", 0.25),
             ("if (x[i] > 500) y[i] = x[i];", 0.35),
             ("if (x[i] > y[0]) { y[0] = x[i]; t = i; }", 0.55),
             ("if (x[i] > 500) { y[t] = x[i]; t++; }", 0.7),
@@ -164,6 +164,28 @@ class Scratch(CliTest):
                 unroll (i = 0; i < 80; i++) y[8 * i:8] = kept[i] + all;
             }""")
         self.assertLess(self.cycles("k.vk", 256), 1.6 * self.cycles("k.vk", 1536))
+
+    def test_variables_that_cross_a_loop_are_spilled_or_made_again(self):
+        self.write("k.vk", """
+            input word n = random(9), x[640] = random();
+            output word y[640] = random();
+            void main() {
+                vec kept[80], made[80], all = 0;
+                unroll (i = 0; i < 80; i++) {
+                    kept[i] = y[8 * i:8] * 3;
+                    made[i] = x[8 * i:8] + 1;
+                    all ^= kept[i];
+                }
+                for (word i = 0; i < n; i++) all = all * 5 + i;
+                unroll (i = 0; i < 80; i++) y[8 * i:8] = kept[i] + all * made[i];
+            }""")
+        roomy = self.cycles("k.vk", 1536, "--seed", 1)
+        self.assertLess(self.cycles("k.vk", 256, "--seed", 1), 1.6 * roomy)
+        self.assertLess(self.cycles("k.vk", 64, "--seed", 1), 3.5 * roomy)
+
+    def test_a_loop_keeps_its_vectors_as_scratch_shrinks(self):
+        for words, most in (64, 1600), (96, 820), (128, 660):  # scalars would take 2,040
+            self.assertLess(self.cycles(ROOT / "programs/kernels/scale.vk", words), most)
 
 
 class Floors(unittest.TestCase):
