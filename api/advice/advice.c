@@ -150,9 +150,16 @@ static const char *advice_on_idleness(const Footprint *left, uint64_t path) {
                : "They are busy at different times: give the phases work that can overlap.";
 }
 
-static void add_outlook(const LineWriter *writer, uint64_t path) {
+static void add_outlook(const LineWriter *writer, uint64_t path, PackStep last_tried) {
     const Footprint *left = writer->told;
     Text *text = &writer->advice->outlook;
+    if (last_tried != PACK_SEARCH) {
+        text_printf(text,
+                    "The steps after `%s` would take too long to try on so large a program; `vliw "
+                    "pack` takes them all.",
+                    pack_step_name(last_tried));
+        return;
+    }
     Bound binding = bound_binding(&left->counts, writer->machine);
     uint64_t bound = bound_cycles(binding, &left->counts, writer->machine);
     text_add(text,
@@ -193,13 +200,9 @@ static void write_lines(PricedAdvice *advice, const StepTrials *trials,
         effect.after = &trial->footprint;
         consider_step(&writer, &effect, trial->cycles);
     }
-    add_outlook(&writer, subject->analysis->work.path);
+    add_outlook(&writer, subject->analysis->work.path, trials->last_tried);
     ARRAY_FREE(writer.waiting);
 }
-
-// Scalar code shrinks eightfold in the first steps, and vector code does not. This is about twice
-// what a plain vector walk of the scored shape has; past it, the trials take tens of seconds.
-enum { MAX_ADVISED_VECTOR_SLOTS = 24576 };
 
 static bool can_be_tried(const AdviceSubject *subject, Error *error) {
     const Recording *recording = subject->recording;
@@ -211,12 +214,6 @@ static bool can_be_tried(const AdviceSubject *subject, Error *error) {
     if (slots > MAX_ADVISED_SLOTS)
         return error_set(error, "it has over %s slots; `vliw pack` may still speed it up",
                          grouped(MAX_ADVISED_SLOTS).chars);
-    size_t vector_slots = 0;
-    ARRAY_EACH (const Slot, slot, subject->trial.program->slots)
-        vector_slots += slot->engine == ENGINE_VALU;
-    if (vector_slots > MAX_ADVISED_VECTOR_SLOTS)
-        return error_set(error, "it has over %s valu slots; `vliw pack` may still speed it up",
-                         grouped(MAX_ADVISED_VECTOR_SLOTS).chars);
     return recording->cycles == recording->run.cycles ||
            error_set(error, "its run is too long; `vliw pack` may still speed it up");
 }

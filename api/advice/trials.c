@@ -26,9 +26,28 @@ static bool has_jumps(const Program *program) {
     return false;
 }
 
+// The later a step, the faster its time grows with the program. Scalar code shrinks eightfold
+// before those, and vector code does not. Each size is where one step takes about two seconds. A
+// program that fills both alu and valu is short of scratch, which makes even the first steps that
+// slow.
+static PackStep last_affordable_step(const AdviceSubject *subject) {
+    enum { MOST_FOR_ALL = 24576, MOST_FOR_OFFLOAD = 65536 };
+    const Analysis *analysis = subject->analysis;
+    size_t vector_slots = 0;
+    ARRAY_EACH (const Slot, slot, subject->trial.program->slots)
+        vector_slots += slot->engine == ENGINE_VALU;
+    if (vector_slots <= MOST_FOR_ALL)
+        return PACK_SEARCH;
+    if (2 * analysis->bounds[BOUND_ALU] > subject->recording->run.cycles)
+        return PACK_REORDER;
+    return vector_slots <= MOST_FOR_OFFLOAD ? PACK_OFFLOAD : PACK_FUSE;
+}
+
 // What a step that is left out does shows in the next.
 static bool is_worth_trying(const TrialRunner *runner, PackStep step) {
     const SlotCounts *counts = &runner->subject->analysis->work;
+    if (step > runner->trials->last_tried)
+        return false;
     switch (step) {
     case PACK_BRANCHES:
         return runner->has_jumps;
@@ -55,7 +74,7 @@ static StepTrial try_step(const TrialRunner *runner, PackStep step) {
     options.flow.search.effort = pack_step_effort(step) * EFFORT_UNIT;
     options.flow.passes.chosen = &trial.plan;
     Packed packed;
-    Error ignored, *error = step == PACK_SEARCH ? runner->error : &ignored;
+    Error ignored, *error = step == runner->trials->last_tried ? runner->error : &ignored;
     // One that does not fit leaves no program, and is no failure.
     trial.is_made = pack_kernel(&runner->marked, &options, &packed, error) && packed.has_program;
     if (trial.is_made) {
@@ -69,6 +88,8 @@ static StepTrial try_step(const TrialRunner *runner, PackStep step) {
 
 // The last two steps do the same, and are one trial. With a plan, it dwarfs the step before them.
 static void try_last_steps(TrialRunner *runner) {
+    if (runner->trials->last_tried != PACK_SEARCH)
+        return;
     StepTrial *steps = runner->trials->steps, last = try_step(runner, PACK_SEARCH);
     bool has_plan = !plan_is_plain(&last.plan);
     steps[has_plan ? PACK_RECORDS : PACK_SEARCH] = last;
@@ -117,7 +138,8 @@ static Settings pack_settings(const AdviceSubject *subject, const Settings *sett
 
 bool step_trials_make(StepTrials *trials, const AdviceSubject *subject, const Sites *sites,
                       const Settings *settings, Error *error) {
-    *trials = (StepTrials){.order = pack_order(sites->program)};
+    *trials = (StepTrials){.order = pack_order(sites->program),
+                           .last_tried = last_affordable_step(subject)};
     TrialRunner runner = {.trials = trials,
                           .subject = subject,
                           .sites = sites,

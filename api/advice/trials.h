@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     PackOrder order;
+    PackStep last_tried; // PACK_SEARCH, unless the program is too large for the later steps
     Footprint original;
     StepTrial steps[PACK_STEP_COUNT];
 } StepTrials;
