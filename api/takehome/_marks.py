@@ -185,7 +185,7 @@ def marked(node: Any) -> Any:
 
 
 def blame_caller(function: ast.FunctionDef) -> None:
-    """A helper whose one slot is just its parameters, in their order, adds nothing to its caller."""
+    """A helper whose one slot is just its parameters, in their order, says nothing itself."""
     parameters = function.args
     names = [each.arg for each in (*parameters.args, parameters.vararg) if each]
     nodes = list(ast.walk(function))

@@ -46,7 +46,7 @@ uint32_t history_memory_at(const History *history, uint32_t address, uint32_t cy
 // A scratch word by its name, or a word of memory.
 void history_format_place(Text *text, const History *history, ValueId value);
 // "pc 3, valu slot 1"
-void history_format_slot(Text *text, const History *history, EventId event);
+void history_format_slot(Text *text, const History *history, EventId id);
 // Small numbers in decimal, and others in hexadecimal.
 void word_format(Text *text, uint32_t word);
 

@@ -343,9 +343,59 @@ static EventId observe_walker(Observer *self) {
     return event;
 }
 
+static bool read_the_same(const History *history, const Event *a, const Event *b) {
+    const Slot *slots = history->program->slots.items;
+    return history_are_alike(history, a->slot, b->slot) ||
+           (a->op == b->op &&
+            memcmp(slots[a->slot].operands, slots[b->slot].operands, sizeof slots->operands) == 0);
+}
+
+// Whether the word is written again. It may then be a variable, such as an index that starts at
+// zero.
+static bool is_updated(const History *history, ValueId value) {
+    return history->later[value] != NO_VALUE;
+}
+
+// Whether a value stands where a constant did, which a slot made for that word alone.
+static bool buries_constant(const History *history, ValueId value) {
+    ValueId earlier = history->earlier[value];
+    const Event *maker = earlier == NO_VALUE ? NULL : history_maker(history, earlier);
+    return maker && !history->is_constant[value] && history->is_constant[earlier] &&
+           history->earlier[earlier] == NO_VALUE && !history->values[value].in_memory;
+}
+
+// The first slot to write over a constant that a line reads both before and after. The trouble may
+// then show anywhere, and has little to do with any one walker.
+static EventId observe_buried_constant(Text *text, const History *history) {
+    const Recording *recording = history->recording;
+    EventId *readers = NEW(EventId, recording->run.scratch_words), found = NO_EVENT; // plus one
+    for (EventId id = 0; id < recording->events.count && found == NO_EVENT; id++) {
+        const Event *event = &history->events[id];
+        for (uint32_t i = 0; i < event->read_count && found == NO_EVENT; i++) {
+            ValueId read = event_reads(recording, event)[i];
+            const Value *value = &history->values[read];
+            if (!value->in_memory && history->is_constant[read])
+                readers[value->address] = id + 1;
+            if (!buries_constant(history, read) || !readers[value->address] ||
+                is_updated(history, read) ||
+                !read_the_same(history, event, &history->events[readers[value->address] - 1]))
+                continue;
+            text_add(text, "it overwrites the constant in ");
+            history_format_place(text, history, read);
+            text_add(text, ", which ");
+            history_format_slot(text, history, id);
+            text_add(text, " still reads");
+            found = value->producer;
+        }
+    }
+    memory_free(readers);
+    return found;
+}
+
 EventId observe(Text *text, const History *history, const Lead *lead) {
-    if (lead->walker == NO_WALKER)
-        return NO_EVENT;
+    EventId burier = observe_buried_constant(text, history);
+    if (burier != NO_EVENT || lead->walker == NO_WALKER)
+        return burier;
     const Diagnosis *diagnosis = history->diagnosis;
     Observer self = {text,
                      history,
