@@ -38,7 +38,7 @@ static PackStep last_affordable_step(const AdviceSubject *subject) {
         vector_slots += slot->engine == ENGINE_VALU;
     if (vector_slots <= MOST_FOR_ALL)
         return PACK_SEARCH;
-    if (2 * analysis->bounds[BOUND_ALU] > subject->recording->run.cycles)
+    if (2 * analysis->bounds[(Bound)ENGINE_ALU] > subject->recording->run.cycles)
         return PACK_REORDER;
     return vector_slots <= MOST_FOR_OFFLOAD ? PACK_OFFLOAD : PACK_FUSE;
 }
