@@ -28,11 +28,13 @@ typedef struct {
     DagId last_store; // to the table; after each, its words must be broadcast again
     Reach reach;
     bool is_chosen;
+    bool has_written_neighbours; // among the words that a vload of it may bring too
 } TableLookup;
 
 typedef struct {
     ARRAY(TableLookup) all;
     const TableLookup **chosen; // by gather
+    Stamps stores;
 } TableLookups;
 
 // How many of its lowest bits tell a value's possibilities apart.
@@ -87,22 +89,20 @@ static bool match_lookup(const Dag *dag, DagId id, TableLookup *lookup) {
 
 // The tree stands where the pack did, so the table must not change between the loads and there.
 static void find_lookups(const Dag *dag, TableLookups *lookups) {
-    Stamps stores = {0};
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
         if (node->op == OP_STORE)
-            stamps_raise(&stores, node->memory, id);
+            stamps_raise(&lookups->stores, node->memory, id);
         TableLookup lookup;
         if (!match_lookup(dag, id, &lookup))
             continue;
-        lookup.last_store = stamps_highest(&stores, lookup.table);
+        lookup.last_store = stamps_highest(&lookups->stores, lookup.table);
         bool is_unchanged = true;
         EACH_ARG (load, node)
             is_unchanged &= lookup.last_store < load;
         if (is_unchanged)
             ARRAY_PUSH(lookups->all, lookup);
     }
-    stamps_free(&stores);
 }
 
 static int compare_tables(const TableLookup *a, const TableLookup *b) {
@@ -240,13 +240,19 @@ typedef struct {
     uint32_t address;       // with the decided digits
 } TreePlace;
 
+// A load that claimed such neighbours would have to wait for their stores, and stay in its loop.
+static DagId build_entry(DagBuilder *builder, const TableLookup *lookup, uint32_t address) {
+    return lookup->has_written_neighbours ? build_load_at(builder, address, false)
+                                          : build_table_word(builder, address);
+}
+
 // The newest digit steers the root, so that the rest need not wait for it. Returns 0 for a branch
 // that no lane can take.
 static DagId build_tree(Rewrite *rewrite, const TableLookup *lookup, TreePlace at) {
     DagBuilder *builder = &rewrite->builder;
     if (at.digits == 0)
         return at.address >= lookup->table.start && at.address < lookup->table.end
-                   ? build_broadcast(builder, build_table_word(builder, at.address))
+                   ? build_broadcast(builder, build_entry(builder, lookup, at.address))
                    : 0;
     Digit digit = lookup->digits[at.digits - 1];
     if (at.bits == bits_of(digit.range)) {
@@ -280,11 +286,17 @@ void lookups_to_selects(Dag *dag) {
     uint32_t most_entries = dag->facts.plan.select_entries;
     if (lookups.all.count && !most_entries)
         choose_lookups(dag, &lookups);
-    ARRAY_EACH (const TableLookup, lookup, lookups.all)
+    ARRAY_EACH (TableLookup, lookup, lookups.all) {
+        MemoryRange table = lookup->table;
+        MemoryRange loaded = {table.start - table.start % VLEN, CEIL_DIV(table.end, VLEN) * VLEN};
+        lookup->has_written_neighbours =
+            !stamps_highest(&lookups.stores, table) && stamps_highest(&lookups.stores, loaded);
         if (lookup->is_chosen || 1U << lookup->bits <= most_entries)
             lookups.chosen[lookup->gather] = lookup;
+    }
     if (lookups.all.count)
         dag_rewrite(dag, replace_lookup, &lookups);
+    stamps_free(&lookups.stores);
     ARRAY_FREE(lookups.all);
     memory_free((void *)lookups.chosen);
 }
