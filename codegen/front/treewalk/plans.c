@@ -3,6 +3,7 @@
 #include "codegen/front/treewalk/estimates.h"
 #include "codegen/front/treewalk/methods.h"
 #include "codegen/front/treewalk/walk.h"
+#include "codegen/passes/selects.h"
 
 #include <math.h>
 
@@ -105,6 +106,7 @@ static void add_other_methods(WalkPlans *plans, const PlanTrial *trial, bool has
     if (has_won) {
         open.plan.stagger = trial->plan.stagger;
         open.plan.groups_in_flight = trial->plan.groups_in_flight;
+        open.plan.arithmetic_steps = trial->plan.arithmetic_steps;
     }
     open.estimate = NEIGHBOURS_LAST;
     Plan plain = open.plan;
@@ -136,16 +138,23 @@ static void add_other_methods(WalkPlans *plans, const PlanTrial *trial, bool has
     }
 }
 
-// Where loads wait for the first walkers, they can make the constants meanwhile, and spare alu.
-static void add_more_immediates(WalkPlans *plans, const PlanTrial *trial, PlanTrials *trials) {
+// The bound is an average. In a small kernel all groups begin and end in their selects, so that
+// flow binds then and loads idle: more of the selects can go to arithmetic, and of the constants to
+// loads.
+static void add_quicker_ends(WalkPlans *plans, const PlanTrial *trial, PlanTrials *trials) {
     enum { TIMES = 3 };
+    const Plan *given = plans->given, *was = &trial->plan;
+    uint32_t groups = shape_groups(plans->target->shape);
     PlanTrial other = *trial;
     other.estimate = NEIGHBOURS_LAST;
     other.is_favoured = false;
-    other.plan.immediates = other.plan.load_immediates =
-        MIN(TIMES * trial->plan.immediates, MAX_COUNT);
-    if (plans->given->immediates == OPEN && plans->given->load_immediates == OPEN &&
-        is_held_up(trial))
+    other.plan.arithmetic_steps =
+        MIN(was->arithmetic_steps + groups, MOST_ARITHMETIC_STEPS * groups);
+    if (given->arithmetic_steps == OPEN && was->arithmetic_steps)
+        propose(plans, trials, other);
+    other.plan = *was;
+    other.plan.immediates = other.plan.load_immediates = MIN(TIMES * was->immediates, MAX_COUNT);
+    if (given->immediates == OPEN && given->load_immediates == OPEN)
         propose(plans, trials, other);
 }
 
@@ -182,13 +191,13 @@ static void add_neighbours(void *context, PlanTrial trial, bool has_won, PlanTri
         ARRAY_EACH (PlanTrial, other, *trials)
             other->estimate += other->estimate >= NEIGHBOURS_LAST;
     }
+    if (has_won && is_held_up(&trial) && plans->groups == shape_groups(plans->target->shape))
+        add_quicker_ends(plans, &trial, trials);
     bool promised_as_much = trial.bound <= plans->best.bound * MOST_GAIN_OF_METHODS;
     if (has_won || (promised_as_much && trial.bound < plans->best.bound))
         add_other_methods(plans, &trial, has_won, trials);
-    if (has_won) {
-        add_more_immediates(plans, &trial, trials);
+    if (has_won)
         add_other_staggers(plans, &trial, trials);
-    }
     if (has_won || (promised_as_much && is_held_up(&trial)))
         add_other_areas(plans, &trial, trials);
 }
