@@ -75,6 +75,16 @@ static const char *const wild_statements[] = {
     "q[i] = (i > L % 3 ? a[i - 1] : C) + (i + L < length ? a[i + L] : i == D);",
     "if (i == length - 1 || i < D || length - D < i) S",
     "edge[few[i]] += V;",
+    "if (T) p[a[i] % 11] += V;",
+    "if (T) edge[few[i]]++;",
+    "{ m = max(m, V); q[i] = m; }",
+    "{ q[i] = s; s += V; p[i] = s; if (i >= 2L) s -= a[i - 20]; }",
+    "if (a[i + 1] < a[place + 1]) place = i;",
+    "if (few[2 * place] <= few[2 * i]) place = i;",
+    "if (sgt(a[i], m)) m = a[i];",
+    "t = smin(t, V);",
+    "if (T) flag = 0; else if (!flag) { flag = 1; s++; }",
+    "if (flag) S else flag = few[i] == 1;",
     "if (T) { p[k & 255] = V; k++; } else q[i] = V;",
     "if (T) p[i] = V; else q[length] = V;",
     "q[i] = a[(i + D) % 4] + V;",
@@ -130,6 +140,7 @@ static const char *const nests[] = {
     "x; }",
     "H for (word j = 0; j <= few[4]; j++) p[128 * j + i] += V;",
     "H for (word j = 0; j <= few[4]; j++) q[16 * j + i] = q[16 * j + i + D] + V;",
+    "for (word r = 0; r <= few[6]; r++) for (word i = 0; i < #; i++) q[r * length + i] = V;",
     "for (word h = 1; h < 20; h *= 2) for (word i = h; i < 3 * h; i++) S",
     "{ word z[16]; H unroll (j = 0; j < 16; j++) z[j] = z[j] * C + a[i + j]; unroll (j = 0; j < "
     "16; j++) q[j] = z[j]; }",
@@ -206,11 +217,11 @@ static void start_source(const LoopDrawer *self, uint64_t seed, const char *more
                    "void main() {\n"
                    "word length = n, s = 1, t = a[0], u = 0, m = a[1], k = 0, previous = 3, best = "
                    "few[5], at = 999;\n"
-                   "vec w = lane;\n");
+                   "word flag = 0, place = 0;\nvec w = lane;\n");
     if (writes_all)
         text_add(text, "n = length; a[length] = 7; few[length] = 1;\n");
 }
-#define SOURCE_END "last[0:8] = {s, t, u, m, k, previous, best, at};\nlast[8:8] = w;\n}\n"
+#define SOURCE_END "last[0:8] = {s, t, u, m, k, previous, best, at};\nlast[8:8] = w + place;\n}\n"
 
 // More variables than a small scratch holds. Some can be worked out again, and the others have the
 // words that they came from to wait in, unless a loop uses those.

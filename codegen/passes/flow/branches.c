@@ -146,6 +146,7 @@ typedef struct {
     GuardedStitcher *guarded;
     ForkEdge edges[MAX_EDGES];
     unsigned edge_count, branches;
+    VariableValues written; // by any side
 } ForkWalk;
 
 static void add_edge(ForkWalk *walk, CfgId target, PathGuard guard, const VariableValues *written) {
@@ -159,6 +160,27 @@ static PathGuard guard_both(DagBuilder *builder, PathGuard outer, PathSet paths,
     return (PathGuard){outer.paths & paths, outer.paths == EVERY_PATH
                                                 ? test
                                                 : build_binary(builder, OP_AND, outer.node, test)};
+}
+
+// A flag that a branch tests and a side sets is known on each way from that branch. Then a state
+// that only the last input decides is no recurrence.
+static void note_flag(ForkWalk *walk, DagId test) {
+    Stitcher *stitcher = &walk->guarded->stitcher;
+    const Dag *dag = &stitcher->builder.dag;
+    bool is_negated =
+        node_at(dag, test)->op == OP_XOR && node_equals(dag, node_at(dag, test)->args[1], 1);
+    DagId flag = is_negated ? node_at(dag, test)->args[0] : test;
+    VariableId variable = node_at(dag, flag)->number;
+    ForkEdge *edges = &walk->edges[walk->edge_count - 2]; // taken, and not
+    if (node_at(dag, flag)->op != NODE_INPUT || !node_is_boolean(dag, flag) ||
+        !values_find(&walk->written, variable) || values_find(&stitcher->values, variable) ||
+        values_find(&edges->written, variable))
+        return;
+    for (unsigned i = 0; i < 2; i++)
+        values_set(
+            &edges[i].written,
+            (VariableValue){.variable = variable,
+                            .value = build_constant(&stitcher->builder, i == is_negated, false)});
 }
 
 static void leave_region(ForkWalk *walk, const CodeRegion *region, DagId test, const ForkEdge *in) {
@@ -175,6 +197,7 @@ static void leave_region(ForkWalk *walk, const CodeRegion *region, DagId test, c
     DagId fails = build_is_zero(builder, test);
     add_edge(walk, region->taken, guard_both(builder, in->guard, taken, holds), &in->written);
     add_edge(walk, region->next, guard_both(builder, in->guard, ~taken, fails), &in->written);
+    note_flag(walk, test);
 }
 
 static DagId read_along(Stitcher *stitcher, ForkEdge *edge, VariableId variable, bool is_vector) {
@@ -227,6 +250,10 @@ static void stitch_fork(GuardedStitcher *guarded, const CodeRegion *head, DagId 
                         const Fork *fork) {
     Stitcher *stitcher = &guarded->stitcher;
     ForkWalk walk = {.guarded = guarded};
+    Stamps stored = {0};
+    for (const CfgId *id = fork->sides; id < fork->sides + fork->side_count; id++)
+        note_writes(&stitcher->compilation->regions.items[*id].dag, &walk.written, &stored);
+    stamps_free(&stored);
     leave_region(&walk, head, test, &(ForkEdge){.guard = NO_GUARD});
     for (const CfgId *id = fork->sides; id < fork->sides + fork->side_count; id++) {
         const CodeRegion *side = &stitcher->compilation->regions.items[*id];
@@ -243,6 +270,7 @@ static void stitch_fork(GuardedStitcher *guarded, const CodeRegion *head, DagId 
     ARRAY_EACH (const VariableValue, value, out.written)
         values_set(&stitcher->values, *value);
     ARRAY_FREE(out.written);
+    ARRAY_FREE(walk.written);
     guarded->guard = NO_GUARD;
     guarded_release(guarded);
 }

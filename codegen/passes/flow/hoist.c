@@ -155,18 +155,31 @@ void assume_constants_hoisted(Compilation *compilation, Dag *dag) {
     ARRAY_FREE(constants);
 }
 
-void hoist_constants(Compilation *compilation) {
-    Cfg *regions = &compilation->regions;
+// Has the regions from `first` up to `end` read their constants from variables, which `maker` sets.
+static void hoist_into(Compilation *compilation, CfgId maker, CfgId first, CfgId end) {
+    CodeRegion *all = compilation->regions.items;
     Constants constants = {0};
-    for (CfgId id = 1; id < regions->count; id++)
-        if (region_is_usual(&regions->items[id]))
-            collect(&regions->items[id], &constants);
+    for (CfgId id = first; id < end; id++)
+        if (maker || region_is_usual(&all[id]))
+            collect(&all[id], &constants);
     if (!constants.count)
         return;
     merge_equal(&constants);
     choose(compilation, &constants);
-    for (CfgId id = 1; id < regions->count; id++)
-        dag_rewrite(&regions->items[id].dag, read_hoisted, &constants);
-    write_hoisted(&regions->items[0].dag, &constants);
+    for (CfgId id = first; id < end; id++)
+        dag_rewrite(&all[id].dag, read_hoisted, &constants);
+    write_hoisted(&all[maker].dag, &constants);
     ARRAY_FREE(constants);
+}
+
+// A fallback seldom runs, so it makes its other constants only when it does.
+void hoist_constants(Compilation *compilation) {
+    const Cfg *regions = &compilation->regions;
+    hoist_into(compilation, 0, 1, (CfgId)regions->count);
+    CfgSources *sources = find_sources(regions);
+    for (CfgId id = 2; id < regions->count; id++)
+        if (!region_is_usual(&regions->items[id]) && sources[id].first == id - 1 &&
+            sources[id].last == id && !regions->items[id - 1].branches)
+            hoist_into(compilation, id - 1, id, id + 1);
+    memory_free(sources);
 }

@@ -1,5 +1,7 @@
 #include "codegen/passes/loops/body.h"
 
+#include <math.h>
+
 static void find_users(LoopBody *body) {
     VariableValues writers = {0};
     EACH_NODE (id, &body->dag) {
@@ -178,12 +180,27 @@ uint32_t access_likely_steps(const DagNode *access, const ScalarSum *address, ui
     return step ? CEIL_DIV(words, step) : UINT32_MAX;
 }
 
+// Whether an address has a term such as `row * width`, with a width that is known only at run time.
+static bool has_unknown_rows(const LoopBody *body, DagId address) {
+    const ScalarSum *form = &body->forms[address];
+    for (const AffineTerm *term = form->terms; term < form->terms + form->term_count; term++)
+        if (node_at(&body->dag, term->node)->op == OP_MUL &&
+            body->nodes[term->node].motion == MOTION_FIXED)
+            return body->nodes[address].stride != 0;
+    return false;
+}
+
 uint32_t body_likely_iterations(const LoopBody *body) {
     uint32_t likely = UINT32_MAX;
-    ARRAY_EACH (const DagNode, node, body->dag.nodes)
-        if (node->op == OP_LOAD || node->op == OP_STORE)
-            likely = MIN(likely, access_likely_steps(node, &body->forms[node->args[0]],
-                                                     body->nodes[node->args[0]].stride));
+    ARRAY_EACH (const DagNode, node, body->dag.nodes) {
+        if (node->op != OP_LOAD && node->op != OP_STORE)
+            continue;
+        uint32_t steps = access_likely_steps(node, &body->forms[node->args[0]],
+                                             body->nodes[node->args[0]].stride);
+        // Such a table is taken to be square.
+        likely = MIN(likely,
+                     has_unknown_rows(body, node->args[0]) ? (uint32_t)ceil(sqrt(steps)) : steps);
+    }
     return likely;
 }
 

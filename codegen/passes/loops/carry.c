@@ -210,6 +210,8 @@ void carry_in_variables(Compilation *compilation) {
     promote_words(compilation);
     change_each_loop(compilation, drop_idle_guards);
     change_each_loop(compilation, carry_in_loop);
+    for (unsigned i = 0; i < 2; i++) // a least and a greatest
+        change_each_loop(compilation, recast_recurrence);
     if (pass_runs(compilation, PASS_WIDEN))
         change_each_loop(compilation, tally_in_variables);
 }

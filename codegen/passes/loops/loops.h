@@ -15,6 +15,7 @@ void unswitch_loops(Compilation *compilation);
 
 // These each return whether they have changed the loop.
 bool peel_edges(Compilation *compilation, CfgId loop);
+bool recast_recurrence(Compilation *compilation, CfgId loop);
 bool tally_in_variables(Compilation *compilation, CfgId loop);
 
 void promote_words(Compilation *compilation);

@@ -13,6 +13,7 @@ library_sources += files(
   'peel.c',
   'pipeline.c',
   'promote.c',
+  'recurrences.c',
   'report.c',
   'rotate.c',
   'scan.c',

@@ -15,7 +15,10 @@ bool loop_path_choose(const Cfg *regions, CfgLoop loop, const CfgId *loop_ends, 
         way->nodes = NO_WAY;
         CfgId successors[2];
         unsigned count = region_successors(&regions->items[id], successors);
-        for (unsigned i = 0; i < count && (id == loop.head || !loop_ends[id]); i++) {
+        bool is_open =
+            id == loop.head ||
+            (!loop_ends[id] && (id == loop.last || !regions->items[id].loop.is_fallback));
+        for (unsigned i = 0; i < count && is_open; i++) {
             CfgId to = successors[i];
             uint32_t rest = to == loop.head              ? 0
                             : to > id && to <= loop.last ? ways[to - loop.head].nodes

@@ -26,7 +26,8 @@ typedef struct {
 
 typedef enum { PATH_SHORTEST, PATH_LONGEST } PathChoice;
 
-// Lists the regions of a way round that goes through no inner loop. False if there is none.
+// Lists the regions of a way round that goes through no inner loop or fallback. False if there is
+// none.
 bool loop_path_choose(const Cfg *regions, CfgLoop loop, const CfgId *loop_ends, PathChoice choice,
                       LoopPath *path);
 // Those regions as one loop's graph, which leaves the test of each branch in a new variable.

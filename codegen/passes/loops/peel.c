@@ -7,7 +7,7 @@
 //     the first few; the loop between; the last few
 #include "codegen/passes/loops/loops.h"
 
-enum { MAX_PEELED = 4, MAX_PEELED_NODES = 256 };
+enum { MAX_PEELED = 32, MAX_PEELED_NODES = 256 };
 
 typedef struct {
     const LoopBody *body;

@@ -5,15 +5,32 @@
 
 enum { MAX_BINS = 16 }; // each takes two operations; with more, the loads and stores are quicker
 
+// Whether two accesses go to one address, under one guard if the second has any.
+static bool are_paired(const Dag *dag, const DagNode *load, const DagNode *store, unsigned arm) {
+    const DagNode *a = node_at(dag, load->args[0]), *b = node_at(dag, store->args[0]);
+    return load->args[0] == store->args[0] ||
+           (arm && (load->args[0] == b->args[arm] ||
+                    (access_guarded_arm(dag, load) == arm && a->args[0] == b->args[0] &&
+                     a->args[arm] == b->args[arm])));
+}
+
 bool body_is_tally(const LoopBody *body, DagId id, Tally *tally) {
-    const DagNode *store = node_at(&body->dag, id), *sum = node_at(&body->dag, store->args[1]);
-    if (store->op != OP_STORE || store->is_vector || sum->op != OP_ADD ||
-        access_guarded_arm(&body->dag, store))
+    const Dag *dag = &body->dag;
+    const DagNode *store = node_at(dag, id), *value = node_at(dag, store->args[1]);
+    if (store->op != OP_STORE || store->is_vector)
+        return false;
+    unsigned arm = access_guarded_arm(dag, store);
+    DagId sum = arm ? value->args[arm] : store->args[1];
+    if ((arm &&
+         (value->op != OP_SELECT || value->args[0] != node_at(dag, store->args[0])->args[0] ||
+          body->nodes[sum].uses != 1)) ||
+        node_at(dag, sum)->op != OP_ADD)
         return false;
     for (unsigned side = 0; side < 2; side++) {
-        const DagNode *load = node_at(&body->dag, sum->args[side]);
-        *tally = (Tally){sum->args[side], store->args[1], id, store->args[0], sum->args[1 - side]};
-        if (load->op == OP_LOAD && load->args[0] == tally->address &&
+        const DagId *terms = node_at(dag, sum)->args;
+        *tally = (Tally){terms[side], sum, id, store->args[0], terms[1 - side], arm != 0};
+        const DagNode *load = node_at(dag, tally->load);
+        if (load->op == OP_LOAD && are_paired(dag, load, store, arm) &&
             body->nodes[tally->load].uses == 1)
             return true;
     }

@@ -102,11 +102,12 @@ static bool build_all_lanes(Widener *self, DagId id) {
 
 // `bins[x] += term`, as a load, a sum and a store. All the loads come first, and each lane adds the
 // terms of those before it that have the same bin. False for any other recurrence.
-static bool build_tally(Widener *self, const DagId nodes[3]) {
+static bool build_tally(Widener *self, const DagId *nodes, size_t count) {
     DagBuilder *builder = &self->code.builder;
     Tally tally;
-    if (!body_is_tally(self->body, nodes[2], &tally) || tally.load != nodes[0] ||
-        tally.sum != nodes[1])
+    if (!body_is_tally(self->body, nodes[count - 1], &tally) || count != 3U + tally.is_guarded ||
+        tally.load != nodes[0] || tally.sum != nodes[1] ||
+        (tally.is_guarded && nodes[2] != node_at(&self->body->dag, tally.store)->args[1]))
         return false;
     for (unsigned lane = 0; lane < VLEN; lane++)
         build_one_lane(self, nodes[0], lane);
@@ -124,7 +125,8 @@ static bool build_tally(Widener *self, const DagId nodes[3]) {
                          build_reduction(builder, REDUCE_ADD, terms, lane + 1));
     }
     for (unsigned lane = 0; lane < VLEN; lane++)
-        build_one_lane(self, nodes[2], lane);
+        for (size_t i = 2; i < count; i++)
+            build_one_lane(self, nodes[i], lane);
     return true;
 }
 
@@ -145,12 +147,64 @@ static void shorten_scan(Widener *self, DagId a, DagId b) {
         build_reduction(&self->code.builder, kind, (DagId[]){self->values[input].lanes[0], all}, 2);
 }
 
+static bool is_among(const DagId *nodes, size_t count, DagId id) {
+    while (count && nodes[count - 1] != id)
+        count--;
+    return count > 0;
+}
+
+// The one kind of all the steps of a recurrence, if it is a running total of one variable.
+static Reduction running_kind(const Widener *self, const DagId *nodes, size_t count) {
+    const Dag *dag = &self->body->dag;
+    Reduction all = REDUCE_NONE;
+    for (size_t i = 1; i < count; i++) {
+        const DagNode *node = node_at(dag, nodes[i]);
+        DagId terms[2], user = self->body->nodes[nodes[i]].users[0];
+        if (node->op == OP_LT && self->body->nodes[nodes[i]].uses == 1 &&
+            node_reduction(dag, user, terms) >= REDUCE_MIN &&
+            node_at(dag, user)->args[0] == nodes[i])
+            continue;
+        Reduction kind = node_reduction(dag, nodes[i], terms);
+        kind = node->op == OP_SUB && is_among(nodes, count, terms[0]) ? REDUCE_ADD : kind;
+        if (!kind || (all && kind != all) ||
+            is_among(nodes, count, terms[0]) == is_among(nodes, count, terms[1]))
+            return REDUCE_NONE;
+        all = kind;
+    }
+    return node_at(dag, *nodes)->op == NODE_INPUT ? all : REDUCE_NONE;
+}
+
+// A running total of several steps is taken from nothing, lane by lane, and then joined to the
+// total so far. The next iteration waits only for that. False for any other recurrence.
+static bool build_running_total(Widener *self, const DagId *nodes, size_t count) {
+    enum { MAX_RUNNING_STEPS = 16 };
+    DagBuilder *builder = &self->code.builder;
+    Reduction kind = count <= MAX_RUNNING_STEPS ? running_kind(self, nodes, count) : REDUCE_NONE;
+    if (!kind)
+        return false;
+    self->values[*nodes].lanes[0] = build_constant(builder, reduction_identity(kind), false);
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        for (size_t i = !lane; i < count; i++)
+            build_one_lane(self, nodes[i], lane);
+    DagId so_far = stitch_read(&self->code, node_at(&self->body->dag, *nodes)->number, false);
+    for (size_t i = 0; i < count; i++) {
+        WideValue *value = &self->values[nodes[i]];
+        DagId last = build_reduction(builder, kind, (DagId[]){so_far, value->lanes[VLEN - 1]}, 2);
+        DagId all = build_reduction(
+            builder, kind,
+            (DagId[]){build_broadcast(builder, so_far), vector_value(self, nodes[i])}, 2);
+        *value = (WideValue){.vector = all, .lanes[VLEN - 1] = last};
+    }
+    return true;
+}
+
 // Returns whether it runs lane by lane because it is a recurrence.
 static bool build_component(Widener *self, const DagId *nodes, size_t count, bool is_cyclic) {
     const DagNode *first = node_at(&self->body->dag, *nodes);
     if (self->body->nodes[*nodes].motion != MOTION_VARIES || self->values[*nodes].is_total ||
         first->op == NODE_OUTPUT || first->op == OP_COND_JUMP ||
-        (!is_cyclic && build_all_lanes(self, *nodes)) || (count == 3 && build_tally(self, nodes)))
+        (!is_cyclic && build_all_lanes(self, *nodes)) || build_tally(self, nodes, count) ||
+        (count > 2 && build_running_total(self, nodes, count)))
         return false;
     for (unsigned lane = 0; lane < VLEN; lane++)
         for (size_t i = 0; i < count; i++)

@@ -40,7 +40,8 @@ static inline uint32_t power(uint32_t base, unsigned exponent) {
 
 // `bins[x] += term`
 typedef struct {
-    DagId load, sum, store, address, term;
+    DagId load, sum, store, address, term; // the address is the store's
+    bool is_guarded;
 } Tally;
 
 // Whether a node is the store of one.

@@ -85,6 +85,14 @@ class Loops(CliTest):
             ("for (word i = 0; i < length; i++) t = 31 * t + x[i];", 0.25),
             ("for (word i = 0; i < length; i++) if (x[i] == 7) t = i;", 0.5),
             ("for (word i = 0; i < length; i++) y[x[i] & 63]++;", 1.1),
+            ("for (word i = 0; i < length; i++) if (x[i] < 256) y[x[i]]++;", 1.6),
+            ("for (word i = 0; i < length; i++) y[x[i] & 3]++;", 0.4),
+            ("for (word i = 0; i < length; i++) if (x[i] < x[t]) t = i;", 0.6),
+            ("for (word i = 0; i < length; i++) if (sgt(x[i], t)) t = x[i];", 0.4),
+            ("for (word i = 0; i < length; i++) { t = max(t, x[i]); y[i] = t; }", 0.7),
+            ("for (word i = 0; i < length; i++) y[i] = x[i] + (i > 0 ? x[i - 1] : 0);", 0.3),
+            ("word f; for (word i = 0; i < length; i++) if (x[i] < 300) f = 0; "
+             "else if (!f) { f = 1; t++; }", 0.4),
         ]:
             with self.subTest(loop):
                 self.assertLess(self.cycles(loop, 250), most * 250)
@@ -113,6 +121,17 @@ class Loops(CliTest):
             with self.subTest(inner):
                 loop = f"for (word i = 0; i < 256; i++) {{ word v = x[i]; {inner} y[i] = v; }}"
                 self.assertLess(self.cycles(loop, 50), most)
+
+    def test_a_nest_is_written_out_if_its_bounds_follow_from_its_counters(self):
+        loop = """for (word half = 1; half < 256; half *= 2)
+            for (word first = 0; first < 256; first += 2 * half)
+                for (word i = first; i < first + half; i++) y[i + half] += y[i];"""
+        self.assertLess(self.cycles(loop, 0), 100)
+
+    def test_variables_that_step_alike_share_vectors(self):
+        loop = """for (word round = 0; round < length; round++)
+            for (word i = 0; i < 64; i++) y[i] = (y[i] ^ y[i] >> 7) * 69069;"""
+        self.assertLess(self.cycles(loop, 100), 100 * 5)
 
     def test_short_rows_overlap(self):
         loop = """for (word row = 0; row < length / 2; row++)
