@@ -47,11 +47,13 @@ static bool write_out(Compilation *compilation, CfgId id, size_t most_iterations
             break;
         }
     }
-    if (goes_on)
+    if (goes_on) {
         stitch_abandon(&stitcher);
-    else
-        set_region(compilation, id, stitch_finish(&stitcher, 0), 0, loop->next);
-    return !goes_on;
+        return false;
+    }
+    set_region(compilation, id, stitch_finish(&stitcher, 0), 0, loop->next);
+    compilation->regions.items[id].loop.starts_short = false; // it may yet head another loop
+    return true;
 }
 
 // The most iterations that may be written out, or 0. For a loop that is counted, it is the count.

@@ -213,9 +213,10 @@ class Floors(unittest.TestCase):
     def test_the_kernels_are_close_to_their_floors(self):
         listed = (ROOT / "programs/cycles.yaml").read_text()
         ratios = {}
-        for path in (ROOT / "programs/kernels").glob("*.vk"):
+        programs = ROOT / "programs"
+        for path in [*programs.glob("kernels/*.vk"), programs / "retrieval/funnel.vk"]:
             floor = re.search(r"Floor: (\d+) cycles", path.read_text())[1]
-            cycles = re.search(rf"kernels/{path.name},.* cycles: (\d+)", listed)[1]
+            cycles = re.search(rf"/{path.name},.* cycles: (\d+)", listed)[1]
             ratios[path.stem] = int(cycles) / int(floor)
         self.assertGreaterEqual(len(ratios), 12)
         self.assertTrue(all(1 <= ratio <= 1.5 for ratio in ratios.values()), ratios)
