@@ -223,7 +223,7 @@ static bool is_held_back_by_scratch(RegionSearch *search, uint32_t room) {
 static bool try_thriftiest(RegionSearch *search, bool must_explain) {
     uint32_t room = room_of(search);
     for (unsigned i = 4; i-- && !search->has_code;) {
-        Arrangement way = {.at_once = i / 2, .budget = i % 2 == 0, .loads_constants = true};
+        Arrangement way = {.at_once = i >= 2, .budget = i % 2 == 0, .loads_constants = true};
         if ((way.at_once && !is_staggered(search)) ||
             (way.budget && !pass_runs(search->compilation, PASS_FIT)))
             continue;
