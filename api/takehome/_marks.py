@@ -186,19 +186,20 @@ def marked(node: Any) -> Any:
 
 def blame_caller(function: ast.FunctionDef) -> None:
     """A helper whose one slot is just its parameters, in their order, says nothing itself."""
-    parameters = function.args
-    names = [each.arg for each in (*parameters.args, parameters.vararg) if each]
+    parameters = [each.arg for each in (*function.args.args, function.args.vararg) if each]
     nodes = list(ast.walk(function))
-    calls = [each for each in nodes if isinstance(each, ast.Call)]
-    notes = [call for call in calls if getattr(call.func, "id", None) == NOTE]
-    if any(isinstance(each, (ast.For, ast.comprehension, ast.Lambda)) for each in nodes):
+    slots = [
+        (call, call.args[0].elts)
+        for call in nodes
+        if isinstance(call, ast.Call) and getattr(call.func, "id", None) == NOTE
+        if isinstance(call.args[0], ast.Tuple) and len(call.args[0].elts) > 2
+    ]
+    if len(slots) != 1 or any(isinstance(each, (ast.For, ast.Lambda)) for each in nodes):
         return
-    slots = [call for call in notes if isinstance(call.args[0], ast.Tuple)]
-    for call in slots if len(slots) == 1 else ():
-        parts = [getattr(part, "value", part) for part in getattr(call.args[0], "elts")]
-        used = [getattr(part, "id", None) for part in parts if not isinstance(part, str)]
-        if used and len(call.args) == 1 and used == [name for name in names if name in used]:
-            call.args.append(ast.copy_location(ast.Constant(2), call))
+    call, parts = slots[0]
+    names = [getattr(getattr(part, "value", part), "id", "") for part in parts if not is_text(part)]
+    if names == [name for name in parameters if name in names]:
+        call.args[1:] = [ast.copy_location(ast.Constant(2), call)]
 
 
 def call_on_arguments(place: ast.AST, name: str) -> ast.expr:

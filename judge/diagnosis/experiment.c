@@ -1,6 +1,7 @@
 #include "judge/diagnosis/experiment.h"
 
 enum {
+    LUCKY_SHARE = 32,     // one walker in so many may have got further by luck, and lose that
     WITNESSES = 12,       // more than one vector has
     WORK_SLACK = 4,       // a repaired loop may run this many times as long
     WORK_PER_ROUND = 128, // or as long as a plain scalar walk, which has this much for each walker
@@ -129,6 +130,9 @@ static bool helps_peers(const Experiments *self, const Rerun *rerun, const Repai
                         const Lead *lead, uint64_t stopped_by) {
     const History *history = self->history;
     const Patch *patch = &self->patch;
+    // One word helps one walker, whichever its wrong operands make it seem to belong to.
+    if (patch->edits.count == 1 && history->events[repair->event].write_count == 1)
+        return true;
     ARRAY_EACH (const SlotEdit, edit, patch->edits) {
         const Event *event =
             &history->events[edit->index == repair->slot ? repair->event
@@ -176,7 +180,10 @@ static Benefit judge(Experiments *self, Rerun *rerun, const Repair *repair, cons
     benefit.words = comes_right ? benefit.words : 0;
     benefit.helps_peers =
         lead->walker == NO_WALKER || helps_peers(self, rerun, repair, lead, UINT64_MAX);
-    benefit.help = benefit.helps_peers && !words.lost ? HELPS_ALL : HELPS_SOME;
+    benefit.help =
+        benefit.helps_peers && LUCKY_SHARE * words.lost < MAX(benefit.walkers, words.gained)
+            ? HELPS_ALL
+            : HELPS_SOME;
     return benefit;
 }
 
@@ -208,6 +215,18 @@ static bool is_new(Experiments *self, const Lead *lead) {
             return false;
     ARRAY_PUSH(self->tried, hash);
     return true;
+}
+
+static uint64_t deadline_of(const Experiments *self, const Rerun *rerun, const Lead *lead) {
+    const History *history = self->history;
+    // In a loop, a repair may move the event.
+    if (lead->deadline != NO_EVENT)
+        return (1 + history->has_jumps) * time_of(self, rerun, lead->deadline);
+    // A loop that has begun with the first walker comes to the next ones soon, or never.
+    if (history->has_jumps && lead->walker != NO_WALKER && !lead->steps && self->before[0])
+        return history->program->bundles.count +
+               (uint64_t)WORK_PER_ROUND * history->walks.rounds * (lead->walker + 1);
+    return UINT64_MAX;
 }
 
 // Most repairs fail this, which is much quicker to find out.
@@ -259,14 +278,11 @@ Benefit experiments_try(Experiments *self, Repair *repair, const Lead *lead) {
         return (Benefit){0};
     bool is_in_order = self->prefers_order && self->patch.twist != TWIST_NEWER;
     Rerun *rerun = is_in_order ? &self->in_order : &self->rerun;
-    // In a loop, a repair may move the deadline's event.
-    uint64_t deadline = lead->deadline == NO_EVENT
-                            ? UINT64_MAX
-                            : (1 + self->history->has_jumps) * time_of(self, rerun, lead->deadline);
+    uint64_t deadline = deadline_of(self, rerun, lead);
     Benefit benefit = {0};
     if (lead->walker != NO_WALKER &&
         (!helps_lead(self, rerun, lead, deadline) ||
-         (deadline != UINT64_MAX &&
+         (lead->deadline != NO_EVENT &&
           is_judged_early(self, rerun, repair, lead, deadline, &benefit))))
         return benefit;
     rerun_patched(rerun, &self->patch, diagnosis_of(self)->start, NO_FOCUS);

@@ -4,8 +4,8 @@
 #include "judge/diagnosis/probe.h"
 
 enum {
-    MAX_GUESSES = 150,          // for one lead; orders have as many again
-    GUESSES_AFTER_SUCCESS = 16, // for another repair that does as well
+    MAX_GUESSES = 150,         // for one lead; orders have as many again
+    GUESSES_AFTER_SUCCESS = 8, // for another repair that does as well
     WORK_AFTER_SUCCESS = 12000000,
 };
 
@@ -102,7 +102,7 @@ static Belief belief_in(Inquiry *self, const Repair *repair, uint32_t slots) {
                : repair_is_overwrite(history, repair) ? BELIEF_OVERWRITE
                                                       : BELIEF_ORDER;
     case REPAIR_SWAP:
-        return BELIEF_SWAP;
+        return role_writes(op_table[op].roles[repair->index]) ? BELIEF_SWAP_OF_RESULT : BELIEF_SWAP;
     case REPAIR_DESTINATION:
         return BELIEF_DESTINATION;
     case REPAIR_OPERATION:
@@ -259,7 +259,12 @@ void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
         Benefit benefit = try_repair(self, repair, lead);
         if (benefit.helps_peers && benefit.help < MENDS_ALL_INPUTS)
             try_spread(self, *repair, lead);
-        if (!was_settled && inquiry_is_settled(self))
+        if (was_settled || !inquiry_is_settled(self))
+            continue;
+        // With lines, which of two equal repairs is told matters more.
+        if (self->history->program->files.count)
+            max_work = experiments_work(&self->experiments) + WORK_AFTER_SUCCESS;
+        else
             most = tried[0] + GUESSES_AFTER_SUCCESS;
     }
     ARRAY_FREE(repairs);

@@ -18,6 +18,7 @@ typedef enum {
     BELIEF_HELPERS_CONSTANT,
     BELIEF_OPERATION,
     BELIEF_OPERAND,
+    BELIEF_SWAP_OF_RESULT,   // with an operand
     BELIEF_DERIVED_CONSTANT, // which some other slot works out
     BELIEF_MERGE,            // one address for slots that had several
     BELIEF_UNMARKED_ORDER,   // where the value that is wanted has another reader

@@ -33,7 +33,8 @@ static ValueId nearest_moved(const History *history, bool is_store, uint32_t fir
         for (uint32_t lane = 0; lane < event->write_count; lane++) {
             uint32_t at = history->values[event_reads(history->recording, event)[0]].word + lane;
             uint32_t apart = MIN(at - address, address - at);
-            if (at >= first && apart < nearest) {
+            if (at >= first && apart < nearest &&
+                history->is_constant[event_reads(history->recording, event)[0]]) {
                 best = event->first_write + lane;
                 nearest = apart;
             }
@@ -69,6 +70,8 @@ EventId observe_other_reader(Text *text, const History *history, ValueId value, 
 static EventId observe_never_loaded(Observer *self) {
     const History *history = self->history;
     ValueId loaded = nearest_moved(history, false, self->layout.indices, self->lead->address);
+    if (loaded == NO_VALUE)
+        loaded = nearest_moved(history, false, self->layout.tree, self->lead->address);
     if (loaded == NO_VALUE)
         return NO_EVENT;
     text_printf(
@@ -392,7 +395,36 @@ static EventId observe_buried_constant(Text *text, const History *history) {
     return found;
 }
 
+// Of the jumps that still run when the run is cut short, the one that has longest gone one way.
+static EventId observe_endless_loop(Text *text, const History *history) {
+    const Recording *recording = history->recording;
+    uint32_t *runs = NEW(uint32_t, history->program->slots.count), most = 0;
+    bool *was_taken = NEW(bool, history->program->slots.count);
+    EventId found = NO_EVENT;
+    for (EventId id = 0; id < recording->events.count; id++) {
+        const Event *event = &history->events[id];
+        if (event->op != OP_COND_JUMP && event->op != OP_COND_JUMP_REL)
+            continue;
+        bool is_taken = history->values[event_reads(recording, event)[0]].word;
+        runs[event->slot] = is_taken == was_taken[event->slot] ? runs[event->slot] + 1 : 1;
+        was_taken[event->slot] = is_taken;
+        if (2 * event->cycle > recording->cycles && runs[event->slot] > most) {
+            most = runs[event->slot];
+            found = id;
+        }
+    }
+    if (found != NO_EVENT)
+        text_printf(text, "the loop does not end: this jump is %s %s times in a row",
+                    was_taken[history->events[found].slot] ? "taken" : "passed by",
+                    grouped(most).chars);
+    memory_free(runs);
+    memory_free(was_taken);
+    return found;
+}
+
 EventId observe(Text *text, const History *history, const Lead *lead) {
+    if (history->recording->run.fault.kind == FAULT_LIMIT)
+        return observe_endless_loop(text, history);
     EventId burier = observe_buried_constant(text, history);
     if (burier != NO_EVENT || lead->walker == NO_WALKER)
         return burier;

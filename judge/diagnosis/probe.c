@@ -210,7 +210,11 @@ static void probe_result(Prober *self, ValueId value) {
         const HashStage *stage = &hash_stages[phase - 1];
         add(self, stage->mix == OP_ADD ? plus : with_xor, RULE_SAME, stage->constant);
     } else {
-        add(self, plus, RULE_SAME, HEADER_WORDS);
+        // An index may count from 0 or from 1, or be an address.
+        const uint32_t bases[] = {HEADER_WORDS, -(uint32_t)HEADER_WORDS, HEADER_WORDS - 1,
+                                  1U - HEADER_WORDS};
+        for (size_t i = 0; i < COUNT_OF(bases); i++)
+            add(self, plus, RULE_SAME, bases[i]);
         add(self, times, RULE_SAME, 2);
         add(self, with_xor, RULE_SAME, 1);
     }
@@ -287,14 +291,15 @@ static void probe_jump(Prober *self, EventId id) {
     probe_order(self, repair);
 }
 
-// A jump, or a load or store of what the walkers own.
-static bool steers(const History *history, const Event *event) {
+// A jump, or a load or store of what the walkers own. If one is never begun, its load may be
+// anywhere.
+static bool steers(const History *history, const Event *event, bool is_begun) {
     if (!op_reads_memory(event->op) && !op_writes_memory(event->op))
         return op_jumps(event->op);
     ValueId address = event_reads(history->recording, event)[0];
     return history->is_constant[address] &&
            (!history->walks.words ||
-            history->values[address].word >= HEADER_WORDS + history->walks.nodes);
+            history->values[address].word >= HEADER_WORDS + (is_begun ? history->walks.nodes : 0));
 }
 
 static void list_makers(Prober *self, EventList *list, const Event *event) {
@@ -313,7 +318,7 @@ static void probe_steering(Prober *self) {
     EventList list = {0};
     for (EventId id = (EventId)history->recording->events.count;
          id-- && list.count < MAX_STEERING_LINES / 2;)
-        if (steers(history, &history->events[id]) && !is_listed(self, &list, id))
+        if (steers(history, &history->events[id], self->lead->steps) && !is_listed(self, &list, id))
             ARRAY_PUSH(list, id);
     size_t users = list.count;
     for (size_t at = 0; at < list.count; at++) {

@@ -170,12 +170,12 @@ static void add_constant(Text *text, const History *history, const Repair *repai
 }
 
 static void add_result(Text *text, const Repair *repair) {
-    bool subtracts = repair->index == OP_ADD && (int32_t)repair->number == -1;
+    bool subtracts = repair->index == OP_ADD && -repair->number <= UINT16_MAX;
     text_add(text, subtracts                 ? "its result minus "
                    : repair->index == OP_ADD ? "its result plus "
                    : repair->index == OP_XOR ? "its result xor "
                                              : "its result times ");
-    word_format(text, subtracts ? 1 : repair->number);
+    word_format(text, subtracts ? -repair->number : repair->number);
 }
 
 static void add_change(Text *text, const History *history, const Repair *repair) {

@@ -36,6 +36,7 @@ typedef enum {
     RULE_NO_LANE, // back by the lane, where one word is meant for all
     RULE_FOLLOW,  // to the same distance from an operand of the nearest slot like `fellow`
     RULE_PAIR,    // likewise, where those slots and these go together in their order
+    RULE_CYCLE,   // through the addresses that those slots have, again and again
     RULE_COUNT,
 } Rule;
 

@@ -173,7 +173,8 @@ static bool follow_fellows(Spreader *self, const Repair *repair, Patch *patch) {
            fellow = position_in(fellows, repair->fellow);
     size_t each = 2 * self->own.count > VLEN * fellows->count ? VLEN : 1,
            stride = 2 * fellows->count > VLEN * self->own.count ? VLEN : 1, passed = 0;
-    uint32_t apart = repair->number - (uint32_t)(own % each) -
+    uint32_t lanes = slots[repair->slot].op == OP_LOAD_OFFSET ? 1 : (uint32_t)each;
+    uint32_t apart = repair->number - (uint32_t)own % lanes -
                      slots[repair->fellow].operands[repair->fellow_index];
     for (size_t i = 0; i < patch->edits.count; i++) {
         SlotEdit *edit = &patch->edits.items[i];
@@ -182,7 +183,39 @@ static bool follow_fellows(Spreader *self, const Repair *repair, Patch *patch) {
         if (at < fellows->count)
             edit->slot.operands[repair->index] =
                 slots[fellows->items[at]].operands[repair->fellow_index] + apart +
-                (uint32_t)(i % each);
+                (uint32_t)i % lanes;
+    }
+    return true;
+}
+
+// As where each round goes through all the groups.
+static bool cycle_through_fellows(Spreader *self, const Repair *repair, Patch *patch) {
+    const Slot *slots = self->history->program->slots.items;
+    uint32_t *fellow = list_others(self, self->history->first_run[repair->fellow])->items;
+    size_t count = 0, first = 0, own = position_in(&self->own, repair->slot);
+    start_lanes(self);
+    for (size_t i = 0; i < self->others.count; i++) {
+        Span span = slot_span(&slots[fellow[i]], repair->fellow_index);
+        if (self->lanes[span.address])
+            continue;
+        self->lanes[span.address] = 1;
+        if (span.address == slot_span(&slots[repair->fellow], repair->fellow_index).address)
+            first = count;
+        fellow[count++] = fellow[i];
+    }
+    const Slot *slot = &slots[repair->slot];
+    size_t each = slot_span(&slots[repair->fellow], repair->fellow_index).length >
+                              slot_span(slot, repair->index).length &&
+                          slot->op != OP_VBROADCAST
+                      ? VLEN
+                      : 1;
+    uint32_t lanes = slot->op == OP_LOAD_OFFSET ? 1 : (uint32_t)each;
+    uint32_t apart = repair->number - (uint32_t)own % lanes -
+                     slots[repair->fellow].operands[repair->fellow_index];
+    for (size_t i = 0; i < patch->edits.count; i++) {
+        size_t at = (first + i / each + count - own / each % count) % count;
+        patch->edits.items[i].slot.operands[repair->index] =
+            slots[fellow[at]].operands[repair->fellow_index] + apart + (uint32_t)i % lanes;
     }
     return true;
 }
@@ -192,6 +225,8 @@ static bool change_addresses(Spreader *self, const Repair *repair, Patch *patch)
     uint32_t shift = repair->number - own->operands[repair->index];
     if (repair->rule == RULE_FOLLOW || repair->rule == RULE_PAIR)
         return follow_fellows(self, repair, patch);
+    if (repair->rule == RULE_CYCLE)
+        return cycle_through_fellows(self, repair, patch);
     start_lanes(self);
     ARRAY_EACH (SlotEdit, edit, patch->edits) {
         uint32_t *operand = &edit->slot.operands[repair->index];

@@ -187,7 +187,6 @@ static void try_repairs(Lister *self, Inquiry *inquiry) {
     inquiry_try_guesses(inquiry, self->leads, share_of_work(inquiry, 3));
     if (!inquiry_is_settled(inquiry) && add_lead(self))
         inquiry_try_guesses(inquiry, self->leads + 1, share_of_work(inquiry, 4));
-    // With lines, which of two equal repairs is told matters more.
     if (!inquiry_is_settled(inquiry) || self->history->program->files.count)
         inquiry_try_probes(inquiry, self->leads, share_of_work(inquiry, 1));
     while (inquiry_best(inquiry) < HELPS_ALL && add_lead(self))
@@ -204,7 +203,10 @@ static bool outweighs_observation(const Inquiry *inquiry, const Lead *lead) {
     const Repair *repair = &best->repair;
     const Value *wanted =
         repair->wanted == NO_VALUE ? NULL : &inquiry->history->values[repair->wanted];
-    if (wanted ? wanted->word > UINT16_MAX && (wanted->last_read == NEVER || best->benefit.words)
+    if (wanted ? wanted->word > UINT16_MAX &&
+                     (best->benefit.is_wide || best->benefit.slots == 1 ||
+                      repair->kind == REPAIR_ORDER) &&
+                     (wanted->last_read == NEVER || best->benefit.words)
                : repair->kind == REPAIR_CONSTANT &&
                      history_node_of(inquiry->history, repair->number) != NO_NODE)
         return true;
