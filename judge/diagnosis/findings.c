@@ -19,134 +19,13 @@ void inquiry_free(Inquiry *self) {
     ARRAY_FREE(self->findings);
 }
 
-// A value that nothing reads, or a read in the cycle of the write, is seldom there by chance.
-static bool has_marks_of_order(const History *history, const Repair *repair) {
-    return history->values[repair->wanted].last_read == NEVER ||
-           history->events[repair_partner(history, repair)].cycle ==
-               history->events[repair->event].cycle;
-}
-
-// A line that makes constants for several others is a helper, and seldom the one at fault.
-static bool is_in_helper(Inquiry *self, const Repair *repair) {
-    enum { MAX_OWN_SLOTS = 2 };
-    const History *history = self->history;
-    uint32_t line = program_origin(history->program, repair->slot).line, user = 0;
-    Repair wide = *repair;
-    wide.scope = SAME_OPERATION;
-    if (!line || spreader_slots(&self->experiments.spreader, &wide)->count <= MAX_OWN_SLOTS)
-        return false;
-    ARRAY_EACH (const Event, event, history->recording->events) {
-        Inputs inputs =
-            event->write_count ? value_inputs(history->recording, event->first_write) : (Inputs){0};
-        for (uint32_t i = 0; i < inputs.count; i++) {
-            const Event *maker = history_maker(history, inputs.items[i]);
-            if (!maker || program_origin(history->program, maker->slot).line != line)
-                continue;
-            uint32_t reader = program_origin(history->program, event->slot).line;
-            if (event->op == OP_VBROADCAST || (user && user != reader))
-                return true;
-            user = reader;
-        }
-    }
-    return false;
-}
-
-// Whether the line of the repair's fellow makes any result that is not read.
-static bool is_ever_unread(const Inquiry *self, const Repair *repair) {
-    const History *history = self->history;
-    ARRAY_EACH (const Event, event, history->recording->events)
-        if (history_are_alike(history, event->slot, repair->fellow) &&
-            event_is_unread(history->recording, event))
-            return true;
-    return false;
-}
-
-// Whether the patch just tried gives one address to slots that had their own. People forget an
-// index far more often than they add one.
-static bool merges_addresses(const Inquiry *self, const Repair *repair) {
-    const Patch *patch = &self->experiments.patch;
-    const Slot *slots = self->history->program->slots.items;
-    uint32_t merged = slots[patch->edits.items[0].index].operands[repair->index];
-    bool had_others = false;
-    ARRAY_EACH (const SlotEdit, edit, patch->edits) {
-        if (edit->slot.operands[repair->index] != repair->number)
-            return false;
-        had_others |= slots[edit->index].operands[repair->index] != merged;
-    }
-    ARRAY_EACH (const uint32_t, slot, self->experiments.spreader.own)
-        had_others |= slots[*slot].operands[repair->index] == repair->number;
-    return had_others;
-}
-
-static bool is_derived(const History *history, ValueId constant) {
-    const Event *maker = constant == NO_VALUE ? NULL : history_maker(history, constant);
-    return maker && maker->op != OP_CONST && maker->op != OP_VBROADCAST &&
-           !op_reads_memory(maker->op);
-}
-
-static Belief belief_in(Inquiry *self, const Repair *repair, uint32_t slots) {
-    const History *history = self->history;
-    Op op = history->events[repair->event].op;
-    const Event *event = &history->events[repair->event];
-    bool makes_constant = op == OP_CONST || op == OP_VBROADCAST ||
-                          (slots == 1 && event->write_count &&
-                           history->is_constant[event->first_write] && !history->has_jumps);
-    if (slots > 1 && repair->scope & SAME_STEP)
-        return BELIEF_PART_OF_LINE;
-    if ((repair->kind == REPAIR_OPERAND || repair->kind == REPAIR_DESTINATION) && slots > 1 &&
-        merges_addresses(self, repair))
-        return BELIEF_MERGE;
-    switch (repair->kind) {
-    case REPAIR_ORDER:
-        return !has_marks_of_order(history, repair)   ? BELIEF_UNMARKED_ORDER
-               : repair_is_overwrite(history, repair) ? BELIEF_OVERWRITE
-                                                      : BELIEF_ORDER;
-    case REPAIR_SWAP:
-        return role_writes(op_table[op].roles[repair->index]) ? BELIEF_SWAP_OF_RESULT : BELIEF_SWAP;
-    case REPAIR_DESTINATION:
-        return BELIEF_DESTINATION;
-    case REPAIR_OPERATION:
-        return BELIEF_OPERATION;
-    case REPAIR_REMOVAL:
-        return BELIEF_REMOVAL;
-    case REPAIR_RESULT:
-        return __builtin_popcount(repair->constants) > 1 ? BELIEF_RESULT_OF_CONSTANTS
-               : repair->constants                       ? BELIEF_RESULT_WITH_CONSTANT
-                                                         : BELIEF_RESULT;
-    default:
-        break;
-    }
-    // A count that starts at zero is seldom what is wrong with a loop.
-    if (op == OP_CONST && repair->kind == REPAIR_CONSTANT &&
-        !history->values[event->first_write].word)
-        return BELIEF_DERIVED_CONSTANT;
-    if (makes_constant && !is_in_helper(self, repair))
-        return op != OP_VBROADCAST || repair->kind == REPAIR_OPERAND ? BELIEF_OWN_CONSTANT
-                                                                     : BELIEF_BROADCAST;
-    if (repair->kind == REPAIR_CONSTANT)
-        return makes_constant                      ? BELIEF_HELPERS_CONSTANT
-               : is_derived(history, repair->read) ? BELIEF_DERIVED_CONSTANT
-                                                   : BELIEF_CONSTANT;
-    // A word that nothing ever writes was more likely missed by its writer.
-    bool is_unread =
-        repair->wanted != NO_VALUE
-            ? history->values[repair->wanted].last_read == NEVER
-            : repair->fellow != NO_SLOT && !repair->fellow_index && is_ever_unread(self, repair);
-    Span span = slot_span(&history->program->slots.items[repair->slot], repair->index);
-    ValueId last =
-        span.length ? recording_holds(history->recording, false, span.address) : NO_VALUE;
-    return is_unread && last != NO_VALUE && history_maker(history, last) ? BELIEF_UNREAD_OPERAND
-                                                                         : BELIEF_OPERAND;
-}
-
 static bool is_better(const Inquiry *self, const Finding *a, const Finding *b) {
     if (a->benefit.help != b->benefit.help)
         return a->benefit.help > b->benefit.help;
     if (a->benefit.help < MENDS_THIS_INPUT && a->benefit.gain != b->benefit.gain)
         return a->benefit.gain > b->benefit.gain;
     // With no lines, nothing says that several slots are one mistake.
-    if (!program_origin(self->history->program, a->repair.slot).line &&
-        a->benefit.slots != b->benefit.slots)
+    if (!history_origin(self->history, a->repair.slot).line && a->benefit.slots != b->benefit.slots)
         return a->benefit.slots < b->benefit.slots;
     if (a->belief != b->belief)
         return a->belief < b->belief;
@@ -194,7 +73,7 @@ static Benefit try_repair(Inquiry *self, const Repair *repair, const Lead *lead)
     finding.benefit = experiments_try(&self->experiments, &finding.repair, lead);
     if (!is_evidence(self, &finding, lead))
         return finding.benefit;
-    finding.belief = belief_in(self, &finding.repair, finding.benefit.slots);
+    finding.belief = belief_in(&self->experiments, &finding.repair);
     ARRAY_PUSH(self->findings, finding);
     Finding *findings = self->findings.items;
     size_t at = self->findings.count - 1;
@@ -225,7 +104,7 @@ static void try_spread(Inquiry *self, Repair repair, const Lead *lead) {
                                    SAME_OPERATION,
                                    SAME_CALLER,
                                    0};
-    bool has_line = program_origin(self->history->program, repair.slot).line;
+    bool has_line = history_origin(self->history, repair.slot).line;
     for (size_t i = 0; i < (self->history->is_lone_slip ? 1 : COUNT_OF(scopes)); i++) {
         repair.scope = scopes[i];
         if (!has_line && !(repair.scope & SAME_SOURCES) &&
@@ -262,7 +141,7 @@ void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
         if (was_settled || !inquiry_is_settled(self))
             continue;
         // With lines, which of two equal repairs is told matters more.
-        if (self->history->program->files.count)
+        if (self->history->has_lines)
             max_work = experiments_work(&self->experiments) + WORK_AFTER_SUCCESS;
         else
             most = tried[0] + GUESSES_AFTER_SUCCESS;

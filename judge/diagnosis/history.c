@@ -52,11 +52,22 @@ static void clear_values(History *history) {
     }
 }
 
+static bool has_lines(const Program *program) {
+    uint32_t last = 0;
+    ARRAY_EACH (const Origin, origin, program->origins) {
+        if (origin->serial)
+            return true;
+        last = MAX(last, origin->line);
+    }
+    return last && 2 * (size_t)last < program->bundles.count;
+}
+
 // With lines, even a mistake that seldom shows is a line's.
-static bool is_lone_slip(const Diagnosis *diagnosis) {
+static bool is_lone_slip(const History *history) {
+    const Diagnosis *diagnosis = history->diagnosis;
     size_t count = diagnosis->wrong.count;
     const uint32_t *wrong = diagnosis->wrong.items;
-    return !diagnosis->recording.program->files.count &&
+    return !history->has_lines && !history->has_jumps &&
            (count <= 2 ||
             (wrong[count - 1] - wrong[0] < VLEN && diagnosis->workload->shape.batch > VLEN));
 }
@@ -82,7 +93,8 @@ History history_make(const Diagnosis *diagnosis) {
         history.first_run[history.events[id].slot] = id;
         history.has_jumps |= op_jumps(history.events[id].op);
     }
-    history.is_lone_slip = !history.has_jumps && is_lone_slip(diagnosis);
+    history.has_lines = has_lines(history.program);
+    history.is_lone_slip = is_lone_slip(&history);
     if (diagnosis->reached)
         history.walks = walks_follow(diagnosis->workload->shape, diagnosis->start);
     return history;
@@ -100,7 +112,7 @@ void history_free(History *history) {
 
 bool history_are_alike(const History *history, uint32_t slot, uint32_t other) {
     const Program *program = history->program;
-    Origin a = program_origin(program, slot), b = program_origin(program, other);
+    Origin a = history_origin(history, slot), b = history_origin(history, other);
     return slot == other || (a.line && a.line == b.line && a.caller == b.caller &&
                              program->slots.items[slot].op == program->slots.items[other].op);
 }

@@ -16,6 +16,7 @@ typedef struct {
     bool *is_cleared;         // a right word of the result was made from it
     EventId *first_run;       // by slot, or NO_EVENT
     uint8_t *varying;         // by slot, bit i: in some run, operand i owes something to the input
+    bool has_lines;           // that stand for many slots, as an assembly file's own do not
     bool has_jumps;           // that ran
     bool is_lone_slip;        // too little is wrong for all the slots of a line to be
     Walks walks;              // all zeros unless the diagnosis follows walkers
@@ -27,6 +28,15 @@ void history_free(History *history);
 // Inputs are counted from the first operand that is read.
 static inline uint32_t operand_index(Op op, uint32_t input) {
     return input + role_writes(op_table[op].roles[0]);
+}
+
+static inline bool op_sets_constant(Op op) {
+    return op == OP_CONST || op == OP_VBROADCAST;
+}
+
+// With no line unless the history has them.
+static inline Origin history_origin(const History *history, uint32_t slot) {
+    return history->has_lines ? program_origin(history->program, slot) : NO_ORIGIN;
 }
 
 // Null for a value that was there at the start.

@@ -1,4 +1,5 @@
 library_sources += files(
+  'belief.c',
   'diagnosis.c',
   'experiment.c',
   'findings.c',
@@ -9,6 +10,7 @@ library_sources += files(
   'lead.c',
   'misorder.c',
   'observation.c',
+  'oddity.c',
   'origins.c',
   'probe.c',
   'progress.c',
@@ -16,7 +18,9 @@ library_sources += files(
   'replay.c',
   'report.c',
   'rerun.c',
+  'scope.c',
   'sequence.c',
+  'slips.c',
   'spread.c',
   'suspects.c',
   'wrong_node.c',

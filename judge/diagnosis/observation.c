@@ -1,5 +1,7 @@
 #include "judge/diagnosis/observation.h"
 
+#include "judge/diagnosis/oddity.h"
+
 enum { MAX_NEARBY = 128 }; // of a walker's values, after its last right one
 
 typedef struct {
@@ -273,51 +275,6 @@ static EventId observe_between_rounds(Observer *self) {
     return event;
 }
 
-static bool was_read_before(const History *history, ValueId value, const Event *reader) {
-    const Event *maker = history_maker(history, value);
-    for (const Event *event = maker; maker && event->cycle < reader->cycle; event++)
-        for (uint32_t i = 0; i < event->read_count; i++)
-            if (event_reads(history->recording, event)[i] == value)
-                return true;
-    return !maker;
-}
-
-// A slot that filled a lane near the stale one since, and for a walker that got further.
-static EventId neighbour_of_gap(const History *history, const Event *reader, const ValueId *lanes,
-                                uint32_t gap) {
-    const Mark *marks = history->diagnosis->marks;
-    if (!was_read_before(history, lanes[gap], reader))
-        return NO_EVENT;
-    for (uint32_t apart = 1; apart < VLEN; apart++) {
-        uint32_t lane = (gap + VLEN - apart) % VLEN;
-        const Event *maker = history_maker(history, lanes[lane]);
-        if (maker && maker->write_count == 1 && !was_read_before(history, lanes[lane], reader) &&
-            (!marks || marks[reader->first_write + lane].match != MATCH_NONE))
-            return history->values[lanes[lane]].producer;
-    }
-    return NO_EVENT;
-}
-
-EventId observe_gap(Text *text, const History *history, const Lead *lead) {
-    enum { NEAREST = 6 };
-    for (size_t i = 0; i < MIN(lead->suspects.count, NEAREST); i++) {
-        const Event *event = history_maker(history, lead->suspects.items[i]);
-        uint32_t lane = lead->suspects.items[i] - event->first_write;
-        for (uint32_t at = 0; event_engine(event) == ENGINE_VALU && at + VLEN <= event->read_count;
-             at += VLEN) {
-            const ValueId *lanes = event_reads(history->recording, event) + at;
-            EventId neighbour = neighbour_of_gap(history, event, lanes, lane);
-            if (neighbour == NO_EVENT)
-                continue;
-            text_add(text, "slots like it fill other lanes of a vector, but none fills ");
-            history_format_place(text, history, lanes[lane]);
-            text_add(text, " before it is read");
-            return neighbour;
-        }
-    }
-    return NO_EVENT;
-}
-
 // What it makes with another walker's word may be marked as that one's.
 static bool is_from_walker(const Observer *self, ValueId value) {
     Inputs causes = value_causes(self->history->recording, value);
@@ -344,82 +301,6 @@ static EventId observe_walker(Observer *self) {
     if (event == NO_EVENT && is_hashing)
         event = observe_unread_term(self);
     return event;
-}
-
-static bool read_the_same(const History *history, const Event *a, const Event *b) {
-    const Slot *slots = history->program->slots.items;
-    return history_are_alike(history, a->slot, b->slot) ||
-           (a->op == b->op &&
-            memcmp(slots[a->slot].operands, slots[b->slot].operands, sizeof slots->operands) == 0);
-}
-
-// Whether the word is written again. It may then be a variable, such as an index that starts at
-// zero.
-static bool is_updated(const History *history, ValueId value) {
-    return history->later[value] != NO_VALUE;
-}
-
-// Whether a value stands where a constant did, which a slot made for that word alone.
-static bool buries_constant(const History *history, ValueId value) {
-    ValueId earlier = history->earlier[value];
-    const Event *maker = earlier == NO_VALUE ? NULL : history_maker(history, earlier);
-    return maker && !history->is_constant[value] && history->is_constant[earlier] &&
-           history->earlier[earlier] == NO_VALUE && !history->values[value].in_memory;
-}
-
-// The first slot to write over a constant that a line reads both before and after. The trouble may
-// then show anywhere, and has little to do with any one walker.
-static EventId observe_buried_constant(Text *text, const History *history) {
-    const Recording *recording = history->recording;
-    EventId *readers = NEW(EventId, recording->run.scratch_words), found = NO_EVENT; // plus one
-    for (EventId id = 0; id < recording->events.count && found == NO_EVENT; id++) {
-        const Event *event = &history->events[id];
-        for (uint32_t i = 0; i < event->read_count && found == NO_EVENT; i++) {
-            ValueId read = event_reads(recording, event)[i];
-            const Value *value = &history->values[read];
-            if (!value->in_memory && history->is_constant[read])
-                readers[value->address] = id + 1;
-            if (!buries_constant(history, read) || !readers[value->address] ||
-                is_updated(history, read) ||
-                !read_the_same(history, event, &history->events[readers[value->address] - 1]))
-                continue;
-            text_add(text, "it overwrites the constant in ");
-            history_format_place(text, history, read);
-            text_add(text, ", which ");
-            history_format_slot(text, history, id);
-            text_add(text, " still reads");
-            found = value->producer;
-        }
-    }
-    memory_free(readers);
-    return found;
-}
-
-// Of the jumps that still run when the run is cut short, the one that has longest gone one way.
-static EventId observe_endless_loop(Text *text, const History *history) {
-    const Recording *recording = history->recording;
-    uint32_t *runs = NEW(uint32_t, history->program->slots.count), most = 0;
-    bool *was_taken = NEW(bool, history->program->slots.count);
-    EventId found = NO_EVENT;
-    for (EventId id = 0; id < recording->events.count; id++) {
-        const Event *event = &history->events[id];
-        if (event->op != OP_COND_JUMP && event->op != OP_COND_JUMP_REL)
-            continue;
-        bool is_taken = history->values[event_reads(recording, event)[0]].word;
-        runs[event->slot] = is_taken == was_taken[event->slot] ? runs[event->slot] + 1 : 1;
-        was_taken[event->slot] = is_taken;
-        if (2 * event->cycle > recording->cycles && runs[event->slot] > most) {
-            most = runs[event->slot];
-            found = id;
-        }
-    }
-    if (found != NO_EVENT)
-        text_printf(text, "the loop does not end: this jump is %s %s times in a row",
-                    was_taken[history->events[found].slot] ? "taken" : "passed by",
-                    grouped(most).chars);
-    memory_free(runs);
-    memory_free(was_taken);
-    return found;
 }
 
 EventId observe(Text *text, const History *history, const Lead *lead) {

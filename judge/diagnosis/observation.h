@@ -7,8 +7,6 @@
 
 // Adds a fact about a slot that bears on the lead, and returns that slot's event; or NO_EVENT.
 EventId observe(Text *text, const History *history, const Lead *lead);
-// A vector that is filled a lane at a time, with a lane left out.
-EventId observe_gap(Text *text, const History *history, const Lead *lead);
 // The part of `observe` for a walker whose value is right up to the end of a round, and is then
 // mixed with the wrong word, which gives `mix`.
 EventId observe_wrong_node(Text *text, const History *history, const Lead *lead, ValueId mix,

@@ -1,56 +1,12 @@
 #include "judge/diagnosis/probe.h"
 
-#include "judge/workloads/hash.h"
+#include "judge/diagnosis/slips.h"
 
 enum {
     MAX_NEAR_LINES = 24,
     MAX_STEERING_LINES = 32,
     MAX_LINES = 96,
-    FELLOWS_EACH_WAY = 3,
-    MAX_FELLOW_DISTANCE = 2048, // slots; a line may make one for each walker before the next begins
-    MAX_JUMP_SLIP = 3,          // bundles
-    NEIGHBOURHOOD = 16,         // scratch words on either side, among which a pointer's fellows lie
 };
-
-typedef ARRAY(EventId) EventList;
-
-typedef struct {
-    const History *history;
-    Spreader *spreader;
-    const Lead *lead;
-    Repairs repairs, rarer;
-    EventList probed;
-    SlotList made; // the slots that ran, in the order in which they were made, if that is known
-} Prober;
-
-static const Slot *slot_of(const Prober *self, const Repair *repair) {
-    return &self->history->program->slots.items[repair->slot];
-}
-
-static Scope scope_of(const Prober *self, uint32_t slot) {
-    if (self->history->is_lone_slip)
-        return SAME_SLOT;
-    bool has_line = program_origin(self->history->program, slot).line;
-    return SAME_OPERATION | (has_line ? SAME_CALLER : SAME_SOURCES | SAME_CONSTANTS);
-}
-
-static void add(Prober *self, Repair repair, Rule rule, uint32_t number) {
-    repair.scope = scope_of(self, repair.slot);
-    repair.rule = rule;
-    repair.number = number;
-    bool is_address = repair.kind == REPAIR_OPERAND || repair.kind == REPAIR_DESTINATION;
-    bool is_common = repair.kind != REPAIR_RESULT && repair.kind != REPAIR_REMOVAL &&
-                     (!is_address || rule == RULE_LANE || repair.wanted != NO_VALUE);
-    Repairs *list = is_common ? &self->repairs : &self->rarer;
-    ARRAY_PUSH(*list, repair);
-}
-
-// The rarer repairs of some lines come after all their common ones, and before the next lines'.
-static void end_lines(Prober *self) {
-    ARRAY_EACH (const Repair, repair, self->rarer)
-        ARRAY_PUSH(self->repairs, *repair);
-    self->rarer.count = 0;
-}
 
 static bool is_listed(const Prober *self, const EventList *list, EventId id) {
     const History *history = self->history;
@@ -60,235 +16,19 @@ static bool is_listed(const Prober *self, const EventList *list, EventId id) {
     return false;
 }
 
-static void probe_constant(Prober *self, Repair repair, uint32_t word, bool steers) {
-    for (size_t i = 0; i < COUNT_OF(common_slips); i++)
-        add(self, repair, RULE_SHIFT, word + (uint32_t)common_slips[i]);
-    if (!steers)
-        return;
-    const uint32_t words[] = {VLEN, 2 * word, word / 2, VLEN * word, word / VLEN, 0, 1};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        add(self, repair, RULE_SAME, words[i]);
-    const Workload *workload = self->history->diagnosis->workload;
-    for (uint32_t i = 0; workload->is_tree_walk && i < HEADER_WORDS; i++) {
-        uint32_t size = self->history->diagnosis->start[i];
-        add(self, repair, RULE_SAME, size);
-        add(self, repair, RULE_SHIFT, word + size);
-        add(self, repair, RULE_SHIFT, word - size);
-    }
-    repair.scope = scope_of(self, repair.slot);
-    uint32_t first = spreader_first_constant(self->spreader, &repair);
-    const uint32_t distances[] = {VLEN * (word - first), 2 * (word - first), (word - first) / 2,
-                                  (word - first) / VLEN};
-    for (size_t i = 0; i < COUNT_OF(distances); i++)
-        add(self, repair, RULE_SCALE, first + distances[i]);
-}
-
-static void probe_address(Prober *self, Repair repair, bool steers) {
-    const History *history = self->history;
-    uint32_t address = slot_of(self, &repair)->operands[repair.index];
-    for (size_t i = 0; i < COUNT_OF(common_slips); i++)
-        add(self, repair, RULE_SHIFT, address + (uint32_t)common_slips[i]);
-    for (uint32_t other = address - MIN(address, NEIGHBOURHOOD);
-         steers && other <= address + NEIGHBOURHOOD &&
-         other < history->recording->run.scratch_words;
-         other++) {
-        ValueId held = recording_holds(history->recording, false, other);
-        if (held != NO_VALUE && history->is_constant[held])
-            add(self, repair_wanting(history, repair, held), RULE_SHIFT, other);
-    }
-}
-
-// A line is best compared with its neighbours by the first slot that each made.
-static Repair first_of_line(const Prober *self, Repair repair) {
-    repair.scope = scope_of(self, repair.slot);
-    repair.slot = spreader_slots(self->spreader, &repair)->items[0];
-    const Event *first = &self->history->events[self->history->first_run[repair.slot]];
-    return first->write_count
-               ? repair_of(self->history, first->first_write, repair.kind, repair.index, 0)
-               : repair;
-}
-
-// The operand may be another of a slot nearby, or have forgotten its lane or its group.
-static void probe_variables(Prober *self, Repair repair, const SlotList *fellows) {
-    repair = first_of_line(self, repair);
-    uint32_t own = slot_of(self, &repair)->operands[repair.index];
-    add(self, repair, RULE_LANE, own);
-    add(self, repair, RULE_NO_LANE, own);
-    ARRAY_EACH (const uint32_t, fellow, *fellows) {
-        const Slot *slot = &self->history->program->slots.items[*fellow];
-        repair.fellow = *fellow;
-        for (uint32_t i = 0; i < MAX_OPERANDS; i++) {
-            if (!role_words(op_table[slot->op].roles[i]))
-                continue;
-            repair.fellow_index = i;
-            add(self, repair, RULE_FOLLOW, slot->operands[i]);
-            add(self, repair, RULE_PAIR, slot->operands[i]);
-            if (*fellow == repair.slot)
-                add(self, repair, RULE_PAIR, own);
-        }
-    }
-}
-
-static bool makes_constant(Op op) {
-    return op == OP_CONST || op == OP_VBROADCAST;
-}
-
-// The first slot of each run of slots that one line made, on one side of a slot.
-static void list_fellows(const Prober *self, size_t position, int direction, SlotList *fellows) {
-    const History *history = self->history;
-    size_t first = fellows->count;
-    uint32_t last = self->made.items[position];
-    for (size_t i = 1; i < MAX_FELLOW_DISTANCE; i++) {
-        size_t at = position + i * (size_t)direction;
-        if (at >= self->made.count)
-            return;
-        uint32_t slot = self->made.items[at];
-        if (makes_constant(history->program->slots.items[slot].op) &&
-            !makes_constant(history->program->slots.items[self->made.items[position]].op))
-            continue;
-        if (!history_are_alike(history, slot, last) && fellows->count == first + FELLOWS_EACH_WAY)
-            return;
-        if (!history_are_alike(history, slot, last))
-            ARRAY_PUSH(*fellows, slot);
-        else if (direction < 0 && fellows->count > first)
-            ARRAY_LAST(*fellows) = slot;
-        last = slot;
-    }
-}
-
-static void probe_fellows(Prober *self, ValueId value) {
-    Repair repair = first_of_line(self, repair_of(self->history, value, REPAIR_REMOVAL, 0, 0));
-    size_t position = 0;
-    while (position < self->made.count && self->made.items[position] != repair.slot)
-        position++;
-    if (position == self->made.count)
-        return;
-    SlotList fellows = {0};
-    ARRAY_PUSH(fellows, repair.slot);
-    list_fellows(self, position, 1, &fellows);
-    list_fellows(self, position, -1, &fellows);
-    const uint8_t *roles = op_table[slot_of(self, &repair)->op].roles;
-    for (uint32_t i = 0; i < MAX_OPERANDS; i++)
-        if (role_words(roles[i]) || roles[i] == ROLE_OFFSET)
-            probe_variables(self,
-                            repair_of(self->history, value,
-                                      role_writes(roles[i]) ? REPAIR_DESTINATION : REPAIR_OPERAND,
-                                      i, 0),
-                            &fellows);
-    ARRAY_FREE(fellows);
-}
-
-// A read in the cycle of a write, or just after a write that buried something unread.
-static void probe_order(Prober *self, Repair repair) {
-    const History *history = self->history;
-    ValueId later = history->later[repair.read], earlier = history->earlier[repair.read];
-    if (later != NO_VALUE && history->values[later].producer != repair.event &&
-        history_maker(history, later)->cycle == history->events[repair.event].cycle) {
-        repair.wanted = later;
-        add(self, repair, RULE_SAME, 0);
-    }
-    if (earlier != NO_VALUE && history->values[earlier].last_read == NEVER) {
-        repair.wanted = earlier;
-        add(self, repair, RULE_SAME, 0);
-    }
-}
-
-// One step of a walk is short by an operation.
-static void probe_result(Prober *self, ValueId value) {
-    const Lead *lead = self->lead;
-    Repair plus = repair_of(self->history, value, REPAIR_RESULT, OP_ADD, 0), with_xor = plus,
-           times = plus;
-    with_xor.index = OP_XOR;
-    times.index = OP_MUL;
-    add(self, plus, RULE_SAME, 1);
-    add(self, plus, RULE_SAME, UINT32_MAX);
-    if (lead->walker == NO_WALKER)
-        return;
-    add(self, with_xor, RULE_SAME, HASH_MASK);
-    uint32_t phase = (lead->steps + STEPS_PER_ROUND - 1) % STEPS_PER_ROUND;
-    if (phase) {
-        const HashStage *stage = &hash_stages[phase - 1];
-        add(self, stage->mix == OP_ADD ? plus : with_xor, RULE_SAME, stage->constant);
-    } else {
-        // An index may count from 0 or from 1, or be an address.
-        const uint32_t bases[] = {HEADER_WORDS, -(uint32_t)HEADER_WORDS, HEADER_WORDS - 1,
-                                  1U - HEADER_WORDS};
-        for (size_t i = 0; i < COUNT_OF(bases); i++)
-            add(self, plus, RULE_SAME, bases[i]);
-        add(self, times, RULE_SAME, 2);
-        add(self, with_xor, RULE_SAME, 1);
-    }
-}
-
-// Whether the word has been written more than once by slots that depend on it.
-static bool is_counter(const History *history, ValueId value) {
-    ValueId later = history->later[value];
-    return history->has_jumps && (history->earlier[value] != NO_VALUE || later != NO_VALUE);
-}
-
-static void probe_operand(Prober *self, ValueId value, uint32_t index, bool steers) {
-    const History *history = self->history;
-    Repair repair = repair_of(history, value, REPAIR_CONSTANT, index, 0);
-    const Slot *slot = slot_of(self, &repair);
-    Role role = op_table[slot->op].roles[index];
-    if (role == ROLE_OFFSET)
-        add(self, repair, RULE_SAME, 0);
-    if (role == ROLE_IMMEDIATE)
-        probe_constant(self, repair, slot->operands[index], steers);
-    else if (role_reads(role) && history->is_constant[repair.read] &&
-             !is_counter(history, repair.read))
-        probe_constant(self, repair, history->values[repair.read].word,
-                       steers || !history_maker(history, repair.read) ||
-                           op_scalar_form(slot->op) == OP_LT);
-    if (role != ROLE_IMMEDIATE)
-        probe_address(self,
-                      repair_of(history, value,
-                                role_writes(role) ? REPAIR_DESTINATION : REPAIR_OPERAND, index, 0),
-                      steers && role == ROLE_READ);
-}
-
 static void probe_value(Prober *self, ValueId value, bool steers) {
-    const History *history = self->history;
-    EventId id = history->values[value].producer;
+    EventId id = self->history->values[value].producer;
     if (is_listed(self, &self->probed, id))
         return;
     ARRAY_PUSH(self->probed, id);
-    Op own = history->events[id].op;
-    const OpInfo *info = &op_table[own];
-    for (uint32_t i = 0; i < value_inputs(history->recording, value).count; i++)
-        probe_order(self, repair_of(history, value, REPAIR_ORDER, operand_index(own, i), 0));
-    for (uint32_t i = 0; i < info->operand_count; i++) {
-        probe_operand(self, value, i, steers);
-        for (uint32_t j = 0; j < i; j++)
-            add(self, repair_of(history, value, REPAIR_SWAP, j, 0), RULE_SAME, i);
-    }
-    probe_fellows(self, value);
-    for (Op op = 0; op <= OP_COREID; op++)
-        if (op != own && op_is_pure(own) &&
-            memcmp(op_table[op].roles, info->roles, sizeof info->roles) == 0)
-            add(self, repair_of(history, value, REPAIR_OPERATION, 0, 0), RULE_SAME, op);
-    add(self, repair_of(history, value, REPAIR_OPERATION, 0, 0), RULE_SAME, op_other_width(own));
-    add(self, repair_of(history, value, REPAIR_REMOVAL, 0, 0), RULE_SAME, 0);
-    if (!history->is_constant[value])
-        probe_result(self, value);
+    slips_of_value(self, value, steers);
 }
 
-static void probe_jump(Prober *self, EventId id) {
-    const History *history = self->history;
-    const OpInfo *info = &op_table[history->events[id].op];
-    Repair repair = repair_of_event(history, id, REPAIR_CONSTANT, info->operand_count - 1U, 0);
-    uint32_t target = slot_of(self, &repair)->operands[repair.index];
-    for (uint32_t slip = 1; !role_reads(info->roles[repair.index]) && slip <= MAX_JUMP_SLIP;
-         slip++) {
-        add(self, repair, RULE_SHIFT, target - slip);
-        add(self, repair, RULE_SHIFT, target + slip);
-    }
-    if (!role_reads(info->roles[0]))
-        return;
-    probe_address(self, repair_of_event(history, id, REPAIR_OPERAND, 0, 0), true);
-    repair = repair_of_event(history, id, REPAIR_ORDER, 0, 0);
-    repair.read = event_reads(history->recording, &history->events[id])[0];
-    probe_order(self, repair);
+// The rarer slips of some lines come after all their common ones, and before the next lines'.
+static void end_lines(Prober *self) {
+    ARRAY_EACH (const Repair, repair, self->rarer)
+        ARRAY_PUSH(self->repairs, *repair);
+    self->rarer.count = 0;
 }
 
 // A jump, or a load or store of what the walkers own. If one is never begun, its load may be
@@ -324,8 +64,8 @@ static void probe_steering(Prober *self) {
     for (size_t at = 0; at < list.count; at++) {
         const Event *event = &history->events[list.items[at]];
         list_makers(self, &list, event);
-        Repair first =
-            first_of_line(self, repair_of_event(history, list.items[at], REPAIR_REMOVAL, 0, 0));
+        Repair first = slips_first_of_line(
+            self, repair_of_event(history, list.items[at], REPAIR_REMOVAL, 0, 0));
         list_makers(self, &list, &history->events[history->first_run[first.slot]]);
     }
     for (size_t i = 0; i < list.count; i++) {
@@ -333,7 +73,7 @@ static void probe_steering(Prober *self) {
         if (history->events[id].write_count)
             probe_value(self, history->events[id].first_write, true);
         else
-            probe_jump(self, id);
+            slips_of_jump(self, id);
     }
     ARRAY_FREE(list);
     end_lines(self);

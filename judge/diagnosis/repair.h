@@ -78,6 +78,10 @@ typedef struct {
     uint64_t gain;         // those words, and the steps that all the walkers gain
 } Benefit;
 
+static inline bool repair_is_of_address(const Repair *repair) {
+    return repair->kind == REPAIR_OPERAND || repair->kind == REPAIR_DESTINATION;
+}
+
 // For operand `index` of the slot that made a value, and for that slot alone.
 Repair repair_of(const History *history, ValueId value, RepairKind kind, uint32_t index,
                  uint32_t number);

@@ -1,137 +1,5 @@
 #include "judge/diagnosis/spread.h"
 
-enum { WORK_PER_EDIT = 6 };
-
-static int by_line(const void *left, const void *right) {
-    const SlotTraits *a = left, *b = right;
-    if (a->line != b->line)
-        return a->line < b->line ? -1 : 1;
-    if (a->serial != b->serial)
-        return a->serial < b->serial ? -1 : 1;
-    return a->slot < b->slot ? -1 : 1;
-}
-
-static uint32_t sources_of(const History *history, const Event *event) {
-    uint32_t hash = 0;
-    Inputs inputs =
-        event->write_count ? value_inputs(history->recording, event->first_write) : (Inputs){0};
-    for (uint32_t i = 0; i < inputs.count; i++) {
-        const Event *maker = history_maker(history, inputs.items[i]);
-        bool is_made = maker && !history->is_constant[inputs.items[i]];
-        hash = hash * (OP_COUNT + 1) + (is_made ? 1U + op_scalar_form(maker->op) : 0);
-    }
-    return hash;
-}
-
-// Slots that work on a walker long after it went wrong are at no step.
-static uint32_t step_of(const History *history, uint32_t slot) {
-    const Event *event = &history->events[history->first_run[slot]];
-    if (!history->diagnosis->marks || !event->write_count)
-        return 0;
-    Inputs inputs = value_inputs(history->recording, event->first_write);
-    uint32_t step = 0;
-    for (uint32_t i = 0; i < inputs.count; i++) {
-        Mark mark = history->diagnosis->marks[inputs.items[i]];
-        if (mark.walker != NO_WALKER && mark.distance < PART_DISTANCE)
-            step = MAX(step, 1U + mark.step);
-    }
-    return step;
-}
-
-static SlotTraits traits_of(const History *history, uint32_t slot) {
-    Origin origin = program_origin(history->program, slot);
-    return (SlotTraits){slot,
-                        origin.line,
-                        origin.caller,
-                        origin.serial,
-                        sources_of(history, &history->events[history->first_run[slot]]),
-                        step_of(history, slot)};
-}
-
-Spreader spreader_make(const History *history) {
-    return (Spreader){history, .lanes = NEW(uint8_t, history->recording->run.scratch_words)};
-}
-
-void spreader_free(Spreader *self) {
-    ARRAY_FREE(self->by_line);
-    memory_free(self->lanes);
-    ARRAY_FREE(self->own);
-    ARRAY_FREE(self->others);
-}
-
-void spreader_list_lines(Spreader *self) {
-    const Program *program = self->history->program;
-    if (self->by_line.count)
-        return;
-    for (uint32_t slot = 0; slot < program->slots.count; slot++)
-        if (self->history->first_run[slot] != NO_EVENT)
-            ARRAY_PUSH(self->by_line, traits_of(self->history, slot));
-    if (program->origins.count && self->by_line.count)
-        qsort(self->by_line.items, self->by_line.count, sizeof(SlotTraits), by_line);
-}
-
-static bool have_alike_operands(const Repair *repair, const Slot *own, const Slot *other) {
-    if (own->op != other->op &&
-        (repair->scope & SAME_OPERATION || !op_is_pure(own->op) || !op_is_pure(other->op) ||
-         memcmp(op_table[own->op].roles, op_table[other->op].roles, MAX_OPERANDS) != 0))
-        return false;
-    for (unsigned i = 0; repair->scope & SAME_CONSTANTS && i < MAX_OPERANDS; i++)
-        if (repair->constants >> i & 1 && own->operands[i] != other->operands[i])
-            return false;
-    return true;
-}
-
-static bool have_traits(Scope scope, const SlotTraits *own, const SlotTraits *other) {
-    return (!(scope & SAME_CALLER) || own->caller == other->caller) &&
-           (!(scope & SAME_SOURCES) || own->sources == other->sources) &&
-           (!(scope & SAME_STEP) || own->step == other->step);
-}
-
-// In `by_line`, the first slot of that line or a later one.
-static size_t line_start(const Spreader *self, uint32_t line) {
-    size_t low = 0, high = self->by_line.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (self->by_line.items[middle].line < line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static void list_slots(Spreader *self, const Repair *repair, SlotList *list) {
-    const Slot *slots = self->history->program->slots.items;
-    list->count = 0;
-    if (repair->scope & SAME_SLOT) {
-        ARRAY_PUSH(*list, repair->slot);
-        return;
-    }
-    spreader_list_lines(self);
-    SlotTraits own = traits_of(self->history, repair->slot);
-    size_t start = line_start(self, own.line), end = line_start(self, own.line + 1);
-    for (const SlotTraits *other = self->by_line.items + start; other < self->by_line.items + end;
-         other++)
-        if (have_traits(repair->scope, &own, other) &&
-            have_alike_operands(repair, &slots[repair->slot], &slots[other->slot]))
-            ARRAY_PUSH(*list, other->slot);
-    self->work += end - start + WORK_PER_EDIT * list->count;
-}
-
-const SlotList *spreader_slots(Spreader *self, const Repair *repair) {
-    list_slots(self, repair, &self->own);
-    return &self->own;
-}
-
-// The slots like the one that an event ran.
-static const SlotList *list_others(Spreader *self, EventId event) {
-    Repair like = repair_of_event(self->history, event, REPAIR_REMOVAL, 0, 0);
-    bool has_line = program_origin(self->history->program, like.slot).line;
-    like.scope = SAME_OPERATION | (has_line ? SAME_CALLER : SAME_SOURCES);
-    list_slots(self, &like, &self->others);
-    return &self->others;
-}
-
 static void start_lanes(Spreader *self) {
     memset(self->lanes, 0, self->history->recording->run.scratch_words);
 }
@@ -168,7 +36,7 @@ static size_t nearest_fellow(const Spreader *self, const Repair *repair, uint32_
 // Eight scalar slots may go with one vector slot. A slot with no fellow stays as it is.
 static bool follow_fellows(Spreader *self, const Repair *repair, Patch *patch) {
     const Slot *slots = self->history->program->slots.items;
-    const SlotList *fellows = list_others(self, self->history->first_run[repair->fellow]);
+    const SlotList *fellows = spreader_others(self, self->history->first_run[repair->fellow]);
     size_t own = position_in(&self->own, repair->slot),
            fellow = position_in(fellows, repair->fellow);
     size_t each = 2 * self->own.count > VLEN * fellows->count ? VLEN : 1,
@@ -191,7 +59,7 @@ static bool follow_fellows(Spreader *self, const Repair *repair, Patch *patch) {
 // As where each round goes through all the groups.
 static bool cycle_through_fellows(Spreader *self, const Repair *repair, Patch *patch) {
     const Slot *slots = self->history->program->slots.items;
-    uint32_t *fellow = list_others(self, self->history->first_run[repair->fellow])->items;
+    uint32_t *fellow = spreader_others(self, self->history->first_run[repair->fellow])->items;
     size_t count = 0, first = 0, own = position_in(&self->own, repair->slot);
     start_lanes(self);
     for (size_t i = 0; i < self->others.count; i++) {
@@ -319,7 +187,7 @@ static bool change_order(Spreader *self, const Repair *repair, Patch *patch) {
         return true;
     }
     patch->twist = TWIST_OLDER;
-    const SlotList *writers = list_others(self, partner);
+    const SlotList *writers = spreader_others(self, partner);
     ARRAY_EACH (const uint32_t, writer, *writers)
         ARRAY_PUSH(patch->writers, *writer);
     return history->earlier[repair->read] == repair->wanted;
@@ -362,7 +230,7 @@ static bool change(Spreader *self, const Repair *repair, Patch *patch) {
 static bool has_rule(const Repair *repair) {
     if (repair->kind == REPAIR_CONSTANT)
         return repair->rule <= RULE_SCALE;
-    if (repair->kind != REPAIR_OPERAND && repair->kind != REPAIR_DESTINATION)
+    if (!repair_is_of_address(repair))
         return repair->rule == RULE_SAME;
     return repair->rule != RULE_SCALE && (repair->rule < RULE_FOLLOW || repair->fellow != NO_SLOT);
 }
@@ -387,7 +255,7 @@ bool spreader_patch(Spreader *self, Repair *repair, Patch *patch) {
         ARRAY_PUSH(patch->edits, (SlotEdit){*slot, slots[*slot]});
     if (!change(self, repair, patch))
         return false;
-    bool is_address = repair->kind == REPAIR_OPERAND || repair->kind == REPAIR_DESTINATION;
+    bool is_address = repair_is_of_address(repair);
     size_t kept = 0;
     ARRAY_EACH (const SlotEdit, edit, patch->edits) {
         const Slot *slot = &edit->slot, *old = &slots[edit->index];

@@ -29,6 +29,8 @@ void spreader_free(Spreader *self);
 void spreader_list_lines(Spreader *self);
 // The slots in the repair's scope, in the order in which they were made. Good until the next call.
 const SlotList *spreader_slots(Spreader *self, const Repair *repair);
+// Likewise, the slots like the one that an event ran.
+const SlotList *spreader_others(Spreader *self, EventId event);
 // What the first slot in scope has for the constant of a REPAIR_CONSTANT.
 uint32_t spreader_first_constant(Spreader *self, const Repair *repair);
 // False if the rule does not fit the repair, changes nothing, or leads outside scratch. A repair

@@ -8,11 +8,13 @@
 #include "judge/diagnosis/findings.h"
 #include "judge/diagnosis/misorder.h"
 #include "judge/diagnosis/observation.h"
+#include "judge/diagnosis/oddity.h"
 
 enum {
     MAX_LEADS = 4,
     MAX_FINDINGS = 3,
-    MAX_WORK = 150000000, // of all experiments together: under a second
+    MAX_WORK = 150000000, // of all experiments together: about a second
+    RUNS_WITHOUT_LINES = 1000,
 };
 
 typedef struct {
@@ -177,17 +179,20 @@ static void list_missed_dependency(Lister *self, MissedDependency missed) {
     list_event(self, repair_partner(self->history, &missed.order));
 }
 
-// Each search may use a part of the work that is left.
+// Each search may use a part of the work that is left. Without lines there is less worth trying.
 static uint64_t share_of_work(const Inquiry *inquiry, unsigned parts) {
-    uint64_t done = experiments_work(&inquiry->experiments);
-    return done + (MAX_WORK - MIN(done, MAX_WORK)) / parts;
+    const History *history = inquiry->history;
+    uint64_t done = experiments_work(&inquiry->experiments), most = MAX_WORK;
+    if (!history->has_lines && !history->has_jumps)
+        most = MIN(most, RUNS_WITHOUT_LINES * 2 * history->recording->events.count);
+    return done + (most - MIN(done, most)) / parts;
 }
 
 static void try_repairs(Lister *self, Inquiry *inquiry) {
     inquiry_try_guesses(inquiry, self->leads, share_of_work(inquiry, 3));
     if (!inquiry_is_settled(inquiry) && add_lead(self))
         inquiry_try_guesses(inquiry, self->leads + 1, share_of_work(inquiry, 4));
-    if (!inquiry_is_settled(inquiry) || self->history->program->files.count)
+    if (!inquiry_is_settled(inquiry) || self->history->has_lines)
         inquiry_try_probes(inquiry, self->leads, share_of_work(inquiry, 1));
     while (inquiry_best(inquiry) < HELPS_ALL && add_lead(self))
         inquiry_try_guesses(inquiry, &self->leads[self->lead_count - 1], share_of_work(inquiry, 2));

@@ -1,6 +1,6 @@
 """Makes the mistakes that builders/NAME.txt lists for builders/NAME.py, and judges each diagnosis.
 
-    mistakes.py [-v] [--scored] [--seed N] [BUILDER[:MISTAKE]...]
+    mistakes.py [-q] [-v] [--scored] [--seed N] [BUILDER[:MISTAKE]...]
 
 A mistake is a paragraph: its name, and then lines that start with a word.
 
@@ -8,8 +8,7 @@ A mistake is a paragraph: its name, and then lines that start with a word.
     + NEW       what takes its place. The lines that it is on are guilty
     at TEXT     so are the lines that hold this, since a changed line may make no slot itself
     order       the scheduler is guilty, and the finding must be a missed dependency
-    says REGEX  the reason that must be given
-    missed      the first finding is known to be elsewhere
+    says REGEX  the reason that must be given. test_mistakes.py tries the mistakes that have one
 """
 
 import argparse
@@ -18,7 +17,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,7 +46,8 @@ class Mistake:
 
     def is_found(self, result):
         first = (result.get("suspects") or [{}])[0]
-        clue, lines = first.get("clue") or "", {first.get("line"), first.get("caller", {}).get("line")}
+        clue = first.get("clue") or ""
+        lines = {first.get("line"), first.get("caller", {}).get("line")}
         is_placed = re.search(ORDER, clue) if "order" in self.words else lines & self.guilty
         return bool(is_placed and clue and re.search(self.words.get("says", [""])[0], clue))
 
@@ -86,7 +85,6 @@ def main():
     for mistake in all_mistakes():
         if options.names and not {mistake.name, mistake.name.split(":")[0]} & {*options.names}:
             continue
-        start = time.monotonic()
         result = mistake.diagnose(["--seed", options.seed, *([] if options.scored else SMALL)])
         if "suspects" not in result:
             print(f"{mistake.name} is harmless here")
@@ -94,8 +92,8 @@ def main():
         is_found, first = mistake.is_found(result), (result["suspects"] or [{}])[0]
         found, tried = found + is_found, tried + 1
         if not is_found or not options.q:
-          print("found" if is_found else "MISSED", mistake.name, f"{time.monotonic() - start:.1f} s",
-              f"line {first.get('line')}", "" if is_found else sorted(mistake.guilty), first.get("clue"))
+            print("found" if is_found else "MISSED", mistake.name, f"at line {first.get('line')}:",
+                  first.get("clue"))
         if options.v and (not is_found or mistake.name in options.names):
             print(result["report"])
     print(f"{found} of {tried}")

@@ -4,6 +4,7 @@ import os
 import re
 import unittest
 
+import mistakes
 from cli import ROOT, CliTest
 
 SCHEDULED = ROOT / "tests/builders/mistakes.py"
@@ -37,7 +38,6 @@ SLIPS = {
     "gather-order": "in the same cycle as valu",
 }
 
-# Its same-lane and indices-for-values are not found first.
 BLUNDERS = {
     "zero-based": "adds 7 .*; 6 makes the kernel right",
     "wrong-shift": "shifts by 15 .*; 16 makes the kernel right",
@@ -46,7 +46,8 @@ BLUNDERS = {
     "pasted-constant": "reading .* makes the kernel right",
     "add-for-xor": r"valu \^ in place of valu \+",
     "stale-parity": "reading .* makes the kernel right",
-    "word-stride": "",
+    "word-stride": "adds 1; 8 makes the kernel right",
+    "same-lane": "and so on by lane .* makes the kernel right",
 }
 
 
@@ -76,6 +77,14 @@ class MistakeTest(CliTest):
 
     def test_mistakes_in_a_builder_with_loops(self):
         self.check_marked_lines(LOOPED, "BLUNDER", BLUNDERS)
+
+    def test_each_kind_of_finding_in_the_other_builders(self):
+        for mistake in mistakes.all_mistakes():
+            if "says" in mistake.words:
+                with self.subTest(mistake.name):
+                    result = mistake.diagnose(["--seed", "1", *mistakes.SMALL])
+                    self.assertTrue(mistake.is_found(result), result["report"])
+                    self.assertLess(result["report"].count("\n"), 30)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Grown from the scalar walk: six groups at a time, stage by stage, packed greedily in order."""
+"""Grown from the scalar walk: four groups at a time, stage by stage, packed greedily in order."""
 from types import SimpleNamespace
 
 VLEN, UNROLL = 8, 4

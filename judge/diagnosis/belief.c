@@ -1,0 +1,129 @@
+#include "judge/diagnosis/belief.h"
+
+bool has_marks_of_order(const History *history, const Repair *repair) {
+    return history->values[repair->wanted].last_read == NEVER ||
+           history->events[repair_partner(history, repair)].cycle ==
+               history->events[repair->event].cycle;
+}
+
+// A line that makes constants for several others is a helper, and seldom the one at fault.
+static bool is_in_helper(Experiments *experiments, const Repair *repair) {
+    enum { MAX_OWN_SLOTS = 2 };
+    const History *history = experiments->history;
+    uint32_t line = history_origin(history, repair->slot).line, user = 0;
+    Repair wide = *repair;
+    wide.scope = SAME_OPERATION;
+    if (!line || spreader_slots(&experiments->spreader, &wide)->count <= MAX_OWN_SLOTS)
+        return false;
+    ARRAY_EACH (const Event, event, history->recording->events) {
+        Inputs inputs =
+            event->write_count ? value_inputs(history->recording, event->first_write) : (Inputs){0};
+        for (uint32_t i = 0; i < inputs.count; i++) {
+            const Event *maker = history_maker(history, inputs.items[i]);
+            if (!maker || history_origin(history, maker->slot).line != line)
+                continue;
+            uint32_t reader = history_origin(history, event->slot).line;
+            if (event->op == OP_VBROADCAST || (user && user != reader))
+                return true;
+            user = reader;
+        }
+    }
+    return false;
+}
+
+// Whether a slot, or one like it, makes a result that is not read.
+static bool is_ever_unread(const History *history, uint32_t slot) {
+    ARRAY_EACH (const Event, event, history->recording->events)
+        if (history_are_alike(history, event->slot, slot) &&
+            event_is_unread(history->recording, event))
+            return true;
+    return false;
+}
+
+// Whether the patch gives one address to slots that had their own. People forget an index far more
+// often than they add one.
+static bool merges_addresses(const Experiments *experiments, const Repair *repair) {
+    const Slot *slots = experiments->history->program->slots.items;
+    const SlotList *scope = &experiments->spreader.own;
+    ARRAY_EACH (const SlotEdit, edit, experiments->patch.edits)
+        if (edit->slot.operands[repair->index] != repair->number)
+            return false;
+    ARRAY_EACH (const uint32_t, slot, *scope)
+        if (slots[*slot].operands[repair->index] != slots[repair->slot].operands[repair->index])
+            return true;
+    return false;
+}
+
+static bool makes_constant(const Experiments *experiments, const Event *event) {
+    const History *history = experiments->history;
+    return op_sets_constant(event->op) ||
+           (experiments->patch.edits.count == 1 && event->write_count &&
+            history->is_constant[event->first_write] && !history->has_jumps);
+}
+
+static Belief belief_in_constant(Experiments *experiments, const Repair *repair) {
+    const History *history = experiments->history;
+    const Event *event = &history->events[repair->event];
+    // A count that starts at zero is seldom what is wrong with a loop.
+    if (history->has_jumps && event->op == OP_CONST && !history->values[event->first_write].word)
+        return BELIEF_DERIVED_CONSTANT;
+    if (makes_constant(experiments, event))
+        return is_in_helper(experiments, repair) ? BELIEF_HELPERS_CONSTANT
+               : event->op == OP_VBROADCAST      ? BELIEF_BROADCAST
+                                                 : BELIEF_OWN_CONSTANT;
+    const Event *maker = repair->read == NO_VALUE ? NULL : history_maker(history, repair->read);
+    return maker && !op_sets_constant(maker->op) && !op_reads_memory(maker->op)
+               ? BELIEF_DERIVED_CONSTANT
+               : BELIEF_CONSTANT;
+}
+
+static Belief belief_in_operand(Experiments *experiments, const Repair *repair) {
+    const History *history = experiments->history;
+    if (makes_constant(experiments, &history->events[repair->event]) &&
+        !is_in_helper(experiments, repair))
+        return BELIEF_OWN_CONSTANT;
+    // A word that nothing ever writes was more likely missed by its writer.
+    Span span = slot_span(&history->program->slots.items[repair->slot], repair->index);
+    ValueId last =
+        span.length ? recording_holds(history->recording, false, span.address) : NO_VALUE;
+    if (last == NO_VALUE || !history_maker(history, last))
+        return BELIEF_OPERAND;
+    bool is_unread = repair->wanted != NO_VALUE
+                         ? history->values[repair->wanted].last_read == NEVER
+                         : repair->fellow != NO_SLOT && !repair->fellow_index &&
+                               is_ever_unread(history, repair->fellow);
+    return is_unread ? BELIEF_UNREAD_OPERAND : BELIEF_OPERAND;
+}
+
+Belief belief_in(Experiments *experiments, const Repair *repair) {
+    const History *history = experiments->history;
+    bool is_spread = experiments->patch.edits.count > 1;
+    if (is_spread && repair->scope & SAME_STEP)
+        return BELIEF_PART_OF_LINE;
+    if (is_spread && repair_is_of_address(repair) && merges_addresses(experiments, repair))
+        return BELIEF_MERGE;
+    switch (repair->kind) {
+    case REPAIR_ORDER:
+        return !has_marks_of_order(history, repair)   ? BELIEF_UNMARKED_ORDER
+               : repair_is_overwrite(history, repair) ? BELIEF_OVERWRITE
+                                                      : BELIEF_ORDER;
+    case REPAIR_SWAP:
+        return role_writes(op_table[history->events[repair->event].op].roles[repair->index])
+                   ? BELIEF_SWAP_OF_RESULT
+                   : BELIEF_SWAP;
+    case REPAIR_DESTINATION:
+        return is_ever_unread(history, repair->slot) ? BELIEF_DESTINATION : BELIEF_OPERAND;
+    case REPAIR_CONSTANT:
+        return belief_in_constant(experiments, repair);
+    case REPAIR_OPERATION:
+        return BELIEF_OPERATION;
+    case REPAIR_OPERAND:
+        return belief_in_operand(experiments, repair);
+    case REPAIR_REMOVAL:
+        return BELIEF_REMOVAL;
+    default:
+        return __builtin_popcount(repair->constants) > 1 ? BELIEF_RESULT_OF_CONSTANTS
+               : repair->constants                       ? BELIEF_RESULT_WITH_CONSTANT
+                                                         : BELIEF_RESULT;
+    }
+}
