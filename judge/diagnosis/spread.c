@@ -71,6 +71,8 @@ static bool cycle_through_fellows(Spreader *self, const Repair *repair, Patch *p
             first = count;
         fellow[count++] = fellow[i];
     }
+    if (!count)
+        return false;
     const Slot *slot = &slots[repair->slot];
     size_t each = slot_span(&slots[repair->fellow], repair->fellow_index).length >
                               slot_span(slot, repair->index).length &&

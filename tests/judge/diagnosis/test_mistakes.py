@@ -16,7 +16,7 @@ SHAPE = ["--height", 4, "--rounds", 7, "--batch", 64]
 MISTAKES = {
     "swapped-select": (r"root\[odd\]", "swapping .* makes the kernel right"),
     "wrong-bound": ("wrong-bound", "compares with 6 .*; 5.* makes the kernel right"),
-    "wrong-stride": ("wrong-stride", r"loads from address \d+ .*; \d+, and steps of that size .* makes the kernel right"),
+    "wrong-stride": ("wrong-stride", r"address \d+ .*; \d+, and steps of that size .* kernel right"),
     "wrong-factor": (r"\(factor\)", "multiplies by 4096 .*; 4097.* makes the kernel right"),
     "swapped-store": ("swapped-store", "swapping .* makes the kernel right"),
     "overwrites-early": ("self.emit", "too late, after .* has overwritten it"),

@@ -84,7 +84,8 @@ class KernelBuilder:
         self.graph.add("valu", (op, dest, *sources), [(s, 8) for s in sources], [(dest, 8)])
 
     def vselect(self, dest, cond, a, b):
-        self.graph.add("flow", ("vselect", dest, cond, a, b), [(cond, 8), (a, 8), (b, 8)], [(dest, 8)])
+        reads = [(cond, 8), (a, 8), (b, 8)]
+        self.graph.add("flow", ("vselect", dest, cond, a, b), reads, [(dest, 8)])
 
     def spread(self, dest, word):
         self.graph.add("valu", ("vbroadcast", dest, word), [(word, 1)], [(dest, 8)])
@@ -107,7 +108,8 @@ class KernelBuilder:
         cached = [self.reserve(f"node{n}") for n in range(7)]
         for n in range(7):
             self.spread(cached[n], first + n)
-        banks = [[self.reserve(f"{name}{b}") for name in ("node", "mask", "side")] for b in range(BANKS)]
+        names = "node", "mask", "side"
+        banks = [[self.reserve(f"{name}{b}") for name in names] for b in range(BANKS)]
         groups = batch // 8
         values = [self.reserve(f"value{g}") for g in range(groups)]
         places = [self.reserve(f"place{g}") for g in range(groups)]
@@ -130,7 +132,8 @@ class KernelBuilder:
                         source = node
                 else:
                     for lane in range(8):
-                        add("load", ("load", node + lane, place + lane), [(place + lane, 1)], [(node + lane, 1)])
+                        add("load", ("load", node + lane, place + lane), [(place + lane, 1)],
+                            [(node + lane, 1)])
                     source = node
                 valu("^", value, value, source)
                 for op1, const, op2, op3, bits in HASH:
