@@ -24,18 +24,18 @@
 
 # Other shapes and machines.
 - {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 183}
-- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 379}
+- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 378}
 - {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8742}
 - {name: root-only, plan: {}, height: 0, effort: 2, cycles: 761}
 - {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1550}
-- {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 972}
+- {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 962}
 - {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2626}
 - {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 468}
 - {name: one-load, plan: {}, machine: {slots: {load: 1}}, contract: values, effort: 2, cycles: 1184}
 - {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1094}
 
 # The tree walk as a source.
-- {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 898}
+- {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 896}
 
 # The retrieval kernels. After a change here or below, tools/measure rewrites the manual's tables.
 - {name: score-two-pass, program: retrieval/score.vk, define: {step: 1, sum_in_memory: 0}, contract: exact, seed: 1, runs: 1, cycles: 1050}

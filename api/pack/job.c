@@ -148,6 +148,7 @@ static bool prove_packed(PackReport *report, const Machine *roomy, const Setting
                  .workload = report->is_judged ? kernel->workload : NULL,
                  .image = settings->memory.items,
                  .image_words = (uint32_t)settings->memory.count,
+                 .was_run = true,
                  .options = {.contract = report->contract,
                              .wide = true,
                              .first_may_fault = true,

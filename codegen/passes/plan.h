@@ -56,12 +56,12 @@ enum {
     X(scalar_offload,     1,                  switch_names,    1, 0, true,       FIXED) \
     X(groups_in_flight,   MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
     X(stagger,            MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
-    X(immediates,         MAX_COUNT,          NULL,            1, 0, OPEN,       NUDGED) \
-    X(load_immediates,    MAX_COUNT,          NULL,            1, 0, OPEN,       NUDGED) \
+    X(immediates,         MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
+    X(load_immediates,    MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
     X(memory_broadcasts,  MAX_COUNT,          NULL,            1, 0, 0,          NUDGED) \
     X(select_broadcasts,  MAX_COUNT,          NULL,            2, 0, 0,          NUDGED) \
     X(scalar_constants,   1,                  switch_names,    2, 0, false,      FIXED) \
-    X(constant_search,    1,                  switch_names,    2, 0, false,      FIXED)
+    X(constant_search,    1,                  switch_names,    2, 3, false,      FIXED)
 // clang-format on
 
 // In a region's facts, all zeros will do for the plain plan.

@@ -55,7 +55,10 @@ static Demand demand_without_immediates(const Ir *ir, const Machine *machine) {
     return demand;
 }
 
-static WorkSample take_sample(const Estimator *self, Plan plan, uint32_t each_steps) {
+static WorkSample sample_rounds(const Estimator *self, Plan plan, uint32_t each_steps,
+                                uint32_t rounds) {
+    Target target = *self->target;
+    target.shape.rounds = rounds;
     plan.arithmetic_steps = each_steps * self->groups;
     plan.groups_in_flight = plan.immediates = plan.load_immediates = MAX_COUNT;
     plan.stagger = plan.memory_broadcasts = plan.select_broadcasts = 0;
@@ -64,8 +67,8 @@ static WorkSample take_sample(const Estimator *self, Plan plan, uint32_t each_st
     Error impossible; // the plan has found its tables
     Ir one = {0};
     Ir two = {0};
-    walk_build(&one, self->target, &plan, MIN(1, self->groups), &impossible);
-    walk_build(&two, self->target, &plan, MIN(2, self->groups), &impossible);
+    walk_build(&one, &target, &plan, MIN(1, self->groups), &impossible);
+    walk_build(&two, &target, &plan, MIN(2, self->groups), &impossible);
     WorkSample sample = {.first = demand_without_immediates(&one, &self->target->machine)};
     sample.further =
         demand_plus(demand_without_immediates(&two, &self->target->machine), -1, &sample.first);
@@ -78,6 +81,25 @@ static WorkSample take_sample(const Estimator *self, Plan plan, uint32_t each_st
     graph_free(&graph);
     ir_free(&one);
     ir_free(&two);
+    return sample;
+}
+
+// Every descent after the first adds the same, so a long walk follows from two short ones that end
+// as it does.
+static WorkSample take_sample(const Estimator *self, Plan plan, uint32_t each_steps) {
+    Shape shape = self->target->shape;
+    uint32_t descent = shape.height + 1;
+    uint32_t fewest = descent + (shape.rounds + descent - 1) % descent + 1;
+    if (shape.rounds <= 2 * fewest + descent)
+        return sample_rounds(self, plan, each_steps, shape.rounds);
+    WorkSample sample = sample_rounds(self, plan, each_steps, fewest);
+    WorkSample longer = sample_rounds(self, plan, each_steps, fewest + descent);
+    uint32_t more = (shape.rounds - fewest) / descent;
+    Demand first = demand_plus(longer.first, -1, &sample.first);
+    Demand further = demand_plus(longer.further, -1, &sample.further);
+    sample.first = demand_plus(sample.first, more, &first);
+    sample.further = demand_plus(sample.further, more, &further);
+    sample.latency += more * (MAX(longer.latency, sample.latency) - sample.latency);
     return sample;
 }
 
@@ -110,9 +132,12 @@ static StepCount count_steps(const Estimator *self, const Plan *plan) {
     StepCount now = best;
     bool is_given = plan->arithmetic_steps != OPEN;
     for (uint32_t each_steps = 1; each_steps <= MOST_ARITHMETIC_STEPS; each_steps++) {
-        double flow = demand_bound(&now.work, machine).engines[ENGINE_FLOW];
+        WorkBound bound = demand_bound(&now.work, machine);
+        double flow = bound.engines[ENGINE_FLOW];
+        // Steps only add to arithmetic, so none helps once that binds.
         if (is_given ? now.steps >= plan->arithmetic_steps
-                     : FLOW_MARGIN * flow + 2 * ROUND_CYCLES < best.cycles)
+                     : FLOW_MARGIN * flow + 2 * ROUND_CYCLES < best.cycles ||
+                           bound.arithmetic >= best.cycles)
             break;
         Demand before = now.work;
         now.sample = take_sample(self, *plan, each_steps);

@@ -242,7 +242,7 @@ bool rank_walk_plans(PlanTrials *ranked, const Target *target, const Plan *given
     PlanSpace space = {&plans,
                        measure,
                        add_neighbours,
-                       .most_schedules = lookups + MIN(NEIGHBOUR_TRIALS, 4 * lookups),
+                       .most_schedules = lookups + MIN(NEIGHBOUR_TRIALS, 3 * lookups / 2),
                        .brief_effort = BRIEF_EFFORT,
                        .operations = (double)OPERATIONS_PER_ROUND * groups * rounds,
                        .share_tried = groups > MOST_GROUPS ? (double)MOST_GROUPS / groups : 1};

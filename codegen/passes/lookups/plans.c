@@ -161,6 +161,13 @@ static bool has_descent(Dag *dag) {
     return has_any;
 }
 
+// Then whatever shortens the start shortens it all.
+static bool arithmetic_binds(const Dag *dag) {
+    Demand demand = dag_demand(dag, NULL);
+    WorkBound bound = demand_bound(&demand, dag->facts.machine);
+    return !dag->facts.iterations && bound.arithmetic >= bound.most;
+}
+
 static Plan best_plan(RegionPlanner *planner, uint32_t most_schedules) {
     PlanTrials trials = {0};
     add_draft(planner, &trials, plan_plain());
@@ -171,8 +178,11 @@ static Plan best_plan(RegionPlanner *planner, uint32_t most_schedules) {
     planner->drafts_left += NEIGHBOUR_DRAFTS;
     PlanSpace space = {planner, measure, add_neighbours, .most_schedules = most_schedules};
     Error ignored; // the fit pass may yet make room
-    if (planner_rank(&trials, &space, &planner->compilation->options->search, &ignored))
+    if (planner_rank(&trials, &space, &planner->compilation->options->search, &ignored)) {
         best = trials.items[0].plan;
+        if (planner->given->constant_search == OPEN && planner->compilation->regions.count == 1)
+            best.constant_search = arithmetic_binds(&planner->drafts.items[trials.items[0].draft]);
+    }
     ARRAY_FREE(trials);
     return best;
 }
@@ -203,11 +213,11 @@ static Plan plan_region(const Compilation *compilation, const Dag *dag) {
     return plan;
 }
 
-// As its origins number them.
+// Of those that go through rounds, as its origins number them.
 static uint32_t count_groups(const Dag *dag) {
     int32_t last = 0;
     ARRAY_EACH (const DagNode, node, dag->nodes)
-        last = MAX(last, node->origin.group);
+        last = MAX(last, node->origin.round >= 0 ? node->origin.group : 0);
     return (uint32_t)last + 1;
 }
 
@@ -232,6 +242,12 @@ void choose_plans(Compilation *compilation) {
             overlapped_iterations(compilation, (CfgId)(region - compilation->regions.items));
         dag->facts.groups = count_groups(dag);
         dag->facts.plan = plan_region(compilation, dag);
+        // With a stagger that is given, there are no others to try.
+        Plan *plan = &dag->facts.plan;
+        if (!plan->chains_at_once && plan->groups_in_flight != OPEN)
+            plan->chains_at_once = MIN(plan->groups_in_flight, MAX_CHAINS_AT_ONCE);
+        else if (!plan->chains_at_once && plan->stagger != OPEN && dag->facts.groups > 1)
+            plan->chains_at_once = MIN(dag->facts.groups, MAX_CHAINS_AT_ONCE);
         if (compilation->options->passes.chosen && dag->nodes.count > most_nodes)
             *compilation->options->passes.chosen = dag->facts.plan;
         most_nodes = MAX(most_nodes, dag->nodes.count);

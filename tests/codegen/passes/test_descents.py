@@ -119,7 +119,7 @@ class Plans(CliTest):
         self.assertLess(free["cycles"], fixed["cycles"])
 
     def test_a_plan_for_the_other_compiler_is_refused(self):
-        for source, plan, message in (([WALK], "{stagger: 3}", "tree-walk generator, not"),
+        for source, plan, message in (([WALK], "{select_depths: 3}", "tree-walk generator, not"),
                                       ([], "{record_steps: 2}", "is for a source"),
                                       ([WALK], "{record_steps: 4}", "0 to 3")):
             self.assertIn(message, self.vliw("gen", *source, "--plan", plan, status=2).stderr)

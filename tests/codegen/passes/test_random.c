@@ -8,7 +8,12 @@
 enum { IMAGES = 3 };
 
 static FlowOptions draw_options(Random *random) {
+    static Plan searching;
+    searching = plan_open();
+    searching.constant_search = true;
     FlowOptions options = {.search.jobs = 1};
+    if (random_one_in(random, 2))
+        options.passes.given = &searching;
     if (random_one_in(random, 3))
         options.passes.skip = random_word(random);
     return options;

@@ -40,11 +40,11 @@ class Results(CliTest):
         report = self.vliw_json("analyze", "out.vasm", "--contract", "exact")
         cycles, bound = report["cycles"], max(report["bounds"].values())
         if int(batch) >= SHORTEST_FULL_WALK:
-            self.assertLessEqual(cycles, 1.08 * bound, row[0])
+            self.assertLessEqual(cycles, 1.05 * bound, row[0])
         return (f"| {height}, {rounds}, {batch} | {packed['before']:,} | {cycles:,} | {bound:,} "
                 f"| {cycles / bound - 1:.1%} | {report['floor']:,} |")
 
-    def test_full_batches_pack_to_within_eight_percent_of_their_bound(self):
+    def test_full_batches_pack_to_within_five_percent_of_their_bound(self):
         self.check_table("pack.md", r"(\d+), (\d+), (\d+)", self.measure_shape)
 
     def pack_walk(self, path, most, *flags, **options):
