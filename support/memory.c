@@ -2,6 +2,7 @@
 #include "support/memory.h"
 
 #include "support/guard.h"
+#include "support/platform.h"
 
 #include <pthread.h>
 #include <setjmp.h>
@@ -60,27 +61,31 @@ static size_t block_bytes(size_t count, size_t size) {
     return sizeof(Header) + bytes;
 }
 
-static void *adopt(Header *block) {
+static void *adopt(Header *block, size_t bytes) {
     if (!block)
         guard_escape();
+    platform_prefer_huge_pages(block, bytes);
     return attach(block, guard_current());
 }
 
 void *memory_new(size_t count, size_t size) {
-    return adopt(calloc(1, block_bytes(count, size)));
+    size_t bytes = block_bytes(count, size);
+    return adopt(calloc(1, bytes), bytes);
 }
 
 void *memory_resize(void *items, size_t count, size_t size) {
     size_t bytes = block_bytes(count, size);
     if (!items)
-        return adopt(malloc(bytes));
+        return adopt(malloc(bytes), bytes);
     Header *old = detach(items);
     Guard *guard = old->guard;
     Header *block = realloc(old, bytes);
-    if (block)
-        return attach(block, guard);
-    attach(old, guard);
-    guard_escape();
+    if (!block) {
+        attach(old, guard);
+        guard_escape();
+    }
+    platform_prefer_huge_pages(block, bytes);
+    return attach(block, guard);
 }
 
 void *memory_copy(const void *items, size_t count, size_t size) {

@@ -12,6 +12,7 @@ library_sources += files(
   'platform.c',
   'process.c',
   'random.c',
+  'sort.c',
   'suggest.c',
   'terminal.c',
   'text.c',

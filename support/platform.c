@@ -2,14 +2,20 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
 #include <crt_externs.h>
 #endif
 
-enum { STACK_BYTES = 8 << 20, KEPT_BYTES = 4 << 20 };
+enum {
+    STACK_BYTES = 8 << 20,
+    KEPT_BYTES = 4 << 20,
+    LEAST_HUGE_BYTES = 4 << 20, // two huge pages, so that a whole one lies in the block
+};
 
 unsigned platform_processors(void) {
 #ifdef __linux__
@@ -26,6 +32,17 @@ unsigned platform_processors(void) {
 void platform_keep_freed_memory(void) {
     void *volatile block = malloc(KEPT_BYTES);
     free(block);
+}
+
+void platform_prefer_huge_pages(void *block, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    if (bytes < LEAST_HUGE_BYTES)
+        return;
+    size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)block - into_page, bytes + into_page, MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
 }
 
 static _Thread_local struct {

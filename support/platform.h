@@ -17,6 +17,8 @@ char **platform_environment(void);
 // For a host that makes many short calls, each of which would otherwise take its megabyte or two
 // from the system again, a page fault at a time.
 void platform_keep_freed_memory(void);
+// A block of many megabytes is then filled with far fewer page faults.
+void platform_prefer_huge_pages(void *block, size_t bytes);
 // With a stack as large as a main thread's. The default on macOS and musl is far smaller.
 bool platform_start_thread(pthread_t *thread, void *(*work)(void *context), void *context);
 

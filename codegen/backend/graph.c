@@ -3,6 +3,7 @@
 #include "isa/chains.h"
 
 #include "codegen/backend/regions.h"
+#include "support/sort.h"
 
 typedef ARRAY(NodeId) NodeList;
 
@@ -275,37 +276,20 @@ uint32_t graph_least_tail(const Graph *graph, Unit unit) {
     return least == UINT32_MAX ? 0 : least;
 }
 
-typedef struct {
-    int32_t hint;
-    NodeId node;
-} Hinted;
-
-static int by_hint(const void *left, const void *right) {
-    const Hinted *a = left;
-    const Hinted *b = right;
-    if (a->hint != b->hint)
-        return a->hint < b->hint ? -1 : 1;
-    return a->node < b->node ? -1 : 1;
-}
-
 NodeId *graph_hinted_order(const Graph *graph) {
-    Hinted *hinted = NEW(Hinted, graph->count);
+    uint32_t *times = NEW(uint32_t, graph->count);
     for (NodeId node = graph->count; node--;) {
         OpId op = graph->nodes[node].op;
         int32_t hint = op == IR_NONE ? IR_WHEN_NEEDED : graph->ir->ops.items[op].hint;
+        times[node] = (uint32_t)hint - (uint32_t)INT32_MIN; // as a hint may be negative
         if (hint == IR_WHEN_NEEDED)
             EACH_EDGE (edge, graph->after[FORWARD], node)
-                hint = MIN(hint, hinted[edge_node(*edge)].hint);
-        hinted[node] = (Hinted){hint, node};
+                times[node] = MIN(times[node], times[edge_node(*edge)]);
     }
     for (NodeId node = 0; node < graph->count; node++)
         EACH_EDGE (edge, graph->after[BACKWARD], node)
-            hinted[node].hint = MAX(hinted[node].hint, hinted[edge_node(*edge)].hint);
-    qsort(hinted, graph->count, sizeof *hinted, by_hint);
-
-    NodeId *order = NEW(NodeId, graph->count);
-    for (uint32_t i = 0; i < graph->count; i++)
-        order[i] = hinted[i].node;
-    memory_free(hinted);
+            times[node] = MAX(times[node], times[edge_node(*edge)]);
+    NodeId *order = order_by_keys(times, graph->count);
+    memory_free(times);
     return order;
 }

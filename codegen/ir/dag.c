@@ -1,5 +1,7 @@
 #include "codegen/ir/dag.h"
 
+#include <string.h>
+
 bool memory_is_discarded(const MemoryFacts *facts, MemoryRange range) {
     // Neighbouring ranges may be listed in any order.
     for (bool has_shrunk = true; has_shrunk && range.start < range.end;) {
@@ -63,6 +65,18 @@ void dag_sweep(Dag *dag) {
     }
     dag_keep(dag, is_needed);
     memory_free(is_needed);
+}
+
+bool dags_match(const Dag *first, const Dag *second) {
+    if (first->nodes.count != second->nodes.count)
+        return false;
+    EACH_NODE (id, first) {
+        const DagNode *a = node_at(first, id), *b = node_at(second, id);
+        if (a->op != b->op || a->is_vector != b->is_vector || a->number != b->number ||
+            memcmp(a->args, b->args, a->arg_count * sizeof(DagId)) != 0)
+            return false;
+    }
+    return true;
 }
 
 Dag dag_copy(const Dag *dag) {

@@ -151,6 +151,8 @@ uint32_t *dag_count_uses(const Dag *dag);
 void dag_keep(Dag *dag, const bool *is_kept);
 // Drops the nodes that no effect needs, and the effects whose `op` was set to OP_NOTE.
 void dag_sweep(Dag *dag);
+// Whether they do the same work, node for node.
+bool dags_match(const Dag *first, const Dag *second);
 Dag dag_copy(const Dag *dag);
 void dag_free(Dag *dag);
 

@@ -13,4 +13,5 @@ test(
   ),
   kwargs: c_test,
 )
+test('sort', executable('test_sort', 'test_sort.c', dependencies: test_dep), kwargs: c_test)
 test('text', executable('test_text', 'test_text.c', dependencies: test_dep), kwargs: c_test)

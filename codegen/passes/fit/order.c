@@ -1,7 +1,9 @@
 #include "codegen/ir/stamps.h"
 #include "codegen/passes/fit/fit.h"
 #include "codegen/passes/sums.h"
-#include "support/platform.h"
+#include "support/sort.h"
+
+#include <string.h>
 
 // The highest mark on the accesses that one must keep its order with, and its own mark for others.
 typedef struct {
@@ -76,12 +78,6 @@ void hint_waves(Dag *dag, uint32_t waves) {
     memory_free(wave_of);
 }
 
-static int compare_times(const void *first, const void *second, void *times) {
-    DagId a = *(const DagId *)first, b = *(const DagId *)second;
-    uint32_t x = ((const uint32_t *)times)[a], y = ((const uint32_t *)times)[b];
-    return x != y ? (x > y) - (x < y) : (a > b) - (a < b);
-}
-
 // A node that goes when it is needed takes the time of the first that needs it.
 static void time_by_need(const Dag *dag, uint32_t *times) {
     AccessMarks later = {0}; // counted down from IR_WHEN_NEEDED
@@ -100,7 +96,6 @@ static void time_by_need(const Dag *dag, uint32_t *times) {
 
 DagId *hinted_nodes(const Dag *dag) {
     uint32_t *times = NEW(uint32_t, dag->nodes.count);
-    DagId *order = NEW(DagId, dag->nodes.count);
     AccessMarks earlier = {0};
     time_by_need(dag, times);
     EACH_NODE (id, dag) {
@@ -111,9 +106,11 @@ DagId *hinted_nodes(const Dag *dag) {
         EACH_ARG (arg, node)
             times[id] = MAX(times[id], times[arg]);
         mark_access(&earlier, node, times[id]);
-        order[id - 1] = id;
     }
-    platform_sort(order, dag->nodes.count - 1, sizeof *order, compare_times, times);
+    // Node 0 comes first, and is wanted last, to end the list.
+    DagId *order = order_by_keys(times, dag->nodes.count);
+    memmove(order, order + 1, (dag->nodes.count - 1) * sizeof *order);
+    order[dag->nodes.count - 1] = 0;
     marks_free(&earlier);
     memory_free(times);
     return order;

@@ -77,11 +77,23 @@ static void snapshot_restore(Compilation *compilation, Snapshot *snapshot) {
     settle_regions(compilation);
 }
 
+static bool is_unchanged(const Compilation *compilation, const Snapshot *snapshot) {
+    bool is_same = compilation->regions.count == snapshot->regions.count;
+    for (size_t id = 0; is_same && id < snapshot->regions.count; id++) {
+        const CodeRegion *now = &compilation->regions.items[id],
+                         *was = &snapshot->regions.items[id];
+        is_same =
+            now->next == was->next && now->taken == was->taken && dags_match(&now->dag, &was->dag);
+    }
+    return is_same;
+}
+
 // For a program that fits in scratch. If it no longer would, the pass is taken back.
 static bool try_pass(Compilation *compilation, Pass pass) {
     Snapshot before = snapshot_take(compilation);
     apply_pass(compilation, pass);
-    bool fits = !is_weighed(compilation) || program_fits(compilation);
+    bool fits =
+        !is_weighed(compilation) || is_unchanged(compilation, &before) || program_fits(compilation);
     if (!fits) {
         compilation->done &= ~PASS_BIT(pass);
         snapshot_restore(compilation, &before);

@@ -8,6 +8,7 @@
 #include "codegen/passes/loops/dependences.h"
 #include "codegen/passes/planner.h"
 #include "codegen/passes/stagger.h"
+#include "support/parallel.h"
 
 #include <math.h>
 
@@ -21,6 +22,7 @@ enum {
     LEAST_DRAFTS = 9,
     NEIGHBOUR_DRAFTS = 4, // more, for variations on the best
     LEAST_SCHEDULES = 5,  // two drafts, at two or three staggers
+    AT_ONCE = 2, // drafts or schedules; fixed, so that the result does not depend on the threads
 };
 
 // The chains at once that are tried, as parts of those that scratch is likely to hold.
@@ -34,6 +36,7 @@ typedef struct {
     ARRAY(Plan) tried;
     ARRAY(Dag) drafts;
     uint64_t drafts_left;
+    unsigned jobs;
 } RegionPlanner;
 
 static void run_passes(const RegionPlanner *planner, Dag *dag, Pass first, Pass last) {
@@ -65,55 +68,121 @@ static double loop_cycles(const Dag *dag) {
     return cycles;
 }
 
-// Returns its bound, or infinity if it was not drafted.
-static double add_draft(RegionPlanner *planner, PlanTrials *trials, Plan plan) {
-    plan = plan_merge(*planner->given, &plan);
-    ARRAY_EACH (const Plan, tried, planner->tried)
-        if (plans_equal(tried, &plan))
-            return INFINITY;
-    if (!planner->drafts_left)
-        return INFINITY;
-    planner->drafts_left--;
-    ARRAY_PUSH(planner->tried, plan);
-    Dag dag = dag_copy(plan.undo_lookups ? &planner->undone : planner->dag);
-    dag.facts.plan = plan;
-    run_passes(planner, &dag, PASS_GATHERS + 1, PASS_RECORDS);
-    drop_table_stores(&dag);
-    run_passes(planner, &dag, PASS_RECORDS + 1, PASS_SELECTS);
-    double bound = dag.facts.iterations ? loop_cycles(&dag) : region_bound(&dag);
-    // The passes have left the plan saying what they did. Any must gain to be preferred to none.
-    PlanTrial trial = {dag.facts.plan, bound, bound, .is_favoured = !trials->count,
-                       .draft = (uint32_t)planner->drafts.count};
-    // A choice that the region has no use for gives the same graph again.
-    ARRAY_EACH (const PlanTrial, other, *trials)
-        trial.is_settled |= other->bound == bound &&
-                            planner->drafts.items[other->draft].nodes.count == dag.nodes.count;
-    ARRAY_PUSH(planner->drafts, dag);
-    ARRAY_PUSH(*trials, trial);
-    return bound;
+typedef struct {
+    const RegionPlanner *planner;
+    Plan plan;
+    bool is_wanted;
+    Dag dag;
+    double bound;
+} Draft;
+
+static void make_draft(void *drafts, size_t index, unsigned worker) {
+    (void)worker;
+    Draft *draft = (Draft *)drafts + index;
+    if (!draft->is_wanted)
+        return;
+    const RegionPlanner *planner = draft->planner;
+    Dag *dag = &draft->dag;
+    *dag = dag_copy(draft->plan.undo_lookups ? &planner->undone : planner->dag);
+    dag->facts.plan = draft->plan;
+    run_passes(planner, dag, PASS_GATHERS + 1, PASS_RECORDS);
+    drop_table_stores(dag);
+    run_passes(planner, dag, PASS_RECORDS + 1, PASS_SELECTS);
+    draft->bound = dag->facts.iterations ? loop_cycles(dag) : region_bound(dag);
 }
 
+// Whether the plan is new, and can be afforded.
+static bool take_turn(RegionPlanner *planner, const Plan *plan) {
+    ARRAY_EACH (const Plan, tried, planner->tried)
+        if (plans_equal(tried, plan))
+            return false;
+    if (!planner->drafts_left)
+        return false;
+    planner->drafts_left--;
+    ARRAY_PUSH(planner->tried, *plan);
+    return true;
+}
+
+static void add_trial(RegionPlanner *planner, PlanTrials *trials, const Draft *draft) {
+    // The passes have left the plan saying what they did. Any must gain to be preferred to none.
+    PlanTrial trial = {draft->dag.facts.plan, draft->bound, draft->bound,
+                       .is_favoured = !trials->count, .draft = (uint32_t)planner->drafts.count};
+    // A choice that the region has no use for gives the same graph again.
+    ARRAY_EACH (const PlanTrial, other, *trials)
+        trial.is_settled |=
+            other->bound == draft->bound &&
+            planner->drafts.items[other->draft].nodes.count == draft->dag.nodes.count;
+    ARRAY_PUSH(planner->drafts, draft->dag);
+    ARRAY_PUSH(*trials, trial);
+}
+
+// Those that it does not make are no longer wanted.
+static void add_drafts(RegionPlanner *planner, PlanTrials *trials, Draft *drafts, size_t count) {
+    for (Draft *draft = drafts; draft < drafts + count; draft++) {
+        draft->planner = planner;
+        draft->plan = plan_merge(*planner->given, &draft->plan);
+        draft->is_wanted = draft->is_wanted && take_turn(planner, &draft->plan);
+    }
+    parallel_for(count, planner->jobs, make_draft, drafts);
+    for (const Draft *draft = drafts; draft < drafts + count; draft++)
+        if (draft->is_wanted)
+            add_trial(planner, trials, draft);
+}
+
+// Whether the work beside its loads takes no longer than that.
+static bool has_time_for_selects(const Draft *draft, double cycles) {
+    Estimate work = estimate_work(&draft->dag);
+    work.loads = 0;
+    const RegionFacts *facts = &draft->planner->dag->facts;
+    return MAX(facts->iterations, 1) * estimate_cycles(&work, facts->machine) <= cycles;
+}
+
+// For up to AT_ONCE numbers of steps to a record, side by side.
 // Selects grow with the size of their tables and loads shrink, so the bound falls and then rises.
 // A record serves several steps, which lets it stand still for as many sizes on the way down.
-static void draft_table_sizes(RegionPlanner *planner, PlanTrials *trials, uint32_t record_steps) {
-    Plan plan = plan_plain();
-    plan.undo_lookups = plan.anchored_addresses = true;
-    plan.record_steps = record_steps;
-    plan.largest_table = record_steps ? MAX_MEMORY_WORDS : 0;
-    plan.paired_picks = record_steps > 0;
-    double lowest = INFINITY;
-    for (plan.select_entries = 2; plan.select_entries <= MAX_SELECT_ENTRIES;
-         plan.select_entries *= 2) {
-        double bound = add_draft(planner, trials, plan);
-        if (isinf(bound))
-            return;
-        Estimate work = estimate_work(&ARRAY_LAST(planner->drafts));
-        work.loads = 0;
-        lowest = fmin(lowest, bound);
-        const RegionFacts *facts = &planner->dag->facts;
-        if (MAX(facts->iterations, 1) * estimate_cycles(&work, facts->machine) > lowest)
-            return;
+static void draft_table_sizes(RegionPlanner *planner, PlanTrials *trials, uint32_t fewest_steps,
+                              uint32_t most_steps) {
+    size_t count = most_steps - fewest_steps + 1;
+    Draft drafts[AT_ONCE];
+    double lowest[AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        drafts[i] = (Draft){.plan = plan_plain(), .is_wanted = true};
+        Plan *plan = &drafts[i].plan;
+        plan->undo_lookups = plan->anchored_addresses = true;
+        plan->record_steps = fewest_steps + (uint32_t)i;
+        plan->largest_table = plan->record_steps ? MAX_MEMORY_WORDS : 0;
+        plan->paired_picks = plan->record_steps > 0;
+        lowest[i] = INFINITY;
     }
+    for (uint32_t entries = 2; entries <= MAX_SELECT_ENTRIES; entries *= 2) {
+        for (size_t i = 0; i < count; i++)
+            drafts[i].plan.select_entries = entries;
+        add_drafts(planner, trials, drafts, count);
+        for (size_t i = 0; i < count; i++) {
+            lowest[i] = fmin(lowest[i], drafts[i].bound);
+            drafts[i].is_wanted =
+                drafts[i].is_wanted && has_time_for_selects(&drafts[i], lowest[i]);
+        }
+    }
+}
+
+typedef struct {
+    const Compilation *compilation;
+    const Dag *dag;
+    Chains chains;
+    uint64_t effort;
+    double at_once[COUNT_OF(stagger_factors)];
+    uint32_t cycles[COUNT_OF(stagger_factors)];
+} StaggerTrials;
+
+static void try_stagger(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    StaggerTrials *trials = context;
+    Dag dag = dag_copy(trials->dag);
+    stagger(&dag, &trials->chains, trials->at_once[index]);
+    trials->cycles[index] = region_trial_cycles(trials->compilation, &dag,
+                                                dag.facts.machine->scratch_words, trials->effort);
+    dag_free(&dag);
 }
 
 // Fewer chains at once are tried for as long as that helps. A loop is judged by its bound alone.
@@ -123,33 +192,33 @@ static double measure(void *context, PlanTrial *trial, const SearchOptions *sear
     error_raise(error, ERROR_NO_FIT, "scratch is too small");
     if (dag->facts.iterations)
         return trial->bound;
-    Chains chains = chains_find(dag);
-    double likely = fmax(1, fmin(chains.count, chains.most_at_once));
+    StaggerTrials tried = {planner->compilation, dag, chains_find(dag), .effort = search->effort};
+    double likely = fmax(1, fmin(tried.chains.count, tried.chains.most_at_once));
+    uint32_t given = dag->facts.plan.chains_at_once;
+    for (size_t i = 0; i < COUNT_OF(stagger_factors); i++)
+        tried.at_once[i] = given ? given : fmax(1, likely * stagger_factors[i]);
+    uint32_t count = given || likely == 1 ? 1 : AT_ONCE;
+    parallel_for(count, planner->jobs, try_stagger, &tried);
+    while (count > 1 && count < COUNT_OF(stagger_factors) &&
+           (tried.cycles[count - 1] < tried.cycles[count - 2] ||
+            tried.cycles[count - 1] == UINT32_MAX))
+        try_stagger(&tried, count++, 0);
+    chains_free(&tried.chains);
+    trial->schedules = count;
     uint32_t shortest = UINT32_MAX;
-    for (size_t i = 0; i < COUNT_OF(stagger_factors); i++) {
-        uint32_t given = dag->facts.plan.chains_at_once;
-        stagger(dag, &chains, given ? given : fmax(1, likely * stagger_factors[i]));
-        uint32_t cycles = region_trial_cycles(planner->compilation, dag,
-                                              dag->facts.machine->scratch_words, search->effort);
-        trial->schedules = (uint32_t)i + 1;
-        bool has_helped = cycles < shortest || cycles == UINT32_MAX;
-        shortest = MIN(shortest, cycles);
-        if (!has_helped || given || likely == 1)
-            break;
-    }
-    chains_free(&chains);
+    for (uint32_t i = 0; i < count; i++)
+        shortest = MIN(shortest, tried.cycles[i]);
     return shortest == UINT32_MAX ? INFINITY : (double)shortest;
 }
 
 // Smaller tables take less scratch and less copying, and unpaired picks less of flow.
 static void add_neighbours(void *planner, PlanTrial trial, bool has_won, PlanTrials *trials) {
-    Plan smaller = trial.plan, unpaired = trial.plan;
-    smaller.largest_table--;
-    unpaired.paired_picks = false;
-    if ((has_won || isinf(trial.cycles)) && trial.plan.largest_table)
-        add_draft(planner, trials, smaller);
-    if (has_won && trial.plan.paired_picks)
-        add_draft(planner, trials, unpaired);
+    Draft smaller = {.plan = trial.plan,
+                     .is_wanted = (has_won || isinf(trial.cycles)) && trial.plan.largest_table};
+    Draft unpaired = {.plan = trial.plan, .is_wanted = has_won && trial.plan.paired_picks};
+    smaller.plan.largest_table--;
+    unpaired.plan.paired_picks = false;
+    add_drafts(planner, trials, (Draft[]){smaller, unpaired}, 2);
 }
 
 static bool has_descent(Dag *dag) {
@@ -170,11 +239,10 @@ static bool arithmetic_binds(const Dag *dag) {
 
 static Plan best_plan(RegionPlanner *planner, uint32_t most_schedules) {
     PlanTrials trials = {0};
-    add_draft(planner, &trials, plan_plain());
+    add_drafts(planner, &trials, &(Draft){.plan = plan_plain(), .is_wanted = true}, 1);
     Plan best = trials.items[0].plan;
-    draft_table_sizes(planner, &trials, 2);
-    draft_table_sizes(planner, &trials, MAX_RECORD_STEPS);
-    draft_table_sizes(planner, &trials, 0);
+    draft_table_sizes(planner, &trials, 2, MAX_RECORD_STEPS);
+    draft_table_sizes(planner, &trials, 0, 0);
     planner->drafts_left += NEIGHBOUR_DRAFTS;
     PlanSpace space = {planner, measure, add_neighbours, .most_schedules = most_schedules};
     Error ignored; // the fit pass may yet make room
@@ -200,7 +268,8 @@ static Plan plan_region(const Compilation *compilation, const Dag *dag) {
                              .given = given,
                              .dag = dag,
                              .undone = dag_copy(dag),
-                             .drafts_left = MAX(trials, LEAST_DRAFTS)};
+                             .drafts_left = MAX(trials, LEAST_DRAFTS),
+                             .jobs = compilation->options->search.jobs};
     planner.undone.facts.plan.undo_lookups = true;
     run_passes(&planner, &planner.undone, PASS_GATHERS, PASS_GATHERS);
     if (has_descent(&planner.undone))
