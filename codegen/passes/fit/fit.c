@@ -213,3 +213,10 @@ Dag fit_graph(const Dag *dag, uint32_t budget, uint32_t most_words, FitOutcome *
     memory_free(order);
     return builder_finish(&self.builder);
 }
+
+bool order_needs_more_than(const Dag *dag, uint32_t words) {
+    FitOutcome outcome;
+    Dag fitted = fit_graph(dag, UINT32_MAX, words, &outcome);
+    dag_free(&fitted);
+    return outcome.peak_words > words;
+}

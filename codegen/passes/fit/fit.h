@@ -28,6 +28,9 @@ typedef struct {
 // of no use, once the peak passes `most_words`.
 Dag fit_graph(const Dag *dag, uint32_t budget, uint32_t most_words, FitOutcome *outcome);
 
+// Whether that order, with no value given up, ever has more than that many words in use.
+bool order_needs_more_than(const Dag *dag, uint32_t words);
+
 // A quick guess at the most words that it cannot give up, in the order of the nodes.
 uint32_t words_that_must_stay(const Dag *dag);
 

@@ -40,6 +40,7 @@ typedef struct {
     bool has_misfit;
     bool is_hopeless; // it failed for some other reason than a lack of scratch
     Arrangement best;
+    uint64_t effort_of_best;
     Error *error;
 } RegionSearch;
 
@@ -71,13 +72,9 @@ static bool is_better(const Program *code, const Program *other) {
     return code->slots.count < other->slots.count;
 }
 
-// Whether the order, with no value given up, ever has more than that many words in use.
 static bool needs_more_than(RegionSearch *search, Arrangement way, uint32_t words) {
-    FitOutcome outcome;
     set_hints(search, way);
-    Dag dag = fit_graph(&search->dag, UINT32_MAX, words, &outcome);
-    dag_free(&dag);
-    return outcome.peak_words > words;
+    return order_needs_more_than(&search->dag, words);
 }
 
 // Keeps the code if it is the best yet. Returns its cycles, or SIZE_MAX if it failed.
@@ -107,6 +104,7 @@ static size_t try_arrangement(RegionSearch *search, Arrangement way, uint64_t ef
         code = worse;
         search->has_code = true;
         search->best = way;
+        search->effort_of_best = effort;
     }
     program_free(&code);
     trial_free(&ir);
@@ -137,10 +135,13 @@ static void try_staggers(RegionSearch *search, uint64_t effort) {
     static const double factors[] = {1, 2, 0.5, 0, 1.4, 0.7, 4, 1.2, 0.85, 1.7, 0.6, 2.8};
     double likely = likely_at_once(search);
     size_t trials = MIN(brief_trials(search, effort), COUNT_OF(factors));
-    for (size_t i = 0; i < trials; i++)
-        try_arrangement(search,
-                        (Arrangement){.at_once = factors[i] ? fmax(1, likely * factors[i]) : 0},
-                        effort / trials);
+    bool has_tried_one = false; // at once, which is what the smaller factors may all come to
+    for (size_t i = 0; i < trials; i++) {
+        double at_once = factors[i] ? fmax(1, likely * factors[i]) : 0;
+        if (at_once != 1 || !has_tried_one)
+            try_arrangement(search, (Arrangement){.at_once = at_once}, effort / trials);
+        has_tried_one |= at_once == 1;
+    }
     if (!search->has_code)
         try_arrangement(search, (Arrangement){0}, 0);
     for (double fewer = likely; !search->has_code && fewer > 1;) {
@@ -318,7 +319,7 @@ static void search_region(RegionSearch *search, uint64_t effort) {
         try_arrangement(search, (Arrangement){.at_once = is_staggered(search) ? given : 0}, effort);
     try_fittings(search, effort / 2);
     try_thriftiest(search, true);
-    if (search->has_code && (tries_several || search->best.budget))
+    if (search->has_code && search->effort_of_best < effort / 2)
         try_arrangement(search, search->best, effort / 2);
     if (search->region->loop_depth && search->machine.fetch.block_bytes)
         try_thinner(search);

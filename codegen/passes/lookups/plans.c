@@ -3,6 +3,7 @@
 // are run on copies of the region, or drafts, under several plans.
 #include "codegen/passes/demand.h"
 #include "codegen/passes/estimate.h"
+#include "codegen/passes/fit/fit.h"
 #include "codegen/passes/flow/trial.h"
 #include "codegen/passes/lookups/records.h"
 #include "codegen/passes/loops/dependences.h"
@@ -22,6 +23,7 @@ enum {
     LEAST_DRAFTS = 9,
     NEIGHBOUR_DRAFTS = 4, // more, for variations on the best
     LEAST_SCHEDULES = 5,  // two drafts, at two or three staggers
+    REORDERING_SAVES = 4, // one word of scratch in so many, at most
     AT_ONCE = 2, // drafts or schedules; fixed, so that the result does not depend on the threads
 };
 
@@ -180,8 +182,12 @@ static void try_stagger(void *context, size_t index, unsigned worker) {
     StaggerTrials *trials = context;
     Dag dag = dag_copy(trials->dag);
     stagger(&dag, &trials->chains, trials->at_once[index]);
-    trials->cycles[index] = region_trial_cycles(trials->compilation, &dag,
-                                                dag.facts.machine->scratch_words, trials->effort);
+    uint32_t words = dag.facts.machine->scratch_words;
+    // The back end is ten times as slow to give up, but can save a little by changing the order.
+    bool is_too_full = order_needs_more_than(&dag, words + words / REORDERING_SAVES);
+    trials->cycles[index] =
+        is_too_full ? UINT32_MAX
+                    : region_trial_cycles(trials->compilation, &dag, words, trials->effort);
     dag_free(&dag);
 }
 
