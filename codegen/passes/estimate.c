@@ -41,8 +41,9 @@ Estimate estimate_work(const Dag *dag) {
     Reach *reaches = dag_reaches(dag), of_selects = NO_REACH;
     EACH_NODE (id, dag) {
         unsigned op = node_at(dag, id)->op;
-        // A loop that overlaps its iterations makes these beforehand, and waits for no chain.
-        if (!dag->facts.iterations || (op != OP_CONST && op != OP_VBROADCAST))
+        // A loop that overlaps its iterations makes its constants beforehand, jumps once for
+        // several, and waits for no chain.
+        if (!dag->facts.iterations || (op != OP_CONST && op != OP_VBROADCAST && op != OP_COND_JUMP))
             count_node(&work, node_at(dag, id));
         if (dag->facts.iterations)
             continue;

@@ -20,16 +20,9 @@ bool graph_can_be_guarded(const Dag *dag, bool memory_exists) {
     return true;
 }
 
-PathGuard guard_either(DagBuilder *builder, PathGuard a, PathGuard b) {
-    if ((a.paths | b.paths) == EVERY_PATH)
-        return NO_GUARD;
-    return (PathGuard){a.paths | b.paths, build_binary(builder, OP_OR, a.node, b.node)};
-}
-
-static DagId choose(DagBuilder *builder, DagId guard, DagId wanted, DagId otherwise) {
-    if (node_at(&builder->dag, wanted)->is_vector)
-        guard = build_broadcast(builder, guard);
-    return build_select(builder, guard, wanted, otherwise);
+static DagId choose(GuardedStitcher *self, PathSet guard, DagId wanted, DagId otherwise) {
+    return build_path_choice(&self->stitcher.builder, &self->branches, guard, wanted, ~guard,
+                             otherwise);
 }
 
 // Whether such an access has been made on every path.
@@ -43,9 +36,9 @@ static bool is_familiar(const GuardedStitcher *self, const DagNode *access) {
     return false;
 }
 
-static void redirect(DagBuilder *builder, DagNode *access, DagId guard, uint32_t address) {
-    access->args[0] =
-        choose(builder, guard, access->args[0], build_constant(builder, address, false));
+static void redirect(GuardedStitcher *self, DagNode *access, PathSet guard, uint32_t address) {
+    access->args[0] = choose(self, guard, access->args[0],
+                             build_constant(&self->stitcher.builder, address, false));
 }
 
 static int compare_starts(const void *first, const void *second) {
@@ -81,7 +74,7 @@ MemoryRange guard_sink(Compilation *compilation) {
     return compilation->sink;
 }
 
-static void build_guarded_store(GuardedStitcher *self, DagNode store, DagId guard) {
+static void build_guarded_store(GuardedStitcher *self, DagNode store, PathSet guard) {
     DagBuilder *builder = &self->stitcher.builder;
     DagId old = 0;
     // To load from a new address, which may be that of the last store, would make this one wait.
@@ -90,15 +83,22 @@ static void build_guarded_store(GuardedStitcher *self, DagNode store, DagId guar
         MemoryRange sink = guard_sink(self->stitcher.compilation);
         bool has_sink =
             sink.end - sink.start >= node_width(&store) && !memory_overlaps(sink, store.memory);
-        redirect(builder, &store, guard, has_sink ? sink.start : store.memory.start);
+        redirect(self, &store, guard, has_sink ? sink.start : store.memory.start);
         if (has_sink)
             old = build_load(builder, build_constant(builder, sink.start, false), store.is_vector,
                              sink);
     }
     if (!old)
         old = build_load(builder, store.args[0], store.is_vector, store.memory);
-    store.args[1] = choose(builder, guard, store.args[1], old);
+    store.args[1] = choose(self, guard, store.args[1], old);
     build(builder, store);
+}
+
+// The tests may be known, as in a loop that is written out.
+static bool never_holds(GuardedStitcher *self, PathSet guard) {
+    DagBuilder *builder = &self->stitcher.builder;
+    DagId zero = build_constant(builder, 0, false), one = build_constant(builder, 1, false);
+    return node_equals(&builder->dag, choose(self, guard, one, zero), 0);
 }
 
 void guarded_release(GuardedStitcher *self) {
@@ -106,10 +106,10 @@ void guarded_release(GuardedStitcher *self) {
     Origin origin = builder->origin;
     ARRAY_EACH (const HeldStore, held, self->held) {
         builder->origin = held->store.origin;
-        if (held->guard.paths == EVERY_PATH)
+        if (held->guard == EVERY_PATH)
             build(builder, held->store);
-        else if (!node_equals(&builder->dag, held->guard.node, 0))
-            build_guarded_store(self, held->store, held->guard.node);
+        else if (!never_holds(self, held->guard))
+            build_guarded_store(self, held->store, held->guard);
     }
     builder->origin = origin;
     ARRAY_FREE(self->held);
@@ -121,7 +121,7 @@ static HeldStore *last_related(const GuardedStitcher *self, const DagNode *acces
     for (size_t i = self->held.count; i--;) {
         HeldStore *held = &self->held.items[i];
         if (memory_overlaps(held->store.memory, access->memory) &&
-            (held->guard.paths & self->guard.paths ||
+            (held->guard & self->guard ||
              (access->op == OP_STORE && held->store.args[0] == access->args[0])))
             return held;
     }
@@ -139,8 +139,8 @@ static DagId address_base(const Dag *dag, DagId id) {
 static bool join_with_last(GuardedStitcher *self, const DagNode *store) {
     DagBuilder *builder = &self->stitcher.builder;
     HeldStore *last = self->held.count ? &ARRAY_LAST(self->held) : NULL;
-    if (!last || last->guard.paths & self->guard.paths || store->is_vector ||
-        last->store.is_vector || (last->guard.paths | self->guard.paths) != EVERY_PATH ||
+    if (!last || last->guard & self->guard || store->is_vector || last->store.is_vector ||
+        (last->guard | self->guard) != EVERY_PATH ||
         MAX(store->memory.start, last->store.memory.start) >
             MIN(store->memory.end, last->store.memory.end))
         return false;
@@ -150,10 +150,9 @@ static bool join_with_last(GuardedStitcher *self, const DagNode *store) {
         node_at(&builder->dag, bases[1])->op != NODE_INPUT)
         return false;
     for (unsigned i = 0; i < 2; i++)
-        last->store.args[i] =
-            choose(builder, self->guard.node, store->args[i], last->store.args[i]);
+        last->store.args[i] = choose(self, self->guard, store->args[i], last->store.args[i]);
     last->store.memory = memory_hull(last->store.memory, store->memory);
-    last->guard = NO_GUARD;
+    last->guard = EVERY_PATH;
     return true;
 }
 
@@ -162,8 +161,10 @@ static void hold_store(GuardedStitcher *self, DagNode store) {
     HeldStore *held = last_related(self, &store);
     if (held && held->store.args[0] == store.args[0] && held->store.is_vector == store.is_vector &&
         !memcmp(&held->store.memory, &store.memory, sizeof store.memory)) {
-        held->store.args[1] = choose(builder, self->guard.node, store.args[1], held->store.args[1]);
-        held->guard = guard_either(builder, held->guard, self->guard);
+        held->store.args[1] =
+            build_path_choice(builder, &self->branches, self->guard, store.args[1],
+                              held->guard & ~self->guard, held->store.args[1]);
+        held->guard |= self->guard;
     } else if (!join_with_last(self, &store)) {
         ARRAY_PUSH(self->held, (HeldStore){store, self->guard});
     }
@@ -179,14 +180,14 @@ static DagId build_under_guard(Stitcher *stitcher, DagNode node) {
     GuardedStitcher *self = (GuardedStitcher *)stitcher;
     DagBuilder *builder = &stitcher->builder;
     const Dag *dag = &builder->dag;
-    if (self->guard.paths == EVERY_PATH) {
+    if (self->guard == EVERY_PATH) {
         guarded_release(self);
         if (!op_divides(node.op) && !access_guarded_arm(dag, &node))
             self->certain[self->certain_count++ % REMEMBERED_ACCESSES] = node;
     } else if (op_divides(node.op)) {
         if (!range_min(node_at(dag, node.args[1])->range))
-            node.args[1] = choose(builder, self->guard.node, node.args[1],
-                                  build_constant(builder, 1, node.is_vector));
+            node.args[1] =
+                choose(self, self->guard, node.args[1], build_constant(builder, 1, node.is_vector));
     } else if (node.op == OP_STORE) {
         hold_store(self, node);
         return 0;
@@ -194,14 +195,14 @@ static DagId build_under_guard(Stitcher *stitcher, DagNode node) {
         if (last_related(self, &node))
             guarded_release(self);
         if (!access_is_in_range(dag, &node) && !is_familiar(self, &node))
-            redirect(builder, &node, self->guard.node, harmless_address(dag, &node));
+            redirect(self, &node, self->guard, harmless_address(dag, &node));
     }
     return build(builder, node);
 }
 
 GuardedStitcher guarded_start(Compilation *compilation, CfgId region) {
     GuardedStitcher self = {.stitcher = stitch_start(compilation, region, false),
-                            .guard = NO_GUARD};
+                            .guard = EVERY_PATH};
     self.stitcher.build_risky = build_under_guard;
     return self;
 }

@@ -1,24 +1,14 @@
 // Doing on every path what the program does only on some, with no fault and no change that it would
-// not have made. A guard is a node that is 1 where the work is wanted and 0 elsewhere.
+// not have made. A guard is the set of paths on which the work is wanted.
 #ifndef VLIW_CODEGEN_PASSES_FLOW_GUARD_H
 #define VLIW_CODEGEN_PASSES_FLOW_GUARD_H
 
+#include "codegen/passes/flow/paths.h"
 #include "codegen/passes/flow/stitch.h"
-
-// The ways through a few branches, as a truth table of their tests.
-typedef uint64_t PathSet;
-#define EVERY_PATH UINT64_MAX
-enum { MAX_GUARDED_BRANCHES = 6 };
-
-typedef struct {
-    PathSet paths;
-    DagId node; // unless it is every path
-} PathGuard;
-#define NO_GUARD ((PathGuard){.paths = EVERY_PATH})
 
 typedef struct {
     DagNode store;
-    PathGuard guard;
+    PathSet guard;
 } HeldStore;
 
 enum { REMEMBERED_ACCESSES = 32 }; // the last few are the ones that a branch goes on to use
@@ -26,7 +16,8 @@ enum { REMEMBERED_ACCESSES = 32 }; // the last few are the ones that a branch go
 // A stitcher whose loads, stores and divisions take effect only under `guard`.
 typedef struct {
     Stitcher stitcher;
-    PathGuard guard;
+    PathBranches branches;
+    PathSet guard;
     ARRAY(HeldStore) held; // back, in case the other side of a branch stores to the same word
     DagNode certain[REMEMBERED_ACCESSES]; // made on every path, so their addresses are sound
     size_t certain_count;
@@ -41,7 +32,5 @@ bool graph_can_be_guarded(const Dag *dag, bool memory_exists);
 
 // The words that a store goes to where it is not wanted. The program never changes them.
 MemoryRange guard_sink(Compilation *compilation);
-
-PathGuard guard_either(DagBuilder *builder, PathGuard a, PathGuard b);
 
 #endif
