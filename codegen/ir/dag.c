@@ -89,3 +89,8 @@ Dag dag_copy(const Dag *dag) {
 void dag_free(Dag *dag) {
     ARRAY_FREE(dag->nodes);
 }
+
+void dag_keep_one(Dag *dag, Dag other, bool wins) {
+    dag_free(wins ? dag : &other);
+    *dag = wins ? other : *dag;
+}

@@ -60,6 +60,7 @@ typedef struct {
     // Whether lowering should save every operation and word that it can, at some cost to the
     // scheduler's freedom: constants lie in the vectors that hold them, and windows take turns.
     bool is_laid_tightly;
+    bool has_tested_gaps; // as in LoopNotes
     // Of a loop whose iterations will overlap, and otherwise 0.
     uint32_t iterations;   // at most
     uint32_t table_stores; // that records has put at its start, and as many at its end
@@ -113,6 +114,10 @@ static inline bool op_commutes(unsigned op) {
            op == OP_EQ;
 }
 
+static inline bool op_associates(unsigned op) {
+    return op_commutes(op) && op != OP_EQ;
+}
+
 // Whether every lane holds one known value.
 static inline bool node_constant(const Dag *dag, DagId id, uint32_t *value) {
     *value = node_at(dag, id)->range.low;
@@ -155,6 +160,8 @@ void dag_sweep(Dag *dag);
 bool dags_match(const Dag *first, const Dag *second);
 Dag dag_copy(const Dag *dag);
 void dag_free(Dag *dag);
+// Leaves `other` in the graph's place if it `wins`, and frees the one that has lost.
+void dag_keep_one(Dag *dag, Dag other, bool wins);
 
 void dag_format(Text *text, const Dag *dag);
 // Reads that back, into a graph that has no nodes yet. Free it even after a failure.

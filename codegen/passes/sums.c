@@ -72,6 +72,12 @@ int sums_compare_terms(const ScalarSum *a, const ScalarSum *b) {
     return 0;
 }
 
+int sums_compare(const ScalarSum *a, const ScalarSum *b) {
+    int order = sums_compare_terms(a, b);
+    int32_t x = (int32_t)a->offset, y = (int32_t)b->offset;
+    return order ? order : (x > y) - (x < y);
+}
+
 unsigned access_guarded_arm(const Dag *dag, const DagNode *access) {
     const DagNode *address = node_at(dag, access->args[0]);
     uint32_t k;

@@ -18,6 +18,9 @@ ScalarSum *dag_scalar_sums(const Dag *dag);
 // Orders forms by their terms alone.
 int sums_compare_terms(const ScalarSum *a, const ScalarSum *b);
 
+// And then by their offsets.
+int sums_compare(const ScalarSum *a, const ScalarSum *b);
+
 // Whether `b` is `a` plus that distance.
 static inline bool sum_is_at(const ScalarSum *a, const ScalarSum *b, uint32_t distance) {
     return b->offset - a->offset == distance && sums_compare_terms(a, b) == 0;

@@ -28,10 +28,6 @@ typedef struct {
     ARRAY(Partial) partials;
 } Balancer;
 
-static bool op_associates(unsigned op) {
-    return op_commutes(op) && op != OP_EQ;
-}
-
 // Returns whether any chain is long enough.
 static bool find_links(const Dag *dag, Link *links) {
     uint32_t *uses = dag_count_uses(dag), longest = 0;

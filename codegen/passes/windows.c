@@ -142,9 +142,7 @@ static void try_tiles(Dag *dag, bool takes_vectors) {
     if (self.tiles.count) {
         Dag tiled = dag_copy(dag);
         dag_rewrite(&tiled, read_tiles, &self);
-        bool is_cheaper = dag_cost(&tiled) < dag_cost(dag);
-        dag_free(is_cheaper ? dag : &tiled);
-        *dag = is_cheaper ? tiled : *dag;
+        dag_keep_one(dag, tiled, dag_cost(&tiled) < dag_cost(dag));
     }
     memory_free(footprints);
     memory_free(self.forms);

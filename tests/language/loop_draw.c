@@ -62,6 +62,13 @@ static const char *const wild_statements[] = {
     "p[i + 1] = p[i] ^ V;",
     "p[i] = p[i + L] + V;",
     "p[V & 7]++;",
+    "{ s = s * C + V; q[i] = s; }",
+    "{ s = s * a[D] + C; t ^= s >> L; }",
+    "{ u = V - (t << L); t = u * a[3] - t; q[199 - i] = u; }",
+    "{ u = (s * C - V + t * C - V) >> L; t = s; s = u; }",
+    "s = (s ^ V ^ V) * C - V - V;",
+    "if (T || T && T) S else if (T && T || T) S else S",
+    "if (T) { if (T) u = V; else if (T) u = V; } else if (T || T) u = V;",
     "s = s * 31 + V;",
     "{ u = s; s = t; t = u + V; }",
     "{ u = s; s = t; t = u; }",
@@ -151,8 +158,27 @@ static const char *const nests[] = {
     "a[64 * r + i]; }",
     "for (word r = 0; r <= few[6]; r++) for (word i = #; i; i--) { p[48 * r + i] += V; u = V; }"};
 
+// Loops whose accesses lie apart by gaps that are known only at run time, and may or may not meet.
+static const char *const gaps[] = {
+    "H p[i + G] += p[i + G] * V;",
+    "H { p[i + G] = V; u = p[i + G]; S }",
+    "H { word x = p[i + G], y = p[i + length]; p[i + length] = x - y; p[i] = x + y; }",
+    "H { word x = p[i]; p[i] = p[2 * length + 80 - few[9] * 40 - i + 100]; q[i] = x; }",
+    "H p[i + G] -= p[G] * p[i + 300];",
+    "H p[3 * i + few[8]] ^= p[3 * i + few[7] * few[6]] + V;",
+    "H p[2 * i + G] = p[i + G] + p[400 - i];",
+    "H if (T) p[400 - i - few[3]] = p[400 - i - few[4] * L];",
+    "for (word r = 0; r <= few[6]; r++) H p[48 * r + i] += p[48 * few[r] + i + D];",
+    "for (word h = 1; h < length; h *= 2) for (word i = 0; i < h; i++) { p[i] += p[i + h]; p[i + "
+    "h] = p[i] ^ V; }",
+    "for (word h = 16; h; h /= 2) for (word r = 0; r < 32; r += 2 * h) for (word i = r; i < r + h; "
+    "i++) { u = p[i + h] * a[h + r]; p[i + h] = (p[i] - u) >> 1; p[i] = (p[i] + u) >> 1; }"};
+static const char *const gap_sizes[] = {"few[D]",          "few[D] * L", "few[D] * 30", "length",
+                                        "length + few[D]", "D",          "a[D] % 50"};
+
 // Copies the pattern, with a statement for each S, a value for V, a test for T, an index for I, a
-// number for C, one below 8 for D, one from 1 to 8 for L, and a count for #. H is a loop's head.
+// number for C, one below 8 for D, one from 1 to 8 for L, and a count for #. H is a loop's head,
+// and G a gap.
 static void draw(LoopDrawer *self, const char *pattern, unsigned depth, const char *count) {
     Random *random = &self->random;
     for (const char *c = pattern; *c; c++) {
@@ -173,6 +199,8 @@ static void draw(LoopDrawer *self, const char *pattern, unsigned depth, const ch
             draw(self, PICK(self, rare_tests), 0, count);
         else if (*c == 'H')
             draw(self, PICK(self, heads), 0, count);
+        else if (*c == 'G')
+            draw(self, PICK(self, gap_sizes), 0, count);
         else if (*c == 'I')
             draw(self, is_wild ? PICK(self, wild_indices) : PICK(self, indices), 0, count);
         else if (*c == 'C')
@@ -192,9 +220,13 @@ static void draw_loop(LoopDrawer *self) {
         text_printf(&count, "%u", random_below(&self->random, MAX_DRAWN_COUNT + 1));
     else
         text_add(&count, "length");
-    uint32_t kind = random_below(&self->random, 5);
-    if (kind < 2) {
-        draw(self, kind ? PICK(self, scans) : PICK(self, nests), 2, count.chars);
+    uint32_t kind = random_below(&self->random, 6);
+    if (kind < 3) {
+        draw(self,
+             kind == 2 ? PICK(self, gaps)
+             : kind    ? PICK(self, scans)
+                       : PICK(self, nests),
+             2, count.chars);
         text_add(self->text, "\n");
     } else {
         draw(self, "H {\n", 0, count.chars);

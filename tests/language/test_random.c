@@ -44,7 +44,7 @@ static bool mentions(const Remarks *remarks, const char *words) {
 // Every count from 0 up is tried, so every remainder is. Some have passes skipped or little
 // scratch.
 START_TEST(loops_agree_with_the_interpreter_at_every_count) {
-    uint32_t cases = test_cases(80), vectorised = 0, pipelined = 0, nests = 0, scans = 0;
+    uint32_t cases = test_cases(80), vectorised = 0, pipelined = 0, nests = 0, scans = 0, gaps = 0;
     for (uint32_t seed = 0; seed < cases; seed++) {
         Text text = {0};
         loop_draw(&text, seed);
@@ -65,6 +65,7 @@ START_TEST(loops_agree_with_the_interpreter_at_every_count) {
         pipelined += mentions(&remarks, "; pipelined") || mentions(&remarks, "and pipelined");
         nests += mentions(&remarks, "with the loops that it holds");
         scans += mentions(&remarks, "passes over");
+        gaps += mentions(&remarks, "tested first");
         ARRAY_FREE(remarks);
         text_free(&text);
     }
@@ -72,6 +73,7 @@ START_TEST(loops_agree_with_the_interpreter_at_every_count) {
     ck_assert_uint_ge(pipelined, cases / 5);
     ck_assert_uint_ge(nests, cases / 20);
     ck_assert_uint_ge(scans, cases / 20);
+    ck_assert_uint_ge(gaps, cases / 20);
 }
 
 // Most of these sources have no jump, so that the whole of each can be reordered and spilled.

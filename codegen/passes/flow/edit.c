@@ -85,6 +85,10 @@ static void update_graph(Compilation *compilation, CfgId id) {
     region->dag.facts.memory = facts.memory;
     region->dag.facts.inputs = facts.inputs;
     region->dag.facts.sink = facts.sink;
+    // One that has stopped being a loop may yet head another.
+    if (!region->branches || region->taken != id)
+        region->loop.starts_short = region->loop.has_tested_gaps = false;
+    region->dag.facts.has_tested_gaps = region->loop.has_tested_gaps;
     DagId jump = dag_jump(&region->dag);
     if (jump && !region->branches) {
         region->dag.nodes.items[jump].op = OP_NOTE;

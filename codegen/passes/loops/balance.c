@@ -14,13 +14,6 @@ enum {
 // Of the bound, what a grouped loop may keep and still repay its remainder.
 #define WORTHWHILE_SHARE 0.85
 
-static double bound_of(const Dag *dag) {
-    LoopBody body = body_analyse(dag);
-    double bound = body_bound(&body);
-    body_free(&body);
-    return bound;
-}
-
 Dag graph_after_passes(const Compilation *compilation, const Dag *dag) {
     static const Pass passes[] = {PASS_VECTORISE, PASS_AFFINE, PASS_WINDOWS, PASS_TREES};
     Dag copy = dag_copy(dag);
@@ -33,7 +26,7 @@ Dag graph_after_passes(const Compilation *compilation, const Dag *dag) {
 
 double bound_after_passes(const Compilation *compilation, const Dag *dag) {
     Dag later = graph_after_passes(compilation, dag);
-    double bound = bound_of(&later);
+    double bound = graph_loop_bound(&later);
     dag_free(&later);
     return bound;
 }
@@ -68,10 +61,9 @@ bool relieve_flow(Compilation *compilation, CfgId loop) {
         int to_pass = kept;
         dag_rewrite(&changed, select_to_arithmetic, &to_pass);
         is_counted = to_pass < 0; // or else there are no more
-        double changed_bound = is_counted ? bound_of(&changed) : bound;
+        double changed_bound = is_counted ? graph_loop_bound(&changed) : bound;
         bool gains = is_counted && changed_bound <= bound;
-        dag_free(gains ? dag : &changed);
-        *dag = gains ? changed : *dag;
+        dag_keep_one(dag, changed, gains);
         bound = gains ? changed_bound : bound;
         kept += !gains;
     }
@@ -82,6 +74,7 @@ static Dag build_group(Compilation *compilation, CfgId loop, const Dag *body, Va
     Stitcher code = stitch_start(compilation, loop, true);
     for (unsigned i = 0; i < GROUPED_ITERATIONS; i++)
         stitch_graph(&code, body);
+    code.builder.dag.facts.has_tested_gaps = body->facts.has_tested_gaps;
     return stitch_finish(&code, stitch_count_down(&code, counter));
 }
 

@@ -214,4 +214,5 @@ void carry_in_variables(Compilation *compilation) {
         change_each_loop(compilation, recast_recurrence);
     if (pass_runs(compilation, PASS_WIDEN))
         change_each_loop(compilation, tally_in_variables);
+    change_each_loop(compilation, reorder_recurrences);
 }

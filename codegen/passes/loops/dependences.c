@@ -54,7 +54,9 @@ static uint32_t first_conflict(const LoopBody *body, const DagNode *earlier, con
 static void add_memory_dependence(const LoopBody *body, LoopDependences *dependences, DagId from,
                                   DagId to) {
     const DagNode *earlier = node_at(&body->dag, from), *later = node_at(&body->dag, to);
-    if (!memory_overlaps(earlier->memory, later->memory))
+    bool is_tested = body->dag.facts.has_tested_gaps && earlier->op == OP_STORE &&
+                     body->nodes[earlier->args[0]].stride;
+    if (is_tested || !memory_overlaps(earlier->memory, later->memory))
         return;
     uint32_t distance = first_conflict(body, earlier, later, from >= to);
     // A store may share a cycle with an earlier access.
@@ -221,5 +223,12 @@ double body_bound(const LoopBody *body) {
     if (dependences_find(body, &dependences))
         bound = fmax(bound, dependences_bound(&dependences, body->dag.nodes.count));
     ARRAY_FREE(dependences);
+    return bound;
+}
+
+double graph_loop_bound(const Dag *dag) {
+    LoopBody body = body_analyse(dag);
+    double bound = body_bound(&body);
+    body_free(&body);
     return bound;
 }

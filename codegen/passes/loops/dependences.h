@@ -34,5 +34,6 @@ double dependences_bound(const LoopDependences *dependences, size_t node_count);
 double body_busy_cycles(const LoopBody *body);
 // The greater of the two.
 double body_bound(const LoopBody *body);
+double graph_loop_bound(const Dag *dag);
 
 #endif

@@ -8,6 +8,9 @@
 // `spares_outermost`, a long outermost loop is left for the widen pass to look at first.
 void unroll_known_loops(Compilation *compilation, bool spares_outermost);
 
+// The cycles that a loop would take if it were written out, or infinity if it cannot be.
+double written_out_cycles(Compilation *compilation, CfgId loop);
+
 // The cycles an iteration that a loop would be bound to in vectors, or infinity.
 double widened_bound(Compilation *compilation, CfgId loop);
 
@@ -17,6 +20,8 @@ void unswitch_loops(Compilation *compilation);
 bool peel_edges(Compilation *compilation, CfgId loop);
 bool recast_recurrence(Compilation *compilation, CfgId loop);
 bool tally_in_variables(Compilation *compilation, CfgId loop);
+// This one changes no jumps, and so returns false.
+bool reorder_recurrences(Compilation *compilation, CfgId loop);
 
 void promote_words(Compilation *compilation);
 // Moves the invariants out of the loops that hold loops `level` deep.

@@ -1,6 +1,10 @@
 // Full unrolling. A loop whose count is known becomes straight code, which has no tests, knows its
 // addresses, and lets the loop around it become one region in turn.
+#include "codegen/passes/demand.h"
+#include "codegen/passes/loops/gaps.h"
 #include "codegen/passes/loops/loops.h"
+
+#include <math.h>
 
 enum {
     // In nodes, written out. So few that a loop's start and end would be most of its time.
@@ -32,28 +36,26 @@ static size_t allowance(const Compilation *compilation, CfgId id, const LoopBody
     if (fixed_words_loaded(body) > compilation->machine->scratch_words / 4)
         return MAX_PROGRAM_NODES;
     bool is_outermost = compilation->regions.items[id].loop_depth == 1;
-    return is_outermost && spares_outermost ? SHORT_LOOP_NODES : LONG_LOOP_NODES;
+    if (is_outermost && spares_outermost)
+        return SHORT_LOOP_NODES;
+    // Accesses that wait for each other in a loop may prove apart once their addresses are known.
+    return body_has_unknown_gaps(body) && !body->dag.facts.has_tested_gaps ? NEST_NODES
+                                                                           : LONG_LOOP_NODES;
 }
 
-// Returns whether the loop has ended within that many iterations, and is gone.
-static bool write_out(Compilation *compilation, CfgId id, size_t most_iterations) {
-    const CodeRegion *loop = &compilation->regions.items[id];
+// It has no nodes unless the loop ends within that many iterations.
+static Dag written_out(Compilation *compilation, CfgId id, size_t most_iterations) {
     Stitcher stitcher = stitch_before_loop(compilation, id);
-    uint32_t goes_on = 1;
-    for (size_t i = 0; i < most_iterations && goes_on; i++) {
-        DagId test = stitch_graph(&stitcher, &loop->dag);
-        if (!node_constant(&stitcher.builder.dag, test, &goes_on)) {
-            goes_on = 1;
+    for (size_t i = 0; i < most_iterations; i++) {
+        DagId test = stitch_graph(&stitcher, &compilation->regions.items[id].dag);
+        uint32_t goes_on;
+        if (!node_constant(&stitcher.builder.dag, test, &goes_on))
             break;
-        }
+        if (!goes_on)
+            return stitch_finish(&stitcher, 0);
     }
-    if (goes_on) {
-        stitch_abandon(&stitcher);
-        return false;
-    }
-    set_region(compilation, id, stitch_finish(&stitcher, 0), 0, loop->next);
-    compilation->regions.items[id].loop.starts_short = false; // it may yet head another loop
-    return true;
+    stitch_abandon(&stitcher);
+    return (Dag){0};
 }
 
 // The most iterations that may be written out, or 0. For a loop that is counted, it is the count.
@@ -80,10 +82,26 @@ static bool try_unrolling(Compilation *compilation, CfgId id, size_t room, bool 
         vectorise(&compilation->regions.items[id].dag);
         iterations = iterations_allowed(compilation, id, room, spares_outermost, &is_too_long);
     }
-    if (!iterations || !write_out(compilation, id, iterations))
+    Dag dag = written_out(compilation, id, iterations);
+    if (!dag.nodes.count)
         return false;
+    set_region(compilation, id, dag, 0, compilation->regions.items[id].next);
     LOOP_REMARK(compilation, id, PASS_UNROLL, "written out in full");
     return true;
+}
+
+double written_out_cycles(Compilation *compilation, CfgId loop) {
+    bool is_too_long;
+    Dag dag =
+        written_out(compilation, loop,
+                    iterations_allowed(compilation, loop, LONG_LOOP_NODES, false, &is_too_long));
+    if (!dag.nodes.count)
+        return INFINITY;
+    Dag later = graph_after_passes(compilation, &dag);
+    double cycles = dag_cost(&later);
+    dag_free(&later);
+    dag_free(&dag);
+    return cycles;
 }
 
 // Follows a nest from its head for as long as its tests are known, as when the bounds of the inner

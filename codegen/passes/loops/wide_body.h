@@ -18,13 +18,14 @@ typedef struct {
 
 typedef struct {
     VariableId to, from;
+    bool is_broadcast;
 } VariableCopy;
 
 typedef struct {
     Dag dag; // goes round until `counter` has been counted down to zero
     VariableId counter;
     ARRAY(WideReduction) reductions;
-    ARRAY(VariableCopy) phases; // counters as they start, for the low bits that a vector repeats
+    ARRAY(VariableCopy) starts; // to be made before the loop
     const DagNode *serial; // of the scalar body: an operation that is done lane by lane, or null
     bool is_independent;   // no iteration needs anything of another, but in plain reductions
     bool is_reversed;      // the last lane has the first iteration

@@ -44,14 +44,20 @@ static DagId build_first_lanes(Stitcher *code, const WideBody *wide,
                : build_constant(builder, reduction_identity(reduction->kind), true);
 }
 
+static void write_copy(Stitcher *code, const VariableCopy *copy) {
+    DagId value = stitch_read(code, copy->from, false);
+    stitch_write(code, copy->to,
+                 copy->is_broadcast ? build_broadcast(&code->builder, value) : value);
+}
+
 void wide_start_reductions(Stitcher *code, const WideBody *wide) {
     ARRAY_EACH (const WideReduction, reduction, wide->reductions) {
         stitch_write(code, reduction->lanes, build_first_lanes(code, wide, reduction));
         if (reduction->stamps)
             stitch_write(code, reduction->stamps, build_constant(&code->builder, 0, true));
     }
-    ARRAY_EACH (const VariableCopy, phase, wide->phases)
-        stitch_write(code, phase->to, stitch_read(code, phase->from, false));
+    ARRAY_EACH (const VariableCopy, copy, wide->starts)
+        write_copy(code, copy);
 }
 
 static DagId build_is_result(DagBuilder *builder, Reduction kind, DagId vector, DagId *result) {
@@ -196,7 +202,7 @@ LastVector wide_start_last_vector(Stitcher *code, const LoopBody *scalar, const 
     ARRAY_EACH (const VariableValue, result, results)
         if (result->variable != wide->counter && !is_reduction_lane(wide, result->variable))
             ARRAY_PUSH(last.results,
-                       (VariableCopy){result->variable, stitch_keep(code, result->value)});
+                       (VariableCopy){result->variable, stitch_keep(code, result->value), false});
     ARRAY_FREE(results);
     return last;
 }
@@ -209,7 +215,7 @@ void wide_finish_last_vector(Stitcher *code, LastVector *last) {
         build(&code->builder, *store);
     }
     ARRAY_EACH (const VariableCopy, result, last->results)
-        stitch_write(code, result->to, stitch_read(code, result->from, false));
+        write_copy(code, result);
     ARRAY_FREE(last->stores);
     ARRAY_FREE(last->results);
 }

@@ -6,7 +6,9 @@
 //     remainder: one more vector if the iterations are independent, or else blocks of 4, 2 and 1
 //
 // A guarded access to adjacent words becomes a plain one, if a test before the loop finds that all
-// of those words lie in its array. Where they do not, the loop runs as it was.
+// of those words lie in its array. Where they do not, the loop runs as it was. So it does where a
+// store may meet a later access, if only a test can tell (gaps.h).
+#include "codegen/passes/loops/gaps.h"
 #include "codegen/passes/loops/loops.h"
 #include "codegen/passes/loops/wide_body.h"
 
@@ -25,6 +27,7 @@ enum {
 typedef struct {
     Compilation *compilation;
     CfgId id;
+    uint32_t count;          // or 0 if it is known only at run time
     LoopBody original, body; // the second without the guards that can go
     bool *is_unguarded;      // by node of the original
 } Widening;
@@ -67,6 +70,9 @@ static LoopCount count_iterations(Widening *self, Stitcher *code, bool chooses) 
             count.is_wrong = build_binary(&code->builder, OP_OR, count.is_wrong, overruns);
     }
     memory_free(steady);
+    if (self->body.dag.facts.has_tested_gaps)
+        count.is_wrong = build_binary(&code->builder, OP_OR, count.is_wrong,
+                                      stitch_stores_meet(code, &self->body, count.iterations));
     return count;
 }
 
@@ -97,6 +103,17 @@ static void drop_guards(Widening *self) {
     dag_free(&dag);
 }
 
+// Unless the test is certain to fail.
+static void assume_gaps_tested(Widening *self) {
+    if (!gaps_can_be_tested(&self->body))
+        return;
+    self->body.dag.facts.has_tested_gaps = true;
+    Stitcher trial = stitch_before_loop(self->compilation, self->id);
+    DagId is_wrong = count_iterations(self, &trial, false).is_wrong;
+    self->body.dag.facts.has_tested_gaps = !range_min(node_at(&trial.builder.dag, is_wrong)->range);
+    stitch_abandon(&trial);
+}
+
 static void write_wide_loop(LoopWriter *writer, const WideBody *wide) {
     writer_end_region(writer, 0);
     CfgId loop = writer_end_region(writer, stitch_graph(&writer->code, &wide->dag));
@@ -105,6 +122,7 @@ static void write_wide_loop(LoopWriter *writer, const WideBody *wide) {
     notes->iterations = VLEN;
     notes->is_widened = true;
     notes->starts_short = false;
+    notes->has_tested_gaps = wide->dag.facts.has_tested_gaps;
     wide_finish_reductions(&writer->code, wide);
 }
 
@@ -191,6 +209,10 @@ static void replace_loop(Widening *self, const WideBody *wide) {
 }
 
 static void remark_on(const Widening *self, const WideBody *wide, bool pays) {
+    if (pays && wide->dag.facts.has_tested_gaps)
+        LOOP_REMARK(
+            self->compilation, self->id, PASS_WIDEN,
+            "it runs as written if a store would meet a later access, which is tested first");
     const char *outcome = pays ? "vectorised in part" : "not vectorised";
     if (wide->serial)
         LOOP_REMARK(self->compilation, self->id, PASS_WIDEN, "%s: %s", outcome,
@@ -202,6 +224,17 @@ static void remark_on(const Widening *self, const WideBody *wide, bool pays) {
                     "not vectorised: vectors would not relieve the engine that binds it");
 }
 
+// Where lanes would be serial or go down columns, straight code may find better ones.
+static bool is_better_written_out(const Widening *self, const WideBody *wide, double bound) {
+    bool is_awkward = wide->serial;
+    ARRAY_EACH (const DagNode, node, self->body.dag.nodes) {
+        uint32_t stride = self->body.nodes[node->args[0]].stride;
+        is_awkward |= node_touches_memory(node) && MIN(stride, -stride) >= VLEN;
+    }
+    return is_awkward && self->count &&
+           written_out_cycles(self->compilation, self->id) < WORTHWHILE_SHARE * bound * self->count;
+}
+
 static bool widen_if_it_pays(Widening *self) {
     Compilation *compilation = self->compilation;
     LoopDependences dependences;
@@ -211,9 +244,12 @@ static bool widen_if_it_pays(Widening *self) {
     }
     VariableId first_new = (VariableId)compilation->ranges.count;
     WideBody wide = wide_body_build(compilation, self->id, &self->body, &dependences);
-    bool pays = bound_after_passes(compilation, &wide.dag) <
-                WORTHWHILE_SHARE * VLEN * bound_after_passes(compilation, &self->original.dag);
-    remark_on(self, &wide, pays);
+    double bound = bound_after_passes(compilation, &wide.dag) / VLEN;
+    bool pays = bound < WORTHWHILE_SHARE * bound_after_passes(compilation, &self->original.dag);
+    if (pays && is_better_written_out(self, &wide, bound))
+        pays = false;
+    else
+        remark_on(self, &wide, pays);
     if (pays)
         replace_loop(self, &wide);
     else
@@ -228,7 +264,7 @@ static bool widen_loop(Compilation *compilation, CfgId id) {
                      .id = id,
                      .original = body_analyse(&compilation->regions.items[id].dag)};
     const LoopBody *body = &self.original;
-    uint32_t count = constant_count(compilation, id, body);
+    self.count = constant_count(compilation, id, body);
     bool is_widened = false;
     LoopNotes *notes = &compilation->regions.items[id].loop;
     LoopEntry entry = loop_entry(compilation, id, body, body->test);
@@ -237,9 +273,11 @@ static bool widen_loop(Compilation *compilation, CfgId id) {
         body->test.kind == TEST_SHORT_OF && (notes->starts_short || entry.starts_short);
     self.original.test.starts_short = notes->starts_short;
     if (body->test.kind && !body_has_varying_vectors(body) && vectors_fit(compilation) &&
-        (count ? count : MIN(body_most_iterations(body), entry.most_iterations)) >= VLEN) {
+        (self.count ? self.count : MIN(body_most_iterations(body), entry.most_iterations)) >=
+            VLEN) {
         self.is_unguarded = NEW(bool, body->dag.nodes.count);
         drop_guards(&self);
+        assume_gaps_tested(&self);
         is_widened = widen_if_it_pays(&self);
         body_free(&self.body);
         memory_free(self.is_unguarded);
@@ -295,8 +333,7 @@ static bool vectorise_variables(Compilation *compilation, CfgId loop) {
     dag_rewrite(&packed, pack_outputs, &packed_until);
     bool gains = packed_until && bound_after_passes(compilation, &packed) <
                                      WORTHWHILE_SHARE * bound_after_passes(compilation, dag);
-    dag_free(gains ? dag : &packed);
-    *dag = gains ? packed : *dag;
+    dag_keep_one(dag, packed, gains);
     return false;
 }
 

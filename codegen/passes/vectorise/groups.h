@@ -38,8 +38,9 @@ DagId vectoriser_build(Vectoriser *self, ScalarGroup group);
 void vectoriser_copy(Vectoriser *self, DagId id);
 
 // These each return a new graph, or one with no nodes if they find nothing to start from. The first
-// starts from stores to adjacent words and from packs, and the second from long reductions.
+// starts from packs too.
 Dag vectorise_from_stores(const Dag *dag);
 Dag vectorise_from_reductions(const Dag *dag);
+Dag vectorise_from_loads(const Dag *dag);
 
 #endif

@@ -1,5 +1,6 @@
 library_sources += files(
   'groups.c',
+  'loads.c',
   'reductions.c',
   'stores.c',
   'vectorise.c',

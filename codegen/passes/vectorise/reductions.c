@@ -75,9 +75,7 @@ static int compare_terms(const void *first, const void *second, void *forms) {
                     *y = (const ScalarSum *)forms + b->address;
     if (a->shape != b->shape)
         return a->shape < b->shape ? -1 : 1;
-    int order = sums_compare_terms(x, y);
-    if (!order && x->offset != y->offset)
-        order = (int32_t)x->offset < (int32_t)y->offset ? -1 : 1;
+    int order = sums_compare(x, y);
     return order ? order : (a->id > b->id) - (a->id < b->id);
 }
 

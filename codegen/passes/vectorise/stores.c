@@ -28,8 +28,7 @@ static int compare_stores(const void *first, const void *second, void *self) {
     int order = sums_compare_terms(x, y);
     if (!order && a->version != b->version)
         order = a->version < b->version ? -1 : 1;
-    if (!order && x->offset != y->offset)
-        order = (int32_t)x->offset < (int32_t)y->offset ? -1 : 1;
+    order = order ? order : sums_compare(x, y);
     return order ? order : (a->id > b->id) - (a->id < b->id);
 }
 

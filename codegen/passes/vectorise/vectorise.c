@@ -81,6 +81,11 @@ void vectorise(Dag *dag) {
         best = cheaper(best, try_order(dag, vectorise_from_reductions, vectorise_from_stores));
     if (is_certain)
         dag_free(dag);
-    if (best.dag.nodes.count)
-        *dag = (is_certain ? best : cheaper(costed(*dag), best)).dag;
+    else if (best.dag.nodes.count)
+        best = cheaper(costed(*dag), best);
+    if (!best.dag.nodes.count)
+        return;
+    if (!is_all_vectors(&best.dag))
+        best = cheaper(best, costed(vectorise_from_loads(&best.dag)));
+    *dag = best.dag;
 }

@@ -254,7 +254,8 @@ static void add_loop(Drawer *drawer, unsigned depth) {
 }
 
 // A loop over adjacent words whose count, from 0 to 31, is in the data. It is tested at its top or
-// at its foot, and may branch around a store.
+// at its foot, and may branch around a store, store a recurrence, or load at a gap that follows
+// from the count.
 static void add_streaming_loop(Drawer *drawer, unsigned depth) {
     static const Op ops[] = {OP_ADD, OP_XOR, OP_SUB, OP_MUL, OP_OR};
     uint32_t i = DATA + depth - 1, width = below(drawer, 4) ? 1 : VLEN, total = below(drawer, DATA);
@@ -265,13 +266,20 @@ static void add_streaming_loop(Drawer *drawer, unsigned depth) {
         emit(drawer,
              SLOT(OP_COND_JUMP, with(drawer, 1, OP_EQ, binary(drawer, 1, OP_LT, i, count), 0), 0));
     uint32_t head = (uint32_t)drawer->program->bundles.count, room = DRAWN_MEMORY_WORDS - 31 - VLEN;
-    uint32_t value = make(drawer, width == VLEN ? OP_VLOAD : OP_LOAD,
-                          with(drawer, 1, OP_ADD, i, below(drawer, room)), 0, 0);
+    uint32_t from = with(drawer, 1, OP_ADD, i, below(drawer, room - VLEN));
+    if (below(drawer, 3) == 0)
+        from = binary(drawer, 1, OP_ADD, from, with(drawer, 1, OP_SHR, count, 2));
+    uint32_t value = make(drawer, width == VLEN ? OP_VLOAD : OP_LOAD, from, 0, 0);
     for (uint32_t steps = below(drawer, 5); steps--;)
         value = binary(drawer, width, ops[below(drawer, COUNT_OF(ops))], value,
                        draw_value(drawer, width, 0));
     if (below(drawer, 2))
         emit(drawer, SLOT(ops[below(drawer, COUNT_OF(ops))], total, total, value));
+    if (width == 1 && below(drawer, 3) == 0) {
+        uint32_t multiple = with(drawer, 1, OP_MUL, total, draw_number(drawer));
+        emit(drawer, SLOT(OP_ADD, total, multiple, value));
+        value = total;
+    }
     uint32_t skip = below(drawer, 3)
                         ? 0
                         : emit(drawer, SLOT(OP_COND_JUMP, with(drawer, 1, OP_AND, value, 1), 0));

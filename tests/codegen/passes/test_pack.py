@@ -170,12 +170,12 @@ class OtherPrograms(CliTest):
         words = range(2000, 2040)
         load = [line for word in words for line in [("load", "const", 0, word - 2000),
                                                     ("load", "load", word, 0)]]
-        jump = [("flow", "cond_jump", 2000, len(load) + 2), ("flow", "trace_write", 0)]
         clobber = [("alu", "%", 1, 2000, 0), ("store", "store", 1, 0),
                    ("load", "load", 1, 2), ("flow", "trace_write", 1)]
+        jump = [("flow", "cond_jump", 2000, len(load + clobber) + 2), ("flow", "trace_write", 0)]
         use = [("flow", "trace_write", word) for word in words]
         machine = self.write("machine.yaml", "scratch_words: 32")
-        for middle in jump, clobber:
+        for middle in clobber, clobber + jump:
             self.assertRegex(self.refuse(slots(*load, *middle, *use), "--machine", machine),
                              "scratch is too small.* 32")
 
