@@ -125,17 +125,44 @@ static DagId fold_with_constant(DagBuilder *builder, Op op, DagId x, uint32_t k)
     return 0;
 }
 
-static bool is_above_constant(const Dag *dag, const DagNode *node, uint32_t *k) {
-    return node->op == OP_LT && node_constant(dag, node->args[0], k);
+// The values from `low` up to `end` of one node.
+typedef struct {
+    DagId node;
+    uint64_t low, end;
+} Interval;
+
+// Where a comparison with a constant holds, or fails. With no node for anything else.
+static Interval interval_of(const Dag *dag, DagId test, bool holds) {
+    const DagNode *less = node_at(dag, test);
+    uint32_t k;
+    for (unsigned side = 0; side < 2 && less->op == OP_LT; side++)
+        if (node_constant(dag, less->args[!side], &k))
+            return side == holds
+                       ? (Interval){less->args[side], (uint64_t)k + side, UINT64_C(1) << 32}
+                       : (Interval){less->args[side], 0, (uint64_t)k + side};
+    return (Interval){0};
 }
 
-// Of `j < x` and `k < x`, the stricter.
-static DagId fold_both_above(const Dag *dag, const DagNode *both) {
-    const DagNode *a = node_at(dag, both->args[0]), *b = node_at(dag, both->args[1]);
-    uint32_t j, k;
-    if (is_above_constant(dag, a, &j) && is_above_constant(dag, b, &k) && a->args[1] == b->args[1])
-        return both->args[j < k];
-    return 0;
+// Two bounds on one value, as `a & b`, `a | b` or `a < b`. Of two on one side the stricter will do,
+// and `low <= x && x < end` is `x - low < end - low`. Scalars keep that pair, for peeling to find.
+static DagId fold_two_bounds(DagBuilder *builder, const DagNode *node) {
+    bool is_negated = node->op == OP_OR;
+    Interval a = interval_of(&builder->dag, node->args[0], node->op == OP_AND);
+    Interval b = interval_of(&builder->dag, node->args[1], !is_negated);
+    uint64_t low = MAX(a.low, b.low), end = MIN(a.end, b.end);
+    if (!a.node || a.node != b.node || low >= end)
+        return 0;
+    if (low == b.low && end == b.end)
+        return node->args[1];
+    if (low == a.low && end == a.end)
+        return node->op == OP_LT ? 0 : node->args[0];
+    if (!node->is_vector)
+        return 0;
+    DagId above = build_with_constant(builder, OP_SUB, a.node, (uint32_t)low);
+    return is_negated
+               ? build_binary(builder, OP_LT,
+                              build_constant(builder, (uint32_t)(end - low - 1), true), above)
+               : build_with_constant(builder, OP_LT, above, (uint32_t)(end - low));
 }
 
 // How many of a value's lowest bits are certain to be zero.
@@ -181,9 +208,9 @@ static DagId fold_binary(DagBuilder *builder, const DagNode *node) {
     if (node->op == OP_LT && node_equals(dag, node->args[0], 0) &&
         node_is_boolean(dag, node->args[1]))
         return node->args[1];
-    if (node->op == OP_OR || node->op == OP_XOR)
-        return fold_disjoint_bits(builder, node);
-    return node->op == OP_AND ? fold_both_above(dag, node) : 0;
+    DagId id = node->op == OP_OR || node->op == OP_XOR ? fold_disjoint_bits(builder, node) : 0;
+    bool joins_tests = node->op == OP_AND || node->op == OP_OR || node->op == OP_LT;
+    return !id && joins_tests ? fold_two_bounds(builder, node) : id;
 }
 
 static DagId fold_multiply_add(DagBuilder *builder, const DagNode *node) {
@@ -250,6 +277,12 @@ static DagId fold_select(DagBuilder *builder, DagNode *node) {
     if (range_max(test) == 1 && node_equals(dag, node->args[1], 1) &&
         node_equals(dag, node->args[2], 0))
         return node->args[0];
+    // Where the two sides are equal, either will do.
+    const DagNode *same = node_at(dag, node->args[0]);
+    if ((same->op == OP_EQ || same->op == OP_XOR) &&
+        MIN(same->args[0], same->args[1]) == MIN(node->args[1], node->args[2]) &&
+        MAX(same->args[0], same->args[1]) == MAX(node->args[1], node->args[2]))
+        return node->args[same->op == OP_EQ ? 2 : 1];
     DagId folded = fold_accumulation(builder, node, 1);
     return folded ? folded : fold_accumulation(builder, node, 2);
 }

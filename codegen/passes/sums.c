@@ -88,6 +88,11 @@ unsigned access_guarded_arm(const Dag *dag, const DagNode *access) {
     return 0;
 }
 
+DagId access_behind_guard(const Dag *dag, const DagNode *node) {
+    unsigned arm = node->op == OP_LOAD || node->op == OP_STORE ? access_guarded_arm(dag, node) : 0;
+    return arm ? node_at(dag, node->args[0])->args[arm] : 0;
+}
+
 typedef struct {
     const Dag *dag;
     const VariableKin *kin;

@@ -53,5 +53,13 @@ static inline MemoryRange memory_union(MemoryRange a, MemoryRange b) {
 // outside the memory that it claims: there it changes nothing, and what it reads is not used.
 // Returns which argument of that select is the real address, or 0 for any other access.
 unsigned access_guarded_arm(const Dag *dag, const DagNode *access);
+// That address, or 0 for any other node.
+DagId access_behind_guard(const Dag *dag, const DagNode *node);
+
+// Where an access really goes, whether it is guarded or not.
+static inline DagId access_address(const Dag *dag, const DagNode *access) {
+    DagId real = access_behind_guard(dag, access);
+    return real ? real : access->args[0];
+}
 
 #endif

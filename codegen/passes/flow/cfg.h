@@ -25,7 +25,7 @@ typedef struct {
     uint32_t likely_iterations;       // of the source's loop, by the shapes of its arrays; or 0
     double recurrence;    // the cycles that its longest takes each time round, if it is pipelined
     bool starts_short;    // as in LoopEntry
-    bool has_tested_gaps; // so no store at an address that steps meets a later access (gaps.h)
+    bool has_tested_gaps; // so no store meets a later access (loops/gaps.h)
     bool is_widened, is_pipelined, is_rotated, is_scan;
     bool is_fallback; // runs only where a faster copy cannot
 } LoopNotes;

@@ -90,18 +90,65 @@ bool access_is_in_range(const Dag *dag, const DagNode *access) {
                MIN(access->memory.end, dag->facts.memory.words);
 }
 
-// A load needs its guard no more once its address is known to be sound, as in a loop written out.
-static void drop_idle_guard(const Dag *dag, DagNode *load) {
-    unsigned arm = access_guarded_arm(dag, load);
-    DagNode plain = *load;
-    plain.args[0] = node_at(dag, load->args[0])->args[arm];
-    if (arm && access_is_in_range(dag, &plain))
-        *load = plain;
+DagId build_guarded_value(DagBuilder *builder, DagId test, unsigned arm, DagId value,
+                          DagId present) {
+    if (node_at(&builder->dag, value)->is_vector)
+        test = build_broadcast(builder, test);
+    return build_select(builder, test, arm == 1 ? value : present, arm == 1 ? present : value);
+}
+
+// With no sink, a guarded store goes to another word of its array, with what it has just loaded
+// from there. Returns the arm of its real address, or 0 for any other access.
+static unsigned arm_without_sink(const DagBuilder *builder, const DagNode *store) {
+    const Dag *dag = &builder->dag;
+    const DagNode *address = node_at(dag, store->args[0]), *value = node_at(dag, store->args[1]);
+    if (store->op != OP_STORE || address->op != OP_SELECT || value->op != OP_SELECT ||
+        value->args[0] != address->args[0])
+        return 0;
+    for (unsigned arm = 1; arm <= 2; arm++) {
+        const DagNode *old = node_at(dag, value->args[3 - arm]);
+        if (old->op == OP_LOAD && old->args[0] == store->args[0] &&
+            stamps_highest(&builder->stores, store->memory) < value->args[3 - arm])
+            return arm;
+    }
+    return 0;
+}
+
+// An access needs its guard no more once its address is known to be sound, as in a loop written
+// out. A store must then load its word first, which is only cheap if it knows which word that is.
+static void drop_idle_guard(Stitcher *stitcher, DagNode *access) {
+    const Dag *dag = &stitcher->builder.dag;
+    unsigned arm = access_guarded_arm(dag, access);
+    if (!arm && !stitcher->build_risky) // which may be holding stores back
+        arm = arm_without_sink(&stitcher->builder, access);
+    DagNode plain = *access, guard = *node_at(dag, access->args[0]);
+    plain.args[0] = guard.args[arm];
+    if (!arm || !access_is_in_range(dag, &plain) ||
+        (plain.op == OP_STORE && node_at(dag, plain.args[0])->range.span))
+        return;
+    if (plain.op == OP_STORE) {
+        DagNode load = {
+            .op = OP_LOAD, .is_vector = plain.is_vector, .arg_count = 1, .memory = plain.memory};
+        load.args[0] = plain.args[0];
+        DagId present = stitch_node(stitcher, load);
+        plain.args[1] =
+            build_guarded_value(&stitcher->builder, guard.args[0], arm, plain.args[1], present);
+    }
+    *access = plain;
+}
+
+// Whether it is a store whose guard is known to fail.
+static bool only_reaches_sink(const Stitcher *stitcher, const DagNode *node) {
+    MemoryRange sink = stitcher->compilation->sink;
+    return node->op == OP_STORE && sink.start < sink.end && !memory_overlaps(sink, node->memory) &&
+           node_equals(&stitcher->builder.dag, node->args[0], sink.start);
 }
 
 DagId stitch_node(Stitcher *stitcher, DagNode node) {
-    if (node.op == OP_LOAD)
-        drop_idle_guard(&stitcher->builder.dag, &node);
+    if (only_reaches_sink(stitcher, &node))
+        return 0;
+    if (node.op == OP_LOAD || node.op == OP_STORE)
+        drop_idle_guard(stitcher, &node);
     if (stitcher->build_risky && (node.op == OP_LOAD || node.op == OP_STORE || op_divides(node.op)))
         return stitcher->build_risky(stitcher, node);
     return build(&stitcher->builder, node);

@@ -57,6 +57,9 @@ bool values_hold_vector(const VariableValues *values, size_t at);
 void note_writes(const Dag *dag, VariableValues *written, Stamps *stored);
 // Whether the address lies in what the access claims, whichever path is taken.
 bool access_is_in_range(const Dag *dag, const DagNode *access);
+// What a store leaves in its word, if it had a guard with that test and arm (sums.h).
+DagId build_guarded_value(DagBuilder *builder, DagId test, unsigned arm, DagId value,
+                          DagId present);
 // Whether a node can neither fault nor change anything, wherever its arguments come from.
 bool node_is_harmless(const Dag *dag, const DagNode *node);
 // Whether build_harmless() can make it so.

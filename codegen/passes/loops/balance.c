@@ -88,9 +88,7 @@ static void write_grouped_loop(Compilation *compilation, CfgId id, const LoopBod
                  build_with_constant(&writer.code.builder, OP_DIV, iterations, GROUPED_ITERATIONS));
     CfgId too_few = writer_end_region(
         &writer, build_with_constant(&writer.code.builder, OP_LT, iterations, GROUPED_ITERATIONS));
-    CfgId loop = writer_end_region(&writer, stitch_graph(&writer.code, group));
-    LoopNotes *notes = &compilation->regions.items[loop].loop;
-    *notes = writer.original.loop;
+    LoopNotes *notes = writer_end_loop(&writer, stitch_graph(&writer.code, group));
     notes->starts_short = false;
     notes->iterations = MAX(notes->iterations, 1) * GROUPED_ITERATIONS;
     writer_land(&writer, too_few);

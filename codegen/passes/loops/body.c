@@ -145,6 +145,24 @@ void body_free(LoopBody *body) {
     memory_free(body->forms);
 }
 
+DagId body_creeping_input(const LoopBody *body, DagId address, DagId *step) {
+    const ScalarSum *form = &body->forms[address];
+    DagId input = 0;
+    for (const AffineTerm *term = form->terms; term < form->terms + form->term_count; term++) {
+        if (body->nodes[term->node].motion == MOTION_FIXED)
+            continue;
+        if (input || term->factor != 1 || !body->nodes[term->node].writer)
+            return 0;
+        input = term->node;
+    }
+    unsigned lane;
+    const DagNode *sum = node_at(&body->dag, input ? body_source(body, input, &lane) : 0);
+    *step = sum->args[sum->args[0] == input];
+    return sum->op == OP_ADD && !sum->is_vector && (sum->args[0] == input || sum->args[1] == input)
+               ? input
+               : 0;
+}
+
 bool *body_mark_fixed(const LoopBody *body) {
     bool *is_fixed = NEW(bool, body->dag.nodes.count);
     EACH_NODE (id, &body->dag)

@@ -50,6 +50,9 @@ LoopTest body_test_of(const LoopBody *body, DagId id, bool holds);
 // The node whose value an iteration leaves in a written input's variable. If that is a vector,
 // `*lane` says which lane.
 DagId body_source(const LoopBody *body, DagId input, unsigned *lane);
+// An address creeps if it is fixed but for one variable, which each iteration adds some `*step` to,
+// as the end of a list is. Returns that variable's input, or 0.
+DagId body_creeping_input(const LoopBody *body, DagId address, DagId *step);
 // By node: whether it is fixed. The caller frees the result.
 bool *body_mark_fixed(const LoopBody *body);
 bool body_has_varying_vectors(const LoopBody *body);

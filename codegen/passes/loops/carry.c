@@ -149,8 +149,7 @@ static bool carry_in_loop(Compilation *compilation, CfgId id) {
         LoopWriter writer = writer_start(compilation, id);
         write_first_loads(&carrier, &writer.code);
         writer_end_region(&writer, 0);
-        CfgId loop = writer_end_region(&writer, write_body(&carrier, &writer.code));
-        compilation->regions.items[loop].loop = writer.original.loop;
+        writer_end_loop(&writer, write_body(&carrier, &writer.code));
         write_last_stores(&carrier, &writer.code);
         writer_finish(&writer);
     }
@@ -159,51 +158,6 @@ static bool carry_in_loop(Compilation *compilation, CfgId id) {
     memory_free(carrier.word_of);
     body_free(&body);
     return carries;
-}
-
-typedef struct {
-    LoopBody body;
-    Stitcher entry;
-    DagId *steady;
-    uint32_t count;
-} KnownLoop;
-
-static DagId drop_idle_guard(Rewrite *rewrite, DagId id, void *context) {
-    const KnownLoop *loop = context;
-    const DagNode *old = node_at(rewrite->old, id);
-    unsigned arm = old->op == OP_LOAD ? access_guarded_arm(rewrite->old, old) : 0;
-    DagId address = arm ? node_at(rewrite->old, old->args[0])->args[arm] : 0;
-    uint32_t first;
-    if (!loop->body.nodes[address].stride ||
-        !node_constant(&loop->entry.builder.dag, loop->steady[address], &first))
-        return 0;
-    int64_t last = first + (int64_t)(loop->count - 1) * (int32_t)loop->body.nodes[address].stride;
-    if (MIN(first, last) < old->memory.start ||
-        MAX(first, last) + node_width(old) > MIN(old->memory.end, rewrite->old->facts.memory.words))
-        return 0;
-    DagNode load = rewrite_args(rewrite, id);
-    load.args[0] = rewritten(rewrite, address);
-    return build(&rewrite->builder, load);
-}
-
-// A guard hides which word a load reads. It goes if the count is known, and every address is sound.
-// This changes no jumps.
-static bool drop_idle_guards(Compilation *compilation, CfgId id) {
-    Dag *dag = &compilation->regions.items[id].dag;
-    bool has_guard = false;
-    ARRAY_EACH (const DagNode, node, dag->nodes)
-        has_guard |= node->op == OP_LOAD && access_guarded_arm(dag, node);
-    if (!has_guard)
-        return false;
-    KnownLoop loop = {.body = body_analyse(dag), .entry = stitch_before_loop(compilation, id)};
-    loop.count = constant_count(compilation, id, &loop.body);
-    loop.steady = stitch_steady_values(&loop.entry, &loop.body);
-    if (loop.count)
-        dag_rewrite(dag, drop_idle_guard, &loop);
-    memory_free(loop.steady);
-    stitch_abandon(&loop.entry);
-    body_free(&loop.body);
-    return false;
 }
 
 void carry_in_variables(Compilation *compilation) {

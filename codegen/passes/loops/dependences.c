@@ -18,18 +18,12 @@ enum {
 
 #define NO_CONFLICT UINT32_MAX
 
-// Where an access really goes.
-static DagId address_of(const Dag *dag, const DagNode *access) {
-    unsigned arm = access_guarded_arm(dag, access);
-    return arm ? node_at(dag, access->args[0])->args[arm] : access->args[0];
-}
-
 // The fewest iterations, from `least` on, after which `later` may touch a word that `earlier` did.
 static uint32_t first_conflict(const LoopBody *body, const DagNode *earlier, const DagNode *later,
                                uint32_t least) {
     if (earlier->op == OP_TRACE_WRITE)
         return least;
-    DagId a = address_of(&body->dag, earlier), b = address_of(&body->dag, later);
+    DagId a = access_address(&body->dag, earlier), b = access_address(&body->dag, later);
     if (sums_compare_terms(&body->forms[a], &body->forms[b]))
         return least;
     // They conflict while the gap lies strictly between these.
@@ -51,12 +45,19 @@ static uint32_t first_conflict(const LoopBody *body, const DagNode *earlier, con
     return may_wrap ? FAR_ITERATIONS : NO_CONFLICT;
 }
 
+// Whether a test before the loop has found that they never meet in that order (gaps.h). Stores that
+// a later pass has added, to build a table, have fixed addresses.
+static bool is_ruled_out(const LoopBody *body, const DagNode *earlier, const DagNode *later) {
+    const BodyNode *stored = &body->nodes[earlier->args[0]];
+    return body->dag.facts.has_tested_gaps && earlier->op == OP_STORE &&
+           (stored->stride || (stored->motion == MOTION_VARIES && later->op == OP_LOAD &&
+                               body->nodes[later->args[0]].stride));
+}
+
 static void add_memory_dependence(const LoopBody *body, LoopDependences *dependences, DagId from,
                                   DagId to) {
     const DagNode *earlier = node_at(&body->dag, from), *later = node_at(&body->dag, to);
-    bool is_tested = body->dag.facts.has_tested_gaps && earlier->op == OP_STORE &&
-                     body->nodes[earlier->args[0]].stride;
-    if (is_tested || !memory_overlaps(earlier->memory, later->memory))
+    if (!memory_overlaps(earlier->memory, later->memory) || is_ruled_out(body, earlier, later))
         return;
     uint32_t distance = first_conflict(body, earlier, later, from >= to);
     // A store may share a cycle with an earlier access.

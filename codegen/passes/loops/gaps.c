@@ -16,6 +16,22 @@ static bool is_steady(const LoopBody *body, const DagNode *access) {
     return body->nodes[access->args[0]].motion != MOTION_VARIES;
 }
 
+static bool creeps(const LoopBody *body, const DagNode *store) {
+    DagId step;
+    return !is_steady(body, store) &&
+           body_creeping_input(body, access_address(&body->dag, store), &step);
+}
+
+// Whether a load goes up at least as fast as a store that creeps, as in a filter that works in
+// place.
+static bool outruns(const LoopBody *body, const DagNode *load, const DagNode *store) {
+    DagId step;
+    body_creeping_input(body, access_address(&body->dag, store), &step);
+    int32_t stride = (int32_t)body->nodes[load->args[0]].stride;
+    return load->op == OP_LOAD && stride > 0 &&
+           (uint32_t)stride >= range_max(node_at(&body->dag, step)->range);
+}
+
 bool body_has_unknown_gaps(const LoopBody *body) {
     unsigned stores = 0;
     ARRAY_EACH (const DagNode, store, body->dag.nodes) {
@@ -31,17 +47,23 @@ bool body_has_unknown_gaps(const LoopBody *body) {
 
 bool gaps_can_be_tested(const LoopBody *body) {
     unsigned pairs = 0;
+    bool has_creeping_pair = false;
     ARRAY_EACH (const DagNode, store, body->dag.nodes) {
         if (store->op != OP_STORE)
             continue;
-        if (!body->nodes[store->args[0]].stride)
+        bool is_creeping = creeps(body, store);
+        if (!is_creeping && !body->nodes[store->args[0]].stride)
             return false;
-        ARRAY_EACH (const DagNode, other, body->dag.nodes)
-            if (may_meet(store, other) &&
-                (other->is_vector || !is_steady(body, other) || ++pairs > MAX_TESTED_PAIRS))
+        ARRAY_EACH (const DagNode, other, body->dag.nodes) {
+            if (!may_meet(store, other) || (is_creeping && other == store))
+                continue;
+            if (other->is_vector || ++pairs > MAX_TESTED_PAIRS ||
+                !(is_creeping ? outruns(body, other, store) : is_steady(body, other)))
                 return false;
+            has_creeping_pair |= is_creeping;
+        }
     }
-    return body_has_unknown_gaps(body);
+    return has_creeping_pair || body_has_unknown_gaps(body);
 }
 
 // The words that an access goes through.
@@ -94,14 +116,35 @@ static DagId build_meets(Stitcher *code, const LoopBody *body, const DagId *stea
         builder, build_binary(builder, OP_OR, is_below, build_is_below(code, b, a, iterations)));
 }
 
+// Whether a store that creeps starts ahead of a load that outruns it.
+static DagId build_starts_ahead(Stitcher *code, const LoopBody *body, const DagId *steady,
+                                const DagNode *store, const DagNode *load) {
+    const ScalarSum *form = &body->forms[access_address(&body->dag, store)];
+    DagId first = build_constant(&code->builder, form->offset, false);
+    for (const AffineTerm *term = form->terms; term < form->terms + form->term_count; term++) {
+        DagId value = steady[term->node]
+                          ? steady[term->node]
+                          : stitch_read(code, node_at(&body->dag, term->node)->number, false);
+        first = build_scaled_sum(&code->builder, value, term->factor, first);
+    }
+    DagId next_read = stitch_offset(code, steady[load->args[0]],
+                                    load < store ? body->nodes[load->args[0]].stride : 0);
+    return build_is_zero(&code->builder, build_binary(&code->builder, OP_LT, first, next_read));
+}
+
 DagId stitch_stores_meet(Stitcher *code, const LoopBody *body, DagId iterations) {
     DagId *steady = stitch_steady_values(code, body);
     DagId any = build_constant(&code->builder, 0, false);
-    ARRAY_EACH (const DagNode, store, body->dag.nodes)
-        ARRAY_EACH (const DagNode, other, body->dag.nodes)
-            if (may_meet(store, other))
-                any = build_binary(&code->builder, OP_OR, any,
-                                   build_meets(code, body, steady, store, other, iterations));
+    ARRAY_EACH (const DagNode, store, body->dag.nodes) {
+        ARRAY_EACH (const DagNode, other, body->dag.nodes) {
+            if (!may_meet(store, other) || !is_steady(body, other))
+                continue;
+            DagId meets = is_steady(body, store)
+                              ? build_meets(code, body, steady, store, other, iterations)
+                              : build_starts_ahead(code, body, steady, store, other);
+            any = build_binary(&code->builder, OP_OR, any, meets);
+        }
+    }
     memory_free(steady);
     return any;
 }

@@ -1,5 +1,6 @@
 // Two addresses such as `x[i]` and `x[i + half]` lie apart by a gap that is known only at run time.
-// A test before the loop can find that no store of it touches a word that a later access does.
+// A test before the loop can find that no store of it touches a word that a later access does. So
+// it can for `x[kept] = x[i]`, where the store only falls further behind.
 #ifndef VLIW_CODEGEN_PASSES_LOOPS_GAPS_H
 #define VLIW_CODEGEN_PASSES_LOOPS_GAPS_H
 

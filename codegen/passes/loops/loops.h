@@ -20,8 +20,12 @@ void unswitch_loops(Compilation *compilation);
 bool peel_edges(Compilation *compilation, CfgId loop);
 bool recast_recurrence(Compilation *compilation, CfgId loop);
 bool tally_in_variables(Compilation *compilation, CfgId loop);
-// This one changes no jumps, and so returns false.
+// These change no jumps, and so return false.
+bool drop_idle_guards(Compilation *compilation, CfgId loop);
 bool reorder_recurrences(Compilation *compilation, CfgId loop);
+
+// A guarded access as a plain one, at an address that is sound on every path.
+DagId rewrite_unguarded(Rewrite *rewrite, DagId id, DagId address);
 
 void promote_words(Compilation *compilation);
 // Moves the invariants out of the loops that hold loops `level` deep.

@@ -22,6 +22,7 @@ library_sources += files(
   'sections.c',
   'split.c',
   'tally.c',
+  'unguard.c',
   'unroll.c',
   'unswitch.c',
   'wide_body.c',

@@ -5,9 +5,16 @@
 //     count the iterations; unless each test goes its usual way at both ends of the loop between,
 //     go to the loop as it was
 //     the first few; the loop between; the last few
+//
+// Where a test such as `i >= width` guards an access, and only the running program knows when it
+// turns, the loop is split there into two.
 #include "codegen/passes/loops/loops.h"
 
-enum { MAX_PEELED = 32, MAX_PEELED_NODES = 256 };
+enum {
+    MAX_PEELED = 64,            // iterations at each end, as for a long filter
+    MAX_PEELED_NODES = 1 << 15, // in all of them
+    MAX_PEELED_BODY_NODES = 1024,
+};
 
 typedef struct {
     const LoopBody *body;
@@ -88,6 +95,20 @@ static DagId build_strays(const Peeling *self, Stitcher *code, DagId id, const D
                         build_binary(builder, OP_LT, high, low));
 }
 
+// Writes a loop of as many iterations as the counter says, with each test going its usual way.
+static void write_usual_loop(const Peeling *self, LoopWriter *writer, VariableId counter) {
+    const Dag *dag = &self->body->dag;
+    Stitcher *code = &writer->code;
+    writer_end_region(writer, 0);
+    DagId *ids = NEW(DagId, dag->nodes.count);
+    EACH_NODE (node, dag)
+        ids[node] = self->usual[node] ? build_constant(&code->builder, self->usual[node] > 0, false)
+                                      : stitch_copy(code, node_at(dag, node), ids);
+    stitch_ending(code, dag, ids);
+    memory_free(ids);
+    writer_end_loop(writer, stitch_count_down(code, counter));
+}
+
 static void write_peeled(Compilation *compilation, CfgId id, const Peeling *self) {
     const LoopBody *body = self->body;
     LoopWriter writer = writer_start(compilation, id);
@@ -107,17 +128,59 @@ static void write_peeled(Compilation *compilation, CfgId id, const Peeling *self
     stitch_write(code, counter, writer_fall_back_if(&writer, strays, count));
     for (uint32_t i = 0; i < self->first; i++)
         stitch_graph(code, &body->dag);
-    writer_end_region(&writer, 0);
-    DagId *ids = NEW(DagId, body->dag.nodes.count);
-    EACH_NODE (node, &body->dag)
-        ids[node] = self->usual[node] ? build_constant(&code->builder, self->usual[node] > 0, false)
-                                      : stitch_copy(code, node_at(&body->dag, node), ids);
-    stitch_ending(code, &body->dag, ids);
-    memory_free(ids);
-    CfgId loop = writer_end_region(&writer, stitch_count_down(code, counter));
-    compilation->regions.items[loop].loop = writer.original.loop;
+    write_usual_loop(self, &writer, counter);
     for (uint32_t i = 0; i < self->last; i++)
         stitch_graph(code, &body->dag);
+    writer_finish(&writer);
+}
+
+// The comparison with an edge that guards an access, or 0.
+static DagId find_guarding_edge(const LoopBody *body) {
+    unsigned side;
+    ARRAY_EACH (const DagNode, node, body->dag.nodes) {
+        DagId test =
+            access_behind_guard(&body->dag, node) ? node_at(&body->dag, node->args[0])->args[0] : 0;
+        if (node_at(&body->dag, test)->op == OP_LT &&
+            is_edge_test(body, node_at(&body->dag, test), &side))
+            return test;
+    }
+    return 0;
+}
+
+static void write_split(Compilation *compilation, CfgId id, Peeling *self, DagId test) {
+    const LoopBody *body = self->body;
+    const DagNode *less = node_at(&body->dag, test);
+    unsigned side;
+    is_edge_test(body, less, &side);
+    uint32_t stride = body->nodes[less->args[side]].stride;
+    bool rises = stride == 1, holds_at_last = rises == side;
+    LoopWriter writer = writer_start(compilation, id);
+    Stitcher *code = &writer.code;
+    DagBuilder *builder = &code->builder;
+    DagId *steady = stitch_steady_values(code, body);
+    LoopCount all = stitch_count(code, body, steady);
+    DagId first = steady[less->args[side]], edge = steady[less->args[!side]];
+    memory_free(steady);
+    DagId low = rises ? first : edge, high = rises ? edge : first;
+    DagId limits[2] = {build_binary(builder, OP_SUB, high, low)};
+    limits[1] = stitch_offset(code, all.iterations, -(uint32_t)holds_at_last);
+    DagId before =
+        stitch_offset(code, build_reduction(builder, REDUCE_MIN, limits, 2), holds_at_last);
+    DagId is_past = build_binary(builder, OP_LT, high, low);
+    before = build_select(builder, is_past, build_constant(builder, 0, false), before);
+    VariableId counters = add_variables(compilation, 2);
+    stitch_write(code, counters, before);
+    stitch_write(code, counters + 1, build_binary(builder, OP_SUB, all.iterations, before));
+    DagId last = build_scaled_sum(builder, stitch_offset(code, all.iterations, -1U), stride, first);
+    DagId wraps = build_binary(builder, OP_LT, rises ? last : first, rises ? first : last);
+    writer_fall_back_if(&writer, build_binary(builder, OP_OR, wraps, all.is_wrong), before);
+    for (unsigned part = 0; part < 2; part++) {
+        CfgId skip = writer_end_region(
+            &writer, build_is_zero(builder, stitch_read(code, counters + part, false)));
+        self->usual[test] = part == holds_at_last ? 1 : -1;
+        write_usual_loop(self, &writer, counters + part);
+        writer_land(&writer, skip);
+    }
     writer_finish(&writer);
 }
 
@@ -153,10 +216,11 @@ static LoopBody analyse_with_tests(const Dag *dag) {
 
 bool peel_edges(Compilation *compilation, CfgId loop) {
     const CodeRegion *region = &compilation->regions.items[loop];
-    if (region->dag.nodes.count > MAX_PEELED_NODES || region->loop.is_fallback)
+    if (region->dag.nodes.count > MAX_PEELED_BODY_NODES || region->loop.is_fallback)
         return false;
     LoopBody body = analyse_with_tests(&region->dag);
     Peeling self = {.body = &body, .usual = NEW(int8_t, body.dag.nodes.count)};
+    DagId turning = 0;
     if (body.test.kind && !body.test.step && !body_has_varying_vectors(&body)) {
         Stitcher entry = stitch_before_loop(compilation, loop);
         DagId *steady = stitch_steady_values(&entry, &body);
@@ -164,10 +228,15 @@ bool peel_edges(Compilation *compilation, CfgId loop) {
             find_edge(&self, id, &entry.builder.dag, steady);
         memory_free(steady);
         stitch_abandon(&entry);
+        turning = self.first || self.last ? 0 : find_guarding_edge(&body);
     }
-    if (self.first || self.last)
+    bool peels = (self.first || self.last) &&
+                 (self.first + self.last) * body.dag.nodes.count <= MAX_PEELED_NODES;
+    if (peels)
         write_peeled(compilation, loop, &self);
+    else if (turning)
+        write_split(compilation, loop, &self, turning);
     memory_free(self.usual);
     body_free(&body);
-    return self.first || self.last;
+    return peels || turning;
 }

@@ -105,9 +105,7 @@ static void write_pipeline(Pipeliner *self, LoopWriter *writer, DagId turns, Epi
         sections_build(self->id, &self->body, &self->best, epilogues, count);
     sections_write_prologue(&sections, &writer->code, turns);
     writer_end_region(writer, 0);
-    CfgId kernel = writer_end_region(writer, stitch_graph(&writer->code, &sections.kernel));
-    LoopNotes *notes = &compilation->regions.items[kernel].loop;
-    *notes = writer->original.loop;
+    LoopNotes *notes = writer_end_loop(writer, stitch_graph(&writer->code, &sections.kernel));
     notes->iterations = MAX(notes->iterations, 1) * self->best.steps;
     notes->recurrence =
         dependences_bound(&self->dependences, self->body.dag.nodes.count) * self->best.steps;

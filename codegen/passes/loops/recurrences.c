@@ -1,8 +1,9 @@
-// The part of the carry pass that brings a least or a greatest into the form that the others know.
+// The part of the carry pass that brings a recurrence into the form that the others know.
 // Each gives the loop a new variable:
 //
 //   if (x[i] < x[at]) at = i;            one for `x[at]`, so that no load waits for a comparison
 //   if (sgt(x[i], best)) best = x[i];    one for `best` with its top bit flipped, as it is compared
+//   if (x[i] != y[n - 1]) y[n++] = x[i];  one for `y[n - 1]`, which is what was last stored
 #include "codegen/passes/loops/loops.h"
 
 #define TOP_BIT 0x80000000U
@@ -12,7 +13,8 @@ enum { MAX_RECAST_NODES = 256 }; // each load is compared with each node
 // A node that follows from a variable, and so can be kept beside it.
 typedef struct {
     DagId node, input;
-    DagId twin; // for a load: the one that reads where it will if the variable changes
+    DagId twin;   // for a load: the one that reads where it will if the variable changes
+    DagId append; // or else the store that writes there
 } Follower;
 
 // Which argument of the select that sets an input's variable is the input itself, or 0.
@@ -64,7 +66,7 @@ static bool find_twin(const LoopBody *body, const Stamps *stored, Follower *foun
         for (DagId id = 1; side && id < body->dag.nodes.count; id++) {
             const DagNode *twin = node_at(&body->dag, id);
             DagId other = node_at(&body->dag, body_source(body, term->node, &lane))->args[3 - side];
-            *found = (Follower){found->node, term->node, id};
+            *found = (Follower){found->node, term->node, id, 0};
             if (twin->op == OP_LOAD && !twin->is_vector &&
                 !memcmp(&twin->memory, &load->memory, sizeof load->memory) &&
                 is_twin(body, load->args[0], twin->args[0], term->node, other))
@@ -74,6 +76,39 @@ static bool find_twin(const LoopBody *body, const Stamps *stored, Follower *foun
     return false;
 }
 
+// Whether a node is 1 where a guarded store takes effect, and 0 elsewhere.
+static bool counts_store(const Dag *dag, DagId id, const DagNode *store) {
+    unsigned arm = access_guarded_arm(dag, store);
+    DagId test = node_at(dag, store->args[0])->args[0];
+    const DagNode *node = node_at(dag, id);
+    if (id == test)
+        return arm == 1 && node_is_boolean(dag, id);
+    return arm && node->op == OP_SELECT && node->args[0] == test &&
+           node_equals(dag, node->args[arm], 1) && node_equals(dag, node->args[3 - arm], 0);
+}
+
+// Whether the node loads the last word of a list that one later store appends to.
+static bool find_append(const LoopBody *body, Follower *found) {
+    const Dag *dag = &body->dag;
+    const DagNode *load = node_at(dag, found->node);
+    DagId step, append = 0;
+    if (load->op != OP_LOAD || load->is_vector || !body_creeping_input(body, load->args[0], &step))
+        return false;
+    EACH_NODE (id, dag) {
+        const DagNode *store = node_at(dag, id);
+        if (store->op != OP_STORE || !memory_overlaps(store->memory, load->memory))
+            continue;
+        if (append || id < found->node || store->is_vector || !counts_store(dag, step, store) ||
+            !sum_is_at(&body->forms[load->args[0]], &body->forms[access_address(dag, store)], 1))
+            return false;
+        append = id;
+    }
+    *found = (Follower){.node = found->node,
+                        .input = body_creeping_input(body, load->args[0], &step),
+                        .append = append};
+    return append;
+}
+
 static bool find_follower(const LoopBody *body, Follower *found) {
     VariableValues written = {0};
     Stamps stored = {0};
@@ -81,11 +116,11 @@ static bool find_follower(const LoopBody *body, Follower *found) {
     bool is_found = false;
     for (DagId id = 1; id < body->dag.nodes.count && !is_found; id++) {
         const DagNode *node = node_at(&body->dag, id);
-        *found = (Follower){id, node->args[0], 0};
+        *found = (Follower){id, node->args[0], 0, 0};
         is_found = (node->op == OP_ADD && is_carried(body, node->args[0]) &&
                     node_equals(&body->dag, node->args[1], TOP_BIT) &&
                     node_at(&body->dag, body->nodes[id].users[0])->op == OP_LT) ||
-                   find_twin(body, &stored, found);
+                   find_twin(body, &stored, found) || find_append(body, found);
     }
     ARRAY_FREE(written);
     stamps_free(&stored);
@@ -95,6 +130,12 @@ static bool find_follower(const LoopBody *body, Follower *found) {
 // The follower's value in the next iteration.
 static DagId build_next(const LoopBody *body, const Follower *follower, Stitcher *code,
                         const DagId *ids) {
+    if (follower->append) {
+        const DagNode *store = node_at(&body->dag, follower->append);
+        return build_guarded_value(
+            &code->builder, ids[node_at(&body->dag, store->args[0])->args[0]],
+            access_guarded_arm(&body->dag, store), ids[store->args[1]], ids[follower->node]);
+    }
     unsigned lane, side = kept_side(body, follower->input);
     DagId source = body_source(body, follower->input, &lane);
     if (!side)
@@ -112,6 +153,7 @@ static void write_recast(Compilation *compilation, CfgId id, const LoopBody *bod
     VariableId kept = add_variables(compilation, 1), own = node_at(dag, follower->input)->number;
     LoopWriter writer = writer_start(compilation, id);
     Stitcher *code = &writer.code;
+    bool is_flipped = !follower->twin && !follower->append;
     DagId *ids = NEW(DagId, dag->nodes.count);
     // Only what the follower needs outlasts this.
     for (DagId node = 1; node <= follower->node; node++)
@@ -119,16 +161,15 @@ static void write_recast(Compilation *compilation, CfgId id, const LoopBody *bod
             node_has_effect(node_at(dag, node)) ? 0 : stitch_copy(code, node_at(dag, node), ids);
     stitch_write(code, kept, ids[follower->node]);
     writer_end_region(&writer, 0);
-    if (!follower->twin)
+    if (is_flipped)
         stitch_write(code, own, stitch_offset(code, stitch_read(code, kept, false), TOP_BIT));
     EACH_NODE (node, dag)
         ids[node] = node == follower->node ? stitch_read(code, kept, false)
                                            : stitch_copy(code, node_at(dag, node), ids);
     DagId test = stitch_ending(code, dag, ids);
     stitch_write(code, kept, build_next(body, follower, code, ids));
-    CfgId loop = writer_end_region(&writer, test);
-    compilation->regions.items[loop].loop = writer.original.loop;
-    if (!follower->twin)
+    writer_end_loop(&writer, test);
+    if (is_flipped)
         stitch_write(code, own, stitch_offset(code, stitch_read(code, kept, false), TOP_BIT));
     writer_finish(&writer);
     memory_free(ids);

@@ -58,9 +58,8 @@ static CfgId write_rotated(Compilation *compilation, CfgId id, uint32_t steps) {
     LoopWriter writer = writer_start(compilation, id);
     early_steps_write(&early, &writer.code);
     writer_end_region(&writer, 0);
-    CfgId loop = writer_end_region(&writer, stitch_graph(&writer.code, &rotated));
-    compilation->regions.items[loop].loop = writer.original.loop;
-    compilation->regions.items[loop].loop.is_rotated = true;
+    CfgId loop = writer.open;
+    writer_end_loop(&writer, stitch_graph(&writer.code, &rotated))->is_rotated = true;
     writer_finish(&writer);
     dag_free(&rotated);
     early_steps_free(&early);

@@ -56,8 +56,7 @@ static void write_split_loop(LoopWriter *writer, const Dag *body, const SplitRed
         for (unsigned turn = 0; turn < split->turns; turn++)
             stitch_write(code, split->variables[turn], values[(turn + 1) % split->turns]);
     }
-    CfgId loop = writer_end_region(writer, test);
-    code->compilation->regions.items[loop].loop = writer->original.loop;
+    writer_end_loop(writer, test);
     ARRAY_EACH (const SplitReduction, split, *splits) {
         read_all(code, split, values);
         stitch_write(code, split->variables[0],

@@ -70,8 +70,7 @@ static void write_tallying_loop(Compilation *compilation, CfgId id, const LoopBo
                      build_multiply_add(&code->builder, is_chosen, ids[tally->term],
                                         stitch_read(code, first + bin, false)));
     }
-    CfgId loop = writer_end_region(&writer, stitch_ending(code, &body->dag, ids));
-    compilation->regions.items[loop].loop = writer.original.loop;
+    writer_end_loop(&writer, stitch_ending(code, &body->dag, ids));
     for (uint32_t bin = 0; bin < count; bin++)
         build_store_at(&code->builder, bins.start + bin, stitch_read(code, first + bin, false));
     writer_finish(&writer);

@@ -67,21 +67,44 @@ static bool build_phase(Widener *self, DagId id) {
     return true;
 }
 
+static DagId build_reversed(DagBuilder *builder, DagId vector) {
+    DagId lanes[VLEN];
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        lanes[lane] = build_lane(builder, vector, VLEN - 1 - lane);
+    return build_pack(builder, lanes);
+}
+
+// Of adjacent words, which may lie the other way round from the lanes. False for any other access.
+static bool build_vector_access(Widener *self, DagId id) {
+    DagBuilder *builder = &self->code.builder;
+    DagNode node = *node_at(&self->body->dag, id);
+    uint32_t stride = self->body->nodes[node.args[0]].stride;
+    if (stride != 1 && stride != -1U)
+        return false;
+    bool is_opposed = (stride == 1) == self->wide->is_reversed;
+    node.is_vector = true;
+    node.args[0] = widener_lane(self, node.args[0], stride == 1 ? 0 : VLEN - 1);
+    if (node.op == OP_STORE) {
+        DagId value = widener_vector(self, node.args[1]);
+        node.args[1] = is_opposed ? build_reversed(builder, value) : value;
+    }
+    DagId made = build(builder, node);
+    self->values[id].vector =
+        is_opposed && node.op == OP_LOAD ? build_reversed(builder, made) : made;
+    return true;
+}
+
 // False if the node has no vector form.
 static bool build_all_lanes(Widener *self, DagId id) {
     DagNode node = *node_at(&self->body->dag, id);
-    bool is_access = node.op == OP_LOAD || node.op == OP_STORE;
-    if (is_access ? self->body->nodes[node.args[0]].stride != (self->wide->is_reversed ? -1U : 1)
-                  : !node_is_lanewise(&node))
-        return false;
     self->code.builder.origin = node.origin;
+    if (!node_is_lanewise(&node))
+        return (node.op == OP_LOAD || node.op == OP_STORE) && build_vector_access(self, id);
     if (build_phase(self, id))
         return true;
     node.is_vector = true;
     for (unsigned i = 0; i < node.arg_count; i++)
-        node.args[i] = is_access && i == 0
-                           ? widener_lane(self, node.args[0], wide_lane(self->wide, 0))
-                           : widener_vector(self, node.args[i]);
+        node.args[i] = widener_vector(self, node.args[i]);
     self->values[id].vector = build(&self->code.builder, node);
     return true;
 }

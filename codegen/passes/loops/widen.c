@@ -34,9 +34,7 @@ typedef struct {
 
 // The real address of a guarded access, if it steps through adjacent words; or else 0.
 static DagId stepping_address(const LoopBody *body, const DagNode *node) {
-    unsigned arm =
-        node->op == OP_LOAD || node->op == OP_STORE ? access_guarded_arm(&body->dag, node) : 0;
-    DagId address = arm ? node_at(&body->dag, node->args[0])->args[arm] : 0;
+    DagId address = access_behind_guard(&body->dag, node);
     return body->nodes[address].stride == 1 && node->memory.end <= body->dag.facts.memory.words
                ? address
                : 0;
@@ -78,19 +76,8 @@ static LoopCount count_iterations(Widening *self, Stitcher *code, bool chooses) 
 
 static DagId drop_guard(Rewrite *rewrite, DagId id, void *context) {
     const Widening *self = context;
-    if (!self->is_unguarded[id])
-        return 0;
-    const DagNode *old = node_at(rewrite->old, id), *choice = node_at(rewrite->old, old->args[0]);
-    unsigned arm = access_guarded_arm(rewrite->old, old);
-    DagNode access = rewrite_args(rewrite, id);
-    access.args[0] = rewritten(rewrite, choice->args[arm]);
-    DagId present = build_load(&rewrite->builder, access.args[0], false, access.memory);
-    if (access.op == OP_LOAD)
-        return present;
-    access.args[1] =
-        build_select(&rewrite->builder, rewritten(rewrite, choice->args[0]),
-                     arm == 1 ? access.args[1] : present, arm == 1 ? present : access.args[1]);
-    return build(&rewrite->builder, access);
+    DagId address = access_behind_guard(rewrite->old, node_at(rewrite->old, id));
+    return self->is_unguarded[id] ? rewrite_unguarded(rewrite, id, rewritten(rewrite, address)) : 0;
 }
 
 static void drop_guards(Widening *self) {
@@ -116,9 +103,7 @@ static void assume_gaps_tested(Widening *self) {
 
 static void write_wide_loop(LoopWriter *writer, const WideBody *wide) {
     writer_end_region(writer, 0);
-    CfgId loop = writer_end_region(writer, stitch_graph(&writer->code, &wide->dag));
-    LoopNotes *notes = &writer->code.compilation->regions.items[loop].loop;
-    *notes = writer->original.loop;
+    LoopNotes *notes = writer_end_loop(writer, stitch_graph(&writer->code, &wide->dag));
     notes->iterations = VLEN;
     notes->is_widened = true;
     notes->starts_short = false;

@@ -208,6 +208,13 @@ CfgId writer_end_region(LoopWriter *writer, DagId test) {
     return ended;
 }
 
+LoopNotes *writer_end_loop(LoopWriter *writer, DagId test) {
+    CfgId loop = writer_end_region(writer, test);
+    LoopNotes *notes = &writer->code.compilation->regions.items[loop].loop;
+    *notes = writer->original.loop;
+    return notes;
+}
+
 void writer_land(LoopWriter *writer, CfgId jump) {
     writer_end_region(writer, 0);
     writer->code.compilation->regions.items[jump].taken = writer->open;

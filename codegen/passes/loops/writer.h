@@ -56,6 +56,8 @@ LoopWriter writer_start(Compilation *compilation, CfgId loop);
 // Ends the open region, with a jump if `test` is not 0, and opens the next. Returns the one that
 // has ended, whose jump leads back to its own start unless it is landed.
 CfgId writer_end_region(LoopWriter *writer, DagId test);
+// The same for a region that is the loop in a new form, and takes over its notes. Returns those.
+LoopNotes *writer_end_loop(LoopWriter *writer, DagId test);
 // Has a region's jump lead to what is written next.
 void writer_land(LoopWriter *writer, CfgId jump);
 // Goes to the loop as it was if the test is not zero, so nothing may have been changed yet. Returns

@@ -97,6 +97,40 @@ class Loops(CliTest):
             with self.subTest(loop):
                 self.assertLess(self.cycles(loop, 250), most * 250)
 
+    def test_a_test_before_the_loop_rules_out_gaps_and_edges(self):
+        for loop, most in [
+            ("for (word i = 0; i < length / 2; i++) y[i + length / 2] += y[i];", 0.25),
+            ("for (word i = 255; i >= 256 - length; i--) y[i] += y[i - (256 - length)];", 0.35),
+            ("for (word i = 0; i < length; i++) if (y[i] & 1) { y[t] = y[i]; t++; }", 0.8),
+            ("for (word i = 0; i < length; i++) y[i] = i < length / 8 ? 0 : x[i - length / 8];",
+             0.4),
+        ]:
+            with self.subTest(loop):
+                self.assertLess(self.cycles(loop, 250), most * 250)
+                self.cycles(loop, "random(256)", "--runs", 200)
+
+    def test_recurrences_are_recast(self):
+        for loop, most in [
+            ("for (word i = 0; i < length; i++) { t = t * 69069 + 1; y[i] = t; }", 0.25),
+            ("for (word i = 0; i < length; i++) { t = t * length + x[i]; y[i] = t; }", 0.5),
+            ("for (word i = 0; i < length; i++) t = (t + x[i] - i) >> 1;", 2.1),
+            ("for (word i = 0; i < length; i++) if (x[i] != y[t]) { t++; y[t] = x[i]; }", 0.8),
+            ("for (word r = length / 125; r; r--) for (word i = 0; i < length; i++) "
+             "if (x[i] > 500) y[r]++;", 0.7),
+        ]:
+            with self.subTest(loop):
+                self.assertLess(self.cycles(loop, 250), most * 250)
+
+    def test_the_first_stages_of_a_butterfly_network_are_vectors(self):
+        loop = """for (word half = 128; half; half /= 2)
+            for (word first = 0; first < 256; first += 2 * half)
+                for (word i = first; i < first + half; i++) {
+                    word turned = y[i + half] * x[half] % 7681;
+                    y[i + half] = y[i] - turned;
+                    y[i] += turned;
+                }"""
+        self.assertLess(self.cycles(loop, 0), 8 * 128 * 4 / 12 * 0.7)  # of the time on alu alone
+
     def test_a_scan_passes_over_many_iterations_at_once(self):
         for loop in [
             "while (t < length && x[t] != 1000) t++;",
