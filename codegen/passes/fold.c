@@ -129,26 +129,26 @@ static DagId fold_with_constant(DagBuilder *builder, Op op, DagId x, uint32_t k)
 typedef struct {
     DagId node;
     uint64_t low, end;
-} Interval;
+} TestedValues;
 
 // Where a comparison with a constant holds, or fails. With no node for anything else.
-static Interval interval_of(const Dag *dag, DagId test, bool holds) {
+static TestedValues interval_of(const Dag *dag, DagId test, bool holds) {
     const DagNode *less = node_at(dag, test);
     uint32_t k;
     for (unsigned side = 0; side < 2 && less->op == OP_LT; side++)
         if (node_constant(dag, less->args[!side], &k))
             return side == holds
-                       ? (Interval){less->args[side], (uint64_t)k + side, UINT64_C(1) << 32}
-                       : (Interval){less->args[side], 0, (uint64_t)k + side};
-    return (Interval){0};
+                       ? (TestedValues){less->args[side], (uint64_t)k + side, UINT64_C(1) << 32}
+                       : (TestedValues){less->args[side], 0, (uint64_t)k + side};
+    return (TestedValues){0};
 }
 
 // Two bounds on one value, as `a & b`, `a | b` or `a < b`. Of two on one side the stricter will do,
 // and `low <= x && x < end` is `x - low < end - low`. Scalars keep that pair, for peeling to find.
 static DagId fold_two_bounds(DagBuilder *builder, const DagNode *node) {
     bool is_negated = node->op == OP_OR;
-    Interval a = interval_of(&builder->dag, node->args[0], node->op == OP_AND);
-    Interval b = interval_of(&builder->dag, node->args[1], !is_negated);
+    TestedValues a = interval_of(&builder->dag, node->args[0], node->op == OP_AND);
+    TestedValues b = interval_of(&builder->dag, node->args[1], !is_negated);
     uint64_t low = MAX(a.low, b.low), end = MIN(a.end, b.end);
     if (!a.node || a.node != b.node || low >= end)
         return 0;

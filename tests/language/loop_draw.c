@@ -169,8 +169,8 @@ static const char *const gaps[] = {
     "H { word x = p[i + G], y = p[i + length]; p[i + length] = x - y; p[i] = x + y; }",
     "H { word x = p[i]; p[i] = p[160 + few[9] * length - i]; q[i] = x; }",
     "{ k = few[D] * L; H if (T) { p[k] = p[i + D]; k++; } }",
-    "{ k = few[D]; H { u = p[2 * i + few[1]]; if (u & 1) { k += 2; p[k] = u; } s += p[2 * i + D]; "
-    "} }",
+    "H { u = p[2 * i + few[1]]; if (u & 1) { k += 2; p[k & 511] = u; } s += p[2 * i + D]; }",
+    "{ k = D; H { if (p[2 * i + 1] & 1) { k += 2; p[k] = i; } s += p[2 * i + D]; } }",
     "{ k = 1; H if (few[i] != q[k - 1]) { q[k] = few[i]; k++; } }",
     "{ k = few[D]; H if (p[i + 1] % 3 == p[k] % 3) S else { k++; p[k] = p[i + 1]; } }",
     "{ k = 2; H if (V > q[k - 1 - few[0] / 2]) { q[k] = V; k++; } }",

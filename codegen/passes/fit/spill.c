@@ -10,19 +10,19 @@
 typedef struct {
     CfgId region;
     bool reads, writes;
-} Holding;
+} SpillHolding;
 
 typedef struct {
     Evictee evictee;
     bool is_ragged; // it is written in part, or together with others
     unsigned writers;
     double weight; // of the regions that read or write it
-    ARRAY(Holding) holdings;
-} Candidate;
+    ARRAY(SpillHolding) holdings;
+} SpillCandidate;
 
 typedef struct {
     Compilation *compilation;
-    Candidate *candidates; // by first variable
+    SpillCandidate *candidates; // by first variable
     VariableId *first_of;  // by variable
     size_t *held;          // by region: the words that it still holds
     size_t most;           // that one should
@@ -48,15 +48,15 @@ static void find_extents(Spiller *self) {
     }
 }
 
-static Holding *holding_in(Spiller *self, VariableId variable, CfgId region) {
-    Candidate *candidate = &self->candidates[self->first_of[variable]];
+static SpillHolding *holding_in(Spiller *self, VariableId variable, CfgId region) {
+    SpillCandidate *candidate = &self->candidates[self->first_of[variable]];
     if (!candidate->holdings.count || ARRAY_LAST(candidate->holdings).region != region)
-        ARRAY_PUSH(candidate->holdings, (Holding){.region = region});
+        ARRAY_PUSH(candidate->holdings, (SpillHolding){.region = region});
     return &ARRAY_LAST(candidate->holdings);
 }
 
 static void note_write(Spiller *self, CfgId region, const DagNode *output) {
-    Candidate *candidate = &self->candidates[output->number];
+    SpillCandidate *candidate = &self->candidates[output->number];
     candidate->writers++;
     candidate->evictee.writer = region;
     candidate->evictee.recipe = output->args[0];
@@ -76,7 +76,7 @@ static void survey(Spiller *self) {
         ARRAY_EACH (const VariableId, variable, region->held)
             holding_in(self, *variable, id);
         EACH_MENTION(node, region) {
-            Holding *holding = holding_in(self, node->number, id);
+            SpillHolding *holding = holding_in(self, node->number, id);
             if (!holding->reads && !holding->writes)
                 self->candidates[self->first_of[node->number]].weight += region_weight(region);
             *(node->op == NODE_INPUT ? &holding->reads : &holding->writes) = true;
@@ -98,15 +98,15 @@ static bool is_recipe(const Dag *dag, DagId id, const Stamps *stored, int *nodes
     return true;
 }
 
-static bool can_wait_in(const Candidate *candidate, const SpareWords *spare, size_t word) {
-    ARRAY_EACH (const Holding, holding, candidate->holdings) {
+static bool can_wait_in(const SpillCandidate *candidate, const SpareWords *spare, size_t word) {
+    ARRAY_EACH (const SpillHolding, holding, candidate->holdings) {
         const WordUse *use = spare_use(spare, word, holding->region);
         bool comes_in = holding->reads || !holding->writes;
         if ((comes_in && !use->is_spare) ||
             (holding->writes && !is_spare_after(spare, word, holding->region)))
             return false;
         // A region may overwrite the word only if it is the last to need the variable.
-        ARRAY_EACH (const Holding, other, candidate->holdings) {
+        ARRAY_EACH (const SpillHolding, other, candidate->holdings) {
             const CodeRegion *region = &spare->regions->items[holding->region];
             if (holding->writes || !use->is_touched)
                 break;
@@ -120,7 +120,7 @@ static bool can_wait_in(const Candidate *candidate, const SpareWords *spare, siz
 }
 
 // The last words first, as the last variables are, since both tend to be used in their order.
-static bool find_place(Candidate *candidate, const SpareWords *spare, bool *is_taken) {
+static bool find_place(SpillCandidate *candidate, const SpareWords *spare, bool *is_taken) {
     const uint32_t *addresses = spare->addresses.items;
     for (size_t word = spare->addresses.count, run = 0; word--;) {
         run = run && addresses[word] + 1 != addresses[word + 1] ? 0 : run;
@@ -135,9 +135,9 @@ static bool find_place(Candidate *candidate, const SpareWords *spare, bool *is_t
     return false;
 }
 
-static bool would_relieve(const Spiller *self, const Candidate *candidate) {
+static bool would_relieve(const Spiller *self, const SpillCandidate *candidate) {
     bool relieves = false;
-    ARRAY_EACH (const Holding, holding, candidate->holdings) {
+    ARRAY_EACH (const SpillHolding, holding, candidate->holdings) {
         // It would be read as the zero that it starts with.
         if (holding->region == 0 && !holding->writes)
             return false;
@@ -147,7 +147,7 @@ static bool would_relieve(const Spiller *self, const Candidate *candidate) {
 }
 
 static int compare_candidates(const void *first, const void *second) {
-    const Candidate *a = *(Candidate *const *)first, *b = *(Candidate *const *)second;
+    const SpillCandidate *a = *(SpillCandidate *const *)first, *b = *(SpillCandidate *const *)second;
     double x = a->weight / a->evictee.width, y = b->weight / b->evictee.width;
     return x != y ? (x > y) - (x < y) : (a < b) - (a > b);
 }
@@ -161,12 +161,12 @@ static uint32_t choose(Spiller *self, bool remakes, Evictee **by_variable) {
     Stamps stored = {0};
     ARRAY_EACH (const CodeRegion, region, compilation->regions)
         note_writes(&region->dag, &written, &stored);
-    Candidate **order = NEW(Candidate *, compilation->ranges.count);
+    SpillCandidate **order = NEW(SpillCandidate *, compilation->ranges.count);
     for (VariableId variable = 0; variable < compilation->ranges.count; variable++)
         order[variable] = &self->candidates[variable];
-    qsort(order, compilation->ranges.count, sizeof(Candidate *), compare_candidates);
+    qsort(order, compilation->ranges.count, sizeof(SpillCandidate *), compare_candidates);
     uint32_t words = 0;
-    for (Candidate **at = order; at < order + compilation->ranges.count; at++) {
+    for (SpillCandidate **at = order; at < order + compilation->ranges.count; at++) {
         Evictee *evictee = &(*at)->evictee;
         int nodes_left = MAX_REMAKING_STEPS;
         if (!would_relieve(self, *at) ||
@@ -177,7 +177,7 @@ static uint32_t choose(Spiller *self, bool remakes, Evictee **by_variable) {
             continue;
         for (uint32_t lane = 0; lane < evictee->width; lane++)
             by_variable[evictee->first + lane] = evictee;
-        ARRAY_EACH (const Holding, holding, (*at)->holdings)
+        ARRAY_EACH (const SpillHolding, holding, (*at)->holdings)
             self->held[holding->region] -= MIN(self->held[holding->region], evictee->width);
         words += evictee->width;
     }
@@ -192,7 +192,7 @@ static uint32_t choose(Spiller *self, bool remakes, Evictee **by_variable) {
 // In one of the two ways, until no region holds more than `most` words. Returns how many went.
 static uint32_t evict(Compilation *compilation, size_t most, bool remakes) {
     size_t variables = compilation->ranges.count;
-    Spiller self = {compilation, NEW(Candidate, variables), NEW(VariableId, variables),
+    Spiller self = {compilation, NEW(SpillCandidate, variables), NEW(VariableId, variables),
                     NEW(size_t, compilation->regions.count), most};
     Evictee **by_variable = NEW(Evictee *, variables);
     survey(&self);

@@ -22,34 +22,34 @@ unsigned paths_parting(PathSet a, PathSet b) {
 typedef struct {
     DagId node;
     bool is_negated;
-} Condition;
+} PathTest;
 
-static Condition negated(Condition condition) {
-    return (Condition){condition.node, !condition.is_negated};
+static PathTest negated(PathTest condition) {
+    return (PathTest){condition.node, !condition.is_negated};
 }
 
-static Condition taken_condition(DagBuilder *builder, DagId test) {
+static PathTest taken_condition(DagBuilder *builder, DagId test) {
     DagNode node = *node_at(&builder->dag, test);
     if (node.op == OP_XOR && node_is_boolean(&builder->dag, node.args[0]) &&
         node_equals(&builder->dag, node.args[1], 1))
-        return (Condition){node.args[0], true};
+        return (PathTest){node.args[0], true};
     if (range_max(node.range) <= 1)
-        return (Condition){test, false};
-    return (Condition){node.op == OP_XOR ? build_binary(builder, OP_EQ, node.args[0], node.args[1])
+        return (PathTest){test, false};
+    return (PathTest){node.op == OP_XOR ? build_binary(builder, OP_EQ, node.args[0], node.args[1])
                                          : build_with_constant(builder, OP_EQ, test, 0),
                        true};
 }
 
 // One operation, whichever are negated: `!a && b` is `a < b`.
-static Condition both(DagBuilder *builder, Condition a, Condition b) {
+static PathTest both(DagBuilder *builder, PathTest a, PathTest b) {
     if (a.is_negated == b.is_negated)
-        return (Condition){build_binary(builder, a.is_negated ? OP_OR : OP_AND, a.node, b.node),
+        return (PathTest){build_binary(builder, a.is_negated ? OP_OR : OP_AND, a.node, b.node),
                            a.is_negated};
-    return a.is_negated ? (Condition){build_binary(builder, OP_LT, a.node, b.node), false}
+    return a.is_negated ? (PathTest){build_binary(builder, OP_LT, a.node, b.node), false}
                         : both(builder, b, a);
 }
 
-static Condition either(DagBuilder *builder, Condition a, Condition b) {
+static PathTest either(DagBuilder *builder, PathTest a, PathTest b) {
     return negated(both(builder, negated(a), negated(b)));
 }
 
@@ -61,14 +61,14 @@ static PathSet given(PathSet paths, unsigned branch, bool is_taken) {
 
 // Holds on the ways `on`, and fails on the ways `off`; there are some of each, and only the first
 // `count` branches tell them apart. Splitting at the last lets nested guards share the outer ones.
-static Condition separate(DagBuilder *builder, const PathBranches *branches, unsigned count,
+static PathTest separate(DagBuilder *builder, const PathBranches *branches, unsigned count,
                           PathSet on, PathSet off) {
     unsigned parting = paths_parting(on, off), branch = (parting ? parting : count) - 1;
     PathSet ons[2] = {given(on, branch, false), given(on, branch, true)};
     PathSet offs[2] = {given(off, branch, false), given(off, branch, true)};
     if (!parting && !((ons[0] | ons[1]) & (offs[0] | offs[1])))
         return separate(builder, branches, branch, ons[0] | ons[1], offs[0] | offs[1]);
-    Condition goes[2];
+    PathTest goes[2];
     goes[1] = taken_condition(builder, branches->tests[branch]);
     goes[0] = negated(goes[1]);
     if (parting)
@@ -84,7 +84,7 @@ static Condition separate(DagBuilder *builder, const PathBranches *branches, uns
     // The part for one way may hold on the other too, and then needs no test of this branch.
     bool way = !(ons[1] & offs[0]);
     PathSet part = ons[way] & offs[!way] ? on & ~where_taken[branch] : ons[way];
-    Condition first = separate(builder, branches, count, part, off);
+    PathTest first = separate(builder, branches, count, part, off);
     return either(builder, first, separate(builder, branches, count, on & ~part, off));
 }
 
@@ -92,7 +92,7 @@ DagId build_path_choice(DagBuilder *builder, const PathBranches *branches, PathS
                         PathSet b_paths, DagId b) {
     if (!a_paths || !b_paths || a == b)
         return a_paths ? a : b;
-    Condition is_a = separate(builder, branches, branches->count, a_paths, b_paths);
+    PathTest is_a = separate(builder, branches, branches->count, a_paths, b_paths);
     DagId test =
         node_at(&builder->dag, a)->is_vector ? build_broadcast(builder, is_a.node) : is_a.node;
     return build_select(builder, test, is_a.is_negated ? b : a, is_a.is_negated ? a : b);

@@ -70,10 +70,10 @@ bool gaps_can_be_tested(const LoopBody *body) {
 typedef struct {
     DagId first;
     uint32_t stride;
-} Sweep;
+} AccessSweep;
 
 // For equal strides: whether `later` comes to a word of `store` from `least` iterations after it.
-static DagId build_catches_up(Stitcher *code, Sweep store, Sweep later, uint32_t least,
+static DagId build_catches_up(Stitcher *code, AccessSweep store, AccessSweep later, uint32_t least,
                               DagId iterations) {
     DagBuilder *builder = &code->builder;
     bool falls = (int32_t)store.stride < 0;
@@ -87,14 +87,14 @@ static DagId build_catches_up(Stitcher *code, Sweep store, Sweep later, uint32_t
                         build_is_zero(builder, build_with_constant(builder, OP_MOD, gap, step)));
 }
 
-static DagId build_end(Stitcher *code, Sweep sweep, bool is_highest, DagId iterations) {
+static DagId build_end(Stitcher *code, AccessSweep sweep, bool is_highest, DagId iterations) {
     return ((int32_t)sweep.stride < 0) == is_highest
                ? sweep.first
                : build_scaled_sum(&code->builder, stitch_offset(code, iterations, -1U),
                                   sweep.stride, sweep.first);
 }
 
-static DagId build_is_below(Stitcher *code, Sweep a, Sweep b, DagId iterations) {
+static DagId build_is_below(Stitcher *code, AccessSweep a, AccessSweep b, DagId iterations) {
     DagId highest = build_end(code, a, true, iterations);
     return build_binary(&code->builder, OP_LT, highest, build_end(code, b, false, iterations));
 }
@@ -102,8 +102,8 @@ static DagId build_is_below(Stitcher *code, Sweep a, Sweep b, DagId iterations) 
 static DagId build_meets(Stitcher *code, const LoopBody *body, const DagId *steady,
                          const DagNode *store, const DagNode *other, DagId iterations) {
     DagBuilder *builder = &code->builder;
-    Sweep a = {steady[store->args[0]], body->nodes[store->args[0]].stride};
-    Sweep b = {steady[other->args[0]], body->nodes[other->args[0]].stride};
+    AccessSweep a = {steady[store->args[0]], body->nodes[store->args[0]].stride};
+    AccessSweep b = {steady[other->args[0]], body->nodes[other->args[0]].stride};
     const ScalarSum *x = &body->forms[store->args[0]], *y = &body->forms[other->args[0]];
     if (!sums_compare_terms(x, y)) { // so that the gap is a constant
         a.first = build_constant(builder, x->offset, false);

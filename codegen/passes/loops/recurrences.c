@@ -15,7 +15,7 @@ typedef struct {
     DagId node, input;
     DagId twin;   // for a load: the one that reads where it will if the variable changes
     DagId append; // or else the store that writes there
-} Follower;
+} KeptValue;
 
 // Which argument of the select that sets an input's variable is the input itself, or 0.
 static unsigned kept_side(const LoopBody *body, DagId input) {
@@ -55,7 +55,7 @@ static bool is_twin(const LoopBody *body, DagId address, DagId twin, DagId input
     return cancels;
 }
 
-static bool find_twin(const LoopBody *body, const Stamps *stored, Follower *found) {
+static bool find_twin(const LoopBody *body, const Stamps *stored, KeptValue *found) {
     const DagNode *load = node_at(&body->dag, found->node);
     const ScalarSum *address = &body->forms[load->args[0]];
     if (load->op != OP_LOAD || load->is_vector || stamps_highest(stored, load->memory))
@@ -66,7 +66,7 @@ static bool find_twin(const LoopBody *body, const Stamps *stored, Follower *foun
         for (DagId id = 1; side && id < body->dag.nodes.count; id++) {
             const DagNode *twin = node_at(&body->dag, id);
             DagId other = node_at(&body->dag, body_source(body, term->node, &lane))->args[3 - side];
-            *found = (Follower){found->node, term->node, id, 0};
+            *found = (KeptValue){found->node, term->node, id, 0};
             if (twin->op == OP_LOAD && !twin->is_vector &&
                 !memcmp(&twin->memory, &load->memory, sizeof load->memory) &&
                 is_twin(body, load->args[0], twin->args[0], term->node, other))
@@ -88,7 +88,7 @@ static bool counts_store(const Dag *dag, DagId id, const DagNode *store) {
 }
 
 // Whether the node loads the last word of a list that one later store appends to.
-static bool find_append(const LoopBody *body, Follower *found) {
+static bool find_append(const LoopBody *body, KeptValue *found) {
     const Dag *dag = &body->dag;
     const DagNode *load = node_at(dag, found->node);
     DagId step, append = 0;
@@ -103,20 +103,20 @@ static bool find_append(const LoopBody *body, Follower *found) {
             return false;
         append = id;
     }
-    *found = (Follower){.node = found->node,
+    *found = (KeptValue){.node = found->node,
                         .input = body_creeping_input(body, load->args[0], &step),
                         .append = append};
     return append;
 }
 
-static bool find_follower(const LoopBody *body, Follower *found) {
+static bool find_follower(const LoopBody *body, KeptValue *found) {
     VariableValues written = {0};
     Stamps stored = {0};
     note_writes(&body->dag, &written, &stored);
     bool is_found = false;
     for (DagId id = 1; id < body->dag.nodes.count && !is_found; id++) {
         const DagNode *node = node_at(&body->dag, id);
-        *found = (Follower){id, node->args[0], 0, 0};
+        *found = (KeptValue){id, node->args[0], 0, 0};
         is_found = (node->op == OP_ADD && is_carried(body, node->args[0]) &&
                     node_equals(&body->dag, node->args[1], TOP_BIT) &&
                     node_at(&body->dag, body->nodes[id].users[0])->op == OP_LT) ||
@@ -128,7 +128,7 @@ static bool find_follower(const LoopBody *body, Follower *found) {
 }
 
 // The follower's value in the next iteration.
-static DagId build_next(const LoopBody *body, const Follower *follower, Stitcher *code,
+static DagId build_next(const LoopBody *body, const KeptValue *follower, Stitcher *code,
                         const DagId *ids) {
     if (follower->append) {
         const DagNode *store = node_at(&body->dag, follower->append);
@@ -148,7 +148,7 @@ static DagId build_next(const LoopBody *body, const Follower *follower, Stitcher
 }
 
 static void write_recast(Compilation *compilation, CfgId id, const LoopBody *body,
-                         const Follower *follower) {
+                         const KeptValue *follower) {
     const Dag *dag = &body->dag;
     VariableId kept = add_variables(compilation, 1), own = node_at(dag, follower->input)->number;
     LoopWriter writer = writer_start(compilation, id);
@@ -180,7 +180,7 @@ bool recast_recurrence(Compilation *compilation, CfgId loop) {
     if (region->dag.nodes.count > MAX_RECAST_NODES)
         return false;
     LoopBody body = body_analyse(&region->dag);
-    Follower follower;
+    KeptValue follower;
     bool is_found = body.test.kind && find_follower(&body, &follower);
     if (is_found)
         write_recast(compilation, loop, &body, &follower);

@@ -37,16 +37,16 @@ typedef struct {
     Lookahead lookahead;
     uint32_t sizes[MAX_SIZES];
     unsigned size_count;
-} Scan;
+} ScanLoop;
 
 // A block's work and the test of the next. Returns the test that goes round again.
-static DagId write_turn(const Scan *self, Stitcher *code, uint32_t size) {
+static DagId write_turn(const ScanLoop *self, Stitcher *code, uint32_t size) {
     lookahead_write_work(&self->lookahead, code, size);
     return build_is_zero(&code->builder, lookahead_write_test(&self->lookahead, code, size));
 }
 
 // For each iteration. Infinite if the block is too large.
-static double block_cycles(const Scan *self, uint32_t size) {
+static double block_cycles(const ScanLoop *self, uint32_t size) {
     Stitcher code = stitch_start(self->compilation, self->loop.head, true);
     Dag turn = stitch_finish(&code, write_turn(self, &code, size));
     double cycles = INFINITY;
@@ -60,7 +60,7 @@ static double block_cycles(const Scan *self, uint32_t size) {
     return cycles / size;
 }
 
-static void choose_sizes(Scan *self) {
+static void choose_sizes(ScanLoop *self) {
     bool is_inner = self->compilation->regions.items[self->loop.head].loop_depth > 1;
     // Only a walk through memory is likely to be long, and a test that gathers is slow to fail.
     if (!self->lookahead.streams.count || (is_inner && self->lookahead.gathers))
@@ -91,7 +91,7 @@ static void choose_sizes(Scan *self) {
 }
 
 // Adds a copy of the path's regions, which goes on to `after`, or else round again.
-static void copy_path(const Scan *self, CfgId after) {
+static void copy_path(const ScanLoop *self, CfgId after) {
     Compilation *compilation = self->compilation;
     CfgId first = (CfgId)compilation->regions.count;
     for (unsigned i = 0; i < self->path.count; i++) {
@@ -108,7 +108,7 @@ static void copy_path(const Scan *self, CfgId after) {
 }
 
 // Writes from the open region on, and leaves open the one that follows the last failure.
-static void write_blocks(const Scan *self, LoopWriter *writer) {
+static void write_blocks(const ScanLoop *self, LoopWriter *writer) {
     Stitcher *code = &writer->code;
     CfgId failures[MAX_SIZES];
     unsigned largest = self->size_count - 1;
@@ -133,7 +133,7 @@ static void write_blocks(const Scan *self, LoopWriter *writer) {
 }
 
 // The head's number stays at the front, so that all that led to the loop leads to the first copy.
-static void write_scan(const Scan *self) {
+static void write_scan(const ScanLoop *self) {
     Compilation *compilation = self->compilation;
     Cfg *regions = &compilation->regions;
     CfgId head = self->loop.head;
@@ -174,7 +174,7 @@ static bool skips_loop(const Cfg *regions, const LoopPath *path, CfgLoop loop, c
 }
 
 static bool scan_loop(Compilation *compilation, CfgLoop loop, const CfgId *ends) {
-    Scan self = {.compilation = compilation, .loop = loop};
+    ScanLoop self = {.compilation = compilation, .loop = loop};
     VariableId first_new = (VariableId)compilation->ranges.count;
     const LoopNotes *notes = &compilation->regions.items[loop.head].loop;
     if (!notes->is_fallback && !notes->lanes && !is_counted(&compilation->regions, loop) &&

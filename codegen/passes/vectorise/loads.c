@@ -9,7 +9,7 @@ typedef struct {
     ARRAY(DagId) sorted; // the scalar loads by address, or else the scalar work by content
     ARRAY(ScalarGroup) groups;
     uint32_t *group_of; // by node, from 1
-} Follower;
+} LoadFollower;
 
 static const ScalarSum *address_of(const Vectoriser *self, DagId load) {
     return &self->forms[node_at(self->rewrite.old, load)->args[0]];
@@ -34,13 +34,13 @@ static int compare_work(const void *first, const void *second, void *dag) {
     return order ? order : (a > b) - (a < b);
 }
 
-static void add_group(Follower *self, ScalarGroup group) {
+static void add_group(LoadFollower *self, ScalarGroup group) {
     ARRAY_PUSH(self->groups, group);
     for (unsigned lane = 0; lane < VLEN; lane++)
         self->group_of[group.lanes[lane]] = (uint32_t)self->groups.count;
 }
 
-static void group_loads(Follower *self) {
+static void group_loads(LoadFollower *self) {
     Vectoriser *vectoriser = &self->vectoriser;
     platform_sort(self->sorted.items, self->sorted.count, sizeof(DagId), compare_loads, vectoriser);
     ScalarGroup group;
@@ -56,7 +56,7 @@ static void group_loads(Follower *self) {
 }
 
 // The node that does just that work, or 0.
-static DagId find_work(const Follower *self, const DagNode *wanted) {
+static DagId find_work(const LoadFollower *self, const DagNode *wanted) {
     for (size_t low = 0, high = self->sorted.count; low < high;) {
         size_t middle = (low + high) / 2;
         DagId id = self->sorted.items[middle];
@@ -70,7 +70,7 @@ static DagId find_work(const Follower *self, const DagNode *wanted) {
 
 // Groups a node with those that do the same to the other lanes of the arguments that `stepped`
 // marks. The other arguments are the same for all. Returns whether there are such nodes.
-static bool group_with_peers(Follower *self, DagId id, unsigned stepped) {
+static bool group_with_peers(LoadFollower *self, DagId id, unsigned stepped) {
     const DagNode *node = node_at(self->vectoriser.rewrite.old, id);
     ScalarGroup group = {{id}};
     for (unsigned lane = 1; lane < VLEN; lane++) {
@@ -86,7 +86,7 @@ static bool group_with_peers(Follower *self, DagId id, unsigned stepped) {
     return true;
 }
 
-static void group_work(Follower *self, DagId id) {
+static void group_work(LoadFollower *self, DagId id) {
     const DagNode *node = node_at(self->vectoriser.rewrite.old, id);
     unsigned firsts = 0; // the arguments that are the first lanes of groups
     for (unsigned i = 0; i < node->arg_count; i++) {
@@ -102,7 +102,7 @@ static bool is_scalar_work(const DagNode *node) {
 }
 
 // Returns whether any holds more than loads.
-static bool find_groups(Follower *self, const Dag *dag) {
+static bool find_groups(LoadFollower *self, const Dag *dag) {
     EACH_NODE (id, dag)
         if (node_at(dag, id)->op == OP_LOAD && !node_at(dag, id)->is_vector)
             ARRAY_PUSH(self->sorted, id);
@@ -123,7 +123,7 @@ static bool find_groups(Follower *self, const Dag *dag) {
 }
 
 Dag vectorise_from_loads(const Dag *dag) {
-    Follower self = {.vectoriser = vectoriser_start(dag),
+    LoadFollower self = {.vectoriser = vectoriser_start(dag),
                      .group_of = NEW(uint32_t, dag->nodes.count)};
     bool has_any = find_groups(&self, dag);
     uint8_t *copied = NEW(uint8_t, self.groups.count + 1); // lanes, by group
