@@ -63,7 +63,7 @@ static const char *const wild_statements[] = {
     "p[i] = p[i + L] + V;",
     "p[V & 7]++;",
     "if (T) q[length] += V;",
-    "if (few[2] == 1 && T) p[few[2] * 100000 - 99999]++;",
+    "if (few[2] == 1 && (T)) p[few[2] * 100000 - 99999]++;",
     "if (few[i] >= 1 && few[i] < L || a[i] < C || a[i] > C) S",
     "u = few[i] * 3 > D && few[i] * 3 > D || few[i] * 3 <= D && few[i] * 3 >= D;",
     "{ s = s * C + V; q[i] = s; }",
@@ -182,8 +182,8 @@ static const char *const gaps[] = {
     "H p[2 * i + G] = p[i + G] + p[400 - i];",
     "H if (T) p[400 - i - few[3]] = p[400 - i - few[4] * L];",
     "for (word r = 0; r <= few[6]; r++) H p[48 * r + i] += p[48 * few[r] + i + D];",
-    "for (word h = 1; h < length; h *= 2) for (word i = 0; i < h; i++) { p[i] += p[i + h]; p[i + "
-    "h] = p[i] ^ V; }",
+    "for (word h = 1; h < #; h *= 2) for (word i = 0; i < h; i++) { p[i] ^= p[i + h]; p[i + h]++; "
+    "}",
     "for (word h = 16; h; h /= 2) for (word r = 0; r < 32; r += 2 * h) for (word i = r; i < r + h; "
     "i++) { u = p[i + h] * a[h + r]; p[i + h] = (p[i] - u) >> 1; p[i] = (p[i] + u) >> 1; }"};
 static const char *const gap_sizes[] = {"few[D]",          "few[D] * L", "few[D] * 30", "length",

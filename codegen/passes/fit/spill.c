@@ -23,9 +23,9 @@ typedef struct {
 typedef struct {
     Compilation *compilation;
     SpillCandidate *candidates; // by first variable
-    VariableId *first_of;  // by variable
-    size_t *held;          // by region: the words that it still holds
-    size_t most;           // that one should
+    VariableId *first_of;       // by variable
+    size_t *held;               // by region: the words that it still holds
+    size_t most;                // that one should
 } Spiller;
 
 #define EACH_MENTION(node, region)                                                                 \
@@ -147,7 +147,8 @@ static bool would_relieve(const Spiller *self, const SpillCandidate *candidate) 
 }
 
 static int compare_candidates(const void *first, const void *second) {
-    const SpillCandidate *a = *(SpillCandidate *const *)first, *b = *(SpillCandidate *const *)second;
+    const SpillCandidate *a = *(SpillCandidate *const *)first,
+                         *b = *(SpillCandidate *const *)second;
     double x = a->weight / a->evictee.width, y = b->weight / b->evictee.width;
     return x != y ? (x > y) - (x < y) : (a < b) - (a > b);
 }

@@ -36,15 +36,15 @@ static PathTest taken_condition(DagBuilder *builder, DagId test) {
     if (range_max(node.range) <= 1)
         return (PathTest){test, false};
     return (PathTest){node.op == OP_XOR ? build_binary(builder, OP_EQ, node.args[0], node.args[1])
-                                         : build_with_constant(builder, OP_EQ, test, 0),
-                       true};
+                                        : build_with_constant(builder, OP_EQ, test, 0),
+                      true};
 }
 
 // One operation, whichever are negated: `!a && b` is `a < b`.
 static PathTest both(DagBuilder *builder, PathTest a, PathTest b) {
     if (a.is_negated == b.is_negated)
         return (PathTest){build_binary(builder, a.is_negated ? OP_OR : OP_AND, a.node, b.node),
-                           a.is_negated};
+                          a.is_negated};
     return a.is_negated ? (PathTest){build_binary(builder, OP_LT, a.node, b.node), false}
                         : both(builder, b, a);
 }
@@ -62,7 +62,7 @@ static PathSet given(PathSet paths, unsigned branch, bool is_taken) {
 // Holds on the ways `on`, and fails on the ways `off`; there are some of each, and only the first
 // `count` branches tell them apart. Splitting at the last lets nested guards share the outer ones.
 static PathTest separate(DagBuilder *builder, const PathBranches *branches, unsigned count,
-                          PathSet on, PathSet off) {
+                         PathSet on, PathSet off) {
     unsigned parting = paths_parting(on, off), branch = (parting ? parting : count) - 1;
     PathSet ons[2] = {given(on, branch, false), given(on, branch, true)};
     PathSet offs[2] = {given(off, branch, false), given(off, branch, true)};

@@ -104,8 +104,8 @@ static bool find_append(const LoopBody *body, KeptValue *found) {
         append = id;
     }
     *found = (KeptValue){.node = found->node,
-                        .input = body_creeping_input(body, load->args[0], &step),
-                        .append = append};
+                         .input = body_creeping_input(body, load->args[0], &step),
+                         .append = append};
     return append;
 }
 

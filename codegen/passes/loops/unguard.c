@@ -22,13 +22,41 @@ static bool stays_in_range(const GuardedLoop *loop, const DagNode *access, DagId
            MAX(first, last) + node_width(access) <= access->memory.end;
 }
 
-// The same address if the access may use it, and otherwise some other that it may.
-static DagId build_in_range(DagBuilder *builder, const DagNode *access, DagId address) {
-    MemoryRange words = access->memory;
-    DagId index = build_with_constant(builder, OP_SUB, address, words.start);
-    index = build_with_constant(builder, OP_MOD, index,
-                                words.end - words.start + 1 - node_width(access));
-    return build_with_constant(builder, OP_ADD, index, words.start);
+// The access on the new graph's arguments, but for its address. `*present` gets what that holds.
+static DagNode unguarded(Rewrite *rewrite, DagId id, DagId address, DagId *present) {
+    const DagNode *old = node_at(rewrite->old, id);
+    DagNode access = rewrite_args(rewrite, id);
+    DagId test = rewritten(rewrite, node_at(rewrite->old, old->args[0])->args[0]);
+    *present = build_load(&rewrite->builder, address, access.is_vector, access.memory);
+    access.args[0] = address;
+    if (access.op == OP_STORE)
+        access.args[1] =
+            build_guarded_value(&rewrite->builder, test, access_guarded_arm(rewrite->old, old),
+                                access.args[1], *present);
+    return access;
+}
+
+DagId rewrite_unguarded(Rewrite *rewrite, DagId id, DagId address) {
+    DagId present;
+    DagNode access = unguarded(rewrite, id, address, &present);
+    return access.op == OP_LOAD ? present : build(&rewrite->builder, access);
+}
+
+// An address out of range is one that is not wanted, by this guard or by another within it. It is
+// brought within range, where a store puts back what it finds.
+static DagId rewrite_within_range(Rewrite *rewrite, DagId id, DagId address) {
+    DagBuilder *builder = &rewrite->builder;
+    const DagNode *old = node_at(rewrite->old, id);
+    uint32_t places = old->memory.end - old->memory.start + 1 - node_width(old);
+    DagId index = build_with_constant(builder, OP_SUB, address, old->memory.start), present;
+    DagId sound = build_with_constant(
+        builder, OP_ADD, build_with_constant(builder, OP_MOD, index, places), old->memory.start);
+    DagNode access = unguarded(rewrite, id, sound, &present);
+    if (access.op == OP_LOAD)
+        return present;
+    access.args[1] = build_guarded_value(
+        builder, build_with_constant(builder, OP_LT, index, places), 1, access.args[1], present);
+    return build(builder, access);
 }
 
 static DagId drop_guard(Rewrite *rewrite, DagId id, void *context) {
@@ -39,8 +67,7 @@ static DagId drop_guard(Rewrite *rewrite, DagId id, void *context) {
         old->memory.start + node_width(old) > old->memory.end)
         return 0;
     if (loop->body.nodes[address].motion == MOTION_FIXED)
-        return rewrite_unguarded(
-            rewrite, id, build_in_range(&rewrite->builder, old, rewritten(rewrite, address)));
+        return rewrite_within_range(rewrite, id, rewritten(rewrite, address));
     return old->op == OP_LOAD && stays_in_range(loop, old, address)
                ? rewrite_unguarded(rewrite, id, rewritten(rewrite, address))
                : 0;
@@ -61,17 +88,4 @@ bool drop_idle_guards(Compilation *compilation, CfgId id) {
     stitch_abandon(&loop.entry);
     body_free(&loop.body);
     return false;
-}
-
-DagId rewrite_unguarded(Rewrite *rewrite, DagId id, DagId address) {
-    DagNode access = rewrite_args(rewrite, id),
-            guard = *node_at(rewrite->old, node_at(rewrite->old, id)->args[0]);
-    DagId present = build_load(&rewrite->builder, address, access.is_vector, access.memory);
-    if (access.op == OP_LOAD)
-        return present;
-    unsigned arm = access_guarded_arm(rewrite->old, node_at(rewrite->old, id));
-    access.args[0] = address;
-    access.args[1] = build_guarded_value(&rewrite->builder, rewritten(rewrite, guard.args[0]), arm,
-                                         access.args[1], present);
-    return build(&rewrite->builder, access);
 }

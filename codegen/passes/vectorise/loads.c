@@ -124,7 +124,7 @@ static bool find_groups(LoadFollower *self, const Dag *dag) {
 
 Dag vectorise_from_loads(const Dag *dag) {
     LoadFollower self = {.vectoriser = vectoriser_start(dag),
-                     .group_of = NEW(uint32_t, dag->nodes.count)};
+                         .group_of = NEW(uint32_t, dag->nodes.count)};
     bool has_any = find_groups(&self, dag);
     uint8_t *copied = NEW(uint8_t, self.groups.count + 1); // lanes, by group
     for (DagId id = 1; id < dag->nodes.count && has_any; id++) {

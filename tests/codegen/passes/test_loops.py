@@ -41,6 +41,11 @@ class Loops(CliTest):
             with self.subTest(loop):
                 self.cycles(loop, "random(40)", "--runs", 400)
 
+    def test_a_fixed_address_behind_two_guards_is_left_alone_where_either_fails(self):
+        loop = """word at = x[0]; for (word i = 0; i < length; i++) if (x[i] & 1)
+            for (word j = 0; j < 2; j++) if (at == j + 7) y[at + j] = i;"""
+        self.cycles(loop, "random(40)", "--runs", 100)
+
     def test_short_iterations_overlap(self):
         for loop in SUM, MAP, MAP.replace("x[i]", "y[i]"):
             self.assertLess(self.cycles(loop, 200), 200 / 3)
