@@ -189,7 +189,7 @@ static void add_op(GraphBuilder *builder, OpId id) {
 }
 
 static Adjacency reversed(Adjacency from, uint32_t count) {
-    Adjacency to = {NEW(uint32_t, count + 2), NEW(Edge, from.first[count])};
+    Adjacency to = {NEW(uint32_t, count + 2), NEW(Edge, from.first[count] + SPARE_EDGES)};
     for (uint32_t i = 0; i < from.first[count]; i++)
         to.first[edge_node(from.edges[i]) + 2]++;
     for (NodeId node = 0; node < count; node++)
@@ -211,7 +211,6 @@ static void builder_start(GraphBuilder *builder, const Ir *ir) {
     builder->region_states = NEW(RegionState, builder->regions.count);
     for (RegionId region = 0; region < builder->regions.count; region++)
         builder->region_states[region].last_store = IR_NONE;
-    ARRAY_RESERVE(builder->edges, 1);
 }
 
 // Frees all but what the graph takes over.
@@ -234,6 +233,7 @@ void graph_build(Graph *graph, const Ir *ir) {
     for (OpId id = 0; id < ir->ops.count; id++)
         add_op(&builder, id);
     ARRAY_PUSH(builder.first, (uint32_t)builder.edges.count);
+    ARRAY_RESERVE(builder.edges, builder.edges.count + SPARE_EDGES);
     builder_finish(&builder);
 
     *graph = (Graph){.ir = ir, .nodes = builder.nodes.items, .count = builder.nodes.count};

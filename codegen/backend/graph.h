@@ -36,6 +36,9 @@ typedef struct {
     Edge *edges;
 } Adjacency;
 
+// May be read past the last, so that the edges of most nodes are copied in one move.
+enum { SPARE_EDGES = 8 };
+
 typedef enum { FORWARD, BACKWARD } Direction;
 
 typedef struct {

@@ -1,46 +1,59 @@
+// A wrongly predicted branch costs as much as placing a node does, so the common path has few: the
+// successors of all of a cycle's nodes are released together, when it ends.
 #include "codegen/backend/schedule.h"
 
-#include <string.h>
-
-// A node's place in the priority order, times UNIT_COUNT, plus its unit: the smallest goes first.
-typedef uint32_t Rank;
-#define NO_RANK UINT32_MAX
-
-// The ready nodes of one unit, as a bit for each place, under a bit for each word that is not zero.
-typedef struct {
-    uint64_t *places, *words;
-    uint32_t count;
-    Rank head;
-    Rank closed;  // NO_RANK once the unit can take no more in this cycle, or else 0
-    Rank offered; // the head, unless closed
-} ReadyQueue;
+#include "codegen/backend/ready.h"
 
 typedef struct {
     uint32_t waiting_for; // how many nodes
-    uint32_t earliest;    // cycle
     Rank rank;
-    LaneMask lanes_left;
-} NodeState;
+} NodeWait;
+
+// What is left of a node to issue.
+typedef struct {
+    _Alignas(uint64_t) uint8_t unit; // Unit
+    LaneMask lanes;
+    uint8_t engines[2]; // the one that it prefers, and the one that it takes when that is full
+    uint8_t needs[2];   // of the slots of each
+    bool frees_at_once; // some successor may share its cycle
+} NodeWork;
+
+typedef struct {
+    NodeWait wait;
+    NodeWork work;
+} NodeStart;
+
+// A byte for each engine, and one for ENGINE_COUNT that never runs out, so that all fit a register.
+typedef uint64_t FreeSlots;
+_Static_assert(ENGINE_COUNT < sizeof(FreeSlots) && MAX_ENGINE_SLOTS <= UINT8_MAX, "a byte each");
 
 struct Scheduler {
     const Graph *graph;
-    Machine machine;
-    NodeState *initial[2]; // by Direction
-    NodeState *states;
-    ReadyQueue queues[UNIT_COUNT];
-    Rank *next_cycle; // nodes that become ready when the cycle ends
-    uint32_t next_cycle_count;
+    FreeSlots all_slots;
+    NodeStart *starts[2]; // by Direction, and by node
+    NodeWait *waits;      // by node
+    NodeWork *work;       // by place
+    ReadySet ready;
 
     // Of the sweep.
+    const NodeId *order;
     Adjacency successors;
     Schedule *schedule;
 
     // Of the cycle.
-    uint32_t free_slots[ENGINE_COUNT + 1];
-    // By engine, the issues that could move to their other engine to make room.
-    uint32_t movable[ENGINE_COUNT][MAX_ENGINE_SLOTS];
-    uint32_t movable_count[ENGINE_COUNT];
+    uint32_t cycle;
+    size_t first_issue;
+    Edge *edges, *edges_end; // out of the nodes that it has completed
+    Rank *next, *next_end;   // nodes that become ready when it ends
 };
+
+static inline uint32_t free_on(FreeSlots slots, Engine engine) {
+    return (uint8_t)(slots >> 8 * engine);
+}
+
+static inline FreeSlots slots_on(Engine engine, uint32_t count) {
+    return (FreeSlots)count << 8 * engine;
+}
 
 void schedule_copy(Schedule *to, const Schedule *from) {
     ARRAY_RESERVE(to->issues, from->issues.count + 1);
@@ -55,127 +68,111 @@ void schedule_free(Schedule *schedule) {
     ARRAY_FREE(schedule->issues);
 }
 
+static NodeWork work_of(Unit unit, LaneMask lanes) {
+    uint8_t count = (uint8_t)lane_count(lanes);
+    switch (unit) {
+    case UNIT_ALU:
+        return (NodeWork){unit, lanes, {ENGINE_ALU, ENGINE_ALU}, .needs = {count, count}};
+    case UNIT_LANES:
+        return (NodeWork){unit, lanes, {ENGINE_VALU, ENGINE_ALU}, .needs = {1, count}};
+    case UNIT_CONSTANT:
+        return (NodeWork){unit, lanes, {ENGINE_FLOW, ENGINE_LOAD}, .needs = {1, 1}};
+    case UNIT_NONE:
+        return (NodeWork){unit, lanes, {ENGINE_COUNT, ENGINE_COUNT}, .needs = {0, 0}};
+    default:
+        return (NodeWork){unit, lanes, {unit, unit}, .needs = {1, 1}};
+    }
+}
+
+static NodeStart node_start(const Graph *graph, NodeId id, Direction direction) {
+    const GraphNode *node = &graph->nodes[id];
+    const uint32_t *first = graph->after[!direction].first;
+    NodeStart start = {{first[id + 1] - first[id], node->unit}, work_of(node->unit, node->lanes)};
+    EACH_EDGE (edge, graph->after[direction], id)
+        start.work.frees_at_once |= !edge_latency(*edge);
+    return start;
+}
+
 Scheduler *scheduler_new(const Graph *graph, const Machine *machine) {
     Scheduler *scheduler = NEW(Scheduler, 1);
-    scheduler->graph = graph;
-    scheduler->machine = *machine;
-    scheduler->states = NEW(NodeState, graph->count);
-    scheduler->next_cycle = NEW(Rank, graph->count + 1);
-    for (Direction direction = FORWARD; direction <= BACKWARD; direction++) {
-        const uint32_t *first = graph->after[!direction].first;
-        scheduler->initial[direction] = NEW(NodeState, graph->count);
+    *scheduler =
+        (Scheduler){.graph = graph,
+                    .all_slots = slots_on((Engine)ENGINE_COUNT, 1),
+                    .starts = {NEW(NodeStart, graph->count), NEW(NodeStart, graph->count)},
+                    .waits = NEW(NodeWait, graph->count),
+                    .work = NEW(NodeWork, graph->count),
+                    .ready = ready_new(graph->count),
+                    .edges = NEW(Edge, graph->after[FORWARD].first[graph->count] + SPARE_EDGES),
+                    .next = NEW(Rank, graph->count + 1)};
+    for (unsigned engine = 0; engine < ENGINE_COUNT; engine++)
+        scheduler->all_slots += slots_on(engine, machine->slots[engine]);
+    for (Direction direction = FORWARD; direction <= BACKWARD; direction++)
         for (NodeId node = 0; node < graph->count; node++)
-            scheduler->initial[direction][node] =
-                (NodeState){first[node + 1] - first[node], 0, graph->nodes[node].unit,
-                            graph->nodes[node].lanes};
-    }
-    for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
-        scheduler->queues[unit].places = NEW(uint64_t, graph->count / 64 + 1);
-        scheduler->queues[unit].words = NEW(uint64_t, graph->count / 64 / 64 + 1);
-        scheduler->queues[unit].head = NO_RANK;
-    }
+            scheduler->starts[direction][node] = node_start(graph, node, direction);
     return scheduler;
 }
 
 void scheduler_free(Scheduler *scheduler) {
     if (!scheduler)
         return;
-    for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
-        memory_free(scheduler->queues[unit].places);
-        memory_free(scheduler->queues[unit].words);
-    }
-    memory_free(scheduler->initial[FORWARD]);
-    memory_free(scheduler->initial[BACKWARD]);
-    memory_free(scheduler->states);
-    memory_free(scheduler->next_cycle);
+    memory_free(scheduler->starts[FORWARD]);
+    memory_free(scheduler->starts[BACKWARD]);
+    memory_free(scheduler->waits);
+    memory_free(scheduler->work);
+    ready_free(&scheduler->ready);
+    memory_free(scheduler->edges);
+    memory_free(scheduler->next);
     memory_free(scheduler);
 }
 
-static inline void enqueue(Scheduler *scheduler, Rank rank) {
-    uint32_t place = rank / UNIT_COUNT;
-    Unit unit = rank % UNIT_COUNT;
-    ReadyQueue *queue = &scheduler->queues[unit];
-    queue->places[place / 64] |= UINT64_C(1) << place % 64;
-    queue->words[place / 64 / 64] |= UINT64_C(1) << place / 64 % 64;
-    queue->count++;
-    queue->head = MIN(queue->head, rank);
-    queue->offered = queue->head | queue->closed;
-}
-
-// Takes the head off its unit's queue.
-static inline void dequeue(Scheduler *scheduler, Rank head) {
-    uint32_t word = head / UNIT_COUNT / 64;
-    Unit unit = head % UNIT_COUNT;
-    ReadyQueue *queue = &scheduler->queues[unit];
-    queue->places[word] &= queue->places[word] - 1;
-    uint32_t upper = word / 64;
-    queue->words[upper] &= ~((uint64_t)!queue->places[word] << word % 64);
-    if (!--queue->count) {
-        queue->offered = queue->head = NO_RANK;
-        return;
-    }
-    while (!queue->words[upper])
-        upper++;
-    word = upper * 64 + (uint32_t)__builtin_ctzll(queue->words[upper]);
-    uint32_t place = word * 64 + (uint32_t)__builtin_ctzll(queue->places[word]);
-    queue->offered = queue->head = place * UNIT_COUNT + unit;
-}
-
-// The most urgent ready node of a unit that is still open.
-static inline Rank first_rank(const Scheduler *scheduler) {
-    Rank first = NO_RANK;
-    for (Unit unit = 0; unit < UNIT_COUNT; unit++)
-        first = MIN(first, scheduler->queues[unit].offered);
-    return first;
-}
-
-static inline uint32_t slots_taken(Engine engine, LaneMask lanes) {
-    return engine == ENGINE_ALU ? lane_count(lanes) : 1;
-}
-
-// Frees a slot of a full engine by moving an issue of this cycle to its other engine.
-static bool make_room(Scheduler *scheduler, Engine engine) {
-    static const Engine other_engine[ENGINE_COUNT] = {
-        [ENGINE_VALU] = ENGINE_ALU, [ENGINE_LOAD] = ENGINE_FLOW, [ENGINE_FLOW] = ENGINE_LOAD};
-    uint32_t *count = &scheduler->movable_count[engine];
-    if (!*count)
-        return false;
-    Issue *issue = &scheduler->schedule->issues.items[scheduler->movable[engine][*count - 1]];
+// Frees a slot of a full engine, if it can, by moving an issue of this cycle to its other engine.
+static inline FreeSlots make_room(Scheduler *scheduler, FreeSlots slots, Engine engine) {
+    // Alu and store have no other, and are given as their own.
+    static const Engine other_engine[ENGINE_COUNT] = {[ENGINE_ALU] = ENGINE_ALU,
+                                                      [ENGINE_VALU] = ENGINE_ALU,
+                                                      [ENGINE_LOAD] = ENGINE_FLOW,
+                                                      [ENGINE_STORE] = ENGINE_STORE,
+                                                      [ENGINE_FLOW] = ENGINE_LOAD};
     Engine other = other_engine[engine];
-    uint32_t needed = slots_taken(other, issue->lanes);
-    if (scheduler->free_slots[other] < needed)
-        return false;
-    scheduler->free_slots[other] -= needed;
-    scheduler->free_slots[engine]++;
-    issue->engine = other;
-    --*count;
-    return true;
-}
-
-static inline Engine choose_engine(const Scheduler *scheduler, Unit unit) {
-    switch (unit) {
-    case UNIT_LANES:
-        return scheduler->free_slots[ENGINE_VALU] ? ENGINE_VALU : ENGINE_ALU;
-    case UNIT_CONSTANT:
-        return scheduler->free_slots[ENGINE_FLOW] ? ENGINE_FLOW : ENGINE_LOAD;
-    case UNIT_NONE:
-        return (Engine)ENGINE_COUNT;
-    default:
-        return (Engine)unit;
+    if (!free_on(slots, other))
+        return slots;
+    Issue *issues = scheduler->schedule->issues.items;
+    for (size_t i = scheduler->schedule->issues.count; i-- > scheduler->first_issue;) {
+        Unit unit = scheduler->graph->nodes[issues[i].node].unit;
+        if (issues[i].engine != engine || (unit != UNIT_LANES && unit != UNIT_CONSTANT))
+            continue;
+        uint32_t needed = other == ENGINE_ALU ? lane_count(issues[i].lanes) : 1;
+        if (free_on(slots, other) < needed)
+            break;
+        issues[i].engine = other;
+        return slots - slots_on(other, needed) + slots_on(engine, 1);
     }
+    return slots;
 }
 
-static inline void release_successors(Scheduler *scheduler, NodeId node, uint32_t cycle) {
+// Leaves its edges for the end of the cycle.
+static inline void note_edges(Scheduler *scheduler, NodeId node) {
+    const Edge *edges = scheduler->successors.edges + scheduler->successors.first[node];
+    uint32_t count = scheduler->successors.first[node + 1] - scheduler->successors.first[node];
+    if (count <= SPARE_EDGES)
+        memcpy(scheduler->edges_end, edges, SPARE_EDGES * sizeof(Edge));
+    else
+        memcpy(scheduler->edges_end, edges, count * sizeof(Edge));
+    scheduler->edges_end += count;
+}
+
+// Whether that has made any successor ready in this cycle.
+static inline bool release_at_once(Scheduler *scheduler, NodeId node) {
+    bool has_any = false;
     EACH_EDGE (edge, scheduler->successors, node) {
-        NodeState *state = &scheduler->states[edge_node(*edge)];
-        state->earliest = MAX(state->earliest, cycle + edge_latency(*edge));
-        bool is_ready = !--state->waiting_for;
-        // Written whether or not it is kept, which spares an unpredictable branch.
-        scheduler->next_cycle[scheduler->next_cycle_count] = state->rank;
-        scheduler->next_cycle_count += is_ready & (state->earliest > cycle);
-        if (is_ready & (state->earliest <= cycle))
-            enqueue(scheduler, state->rank);
+        NodeWait *wait = &scheduler->waits[edge_node(*edge)];
+        wait->waiting_for -= !edge_latency(*edge);
+        if (!wait->waiting_for) {
+            ready_add(&scheduler->ready, wait->rank);
+            has_any = true;
+        }
     }
+    return has_any;
 }
 
 static LaneMask lowest_lanes(LaneMask lanes, uint32_t count) {
@@ -185,59 +182,100 @@ static LaneMask lowest_lanes(LaneMask lanes, uint32_t count) {
     return (LaneMask)(lanes ^ rest);
 }
 
-// Issues as much of the node as fits in this cycle, or closes its unit.
-static inline void try_issue(Scheduler *scheduler, Rank rank, NodeId node, uint32_t cycle) {
-    Unit unit = rank % UNIT_COUNT;
-    Engine engine = choose_engine(scheduler, unit);
-    uint32_t *free_slots = &scheduler->free_slots[engine];
-    if (!*free_slots && !make_room(scheduler, engine)) {
-        scheduler->queues[unit].offered = scheduler->queues[unit].closed = NO_RANK;
-        return;
-    }
-    dequeue(scheduler, rank);
+// Gives it the last slots of alu, and leaves its other lanes for the next cycle.
+static void issue_part(Scheduler *scheduler, uint32_t place, uint32_t slots) {
+    NodeWork whole = scheduler->work[place];
+    LaneMask lanes = lowest_lanes(whole.lanes, slots);
+    scheduler->work[place] = work_of(UNIT_ALU, whole.lanes ^ lanes);
+    scheduler->work[place].frees_at_once = whole.frees_at_once;
+    *scheduler->next_end++ = place * UNIT_COUNT + UNIT_ALU;
+    ARRAY_PUSH(scheduler->schedule->issues,
+               (Issue){scheduler->order[place], scheduler->cycle, lanes, ENGINE_ALU, false});
+}
 
-    Schedule *schedule = scheduler->schedule;
-    if (unit == UNIT_CONSTANT || (unit == UNIT_LANES && engine == ENGINE_VALU))
-        scheduler->movable[engine][scheduler->movable_count[engine]++] = schedule->issues.count;
-    NodeState *state = &scheduler->states[node];
-    LaneMask lanes = state->lanes_left;
-    uint32_t needed = slots_taken(engine, lanes);
-    bool completes = needed <= *free_slots;
-    if (completes) {
-        *free_slots -= needed;
-        release_successors(scheduler, node, cycle);
-    } else {
-        lanes = lowest_lanes(lanes, *free_slots);
-        *free_slots = 0;
-        state->lanes_left ^= lanes;
-        scheduler->next_cycle[scheduler->next_cycle_count++] = rank - unit + UNIT_ALU;
+// Issues as much of the node as fits in this cycle, or closes its unit. Returns those of the places
+// in its word that may still be tried, which is none if another node has become ready.
+static inline uint64_t try_issue(Scheduler *scheduler, uint32_t place, uint64_t places,
+                                 FreeSlots *slots) {
+    const NodeWork work = scheduler->work[place];
+    unsigned choice = !free_on(*slots, work.engines[0]);
+    Engine engine = scheduler->work[place].engines[choice];
+    uint32_t needed = scheduler->work[place].needs[choice];
+    if (!free_on(*slots, engine))
+        *slots = make_room(scheduler, *slots, engine);
+    if (!free_on(*slots, engine)) {
+        ready_close(&scheduler->ready, work.unit);
+        return places & ~scheduler->ready.words[place / WORD_BITS].of_unit[work.unit];
     }
-    ARRAY_PUSH(schedule->issues, (Issue){node, cycle, lanes, engine, completes});
+    ready_remove_first(&scheduler->ready, place / WORD_BITS, work.unit);
+    if (needed > free_on(*slots, engine)) {
+        issue_part(scheduler, place, free_on(*slots, engine));
+        *slots -= slots_on(engine, free_on(*slots, engine));
+        return places & (places - 1);
+    }
+    *slots -= slots_on(engine, needed);
+    NodeId node = scheduler->order[place];
+    ARRAY_PUSH(scheduler->schedule->issues,
+               (Issue){node, scheduler->cycle, work.lanes, engine, true});
+    note_edges(scheduler, node);
+    return work.frees_at_once && release_at_once(scheduler, node) ? 0 : places & (places - 1);
+}
+
+static inline uint32_t first_place(uint32_t word, uint64_t places) {
+    return word * WORD_BITS + (uint32_t)__builtin_ctzll(places);
+}
+
+static inline Rank rank_at(const Scheduler *scheduler, uint32_t place) {
+    return place * UNIT_COUNT + scheduler->work[place].unit;
+}
+
+// Issues what it can from that word on, which has the first ready node.
+static inline void fill_cycle(Scheduler *scheduler, uint32_t word, uint32_t window) {
+    ReadySet *ready = &scheduler->ready;
+    FreeSlots slots = scheduler->all_slots;
+    Rank first = rank_at(scheduler, first_place(word, ready_open_bits(ready, &ready->words[word])));
+    Rank limit = MIN(first + (uint64_t)window * UNIT_COUNT, UINT32_MAX);
+    for (; word != NO_WORD; word = ready_first_word(ready, limit / UNIT_COUNT)) {
+        for (uint64_t places = ready_open_bits(ready, &ready->words[word]); places;) {
+            uint32_t place = first_place(word, places);
+            if (rank_at(scheduler, place) >= limit)
+                return;
+            places = try_issue(scheduler, place, places, &slots);
+        }
+    }
 }
 
 static void start_cycle(Scheduler *scheduler) {
-    for (uint32_t i = 0; i < scheduler->next_cycle_count; i++)
-        enqueue(scheduler, scheduler->next_cycle[i]);
-    scheduler->next_cycle_count = 0;
-    for (ReadyQueue *queue = scheduler->queues; queue < scheduler->queues + UNIT_COUNT; queue++) {
-        queue->closed = 0;
-        queue->offered = queue->head;
+    Rank *next = scheduler->next_end;
+    for (const Edge *edge = scheduler->edges; edge < scheduler->edges_end; edge++) {
+        NodeWait *wait = &scheduler->waits[edge_node(*edge)];
+        uint32_t latency = edge_latency(*edge), waiting_for = wait->waiting_for;
+        wait->waiting_for = waiting_for - latency;
+        *next = wait->rank; // whether or not it is kept
+        next += latency & (waiting_for == 1);
     }
-    memset(scheduler->movable_count, 0, sizeof scheduler->movable_count);
-    memcpy(scheduler->free_slots, scheduler->machine.slots, sizeof scheduler->machine.slots);
-    scheduler->free_slots[ENGINE_COUNT] = UINT32_MAX;
+    for (const Rank *rank = scheduler->next; rank < next; rank++)
+        ready_add(&scheduler->ready, *rank);
+    scheduler->edges_end = scheduler->edges;
+    scheduler->next_end = scheduler->next;
+    scheduler->first_issue = scheduler->schedule->issues.count;
 }
 
 static void start_sweep(Scheduler *scheduler, const NodeId *order, Direction direction) {
-    const Graph *graph = scheduler->graph;
-    scheduler->successors = graph->after[direction];
-    for (uint32_t place = 0; place < graph->count; place++) {
-        NodeState state = scheduler->initial[direction][order[place]];
-        state.rank += place * UNIT_COUNT;
-        scheduler->states[order[place]] = state;
-        if (!state.waiting_for)
-            enqueue(scheduler, state.rank);
+    const NodeStart *starts = scheduler->starts[direction];
+    scheduler->order = order;
+    scheduler->successors = scheduler->graph->after[direction];
+    scheduler->edges_end = scheduler->edges;
+    Rank *next = scheduler->next;
+    for (uint32_t place = 0, count = scheduler->graph->count; place < count; place++) {
+        NodeStart start = starts[order[place]];
+        start.wait.rank += place * UNIT_COUNT;
+        scheduler->waits[order[place]] = start.wait;
+        scheduler->work[place] = start.work;
+        *next = start.wait.rank;
+        next += !start.wait.waiting_for;
     }
+    scheduler->next_end = next;
 }
 
 void scheduler_run(Scheduler *scheduler, const NodeId *order, Direction direction, uint32_t window,
@@ -246,15 +284,12 @@ void scheduler_run(Scheduler *scheduler, const NodeId *order, Direction directio
     schedule->direction = direction;
     scheduler->schedule = schedule;
     start_sweep(scheduler, order, direction);
-    for (uint32_t cycle = 0;; cycle++) {
+    for (scheduler->cycle = 0;; scheduler->cycle++) {
         start_cycle(scheduler);
-        Rank rank = first_rank(scheduler);
-        if (rank == NO_RANK) {
-            schedule->cycles = cycle;
-            return;
-        }
-        uint64_t limit = MIN(rank + (uint64_t)window * UNIT_COUNT, NO_RANK);
-        for (; rank < limit; rank = first_rank(scheduler))
-            try_issue(scheduler, rank, order[rank / UNIT_COUNT], cycle);
+        uint32_t word = ready_open_all(&scheduler->ready);
+        if (word == NO_WORD)
+            break;
+        fill_cycle(scheduler, word, window);
     }
+    schedule->cycles = scheduler->cycle;
 }
