@@ -188,7 +188,7 @@ START_TEST(every_pass_over_a_graph_has_a_case) {
     for (size_t i = 0; i < files.gl_pathc; i++) {
         PassCase c;
         case_read(&c, files.gl_pathv[i]);
-        tested |= 1U << c.pass;
+        tested |= PASS_BIT(c.pass);
         case_free(&c);
     }
     for (Pass pass = 0; pass < PASS_COUNT; pass++)

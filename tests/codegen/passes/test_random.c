@@ -15,7 +15,7 @@ static FlowOptions draw_options(Random *random) {
     if (random_one_in(random, 2))
         options.passes.given = &searching;
     if (random_one_in(random, 3))
-        options.passes.skip = random_word(random);
+        options.passes.skip = random_next(random);
     return options;
 }
 
