@@ -14,8 +14,8 @@ void platform_sort(void *items, size_t count, size_t size,
 // A pipe that programs which we start do not inherit. False, with errno set, if there is none.
 bool platform_pipe(int ends[2]);
 char **platform_environment(void);
-// For a host that makes many short calls, each of which would otherwise take its megabyte or two
-// from the system again, a page fault at a time.
+// For a process that makes many short calls or trials, each of which would otherwise take its
+// megabyte or two from the system again, a page fault at a time.
 void platform_keep_freed_memory(void);
 // A block of many megabytes is then filled with far fewer page faults.
 void platform_prefer_huge_pages(void *block, size_t bytes);

@@ -1,4 +1,5 @@
 #include "support/guard.h"
+#include "support/platform.h"
 #include "support/suggest.h"
 #include "tools/cli/options.h"
 
@@ -76,6 +77,7 @@ static bool run_command_line(void *context, Error *error) {
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // so that a file size limit is reported like a full disk
+    platform_keep_freed_memory();
     CommandLine line = {argc, argv, STATUS_OK};
     Error error;
     Status status = guard_run(GUARD_KEEPS, run_command_line, &line, &error)

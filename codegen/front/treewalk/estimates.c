@@ -278,10 +278,10 @@ static void add_each_area(Estimator *self, Plan plan) {
         plan.deepest_records_in = tables[0];
         plan.other_records_in = tables[1];
         bool is_wanted = plan.record_levels || !self->candidates.count;
+        size_t places_after = COUNT_OF(placements) - i;
         if (is_wanted && allows(self->given->deepest_records_in, tables[0]) &&
             allows(self->given->other_records_in, tables[1]))
-            add_placement(self, plan, counts,
-                          (double)(COUNT_OF(placements) - i) * PLACE_PREFERENCE);
+            add_placement(self, plan, counts, (double)places_after * PLACE_PREFERENCE);
     }
 }
 

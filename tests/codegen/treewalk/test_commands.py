@@ -61,7 +61,8 @@ class Gen(CliTest):
 
     def test_a_retired_key_is_read_as_its_successor(self):
         for retired, successor in [("flow_relief", "arithmetic_steps")]:
-            plan = self.vliw_json("gen", *SMALL, "--effort", 0, "--plan", f"{{{retired}: 5}}")["plan"]
+            flags = [*SMALL, "--effort", 0, "--plan", f"{{{retired}: 5}}"]
+            plan = self.vliw_json("gen", *flags)["plan"]
             self.assertEqual((plan[successor], retired in plan), (5, False))
             both = self.vliw("gen", "--plan", f"{{{retired}: 5, {successor}: 5}}", status=2)
             self.assertIn(f"an older name of {successor}", both.stderr)
