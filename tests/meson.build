@@ -22,8 +22,9 @@ test_env = environment(
     'VLIW_BUILD': meson.project_build_root(),
     'PYTHONPATH': meson.current_source_dir(),
     'PYTHONDONTWRITEBYTECODE': '1',
-    # A sanitizer's finding must not pass for the status of a wrong program.
-    'ASAN_OPTIONS': 'exitcode=99',
+    # A sanitizer's finding must not pass for the status of a wrong program. A small quarantine
+    # spares page faults.
+    'ASAN_OPTIONS': 'exitcode=99:quarantine_size_mb=32',
     'TSAN_OPTIONS': 'exitcode=99',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1:exitcode=99',
   },

@@ -37,7 +37,7 @@ class Results(CliTest):
         height, rounds, batch = row.groups()
         shape = ["--height", height, "--rounds", rounds, "--batch", batch]
         packed = self.vliw_json("pack", HERE / "kernels.py", *shape, "-o", "out.vasm")
-        report = self.vliw_json("analyze", "out.vasm", "--contract", "exact")
+        report = self.vliw_json("analyze", "out.vasm", "--contract", "exact", "--no-advice")
         cycles, bound = report["cycles"], max(report["bounds"].values())
         if int(batch) >= SHORTEST_FULL_WALK:
             self.assertLessEqual(cycles, 1.05 * bound, row[0])
