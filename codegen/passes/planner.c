@@ -5,9 +5,8 @@
 #include <math.h>
 
 enum {
-    // Trials that search; fixed, so that the result does not depend on the threads. Those that do
-    // not
-    // go one by one, as they are few and each says what to try next.
+    // Trials that search; fixed, so that the result does not depend on the threads. Trials that
+    // do not search go one by one, as they are few and each says what to try next.
     AT_ONCE = 2,
     // The best few get a longer search, of a tenth of a second at most, to tell them apart.
     FINALISTS = 3,

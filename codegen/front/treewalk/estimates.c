@@ -215,8 +215,8 @@ static void add_candidate(Estimator *self, Plan plan, const StepCount *count) {
     double waves = MAX(1.0, (double)self->groups / MAX(fitting, if_none_fit));
     double waiting = waves * count->sample.latency;
     double busy = MAX(count->cycles, gathering_cycles(self, &plan, &count->sample));
-    const double sharpness =
-        4; // of a smooth maximum, which is a fifth more where the two are equal
+    // Of a smooth maximum, which is a fifth more where the two are equal.
+    const double sharpness = 4;
     double cycles = pow(pow(busy, sharpness) + pow(waiting, sharpness), 1 / sharpness);
     ARRAY_PUSH(self->candidates, (PlanTrial){plan, count->cycles, .estimate = cycles});
 }

@@ -9,8 +9,8 @@
 
 enum {
     MOST_GROUPS = 96, // of a trial: a few waves tell as much as all of them
-    BRIEF_EFFORT =
-        200000, // a dozen sweeps of a few hundred rounds, which gain most of what many do
+    // A dozen sweeps of a few hundred rounds, which gain most of what many do.
+    BRIEF_EFFORT = 200000,
     TRIAL_ROUNDS = 1 << 14, // of groups, over all the lookups that are tried: about half a second
     MOST_LOOKUPS = 12,
     NEIGHBOUR_TRIALS = 14, // beyond those: enough for the neighbours of two winners
