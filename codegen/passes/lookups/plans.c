@@ -21,25 +21,37 @@ enum {
     // Whatever the effort and the size: the plain plan, and the table sizes for two and three steps
     // to a record.
     LEAST_DRAFTS = 9,
-    NEIGHBOUR_DRAFTS = 4, // more, for variations on the best
-    LEAST_SCHEDULES = 5,  // two drafts, at two or three staggers
-    REORDERING_SAVES = 4, // one word of scratch in so many, at most
+    NEIGHBOUR_DRAFTS = 4,       // more, for variations on the best
+    LEAST_SCHEDULES = 5,        // two drafts, at two or three staggers
+    LARGE_DRAFT_NODES = 250000, // a dozen such would take a quarter of a gigabyte
+    REORDERING_SAVES = 4,       // one word of scratch in so many, at most
     AT_ONCE = 2, // drafts or schedules; fixed, so that the result does not depend on the threads
 };
 
 // The chains at once that are tried, as parts of those that scratch is likely to hold.
 static const double stagger_factors[] = {1, 0.7, 0.45};
 
+typedef struct RegionPlanner RegionPlanner;
+
 typedef struct {
+    const RegionPlanner *planner;
+    Plan plan;
+    bool is_wanted;
+    Dag dag; // which may have been freed
+    size_t nodes;
+    double bound;
+} Draft;
+
+struct RegionPlanner {
     const Compilation *compilation;
     const Plan *given;
     const Dag *dag;
     Dag undone; // the same after the gathers pass, which most plans share
     ARRAY(Plan) tried;
-    ARRAY(Dag) drafts;
+    ARRAY(Draft) drafts;
     uint64_t drafts_left;
     unsigned jobs;
-} RegionPlanner;
+};
 
 static void run_passes(const RegionPlanner *planner, Dag *dag, Pass first, Pass last) {
     Error ignored; // a pass that runs has what it needs
@@ -70,14 +82,6 @@ static double loop_cycles(const Dag *dag) {
     return cycles;
 }
 
-typedef struct {
-    const RegionPlanner *planner;
-    Plan plan;
-    bool is_wanted;
-    Dag dag;
-    double bound;
-} Draft;
-
 static void make_draft(void *drafts, size_t index, unsigned worker) {
     (void)worker;
     Draft *draft = (Draft *)drafts + index;
@@ -90,6 +94,7 @@ static void make_draft(void *drafts, size_t index, unsigned worker) {
     run_passes(planner, dag, PASS_GATHERS + 1, PASS_RECORDS);
     drop_table_stores(dag);
     run_passes(planner, dag, PASS_RECORDS + 1, PASS_SELECTS);
+    draft->nodes = dag->nodes.count;
     draft->bound = dag->facts.iterations ? loop_cycles(dag) : region_bound(dag);
 }
 
@@ -111,11 +116,27 @@ static void add_trial(RegionPlanner *planner, PlanTrials *trials, const Draft *d
                        .is_favoured = !trials->count, .draft = (uint32_t)planner->drafts.count};
     // A choice that the region has no use for gives the same graph again.
     ARRAY_EACH (const PlanTrial, other, *trials)
-        trial.is_settled |=
-            other->bound == draft->bound &&
-            planner->drafts.items[other->draft].nodes.count == draft->dag.nodes.count;
-    ARRAY_PUSH(planner->drafts, draft->dag);
+        trial.is_settled |= other->bound == draft->bound &&
+                            planner->drafts.items[other->draft].nodes == draft->nodes;
+    ARRAY_PUSH(planner->drafts, *draft);
     ARRAY_PUSH(*trials, trial);
+}
+
+// Of large drafts, keeps only the most promising. Any other is made again if its turn comes.
+static void free_large_drafts(RegionPlanner *planner) {
+    const Draft *lowest = planner->drafts.items;
+    ARRAY_EACH (const Draft, draft, planner->drafts)
+        lowest = draft->bound < lowest->bound ? draft : lowest;
+    ARRAY_EACH (Draft, draft, planner->drafts)
+        if (draft->nodes > LARGE_DRAFT_NODES && draft != lowest)
+            dag_free(&draft->dag);
+}
+
+static Dag *graph_of(RegionPlanner *planner, const PlanTrial *trial) {
+    Draft *draft = &planner->drafts.items[trial->draft];
+    if (!draft->dag.nodes.count)
+        make_draft(draft, 0, 0);
+    return &draft->dag;
 }
 
 // Those that it does not make are no longer wanted.
@@ -125,6 +146,7 @@ static void add_drafts(RegionPlanner *planner, PlanTrials *trials, Draft *drafts
         draft->plan = plan_merge(*planner->given, &draft->plan);
         draft->is_wanted = draft->is_wanted && take_turn(planner, &draft->plan);
     }
+    free_large_drafts(planner);
     parallel_for(count, planner->jobs, make_draft, drafts);
     for (const Draft *draft = drafts; draft < drafts + count; draft++)
         if (draft->is_wanted)
@@ -193,8 +215,8 @@ static void try_stagger(void *context, size_t index, unsigned worker) {
 
 // Fewer chains at once are tried for as long as that helps. A loop is judged by its bound alone.
 static double measure(void *context, PlanTrial *trial, const SearchOptions *search, Error *error) {
-    const RegionPlanner *planner = context;
-    Dag *dag = &planner->drafts.items[trial->draft];
+    RegionPlanner *planner = context;
+    Dag *dag = graph_of(planner, trial);
     error_raise(error, ERROR_NO_FIT, "scratch is too small");
     if (dag->facts.iterations)
         return trial->bound;
@@ -255,7 +277,7 @@ static Plan best_plan(RegionPlanner *planner, uint32_t most_schedules) {
     if (planner_rank(&trials, &space, &planner->compilation->options->search, &ignored)) {
         best = trials.items[0].plan;
         if (planner->given->constant_search == OPEN && planner->compilation->regions.count == 1)
-            best.constant_search = arithmetic_binds(&planner->drafts.items[trials.items[0].draft]);
+            best.constant_search = arithmetic_binds(graph_of(planner, trials.items));
     }
     ARRAY_FREE(trials);
     return best;
@@ -280,8 +302,8 @@ static Plan plan_region(const Compilation *compilation, const Dag *dag) {
     run_passes(&planner, &planner.undone, PASS_GATHERS, PASS_GATHERS);
     if (has_descent(&planner.undone))
         plan = best_plan(&planner, (uint32_t)MIN(MAX(trials, LEAST_SCHEDULES), MAX_COUNT));
-    ARRAY_EACH (Dag, draft, planner.drafts)
-        dag_free(draft);
+    ARRAY_EACH (Draft, draft, planner.drafts)
+        dag_free(&draft->dag);
     ARRAY_FREE(planner.drafts);
     ARRAY_FREE(planner.tried);
     dag_free(&planner.undone);
