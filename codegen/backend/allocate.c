@@ -1,5 +1,9 @@
 // First fit over a bitmap of scratch for each cycle. Vectors go first, the longest-lived first,
 // so that those which stay lie close together; scalars then fill what is left.
+//
+// If that does not fit, a second attempt goes by the mean life of each block's words, and minds
+// remnants: the few words of a block that long outlive the rest, such as the pointers in a record.
+// Remnants that lie less than a vector apart would waste all the words between them.
 #include "codegen/backend/allocate.h"
 
 #include <string.h>
@@ -22,7 +26,14 @@ typedef struct {
     uint32_t width;
     Lifetime lifetime; // of all its words together
     uint32_t *address;
+    uint64_t turn; // the least goes first
 } ScratchRequest;
+
+typedef enum { ATTEMPT_PLAIN, ATTEMPT_WITH_REMNANTS, ATTEMPT_COUNT } Attempt;
+enum {
+    LEAST_REMNANT_CYCLES = 256,
+    LEAST_HOLES_PART = 16, // of the live words, that the second attempt has been seen to waste
+};
 
 // Bitmaps of scratch for spans of 1, 16 and 256 cycles, so that a long lifetime takes few of them.
 enum { SPAN_LEVELS = 3, SPAN_BITS = 4 };
@@ -35,6 +46,8 @@ typedef struct {
     Lifetime *lifetimes; // by word, and one more for the zero
     uint32_t capacity;   // words of scratch
     uint32_t row_size;
+    Attempt attempt;
+    uint32_t after_remnants; // a vector past the last of them, or 0
     SpanRows levels[SPAN_LEVELS];
     uint64_t *busy, *blocked;
     ARRAY(WordRun) runs;
@@ -57,8 +70,12 @@ static Lifetime *find_lifetimes(const Graph *graph, const Schedule *schedule) {
         op.lanes = issue->lanes;
         uint32_t cycle = issue_cycle(schedule, issue);
         Word reads[IR_MAX_READS];
-        for (unsigned i = ir_reads(&op, reads); i--;)
-            extend(&lifetimes[reads[i]], 0, cycle);
+        EACH_FORM(which, &op) {
+            if (which)
+                op = ir_in_case(ir, &op, which);
+            for (unsigned i = ir_reads(&op, reads); i--;)
+                extend(&lifetimes[reads[i]], 0, cycle);
+        }
         if (op.op == OP_CONST && issue->engine == ENGINE_FLOW)
             extend(&lifetimes[ir->block_of.count], 0, cycle);
         unsigned whole = (1U << ir_write_width(&op)) - 1;
@@ -165,8 +182,10 @@ static void block_addresses(Allocator *allocator, const WordRun *run) {
     or_shifted(allocator->blocked, busy, size, run->offset);
 }
 
-static uint32_t first_fit(Allocator *allocator) {
+static uint32_t first_fit(Allocator *allocator, uint32_t lowest) {
     memset(allocator->blocked, 0, allocator->row_size * sizeof(uint64_t));
+    for (uint32_t address = 0; address < MIN(lowest, allocator->capacity); address++)
+        allocator->blocked[address / 64] |= UINT64_C(1) << address % 64;
     ARRAY_EACH (const WordRun, run, allocator->runs)
         block_addresses(allocator, run);
     uint32_t word = 0;
@@ -195,12 +214,37 @@ static void occupy(Allocator *allocator, const WordRun *run, uint32_t address) {
     }
 }
 
+static uint32_t length_of(Lifetime lifetime) {
+    return lifetime.end - lifetime.start;
+}
+
+// The span of the runs that live for most of the block's life, if it is at most half of the block's
+// words; or else no words.
+static WordRun find_remnant(const Allocator *allocator, const ScratchRequest *request) {
+    WordRun remnant = {0};
+    uint32_t length = length_of(request->lifetime), words = 0;
+    if (allocator->attempt != ATTEMPT_WITH_REMNANTS || length < LEAST_REMNANT_CYCLES)
+        return remnant;
+    ARRAY_EACH (const WordRun, run, allocator->runs) {
+        words += run->width;
+        if (2 * length_of(run->lifetime) > length) {
+            remnant.offset = remnant.width ? remnant.offset : run->offset;
+            remnant.width = run->offset + run->width - remnant.offset;
+        }
+    }
+    return 2 * remnant.width <= words && words > VLEN / 2 ? remnant : (WordRun){0};
+}
+
 static bool place(Allocator *allocator, const ScratchRequest *request) {
     find_runs(allocator, request);
+    WordRun remnant = find_remnant(allocator, request);
+    uint32_t lowest = remnant.width ? allocator->after_remnants : 0;
     if (*request->address == IR_NONE)
-        *request->address = first_fit(allocator);
+        *request->address = first_fit(allocator, lowest - MIN(lowest, remnant.offset));
     if (*request->address + request->width > allocator->capacity)
         return false;
+    if (remnant.width)
+        allocator->after_remnants = *request->address + remnant.offset + remnant.width + VLEN;
     ARRAY_EACH (const WordRun, run, allocator->runs)
         occupy(allocator, run, *request->address + run->offset);
     return true;
@@ -209,39 +253,43 @@ static bool place(Allocator *allocator, const ScratchRequest *request) {
 static int by_turn(const void *left, const void *right) {
     const ScratchRequest *a = left;
     const ScratchRequest *b = right;
-    if ((*a->address == IR_NONE) != (*b->address == IR_NONE))
-        return *a->address == IR_NONE ? 1 : -1;
-    if ((a->width >= VLEN) != (b->width >= VLEN))
-        return a->width >= VLEN ? -1 : 1;
-    uint32_t a_length = a->lifetime.end - a->lifetime.start;
-    uint32_t b_length = b->lifetime.end - b->lifetime.start;
-    if (a_length != b_length)
-        return a_length > b_length ? -1 : 1;
-    if (a->lifetime.start != b->lifetime.start)
-        return a->lifetime.start < b->lifetime.start ? -1 : 1;
+    if (a->turn != b->turn)
+        return a->turn < b->turn ? -1 : 1;
     return a->first < b->first ? -1 : 1;
 }
 
+static ScratchRequest request_for(const Allocator *allocator, Word first, uint32_t width,
+                                  uint32_t *address) {
+    Lifetime whole = {0};
+    uint64_t lengths = 0, words = 0;
+    for (Word word = first; word < first + width; word++) {
+        Lifetime part = allocator->lifetimes[word];
+        if (part.end && (!whole.end || part.start < whole.start))
+            whole.start = part.start;
+        whole.end = MAX(whole.end, part.end);
+        lengths += length_of(part);
+        words += part.end > 0;
+    }
+    bool is_plain = allocator->attempt == ATTEMPT_PLAIN;
+    uint64_t length = is_plain ? length_of(whole) : lengths / MAX(words, 1);
+    uint64_t kind = *address != IR_NONE ? 0 : is_plain && width < VLEN ? 2 : 1;
+    return (ScratchRequest){first, width, whole, address,
+                            kind << 62 | (INT32_MAX - length) << 31 | whole.start};
+}
+
 // One for each block and one for the zero, in the order to place them.
-static ScratchRequest *list_requests(Allocation *allocation, const Ir *ir,
-                                     const Lifetime *lifetimes) {
+static ScratchRequest *list_requests(const Allocator *allocator, Allocation *allocation,
+                                     const Ir *ir) {
     size_t count = ir->blocks.count;
     ScratchRequest *requests = NEW(ScratchRequest, count + 1);
     for (BlockId id = 0; id < count; id++) {
         const Block *block = &ir->blocks.items[id];
-        Lifetime whole = {0};
-        for (Word word = block->first; word < block->first + block->width; word++) {
-            Lifetime part = lifetimes[word];
-            if (part.end && (!whole.end || part.start < whole.start))
-                whole.start = part.start;
-            whole.end = MAX(whole.end, part.end);
-        }
         allocation->addresses[id] = block->pinned_at;
         requests[id] =
-            (ScratchRequest){block->first, block->width, whole, &allocation->addresses[id]};
+            request_for(allocator, block->first, block->width, &allocation->addresses[id]);
     }
-    requests[count] =
-        (ScratchRequest){ir->block_of.count, 1, lifetimes[ir->block_of.count], &allocation->zero};
+    allocation->zero = IR_NONE;
+    requests[count] = request_for(allocator, ir->block_of.count, 1, &allocation->zero);
     qsort(requests, count + 1, sizeof *requests, by_turn);
     return requests;
 }
@@ -254,32 +302,20 @@ static uint64_t ample_scratch(const Ir *ir, uint32_t peak) {
     return 4 * ((uint64_t)reach + peak + VLEN);
 }
 
-bool allocate(Allocation *allocation, const Graph *graph, const Schedule *schedule,
-              uint32_t scratch_words) {
-    const Ir *ir = graph->ir;
-    Allocator allocator = {.lifetimes = find_lifetimes(graph, schedule)};
-    *allocation = (Allocation){
-        .addresses = NEW(uint32_t, ir->blocks.count),
-        .zero = IR_NONE,
-        .peak_live = peak_live(allocator.lifetimes, ir->block_of.count + 1, schedule->cycles)};
-    bool fits = allocation->peak_live <= scratch_words;
-    if (fits) {
-        allocator.capacity = MIN(scratch_words, ample_scratch(ir, allocation->peak_live));
-        allocator.row_size = CEIL_DIV(allocator.capacity, 64);
-        for (unsigned level = 0; level < SPAN_LEVELS; level++) {
-            size_t size =
-                ((size_t)(schedule->cycles >> level * SPAN_BITS) + 1) * allocator.row_size;
-            allocator.levels[level] =
-                (SpanRows){NEW(uint64_t, size + 1), level ? NEW(uint64_t, size + 1) : NULL};
-        }
-        allocator.busy = NEW(uint64_t, allocator.row_size + 1);
-        allocator.blocked = NEW(uint64_t, allocator.row_size);
-        ScratchRequest *requests = list_requests(allocation, ir, allocator.lifetimes);
-        for (size_t i = 0; fits && i <= ir->blocks.count; i++)
-            fits = place(&allocator, &requests[i]);
-        memory_free(requests);
+static bool place_all(Allocator allocator, Allocation *allocation, const Ir *ir, uint32_t cycles) {
+    allocator.row_size = CEIL_DIV(allocator.capacity, 64);
+    for (unsigned level = 0; level < SPAN_LEVELS; level++) {
+        size_t size = ((size_t)(cycles >> level * SPAN_BITS) + 1) * allocator.row_size;
+        allocator.levels[level] =
+            (SpanRows){NEW(uint64_t, size + 1), level ? NEW(uint64_t, size + 1) : NULL};
     }
-    memory_free(allocator.lifetimes);
+    allocator.busy = NEW(uint64_t, allocator.row_size + 1);
+    allocator.blocked = NEW(uint64_t, allocator.row_size);
+    ScratchRequest *requests = list_requests(&allocator, allocation, ir);
+    bool fits = true;
+    for (size_t i = 0; fits && i <= ir->blocks.count; i++)
+        fits = place(&allocator, &requests[i]);
+    memory_free(requests);
     for (unsigned level = 0; level < SPAN_LEVELS; level++) {
         memory_free(allocator.levels[level].sometime);
         memory_free(allocator.levels[level].throughout);
@@ -287,6 +323,24 @@ bool allocate(Allocation *allocation, const Graph *graph, const Schedule *schedu
     memory_free(allocator.busy);
     memory_free(allocator.blocked);
     ARRAY_FREE(allocator.runs);
+    return fits;
+}
+
+bool allocate(Allocation *allocation, const Graph *graph, const Schedule *schedule,
+              uint32_t scratch_words) {
+    const Ir *ir = graph->ir;
+    Allocator allocator = {.lifetimes = find_lifetimes(graph, schedule)};
+    uint32_t peak = peak_live(allocator.lifetimes, ir->block_of.count + 1, schedule->cycles);
+    *allocation = (Allocation){
+        .addresses = NEW(uint32_t, ir->blocks.count), .zero = IR_NONE, .peak_live = peak};
+    allocator.capacity = MIN(scratch_words, ample_scratch(ir, peak));
+    Attempt attempts = peak > scratch_words                             ? 0
+                       : peak + peak / LEAST_HOLES_PART > scratch_words ? 1
+                                                                        : ATTEMPT_COUNT;
+    bool fits = false;
+    for (; !fits && allocator.attempt < attempts; allocator.attempt++)
+        fits = place_all(allocator, allocation, ir, schedule->cycles);
+    memory_free(allocator.lifetimes);
     return fits;
 }
 

@@ -21,9 +21,10 @@ static bool emit_checked(Program *program, const Graph *graph, const Solution *s
                          const Machine *machine, Error *error) {
     uint32_t first_pc = (uint32_t)program->bundles.count;
     Claims claims = {0};
-    emit(program, &claims, graph, &solution->schedule, &solution->allocation);
-    bool is_right = check_emitted(graph->ir, machine, program, first_pc, &claims, error) ||
-                    error_prefix(error, "the compiler's own check failed, which is a bug: ");
+    bool is_right =
+        emit(program, &claims, graph, &solution->schedule, &solution->allocation, error) &&
+        (check_emitted(graph->ir, machine, program, first_pc, &claims, error) ||
+         error_prefix(error, "the compiler's own check failed, which is a bug: "));
     ARRAY_FREE(claims);
     return is_right;
 }

@@ -1,5 +1,7 @@
 #include "codegen/backend/check.h"
 
+#include <string.h>
+
 // Each word of the IR has a version for its first contents, then one for each write, numbered
 // consecutively over all words.
 typedef uint32_t Version;
@@ -28,6 +30,12 @@ typedef struct {
     // By operation, when it meets memory: a cycle's loads come first, then the rest in slot order.
     uint32_t *moment_of;
     uint32_t cycle_start, now; // moments
+    const Program *program;
+    const Claim *claims; // by slot of the program, from `first_slot` on
+    uint32_t first_slot;
+    OpId came_by;   // the table's jump that led to this bundle, or IR_NONE
+    OpId leaves_by; // the same for the next bundle
+    uint32_t next_pc;
 } EmitChecker;
 
 static void number_versions(EmitChecker *checker) {
@@ -113,11 +121,35 @@ static bool check_operand(EmitChecker *checker, const Slot *slot, const IrOp *op
     return true;
 }
 
+// Whether the operation belongs to the target of the jump that led here.
+static bool follows_jump(const EmitChecker *checker, OpId id) {
+    const IrOp *ops = checker->ir->ops.items;
+    OpId jump = id;
+    while (jump && ops[jump - 1].is_in_table && !op_jumps(ops[jump - 1].op))
+        jump--;
+    bool starts_table = !jump || ops[jump - 1].op != OP_JUMP_INDIRECT;
+    return checker->came_by == (starts_table ? IR_NONE : jump - 1);
+}
+
+// Notes where a table's jump leads. The last one may lead anywhere, as the check goes there too.
+static bool check_place_in_table(EmitChecker *checker, const Slot *slot, IrOp *op, OpId id) {
+    if (op->op == OP_JUMP_INDIRECT) {
+        checker->leaves_by = id;
+        checker->next_pc = checker->ir->targets.items[op->variant - 1].pcs[0];
+    } else if (op->op == OP_JUMP) {
+        checker->next_pc = op->operands[0] = slot->operands[0];
+    }
+    return follows_jump(checker, id) ||
+           error_set(checker->error, "the operation is not in its jump's target");
+}
+
 static bool check_slot(EmitChecker *checker, const Slot *slot, Claim claim) {
     IrOp op;
     if (claim.op >= checker->ir->ops.count || !restate(checker, slot, claim, &op) ||
         slot->engine != op_table[slot->op].engine)
         return error_set(checker->error, "the slot is another operation");
+    if (op.is_in_table && !check_place_in_table(checker, slot, &op, claim.op))
+        return false;
     LaneMask lanes = (LaneMask)(op.lanes << claim.lane);
     if (checker->lanes_done[claim.op] & lanes)
         return error_set(checker->error, "the operation is issued twice");
@@ -130,8 +162,56 @@ static bool check_slot(EmitChecker *checker, const Slot *slot, Claim claim) {
     return true;
 }
 
-static bool check_bundle(EmitChecker *checker, const Program *program, const Bundle *bundle,
-                         const Claim *claims, uint32_t cycle) {
+// Null if the bundle is not among those that have claims.
+static const Claim *claims_of(const EmitChecker *checker, const Claims *claims, uint32_t pc) {
+    const Program *program = checker->program;
+    const Bundle *bundle = pc < program->bundles.count ? &program->bundles.items[pc] : NULL;
+    if (!bundle || bundle->first_slot < checker->first_slot ||
+        bundle->first_slot - checker->first_slot + bundle->slot_count > claims->count)
+        return NULL;
+    return checker->claims + (bundle->first_slot - checker->first_slot);
+}
+
+// Another case's target must be the first one's, but for the chosen operands, which must be its
+// own.
+static bool check_case(EmitChecker *checker, uint32_t first_pc, const Claim *claims, uint32_t pc,
+                       uint32_t which) {
+    const Program *program = checker->program;
+    const Ir *ir = checker->ir;
+    const Bundle *first = &program->bundles.items[first_pc];
+    if (pc >= program->bundles.count || program->bundles.items[pc].slot_count != first->slot_count)
+        return error_set(checker->error, "it has other slots than the first case");
+    const Slot *slot = &program->slots.items[program->bundles.items[pc].first_slot];
+    BUNDLE_EACH (model, program, first) {
+        Slot expected = *model;
+        OpId id = claims++->op;
+        if (id < ir->ops.count && ir_has_choice(&ir->ops.items[id])) {
+            IrOp form = ir_in_case(ir, &ir->ops.items[id], which);
+            unsigned i = ir->choices.items[form.variant - 1].operand;
+            if (!check_operand(checker, slot, &form, id, i))
+                return false;
+            expected.operands[i] = slot->operands[i];
+        }
+        if (slot->op != expected.op || slot->engine != expected.engine ||
+            memcmp(slot->operands, expected.operands, sizeof slot->operands) != 0)
+            return error_set(checker->error, "it has other slots than the first case");
+        slot++;
+    }
+    return true;
+}
+
+static bool check_other_cases(EmitChecker *checker, const Claim *claims) {
+    const Ir *ir = checker->ir;
+    const uint32_t *pcs = ir->targets.items[ir->ops.items[checker->came_by].variant - 1].pcs;
+    for (uint32_t which = 1; which < JUMP_CASES; which++)
+        if (!check_case(checker, pcs[0], claims, pcs[which], which))
+            return error_prefix(checker->error, "case %u, at pc %u: ", which, pcs[which]);
+    return true;
+}
+
+static bool check_bundle(EmitChecker *checker, const Bundle *bundle, const Claim *claims,
+                         uint32_t cycle) {
+    const Program *program = checker->program;
     uint32_t used[ENGINE_COUNT] = {0};
     checker->writes.count = 0;
     checker->cycle_start = ++checker->now;
@@ -149,16 +229,20 @@ static bool check_bundle(EmitChecker *checker, const Program *program, const Bun
     return true;
 }
 
-static bool check_bundles(EmitChecker *checker, const Program *program, uint32_t first_pc,
-                          const Claims *claims) {
-    size_t claimed = 0;
-    for (uint32_t pc = first_pc; pc < program->bundles.count; pc++) {
-        const Bundle *bundle = &program->bundles.items[pc];
-        if (claimed + bundle->slot_count > claims->count)
+// Goes through the bundles as they run, by the first case of each table. It must end, since no
+// operation may be issued twice.
+static bool check_bundles(EmitChecker *checker, uint32_t pc, const Claims *all_claims) {
+    const Program *program = checker->program;
+    for (uint32_t cycle = 0; pc < program->bundles.count; pc = checker->next_pc, cycle++) {
+        const Claim *claims = claims_of(checker, all_claims, pc);
+        if (!claims)
             return error_set(checker->error, "pc %u has slots that the IR lacks", pc);
-        if (!check_bundle(checker, program, bundle, claims->items + claimed, pc - first_pc))
+        checker->came_by = checker->leaves_by;
+        checker->leaves_by = IR_NONE;
+        checker->next_pc = pc + 1;
+        if ((checker->came_by != IR_NONE && !check_other_cases(checker, claims)) ||
+            !check_bundle(checker, &program->bundles.items[pc], claims, cycle))
             return error_prefix(checker->error, "pc %u: ", pc);
-        claimed += bundle->slot_count;
     }
     return true;
 }
@@ -169,7 +253,7 @@ static bool check_complete(const EmitChecker *checker) {
         const IrOp *op = &ir->ops.items[id];
         if (checker->lanes_done[id] != op->lanes)
             return error_set(checker->error, "operation %u is not wholly issued", id);
-        if ((op_jumps(op->op) || op->op == OP_HALT) &&
+        if ((op_jumps(op->op) || op->op == OP_HALT) && !op->is_in_table &&
             checker->moment_of[id] < checker->cycle_start)
             return error_set(checker->error, "work is left after the jump");
     }
@@ -261,9 +345,14 @@ bool check_emitted(const Ir *ir, const Machine *machine, const Program *program,
                            .error = error,
                            .scratch = NEW(CheckedWord, machine->scratch_words),
                            .lanes_done = NEW(LaneMask, ir->ops.count),
-                           .moment_of = NEW(uint32_t, ir->ops.count)};
+                           .moment_of = NEW(uint32_t, ir->ops.count),
+                           .program = program,
+                           .claims = claims->count ? claims->items : &(Claim){0},
+                           .leaves_by = IR_NONE};
+    if (first_pc < program->bundles.count)
+        checker.first_slot = program->bundles.items[first_pc].first_slot;
     number_versions(&checker);
-    bool is_right = fill_scratch(&checker) && check_bundles(&checker, program, first_pc, claims) &&
+    bool is_right = fill_scratch(&checker) && check_bundles(&checker, first_pc, claims) &&
                     check_complete(&checker) && check_memory_order(&checker);
     memory_free(checker.first_version);
     memory_free(checker.visible_from);

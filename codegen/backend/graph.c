@@ -151,8 +151,7 @@ static void wait_for_scratch(GraphBuilder *builder, const IrOp *op, const Word *
     }
 }
 
-static void record_scratch(GraphBuilder *builder, const IrOp *op, const Word *reads, unsigned count,
-                           NodeId node) {
+static void record_reads(GraphBuilder *builder, const Word *reads, unsigned count, NodeId node) {
     for (unsigned i = 0; i < count; i++) {
         WordState *word = &builder->words[reads[i]];
         if (word->writes_left) {
@@ -160,32 +159,85 @@ static void record_scratch(GraphBuilder *builder, const IrOp *op, const Word *re
             word->last_reader = (uint32_t)builder->readers.count - 1;
         }
     }
+}
+
+static void record_writes(GraphBuilder *builder, const IrOp *op, NodeId node) {
     for (unsigned i = 0; i < ir_write_width(op); i++) {
         WordState *word = &builder->words[op->operands[0] + i];
         *word = (WordState){node, IR_NONE, word->writes_left - 1};
     }
 }
 
-static void add_op(GraphBuilder *builder, OpId id) {
-    const IrOp *op = &builder->ir->ops.items[id];
+static void wait_for_inputs(GraphBuilder *builder, const IrOp *op) {
     Word reads[IR_MAX_READS];
-    unsigned read_count = ir_reads(op, reads);
+    wait_for_scratch(builder, op, reads, ir_reads(op, reads));
     RegionId region = regions_find(&builder->regions, op->memory);
-
-    builder->wanted.count = 0;
-    wait_for_scratch(builder, op, reads, read_count);
     if (region != IR_NONE)
         wait_for_memory(builder, op, region);
+}
+
+static void record_effects(GraphBuilder *builder, const IrOp *op, NodeId node) {
+    Word reads[IR_MAX_READS];
+    record_reads(builder, reads, ir_reads(op, reads), node);
+    record_writes(builder, op, node);
+    RegionId region = regions_find(&builder->regions, op->memory);
+    if (region != IR_NONE)
+        record_memory(builder, op, region, node);
+}
+
+// Adds a node that waits for what is wanted.
+static NodeId add_waiting(GraphBuilder *builder, GraphNode waiting) {
+    NodeId node = add_node(builder, waiting);
+    ARRAY_EACH (const Edge, edge, builder->wanted)
+        add_edge(builder, *edge);
+    builder->wanted.count = 0;
+    return node;
+}
+
+static NodeId add_node_of(GraphBuilder *builder, OpId id) {
+    const IrOp *op = &builder->ir->ops.items[id];
+    return add_waiting(builder, (GraphNode){id, op_unit(builder->ir, op), op->lanes});
+}
+
+static void add_op(GraphBuilder *builder, OpId id) {
+    const IrOp *op = &builder->ir->ops.items[id];
+    wait_for_inputs(builder, op);
     if (op_jumps(op->op) || op->op == OP_HALT)
         for (NodeId earlier = 0; earlier < builder->nodes.count; earlier++)
             wait_for(builder, earlier, 0);
+    record_effects(builder, op, add_node_of(builder, id));
+}
 
-    NodeId node = add_node(builder, (GraphNode){id, op_unit(builder->ir, op), op->lanes});
-    ARRAY_EACH (const Edge, edge, builder->wanted)
-        add_edge(builder, *edge);
-    record_scratch(builder, op, reads, read_count, node);
-    if (region != IR_NONE)
-        record_memory(builder, op, region, node);
+// Returns the operation that ends the table.
+static OpId add_table(GraphBuilder *builder, OpId first) {
+    const Ir *ir = builder->ir;
+    const IrOp *ops = ir->ops.items;
+    const GraphNode gate = {.op = IR_NONE, .unit = UNIT_FLOW};
+    OpId last = first;
+    while (ops[last].op != OP_JUMP)
+        last++;
+    for (OpId id = first; id <= last; id++) {
+        EACH_FORM(which, &ops[id]) {
+            IrOp form = ir_in_case(ir, &ops[id], which);
+            wait_for_inputs(builder, &form);
+        }
+    }
+    NodeId node = add_waiting(builder, gate);
+    for (OpId id = first; id <= last; id++) {
+        wait_for(builder, node, id > first && op_jumps(ops[id - 1].op));
+        node = add_node_of(builder, id);
+    }
+    wait_for(builder, node, 0);
+    node = add_waiting(builder, gate);
+    for (OpId id = first; id <= last; id++) {
+        EACH_FORM(which, &ops[id]) {
+            IrOp form = ir_in_case(ir, &ops[id], which);
+            Word reads[IR_MAX_READS];
+            record_reads(builder, reads, ir_reads(&form, reads), node);
+        }
+        record_effects(builder, &ops[id], node);
+    }
+    return last;
 }
 
 static Adjacency reversed(Adjacency from, uint32_t count) {
@@ -227,18 +279,41 @@ static void builder_finish(GraphBuilder *builder) {
     ARRAY_FREE(builder->latest);
 }
 
+static void take_over(Graph *graph, GraphBuilder *builder) {
+    ARRAY_PUSH(builder->first, (uint32_t)builder->edges.count);
+    ARRAY_RESERVE(builder->edges, builder->edges.count + SPARE_EDGES);
+    *graph =
+        (Graph){.ir = builder->ir, .nodes = builder->nodes.items, .count = builder->nodes.count};
+    graph->after[BACKWARD] = (Adjacency){builder->first.items, builder->edges.items};
+    graph->after[FORWARD] = reversed(graph->after[BACKWARD], graph->count);
+}
+
+void graph_build_part(Graph *part, const Graph *whole, const NodeId *part_ids) {
+    GraphBuilder builder = {.ir = whole->ir};
+    ARRAY_RESERVE(builder.edges, 1);
+    for (NodeId node = 0; node < whole->count; node++) {
+        if (part_ids[node] == IR_NONE)
+            continue;
+        add_node(&builder, whole->nodes[node]);
+        EACH_EDGE (edge, whole->after[BACKWARD], node)
+            if (part_ids[edge_node(*edge)] != IR_NONE)
+                add_edge(&builder, edge_to(part_ids[edge_node(*edge)], edge_latency(*edge)));
+    }
+    ARRAY_FREE(builder.latest);
+    take_over(part, &builder);
+}
+
 void graph_build(Graph *graph, const Ir *ir) {
     GraphBuilder builder;
     builder_start(&builder, ir);
-    for (OpId id = 0; id < ir->ops.count; id++)
-        add_op(&builder, id);
-    ARRAY_PUSH(builder.first, (uint32_t)builder.edges.count);
-    ARRAY_RESERVE(builder.edges, builder.edges.count + SPARE_EDGES);
+    for (OpId id = 0; id < ir->ops.count; id++) {
+        if (ir->ops.items[id].is_in_table)
+            id = add_table(&builder, id);
+        else
+            add_op(&builder, id);
+    }
     builder_finish(&builder);
-
-    *graph = (Graph){.ir = ir, .nodes = builder.nodes.items, .count = builder.nodes.count};
-    graph->after[BACKWARD] = (Adjacency){builder.first.items, builder.edges.items};
-    graph->after[FORWARD] = reversed(graph->after[BACKWARD], graph->count);
+    take_over(graph, &builder);
 }
 
 void graph_free(Graph *graph) {
@@ -269,7 +344,8 @@ uint32_t graph_least_tail(const Graph *graph, Unit unit) {
     uint32_t least = UINT32_MAX;
     for (NodeId node = 0; node < graph->count; node++) {
         const GraphNode *at = &graph->nodes[node];
-        if (at->unit == unit && graph->ir->ops.items[at->op].hint != IR_WHEN_NEEDED)
+        if (at->unit == unit && at->op != IR_NONE &&
+            graph->ir->ops.items[at->op].hint != IR_WHEN_NEEDED)
             least = MIN(least, tail[node]);
     }
     memory_free(tail);

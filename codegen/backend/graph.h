@@ -13,11 +13,18 @@ typedef uint32_t NodeId;
 enum { HINT_OPENING = INT32_MIN };
 
 // One of UNIT_NONE has no operation: it stands for many, so that m before n takes m + n edges.
+//
+// Nor have the two gates that a jump table's nodes lie between. They have all its dependences, and
+// wait their turn for flow, but take no slot.
 typedef struct {
-    OpId op;      // IR_NONE for UNIT_NONE
+    OpId op;      // or IR_NONE
     uint8_t unit; // Unit
     LaneMask lanes;
 } GraphNode;
+
+static inline bool node_is_gate(const GraphNode *node) {
+    return node->op == IR_NONE && node->unit == UNIT_FLOW;
+}
 
 // The other node times two, plus one if the two may not share a cycle.
 typedef uint32_t Edge;
@@ -55,6 +62,9 @@ typedef struct {
 
 // Borrows the IR.
 void graph_build(Graph *graph, const Ir *ir);
+// Of some of a graph's nodes, and the edges among them. `part_ids` numbers those in their order,
+// and is IR_NONE for the others.
+void graph_build_part(Graph *part, const Graph *whole, const NodeId *part_ids);
 void graph_free(Graph *graph);
 
 Unit op_unit(const Ir *ir, const IrOp *op);

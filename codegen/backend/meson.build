@@ -11,5 +11,6 @@ library_sources += files(
   'regions.c',
   'schedule.c',
   'search.c',
+  'suffix.c',
   'work.c',
 )

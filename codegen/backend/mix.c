@@ -35,14 +35,19 @@ static bool is_allowed(const Mixer *mixer, const MixMethod *method) {
     return method->least <= method->count && method->count <= method->most && taken <= pieces;
 }
 
-// A smooth maximum over the engines.
-static double expected_cycles(const Mixer *mixer) {
-    const MixProblem *problem = mixer->problem;
+Demand mix_demand(const MixProblem *problem, const MixMethod *methods, size_t count) {
     Demand demand = problem->demand;
-    for (const MixMethod *method = mixer->methods; method < mixer->methods + mixer->count; method++)
+    for (const MixMethod *method = methods; method < methods + count; method++)
         if (method->count)
             demand =
                 demand_plus(demand_plus(demand, 1, &method->setup), method->count, &method->each);
+    return demand;
+}
+
+// A smooth maximum over the engines.
+static double expected_cycles(const Mixer *mixer) {
+    const MixProblem *problem = mixer->problem;
+    Demand demand = mix_demand(problem, mixer->methods, mixer->count);
     WorkBound bound = demand_bound(&demand, problem->machine);
     if (isinf(bound.most))
         return INFINITY;

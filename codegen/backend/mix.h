@@ -27,6 +27,9 @@ typedef struct {
 // Sets each method's count, and returns the cycles that it expects. It finds a local optimum.
 double mix_choose(const MixProblem *problem, MixMethod *methods, size_t count);
 
+// With the methods' present counts.
+Demand mix_demand(const MixProblem *problem, const MixMethod *methods, size_t count);
+
 Demand demand_plus(Demand demand, double times, const Demand *more);
 
 #endif

@@ -209,15 +209,19 @@ static WantedConstant *wanted_at(const Opening *opening, Word word) {
     return entry ? &opening->wanted.items[entry - 1] : NULL;
 }
 
-static bool starts_window(const Ir *ir, Word word) {
+// The first lane in which a vector within its block could have the word; VLEN if there is none.
+static unsigned first_lane_for(const Ir *ir, Word word) {
     const Block *block = ir_block_of(ir, word);
-    return word + VLEN <= block->first + block->width;
+    uint32_t left = block->first + block->width - word;
+    return block->width < VLEN ? VLEN : VLEN - MIN(left, VLEN);
+}
+
+static bool may_be_in_lane(const Ir *ir, Word word, unsigned lane) {
+    return lane >= first_lane_for(ir, word) && lane <= word - ir_block_of(ir, word)->first;
 }
 
 // Whether a vector may be written there before all else: its other words are all written later.
 static bool is_blank_window(const Opening *opening, Word word) {
-    if (!starts_window(opening->ir, word))
-        return false;
     for (unsigned lane = 0; lane < VLEN; lane++) {
         const WantedConstant *wanted = wanted_at(opening, word + lane);
         if (opening->holds_zero[word + lane] || (wanted && wanted->scalar == IR_NONE))
@@ -256,14 +260,15 @@ static void issue_window(Opening *opening, uint32_t cycle) {
         if (wanted->scalar == IR_NONE)
             continue;
         IrOp op = ir->ops.items[wanted->scalar];
-        if (!is_blank_window(opening, op.operands[0]))
+        unsigned lane = first_lane_for(ir, op.operands[0]);
+        if (lane == VLEN || !is_blank_window(opening, op.operands[0] -= lane))
             continue;
         ARRAY_EACH (const KnownWord, from, opening->known->words) {
             uint32_t step = wanted->value - from->value;
-            if (!starts_window(ir, from->word))
+            if (!may_be_in_lane(ir, from->word, lane))
                 continue;
-            op.lanes = lanes_in_step(opening, op.operands[0], from->word, step, cycle);
-            op.operands[3] = from->word;
+            op.operands[3] = from->word - lane;
+            op.lanes = lanes_in_step(opening, op.operands[0], op.operands[3], step, cycle);
             if (lane_count(op.lanes) > MAX(1, lane_count(best.lanes)) &&
                 find_factors(&op, step, &opening->known->vectors, cycle))
                 best = op;

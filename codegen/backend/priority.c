@@ -11,9 +11,23 @@ enum {
     JITTER_ODDS = 4,    // one nudge in so many jitters, over an eighth of the reach; the rest shift
     ANYWHERE_ODDS = 10, // one in so many ignores where the idle cycles are
     MOST_LEAD = 200,    // issues, by which a nudge comes before an idle cycle
+    // The cycles at the ends in which arithmetic, loads and selects are mostly of no use.
+    FIRST_RAMP = 2,
+    LAST_RAMP = 3,
+    LOAD_RAMP = 24,
+    FLOW_RAMP = 11,
     OPENING_GROUP = -2,
     MARGIN = MOST_SHIFT * KEYS_PER_CYCLE + MOST_JITTER,
 };
+
+// A gate moves with its table.
+static OpId op_that_leads(const Graph *graph, NodeId node) {
+    const GraphNode *at = &graph->nodes[node];
+    if (!node_is_gate(at))
+        return at->op;
+    bool closes = node && at[-1].op != IR_NONE && graph->ir->ops.items[at[-1].op].is_in_table;
+    return at[closes ? -1 : 1].op;
+}
 
 void ranker_init(Ranker *ranker, const Graph *graph, uint64_t seed) {
     *ranker = (Ranker){.groups = NEW(int32_t, graph->count),
@@ -22,7 +36,7 @@ void ranker_init(Ranker *ranker, const Graph *graph, uint64_t seed) {
                        .node_count = graph->count,
                        .random = {seed}};
     for (NodeId node = 0; node < graph->count; node++) {
-        OpId op = graph->nodes[node].op;
+        OpId op = op_that_leads(graph, node);
         ranker->groups[node] = op == IR_NONE ? -1 : graph->ir->ops.items[op].origin.group;
         if (op != IR_NONE && graph->ir->ops.items[op].hint == HINT_OPENING) {
             ranker->groups[node] = OPENING_GROUP;
@@ -39,30 +53,47 @@ void ranker_free(Ranker *ranker) {
     ARRAY_FREE(ranker->opening);
 }
 
-// The issue that ends one of the cycles in which arithmetic was left idle, or else any issue.
-static uint32_t draw_idle_issue(Ranker *ranker, const Schedule *schedule,
-                                uint32_t lanes_per_cycle) {
+// What one cycle issues.
+typedef struct {
+    uint32_t lanes, slots[ENGINE_COUNT + 1];
+} CycleUse;
+
+static bool is_worth_filling(const Ranker *ranker, const Machine *machine, const CycleUse *use,
+                             uint32_t cycle, uint32_t cycles) {
+    bool is_idle = use->lanes < machine_lanes(machine);
+    if (!ranker->minds_all_engines)
+        return is_idle;
+    uint32_t left = cycles - cycle;
+    is_idle |= use->slots[ENGINE_LOAD] < machine->slots[ENGINE_LOAD] && left > LOAD_RAMP;
+    is_idle |= use->slots[ENGINE_FLOW] < machine->slots[ENGINE_FLOW] && left > FLOW_RAMP;
+    return is_idle && cycle >= FIRST_RAMP && left > LAST_RAMP;
+}
+
+// The issue that ends one of the cycles in which slots were left idle, or else any issue.
+static uint32_t draw_idle_issue(Ranker *ranker, const Schedule *schedule, const Machine *machine) {
     const Issue *issues = schedule->issues.items;
     uint32_t chosen = random_below(&ranker->random, schedule->issues.count);
     uint32_t seen = 0;
-    uint32_t lanes = 0;
+    CycleUse use = {0};
     for (uint32_t i = 0; i + 1 < schedule->issues.count; i++) {
-        lanes += issue_lanes(&issues[i]);
+        use.lanes += issue_lanes(&issues[i]);
+        use.slots[issues[i].engine]++;
         if (issues[i + 1].cycle == issues[i].cycle)
             continue;
-        if (lanes < lanes_per_cycle && random_one_in(&ranker->random, ++seen))
+        if (is_worth_filling(ranker, machine, &use, issues[i].cycle, schedule->cycles) &&
+            random_one_in(&ranker->random, ++seen))
             chosen = i;
-        lanes = 0;
+        use = (CycleUse){0};
     }
     return chosen;
 }
 
-Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, uint32_t lanes_per_cycle) {
+Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, const Machine *machine) {
     Random *random = &ranker->random;
     uint32_t count = (uint32_t)schedule->issues.count;
     uint32_t index = random_below(random, count);
     if (!random_one_in(random, ANYWHERE_ODDS)) {
-        index = draw_idle_issue(ranker, schedule, lanes_per_cycle);
+        index = draw_idle_issue(ranker, schedule, machine);
         index -= random_below(random, MIN(index, MOST_LEAD));
     }
     const Issue *issue = &schedule->issues.items[index];

@@ -23,13 +23,16 @@ typedef struct {
     ARRAY(uint32_t) counts;
     uint32_t node_count;
     Random random;
+    // Whether idle loads and selects draw nudges too, and the idle cycles at the very ends, which
+    // no schedule can fill, do not. That pays only once arithmetic is all but full.
+    bool minds_all_engines;
 } Ranker;
 
 void ranker_init(Ranker *ranker, const Graph *graph, uint64_t seed);
 void ranker_free(Ranker *ranker);
 
 // Most fall just before a cycle that issues fewer arithmetic lanes than it could.
-Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, uint32_t lanes_per_cycle);
+Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, const Machine *machine);
 // The nodes in the order in which a sweep from the other end meets them. Valid until the next call.
 const NodeId *ranker_reverse(Ranker *ranker, const Schedule *schedule, Nudge nudge);
 

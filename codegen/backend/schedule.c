@@ -16,6 +16,7 @@ typedef struct {
     uint8_t engines[2]; // the one that it prefers, and the one that it takes when that is full
     uint8_t needs[2];   // of the slots of each
     bool frees_at_once; // some successor may share its cycle
+    bool is_gate;
 } NodeWork;
 
 typedef struct {
@@ -39,6 +40,7 @@ struct Scheduler {
     const NodeId *order;
     Adjacency successors;
     Schedule *schedule;
+    NodeId in_table; // the next node of the jump table that is under way, or IR_NONE
 
     // Of the cycle.
     uint32_t cycle;
@@ -88,6 +90,7 @@ static NodeStart node_start(const Graph *graph, NodeId id, Direction direction) 
     const GraphNode *node = &graph->nodes[id];
     const uint32_t *first = graph->after[!direction].first;
     NodeStart start = {{first[id + 1] - first[id], node->unit}, work_of(node->unit, node->lanes)};
+    start.work.is_gate = node_is_gate(node);
     EACH_EDGE (edge, graph->after[direction], id)
         start.work.frees_at_once |= !edge_latency(*edge);
     return start;
@@ -193,11 +196,57 @@ static void issue_part(Scheduler *scheduler, uint32_t place, uint32_t slots) {
                (Issue){scheduler->order[place], scheduler->cycle, lanes, ENGINE_ALU, false});
 }
 
+static NodeId node_after(const Scheduler *scheduler, NodeId node) {
+    return scheduler->schedule->direction == FORWARD ? node + 1 : node - 1;
+}
+
+// A table starts in the next cycle, when it can have the first call on every slot.
+static void pass_gate(Scheduler *scheduler, uint32_t place) {
+    if (scheduler->in_table != IR_NONE) {
+        ready_close(&scheduler->ready, UNIT_FLOW);
+        return;
+    }
+    NodeId gate = scheduler->order[place];
+    ready_remove_first(&scheduler->ready, place / WORD_BITS, UNIT_FLOW);
+    ARRAY_PUSH(scheduler->schedule->issues, (Issue){gate, scheduler->cycle, 0, ENGINE_COUNT, true});
+    scheduler->in_table = node_after(scheduler, gate);
+}
+
+// Issues the table's nodes of one cycle, and after the last of them its other gate. Returns the
+// slots that they leave.
+static FreeSlots continue_table(Scheduler *scheduler) {
+    const GraphNode *nodes = scheduler->graph->nodes;
+    FreeSlots slots = scheduler->all_slots;
+    NodeId node = scheduler->in_table;
+    for (bool is_same_cycle = true; is_same_cycle && !node_is_gate(&nodes[node]);
+         node = node_after(scheduler, node)) {
+        Engine engine = op_table[scheduler->graph->ir->ops.items[nodes[node].op].op].engine;
+        slots -= slots_on(engine, free_on(slots, engine) > 0);
+        ARRAY_PUSH(scheduler->schedule->issues,
+                   (Issue){node, scheduler->cycle, nodes[node].lanes, engine, true});
+        is_same_cycle =
+            !edge_latency(scheduler->successors.edges[scheduler->successors.first[node]]);
+    }
+    scheduler->in_table = node;
+    if (node_is_gate(&nodes[node])) {
+        ARRAY_PUSH(scheduler->schedule->issues,
+                   (Issue){node, scheduler->cycle, 0, ENGINE_COUNT, true});
+        note_edges(scheduler, node);
+        release_at_once(scheduler, node);
+        scheduler->in_table = IR_NONE;
+    }
+    return slots;
+}
+
 // Issues as much of the node as fits in this cycle, or closes its unit. Returns those of the places
 // in its word that may still be tried, which is none if another node has become ready.
 static inline uint64_t try_issue(Scheduler *scheduler, uint32_t place, uint64_t places,
                                  FreeSlots *slots) {
     const NodeWork work = scheduler->work[place];
+    if (work.is_gate) {
+        pass_gate(scheduler, place);
+        return 0;
+    }
     unsigned choice = !free_on(*slots, work.engines[0]);
     Engine engine = scheduler->work[place].engines[choice];
     uint32_t needed = scheduler->work[place].needs[choice];
@@ -230,9 +279,9 @@ static inline Rank rank_at(const Scheduler *scheduler, uint32_t place) {
 }
 
 // Issues what it can from that word on, which has the first ready node.
-static inline void fill_cycle(Scheduler *scheduler, uint32_t word, uint32_t window) {
+static inline void fill_cycle(Scheduler *scheduler, uint32_t word, uint32_t window,
+                              FreeSlots slots) {
     ReadySet *ready = &scheduler->ready;
-    FreeSlots slots = scheduler->all_slots;
     Rank first = rank_at(scheduler, first_place(word, ready_open_bits(ready, &ready->words[word])));
     Rank limit = MIN(first + (uint64_t)window * UNIT_COUNT, UINT32_MAX);
     for (; word != NO_WORD; word = ready_first_word(ready, limit / UNIT_COUNT)) {
@@ -264,6 +313,7 @@ static void start_cycle(Scheduler *scheduler) {
 static void start_sweep(Scheduler *scheduler, const NodeId *order, Direction direction) {
     const NodeStart *starts = scheduler->starts[direction];
     scheduler->order = order;
+    scheduler->in_table = IR_NONE;
     scheduler->successors = scheduler->graph->after[direction];
     scheduler->edges_end = scheduler->edges;
     Rank *next = scheduler->next;
@@ -286,10 +336,13 @@ void scheduler_run(Scheduler *scheduler, const NodeId *order, Direction directio
     start_sweep(scheduler, order, direction);
     for (scheduler->cycle = 0;; scheduler->cycle++) {
         start_cycle(scheduler);
+        bool is_in_table = scheduler->in_table != IR_NONE;
+        FreeSlots slots = is_in_table ? continue_table(scheduler) : scheduler->all_slots;
         uint32_t word = ready_open_all(&scheduler->ready);
-        if (word == NO_WORD)
+        if (word != NO_WORD)
+            fill_cycle(scheduler, word, window, slots);
+        else if (!is_in_table)
             break;
-        fill_cycle(scheduler, word, window);
     }
     schedule->cycles = scheduler->cycle;
 }

@@ -1,12 +1,14 @@
 #include "codegen/backend/search.h"
 
 #include "codegen/backend/priority.h"
+#include "codegen/backend/suffix.h"
 #include "support/parallel.h"
 
 enum {
     CHAINS = 2,            // fixed, so that the result does not depend on the threads
     WIDEST_WINDOW = 4096,  // of the scheduler; a wider one gains nothing, and holds more scratch
     EPOCH_SWEEPS = 128,    // between meetings of the chains
+    LONG_SWEEPS = 1024,    // of each chain, in a search that has time for the last cycles alone
     ALLOCATION_SWEEPS = 6, // what an allocation costs
     MOST_MISFITS = 3,      // in a row, before the window narrows
     LATE_CYCLES = 6,       // before the end of the best schedule, from which work counts as late
@@ -18,7 +20,7 @@ enum {
 static const char STAGE[] = "scheduling";
 
 // One line of the search. Chains share nothing between meetings, so their threads take no lock.
-typedef struct {
+typedef struct SearchChain {
     const Graph *graph;
     const Machine *machine;
     Scheduler *scheduler;
@@ -32,6 +34,10 @@ typedef struct {
     int64_t sweeps_left;
     uint32_t shortest; // the cycles of the shortest schedule that any chain is known to have fitted
     Solution best;     // this chain's
+    // A chain may search only the end of another's schedule.
+    struct SearchChain *whole;
+    const Suffix *suffix;
+    uint32_t last_cycles; // to which the next epoch keeps, or 0
 } SearchChain;
 
 void solution_free(Solution *solution) {
@@ -43,6 +49,12 @@ void solution_free(Solution *solution) {
 static bool keep_if_shortest(SearchChain *chain) {
     if (chain->trial.cycles >= chain->shortest)
         return true;
+    if (chain->whole) {
+        suffix_join(chain->suffix, &chain->trial, &chain->whole->trial);
+        bool fits = keep_if_shortest(chain->whole);
+        chain->shortest = chain->whole->shortest - chain->suffix->prefix.cycles;
+        return fits;
+    }
     Allocation allocation;
     bool fits = allocate(&allocation, chain->graph, &chain->trial, chain->machine->scratch_words);
     chain->peak_live = allocation.peak_live;
@@ -122,7 +134,7 @@ static void step(SearchChain *chain) {
     Random *random = &chain->ranker.random;
     Nudge nudges[2] = {0};
     nudges[random_below(random, 2)] =
-        ranker_draw_nudge(&chain->ranker, &chain->base, machine_lanes(chain->machine));
+        ranker_draw_nudge(&chain->ranker, &chain->base, chain->machine);
     run_reversed(chain, &chain->base, nudges[0]);
     if (!chain->misfits)
         keep_if_shortest(chain);
@@ -138,14 +150,6 @@ static void step(SearchChain *chain) {
         chain->base = chain->trial;
         chain->trial = was;
     }
-}
-
-static void run_epoch(void *chains, size_t index, unsigned worker) {
-    (void)worker;
-    SearchChain *chain = (SearchChain *)chains + index;
-    while (chain->sweeps_left > 0 && chain->shortest > chain->bound &&
-           !monitor_is_stopped(chain->monitor))
-        step(chain);
 }
 
 // Every chain goes on from the most promising one's schedule.
@@ -192,15 +196,68 @@ static void chain_finish(SearchChain *chain, Solution *best) {
     schedule_free(&chain->trial);
 }
 
+static bool goes_on(const SearchChain *chain) {
+    return chain->sweeps_left > 0 && chain->shortest > chain->bound &&
+           !monitor_is_stopped(chain->monitor);
+}
+
+// Spends what is left of the epoch on the last cycles alone.
+static void search_suffix(SearchChain *whole) {
+    Suffix suffix;
+    Schedule base = {0};
+    suffix_cut(&suffix, whole->graph, &whole->base, whole->last_cycles, &base);
+    SearchChain part;
+    chain_init(&part, &suffix.graph, whole->machine, 0, random_next(&whole->ranker.random));
+    part.base = base;
+    part.whole = whole;
+    part.suffix = &suffix;
+    part.window = whole->window;
+    part.ranker.minds_all_engines = true;
+    part.shortest = whole->shortest - MIN(whole->shortest, suffix.prefix.cycles);
+    uint64_t swept = 0; // nodes
+    while (goes_on(whole)) {
+        step(&part);
+        swept += 2 * (uint64_t)suffix.graph.count;
+        whole->sweeps_left -= (int64_t)(swept / whole->graph->count);
+        swept %= whole->graph->count;
+    }
+    suffix_join(&suffix, &part.base, &whole->base);
+    chain_finish(&part, &whole->best);
+    suffix_free(&suffix);
+}
+
+static void run_epoch(void *chains, size_t index, unsigned worker) {
+    (void)worker;
+    SearchChain *chain = (SearchChain *)chains + index;
+    if (chain->last_cycles)
+        search_suffix(chain);
+    while (goes_on(chain))
+        step(chain);
+}
+
+// How many of the last cycles an epoch of a long search keeps to, or 0 for all. Whole sweeps settle
+// which groups overlap. After that, turns of longer and shorter ends did best on the tree walk.
+static uint32_t cycles_searched(uint64_t epoch, uint32_t cycles) {
+    static const uint16_t lengths[] = {0,   0,   0,   200, 200, 200, 100,
+                                       100, 200, 100, 100, 50,  100, 50};
+    uint32_t length = lengths[epoch % COUNT_OF(lengths)];
+    return 2 * length < cycles ? length : 0;
+}
+
 static void improve(SearchChain *chains, const SearchOptions *options) {
     const Graph *graph = chains->graph;
     uint64_t sweeps = options->effort / CHAINS / (graph->count + 1);
     uint64_t all_sweeps = sweeps;
+    bool is_long = sweeps >= LONG_SWEEPS;
     meet(chains);
     while (sweeps && chains->shortest > chains->bound && !monitor_is_stopped(&options->monitor)) {
         uint64_t epoch = MIN(sweeps, EPOCH_SWEEPS);
+        uint32_t last_cycles =
+            is_long ? cycles_searched((all_sweeps - sweeps) / EPOCH_SWEEPS, chains->shortest) : 0;
         sweeps -= epoch;
         for (unsigned i = 0; i < CHAINS; i++) {
+            chains[i].last_cycles = last_cycles;
+            chains[i].ranker.minds_all_engines = is_long;
             chains[i].sweeps_left = (int64_t)epoch;
             chains[i].monitor = &options->monitor;
         }

@@ -10,7 +10,8 @@ typedef uint32_t DagId;      // from 1; 0 is none
 typedef uint32_t VariableId; // a word that lives across regions
 
 // A node's `op` is one of these, or else the scalar form of a binary operation, multiply_add,
-// vbroadcast, const, load, store, select, trace_write or cond_jump.
+// vbroadcast, const, load, store, select, trace_write or cond_jump. A jump table is written as in
+// ir.h, with jump and jump_indirect; the `number` of that is its `variant`.
 enum {
     NODE_LANE = OP_COUNT, // lane `number` of a vector
     NODE_PACK,            // a vector of VLEN scalars
@@ -18,6 +19,7 @@ enum {
     NODE_OUTPUT,          // leaves its argument in the variables from `number` on
     NODE_ANY,             // a scalar that may be anything: a lane of a pack that does not matter
     NODE_PAIR,            // a vector of two scalars in turn, which the broadcasts pass must make
+    NODE_CHOICE,          // the argument that digit `number` of a jump table's case names
     NODE_OP_COUNT,
 };
 
@@ -94,7 +96,7 @@ static inline uint32_t node_width(const DagNode *node) {
 }
 
 static inline bool node_has_effect(const DagNode *node) {
-    return node->op == OP_STORE || node->op == OP_TRACE_WRITE || node->op == OP_COND_JUMP ||
+    return node->op == OP_STORE || node->op == OP_TRACE_WRITE || op_jumps(node->op) ||
            node->op == NODE_OUTPUT;
 }
 
@@ -106,7 +108,7 @@ static inline bool node_is_lanewise(const DagNode *node) {
 // Whether it only names words that other nodes have made.
 static inline bool node_is_view(const DagNode *node) {
     return node->op == NODE_LANE || node->op == NODE_PACK || node->op == NODE_INPUT ||
-           node->op == NODE_ANY;
+           node->op == NODE_ANY || node->op == NODE_CHOICE;
 }
 
 static inline bool op_commutes(unsigned op) {

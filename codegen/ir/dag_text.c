@@ -7,12 +7,13 @@
 #include "codegen/ir/verify.h"
 
 static const char *node_name(unsigned op) {
-    static const char *const names[] = {"lane", "pack", "input", "output", "any", "pair"};
+    static const char *const names[] = {"lane", "pack", "input", "output", "any", "pair", "choice"};
     return op < OP_COUNT ? op_table[op].name : names[op - OP_COUNT];
 }
 
 static bool shows_number(unsigned op) {
-    return op == OP_CONST || op == NODE_LANE || op == NODE_INPUT || op == NODE_OUTPUT;
+    return op == OP_CONST || op == NODE_LANE || op == NODE_INPUT || op == NODE_OUTPUT ||
+           op == NODE_CHOICE || op == OP_JUMP_INDIRECT;
 }
 
 static void format_reference(Text *text, const Dag *dag, DagId id) {

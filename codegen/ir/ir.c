@@ -4,6 +4,8 @@ void ir_free(Ir *ir) {
     ARRAY_FREE(ir->ops);
     ARRAY_FREE(ir->blocks);
     ARRAY_FREE(ir->block_of);
+    ARRAY_FREE(ir->targets);
+    ARRAY_FREE(ir->choices);
     strings_free(&ir->strings);
 }
 
@@ -56,4 +58,14 @@ unsigned ir_reads(const IrOp *op, Word words[IR_MAX_READS]) {
                 words[count++] = op->operands[i] + lane;
     }
     return count;
+}
+
+IrOp ir_in_case(const Ir *ir, const IrOp *op, uint32_t which) {
+    IrOp form = *op;
+    if (ir_has_choice(op)) {
+        const OperandChoice *choice = &ir->choices.items[op->variant - 1];
+        form.operands[choice->operand] =
+            choice->words[(which >> choice->digit * CHOICE_BITS) % CHOICE_WORDS];
+    }
+    return form;
 }

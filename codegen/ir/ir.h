@@ -56,11 +56,31 @@ static inline MemoryRange memory_hull(MemoryRange a, MemoryRange b) {
     return (MemoryRange){MIN(a.start, b.start), MAX(a.end, b.end)};
 }
 
+// A jump table is one step of straight-line code, written as a run of operations: one or more
+// jump_indirect, each followed by what its target does in one cycle, and then a jump, which goes on
+// with the code after it. There is a target for each case, and they differ only in operands that
+// are choices.
+enum { CHOICE_BITS = 3, CHOICE_WORDS = 1 << CHOICE_BITS, JUMP_CASES = CHOICE_WORDS * CHOICE_WORDS };
+
+// By case. The jump's operand must hold one of them, and no other jump may have it.
 typedef struct {
-    uint8_t op; // Op. Never load_offset or a debug operation; a jump or halt only comes last
+    uint32_t pcs[JUMP_CASES];
+} CasePcs;
+
+typedef struct {
+    Word words[CHOICE_WORDS];
+    uint8_t operand; // which is read, and is written down as the first of the words
+    uint8_t digit;   // of the case, in base CHOICE_WORDS, that chooses
+} OperandChoice;
+
+typedef struct {
+    // Op. Never load_offset or a debug operation. Outside tables, a jump or halt only comes last.
+    uint8_t op;
     // The lanes of a vector operation that matter. A dead lane reads nothing, and leaves junk in
     // the word or memory cell that it would write. Scalar operations have lane 0 alone.
     LaneMask lanes;
+    bool is_in_table;
+    uint32_t variant; // from 1: a table's jump_indirect's targets, or another operation's choice
     uint32_t operands[MAX_OPERANDS]; // as in a Slot, with Words for addresses
     // All that a load may usefully read or any other operation may change. Two operations keep
     // their order if their ranges overlap, unless both are loads.
@@ -76,7 +96,9 @@ typedef struct {
     ARRAY(IrOp) ops;
     ARRAY(Block) blocks;
     ARRAY(BlockId) block_of; // by Word
-    Strings strings;         // purposes and names
+    ARRAY(CasePcs) targets;
+    ARRAY(OperandChoice) choices;
+    Strings strings; // purposes and names
     // An unpinned word that is read before it is written holds zero, as it does when a program
     // starts. Set this for code that runs later, which must not read such a word.
     bool scratch_is_dirty;
@@ -109,6 +131,18 @@ static inline unsigned ir_write_width(const IrOp *op) {
     Role role = op_table[op->op].roles[0];
     return role_writes(role) ? role_words(role) : 0;
 }
+
+static inline bool ir_has_choice(const IrOp *op) {
+    return op->variant && op->op != OP_JUMP_INDIRECT;
+}
+
+// The operation as it is in one case of its table.
+IrOp ir_in_case(const Ir *ir, const IrOp *op, uint32_t which);
+
+// Steps through enough cases to meet every form of the operation.
+#define EACH_FORM(which, op)                                                                       \
+    for (uint32_t which = 0; which < (ir_has_choice(op) ? JUMP_CASES : 1);                         \
+         which += CHOICE_WORDS + 1)
 
 // One operation a line.
 void ir_format(Text *text, const Ir *ir);

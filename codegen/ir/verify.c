@@ -16,6 +16,9 @@ static const char *signature(unsigned op) {
         return "vssssssss";
     case NODE_PAIR:
         return "vss";
+    case NODE_CHOICE:
+        return "=========";
+    case OP_JUMP:
     case NODE_ANY:
     case NODE_INPUT:
     case OP_CONST:
@@ -30,6 +33,7 @@ static const char *signature(unsigned op) {
         return "=s=";
     case OP_TRACE_WRITE:
     case OP_COND_JUMP:
+    case OP_JUMP_INDIRECT:
         return "ss";
     case OP_SELECT:
         return "====";
@@ -94,7 +98,7 @@ bool dag_verify(const Dag *dag, Error *error) {
 static const char *op_fault(const Ir *ir, const IrOp *op) {
     if (op->op >= OP_COUNT || op->op == OP_LOAD_OFFSET || op_table[op->op].engine == ENGINE_DEBUG)
         return "its operation has no place in the IR";
-    if ((op_jumps(op->op) || op->op == OP_HALT) && op != &ARRAY_LAST(ir->ops))
+    if ((op_jumps(op->op) || op->op == OP_HALT) && !op->is_in_table && op != &ARRAY_LAST(ir->ops))
         return "it jumps, but is not the last";
     bool is_vector = false;
     for (unsigned i = 0; i < op_table[op->op].operand_count; i++) {

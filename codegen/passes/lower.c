@@ -20,6 +20,7 @@ typedef struct {
     NodePlace *places;
     Word *block_at;         // by root: its block's first word, or IR_NONE
     ARRAY(LaneCopy) copies; // in order
+    bool is_in_table;
 } DagLowering;
 
 static int compare_copies(const void *first, const void *second) {
@@ -158,19 +159,36 @@ static Op machine_form(const DagNode *node) {
     }
 }
 
+// The operand's first word. If it is a choice, that is noted in `variant`.
+static Word operand_word(DagLowering *lowering, DagId id, unsigned operand, uint32_t *variant) {
+    const DagNode *node = node_at(lowering->dag, id);
+    if (node->op != NODE_CHOICE)
+        return word_of(lowering, id);
+    OperandChoice choice = {.operand = (uint8_t)operand, .digit = (uint8_t)node->number};
+    EACH_ARG (arg, node)
+        choice.words[arg_at] = word_of(lowering, arg);
+    ARRAY_PUSH(lowering->ir->choices, choice);
+    *variant = (uint32_t)lowering->ir->choices.count;
+    return choice.words[0];
+}
+
 static void emit_op(DagLowering *lowering, DagId id) {
     const DagNode *node = node_at(lowering->dag, id);
+    uint32_t variant = node->op == OP_JUMP_INDIRECT ? node->number : 0;
     uint32_t operands[MAX_OPERANDS] = {0};
     unsigned count = 0;
     if (!node_has_effect(node))
         operands[count++] = word_of(lowering, id);
     EACH_ARG (arg, node)
-        operands[count++] = word_of(lowering, arg);
+        operands[count + arg_at] = operand_word(lowering, arg, count + arg_at, &variant);
     if (node->op == OP_CONST)
         operands[1] = node->number;
     IrOp *op = ir_add(lowering->ir, machine_form(node), operands[0], operands[1], operands[2],
                       operands[3]);
     op->lanes = lowering->places[id].needed;
+    op->variant = variant;
+    op->is_in_table = lowering->is_in_table || node->op == OP_JUMP_INDIRECT;
+    lowering->is_in_table = op->is_in_table && node->op != OP_JUMP;
     const StoreBuffers *buffers = &lowering->dag->facts.buffers;
     op->memory = ranges_meet(node->memory, buffers->dump) ? memory_hull(node->memory, buffers->all)
                                                           : node->memory;
@@ -281,7 +299,7 @@ static void emit_ending(DagLowering *lowering) {
 }
 
 void dag_lower(const Dag *dag, const Pins *pins, Ir *ir) {
-    DagLowering lowering = {dag, pins, ir, dag_place(dag), NEW(Word, dag->nodes.count), {0}};
+    DagLowering lowering = {dag, pins, ir, dag_place(dag), .block_at = NEW(Word, dag->nodes.count)};
     EACH_NODE (id, dag)
         lowering.block_at[id] = IR_NONE;
     pin_variables(pins, ir);

@@ -2,6 +2,8 @@
 
 static LaneMask lanes_that_matter(const Dag *dag, DagId id) {
     const DagNode *node = node_at(dag, id);
+    if (node->op == NODE_CHOICE)
+        return lanes_that_matter(dag, node->args[0]);
     unsigned lanes = ALL_LANES;
     for (unsigned lane = 0; node->op == NODE_PACK && lane < VLEN; lane++)
         lanes ^= (node_at(dag, node->args[lane])->op == NODE_ANY) << lane;

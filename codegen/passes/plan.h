@@ -52,6 +52,9 @@ enum {
     X(scattered_records,  MAX_COUNT,          NULL,            1, 0, 0,          NUDGED) \
     X(early_records,      MAX_COUNT,          NULL,            1, 0, 0,          NUDGED) \
     X(merged_lanes,       1,                  switch_names,    3, 0, false,      FIXED) \
+    X(shifted_pointers,   MAX_COUNT,          NULL,            3, 0, 0,          FIXED) \
+    X(jump_tables,        MAX_COUNT,          NULL,            3, 0, 0,          FIXED) \
+    X(summed_positions,   MAX_COUNT,          NULL,            3, 0, 3,          NUDGED) \
     X(arithmetic_steps,   MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
     X(scalar_offload,     1,                  switch_names,    1, 0, true,       FIXED) \
     X(groups_in_flight,   MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \

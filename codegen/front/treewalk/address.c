@@ -22,11 +22,16 @@ DagId bit_flag(WalkBuilder *builder, const WalkerGroup *group, uint32_t depth) {
     return flag;
 }
 
-void pick_add_bit(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
+DagId bit_condition(WalkBuilder *builder, const WalkerGroup *group, uint32_t depth) {
     const PathBit *bit = &group->bits[depth];
     set_purpose(builder, "parity");
-    DagId flag = bit->may_alternate ? build_alternating_parity(&builder->graph, bit->hashed)
-                                    : bit_flag(builder, group, depth);
+    return bit->may_alternate ? build_alternating_parity(&builder->graph, bit->hashed)
+                              : bit_flag(builder, group, depth);
+}
+
+void pick_add_bit(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
+    const PathBit *bit = &group->bits[depth];
+    DagId flag = bit_condition(builder, group, depth);
     set_purpose(builder, "pick");
     unsigned inverted = (bit->is_inverted ? ALL_LANES : 0) ^ (bit->may_alternate ? ODD_LANES : 0);
     pick_add_condition(&builder->graph, &group->pick, flag, (LaneMask)inverted);
@@ -86,6 +91,8 @@ static DagId add_short_sum(WalkBuilder *builder, const WalkerGroup *group, DagId
         sum.terms[last] = forward.terms[0];
     }
     DagId newer = build_sum(builder, group, &sum, sum.count);
+    if (group->shifts_pointers && factor == 1)
+        return op_in_place(builder, group, subtracts ? OP_SUB : OP_ADD, anchor, newer);
     return subtracts ? build_binary(&builder->graph, OP_SUB, anchor, newer)
                      : build_scaled_sum(&builder->graph, anchor, factor, newer);
 }

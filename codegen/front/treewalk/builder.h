@@ -8,8 +8,6 @@
 #include "codegen/passes/constants/pairs.h"
 #include "codegen/passes/lookups/picks.h"
 
-enum { LAST_GROUPS = 6 }; // that finish in the last few cycles
-
 // The parity of a hashed value: 1 for the right child, or for the left if it is inverted.
 typedef struct {
     DagId hashed;
@@ -23,8 +21,14 @@ typedef struct {
     uint32_t depth, base, stride;
 } Anchor;
 
-// How a group finds the records of its last two rounds: see endings.c.
-typedef enum { ENDING_PLAIN, ENDING_SCATTERED, ENDING_EARLY } Ending;
+// How a group finds the records of its last two rounds: see endings.c and jumps.c.
+typedef enum {
+    ENDING_PLAIN,
+    ENDING_SCATTERED,
+    ENDING_EARLY,
+    ENDING_JUMPS, // with the next group
+    ENDING_JUMPED,
+} Ending;
 
 // VLEN walkers, or fewer in the last group, that move together.
 typedef struct {
@@ -34,13 +38,15 @@ typedef struct {
     DagId value;                  // 0 until it is loaded
     PathBit bits[MAX_HEIGHT + 1]; // by depth, since the root
     Anchor anchors[2];            // the latest two since the root, the deeper first
-    bool picks_pointers, picks_children;
+    uint32_t rounds_done;
+    bool picks_pointers, shifts_pointers, picks_children;
     DagId record;                      // addresses of the latest records' windows
     DagId windows[VLEN];               // by lane
-    bool picks_child;                  // from those windows, through stores
+    bool picks_child, picks_pointer;   // from those windows, through stores
     DagId seeds;                       // from the latest records' spare words
     Pick pick;                         // among the latest windows' words, or among records
-    DagId picked[PICKED_RECORD_WORDS]; // records, as loaded
+    DagId picked[PICKED_RECORD_WORDS]; // records or children, as loaded from a buffer
+    DagId mixed_by_jump;
 } WalkerGroup;
 
 // VLEN words of the tree as they were at the start.
@@ -66,6 +72,8 @@ typedef struct {
     uint32_t levels_built;
     bool has_last_level;
     PickBuffer word_picks, record_picks; // with no width until they are needed
+    ARRAY(CasePcs) targets;
+    ARRAY(bool) is_target; // by pc
 } WalkBuilder;
 
 static inline void set_purpose(WalkBuilder *builder, const char *purpose) {
@@ -93,7 +101,9 @@ DagId copy_stated(WalkBuilder *builder, WalkerGroup *group, DagId id);
 void forget_copies(WalkBuilder *builder, uint32_t round);
 // A binary operation on the group's lanes, as scalars, so that `scalar` needs no broadcast.
 DagId scalar_op(WalkBuilder *builder, const WalkerGroup *group, Op op, DagId a, DagId scalar);
-// The same with a constant, if the plan keeps the rarer ones scalar.
+// The same with two vectors if `a` is a pack, whose scalars then stay where they are.
+DagId op_in_place(WalkBuilder *builder, const WalkerGroup *group, Op op, DagId a, DagId b);
+// As scalar_op() with a constant, if the plan keeps the rarer ones scalar.
 DagId rare_constant_op(WalkBuilder *builder, const WalkerGroup *group, Op op, DagId a,
                        uint32_t value);
 
@@ -125,6 +135,9 @@ DagId record_field(WalkBuilder *builder, uint32_t depth, uint32_t position, unsi
 // address.c
 
 DagId bit_flag(WalkBuilder *builder, const WalkerGroup *group, uint32_t depth);
+// What to select on where the caller can allow for it: the alternating flag, if the bit may have
+// one.
+DagId bit_condition(WalkBuilder *builder, const WalkerGroup *group, uint32_t depth);
 // Adds the bit to the conditions of the group's pick.
 void pick_add_bit(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);
 // base + stride * position, for each walker's position within the depth. If it `is_urgent` it is
@@ -141,9 +154,14 @@ uint32_t record_seed(const WalkBuilder *builder, const RecordLevel *level, uint3
 // endings.c: each gives the group's value xor its node, in the rounds that its ending takes over.
 
 DagId mix_scattered_record(WalkBuilder *builder, WalkerGroup *group);
+DagId mix_child_of_scattered(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);
 DagId mix_parent_of_records(WalkBuilder *builder, WalkerGroup *group);
-DagId mix_early_record(WalkBuilder *builder, WalkerGroup *group);
-DagId mix_child_of_picked(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);
+DagId mix_from_early_records(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);
+
+// jumps.c: the same.
+
+DagId mix_jumped_record(WalkBuilder *builder, WalkerGroup *group);
+DagId mix_child_of_jumped(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);
 
 // lookup.c
 
@@ -152,6 +170,7 @@ DagId load_window(WalkBuilder *builder, WalkerGroup *group, DagId addresses, uns
                   MemoryRange range);
 // One word of each lane's window, from `first` on by the choice of the group's pick.
 DagId pick_from_windows(WalkBuilder *builder, WalkerGroup *group, uint32_t first);
+DagId mix_vector(WalkBuilder *builder, const WalkerGroup *group, DagId nodes);
 // One lane of the group's value xor a word of some vector. A scalar xor takes the node from
 // wherever it lies, so no operation is spent on transposing.
 DagId mix_lane(WalkBuilder *builder, const WalkerGroup *group, unsigned lane, DagId vector,
@@ -165,6 +184,9 @@ typedef struct {
 // left one and the lanes' pairs are in step with the lanes. Fills those lanes of `mixed`.
 void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth,
                          const Children *children, LaneMask lanes, DagId mixed[VLEN]);
+// The same for all lanes, by one select for the even ones and one for the odd.
+DagId mix_selected_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth,
+                            const Children *children);
 // The group's value xor the node that each walker has reached in this round.
 DagId mix_node(WalkBuilder *builder, WalkerGroup *group, uint32_t round);
 

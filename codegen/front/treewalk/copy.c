@@ -1,14 +1,22 @@
 #include "codegen/front/treewalk/builder.h"
 
-enum {
-    VERY_LAST_GROUPS = 3, // that finish in the last two cycles
-};
-
 DagId scalar_op(WalkBuilder *builder, const WalkerGroup *group, Op op, DagId a, DagId scalar) {
     DagBuilder *graph = &builder->graph;
     DagId results[VLEN];
     EACH_LANE (lane, group->lanes)
         results[lane] = build_binary(graph, op, build_lane(graph, a, lane), scalar);
+    return build_partial_pack(graph, results, group->lanes);
+}
+
+DagId op_in_place(WalkBuilder *builder, const WalkerGroup *group, Op op, DagId a, DagId b) {
+    DagBuilder *graph = &builder->graph;
+    if (node_at(&graph->dag, a)->op != NODE_PACK)
+        return build_binary(graph, op, a, b);
+    DagId results[VLEN];
+    EACH_LANE (lane, group->lanes) {
+        DagId first = build_lane(graph, a, lane);
+        results[lane] = build_binary(graph, op, first, build_lane(graph, b, lane));
+    }
     return build_partial_pack(graph, results, group->lanes);
 }
 

@@ -3,7 +3,8 @@
 //
 // - A scattered record takes no gather. It is picked among all the records of the first level.
 // - An early record is gathered a round sooner, together with its sibling and their parent, while
-//   the address still has few enough bits for selects alone. It is then picked from the two.
+//   the address still has few enough bits for selects alone. Its node and then the child are
+//   picked from that window.
 #include "codegen/front/treewalk/builder.h"
 
 enum { WIDTH = PICKED_RECORD_WORDS };
@@ -32,7 +33,7 @@ DagId mix_scattered_record(WalkBuilder *builder, WalkerGroup *group) {
     uint32_t depth = builder->plan->select_depths;
     records_build(builder, 0);
     set_purpose(builder, "pick");
-    group->pick = pick_start(pick_buffer(builder, WIDTH), group->lanes);
+    group->pick = pick_start(pick_buffer(builder, WIDTH), group->lanes, SHIFT_NO_LANES);
     for (uint32_t d = 0; d < depth; d++)
         pick_add_bit(builder, group, d);
     PickSources sources;
@@ -49,36 +50,7 @@ DagId mix_scattered_record(WalkBuilder *builder, WalkerGroup *group) {
     return mix_picked(builder, group, &sources);
 }
 
-DagId mix_parent_of_records(WalkBuilder *builder, WalkerGroup *group) {
-    const RecordLevel *level = records_build_last(builder);
-    set_purpose(builder, "address");
-    DagId addresses =
-        position_address(builder, group, level->depth - 1, level->base, 2 * RECORD_WORDS, false);
-    set_purpose(builder, "record");
-    DagId mixed[VLEN];
-    for (unsigned slot = 0; slot < VLEN; slot++) {
-        unsigned lane = pick_lane_of_slot(WIDTH, slot);
-        DagId window = load_window(builder, group, addresses, lane, level->range);
-        mixed[lane] = mix_lane(builder, group, lane, window, FIELD_SPARE);
-    }
-    return build_pack(&builder->graph, mixed);
-}
-
-DagId mix_early_record(WalkBuilder *builder, WalkerGroup *group) {
-    set_purpose(builder, "pick");
-    group->pick = pick_start(pick_buffer(builder, WIDTH), group->lanes);
-    pick_add_bit(builder, group, builder->plan->select_depths - 1);
-    PickSources sources;
-    for (unsigned lane = 0; lane < VLEN; lane++)
-        for (unsigned choice = 0; choice < 2; choice++)
-            for (unsigned word = 0; word < WIDTH; word++)
-                sources.runs[lane][choice][word] =
-                    build_lane(&builder->graph, group->windows[lane],
-                               choice * RECORD_WORDS + FIELD_NODE + word);
-    return mix_picked(builder, group, &sources);
-}
-
-DagId mix_child_of_picked(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
+DagId mix_child_of_scattered(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
     Children children;
     LaneMask lanes[WIDTH] = {0}; // by the part of the buffer in which their records start
     for (unsigned slot = 0; slot < VLEN; slot++) {
@@ -91,4 +63,44 @@ DagId mix_child_of_picked(WalkBuilder *builder, WalkerGroup *group, uint32_t dep
     for (unsigned part = 0; part < WIDTH; part++)
         mix_chosen_children(builder, group, depth, &children, lanes[part], mixed);
     return build_pack(&builder->graph, mixed);
+}
+
+DagId mix_parent_of_records(WalkBuilder *builder, WalkerGroup *group) {
+    const RecordLevel *level = records_build_last(builder);
+    set_purpose(builder, "address");
+    // The right record's window has the left one in its lower half.
+    uint32_t first_window = level->base + level->stride - RECORD_IN_WINDOW;
+    DagId addresses =
+        position_address(builder, group, level->depth - 1, first_window, 2 * level->stride, false);
+    set_purpose(builder, "record");
+    DagId mixed[VLEN];
+    for (unsigned lane = VLEN; lane--;) {
+        DagId window = load_window(builder, group, addresses, lane, level->range);
+        mixed[lane] = mix_lane(builder, group, lane, window, FIELD_SPARE);
+    }
+    return build_pack(&builder->graph, mixed);
+}
+
+// Children are neighbours, so their bit is the first condition. The other is the same for both
+// picks, and so is its select.
+DagId mix_from_early_records(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
+    uint32_t record_depth = builder->plan->select_depths;
+    bool is_child = depth > record_depth;
+    set_purpose(builder, "pick");
+    group->pick = pick_start(pick_buffer(builder, 1), group->lanes,
+                             is_child ? SHIFT_EVEN_LANES : SHIFT_NO_LANES);
+    if (is_child)
+        pick_add_bit(builder, group, record_depth);
+    pick_add_bit(builder, group, record_depth - 1);
+    PickSources sources;
+    for (unsigned lane = 0; lane < VLEN; lane++) {
+        for (unsigned choice = 0; choice < 1U << group->pick.conditions; choice++) {
+            unsigned field = is_child ? FIELD_LEFT + choice % 2 : FIELD_NODE;
+            sources.runs[lane][choice][0] = build_lane(&builder->graph, group->windows[lane],
+                                                       (choice >> is_child) * RECORD_WORDS + field);
+        }
+    }
+    DagId nodes = pick_words(&builder->graph, &group->pick, &sources);
+    set_purpose(builder, is_child ? "child" : "record");
+    return mix_vector(builder, group, nodes);
 }

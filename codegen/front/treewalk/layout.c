@@ -94,7 +94,7 @@ static void place_buffers(TableLayout *tables, uint32_t start, bool picks_words,
     }
     if (picks_records) {
         tables->record_buffer = end;
-        end = pick_buffer_range(end, PICKED_RECORD_WORDS).end;
+        end = pick_buffer_range(end, PICKED_RECORD_WORDS).end + 1; // jump tables spill one more
     }
     tables->buffers = (MemoryRange){start, start + CEIL_DIV(end - start, VLEN) * VLEN};
 }
@@ -116,9 +116,7 @@ static void place_records(TableLayout *tables, FreeMemory *space, const Target *
         levels[i] = (RecordLevel){.depth = plan->select_depths + 2 * i, .stride = RECORD_WORDS};
     bool has_positions = target->contract != CONTRACT_VALUES;
     bool is_wide = shifts && plan->picked_pointers;
-    bool needs_narrow =
-        is_wide && ends_on_first_children(target, plan) &&
-        (has_positions || (plan->early_records && plan_may_pick_records(target, plan)));
+    bool needs_narrow = is_wide && ends_on_first_children(target, plan) && has_positions;
 
     if (count > 1 && others == AREA_TREE && has_positions && (!is_wide || needs_narrow))
         align_with_indices(space, &levels[0]);
@@ -142,10 +140,11 @@ static void place_records(TableLayout *tables, FreeMemory *space, const Target *
 static bool place_all(TableLayout *tables, const Target *target, const Plan *plan, bool shifts) {
     FreeMemory space = find_space(target, plan);
     *tables = (TableLayout){.word_buffer = IR_NONE, .record_buffer = IR_NONE, .dump = IR_NONE};
-    bool picks_words =
-        (shifts && plan->picked_pointers) || (plan->record_levels && plan->picked_children);
-    bool picks_records =
-        (plan->scattered_records || plan->early_records) && plan_may_pick_records(target, plan);
+    bool may_pick_records = plan_may_pick_records(target, plan);
+    tables->has_siblings = plan->early_records && may_pick_records;
+    bool picks_words = (shifts && plan->picked_pointers) ||
+                       (plan->record_levels && plan->picked_children) || tables->has_siblings;
+    bool picks_records = (plan->scattered_records || plan->jump_tables) && may_pick_records;
     bool needs_words = !picks_words && (shifts || plan->memory_broadcasts);
     // Buffers are needed for less long than the records, so they go where that matters least.
     MemoryArea area = plan->other_records_in;

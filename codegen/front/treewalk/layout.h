@@ -34,8 +34,11 @@ typedef struct {
 // An address is IR_NONE if the plan has no use for it.
 typedef struct {
     RecordLevel levels[MAX_RECORD_LEVELS];
-    // The first level, for a descent that ends in it. Positions and early records need it narrow.
+    // The first level, for a descent that ends in it. Positions need it narrow.
     RecordLevel last_level;
+    // Whether the window of each right record in the first level also holds the left one, with
+    // their parent in its spare word.
+    bool has_siblings;
     uint32_t word_buffer;   // VLEN words through which scalars become a vector
     uint32_t record_buffer; // for picks among records
     uint32_t dump;
@@ -44,6 +47,14 @@ typedef struct {
 
 // Whether the walk ends on the first level's children, and needs no address from them.
 bool plan_may_pick_records(const Target *target, const Plan *plan);
+
+enum {
+    LAST_GROUPS = 6,      // that finish in the last few cycles
+    VERY_LAST_GROUPS = 3, // that finish in the last two
+};
+
+// The code before the first jump table must end before this pc, as targets may lie from there on.
+enum { FIRST_TARGET = 1 << 12 };
 
 // From the first on. Picked records are slow, so the last groups keep to gathered ones.
 static inline uint32_t groups_that_may_pick_records(Shape shape) {

@@ -15,7 +15,7 @@ DagId mix_lane(WalkBuilder *builder, const WalkerGroup *group, unsigned lane, Da
     return build_binary(graph, OP_XOR, value, build_lane(graph, vector, word));
 }
 
-static DagId mix_vector(WalkBuilder *builder, const WalkerGroup *group, DagId nodes) {
+DagId mix_vector(WalkBuilder *builder, const WalkerGroup *group, DagId nodes) {
     return build_binary(&builder->graph, OP_XOR, group->value, nodes);
 }
 
@@ -43,8 +43,9 @@ static DagId mix_record(WalkBuilder *builder, WalkerGroup *group, uint32_t round
 
     bool picks_pointers = level->has_pointers && group->picks_pointers;
     bool takes_seeds = level->has_seeds && !picks_pointers && goes_deeper;
-    group->picks_child = (picks_pointers && goes_deeper) ||
-                         (group->picks_children && is_last_record(builder, round));
+    group->picks_pointer = picks_pointers && goes_deeper;
+    group->picks_child =
+        group->picks_pointer || (group->picks_children && is_last_record(builder, round));
     set_purpose(builder, "record");
     DagId mixed[VLEN];
     for (unsigned lane = lane_count(group->lanes); lane--;) {
@@ -65,8 +66,7 @@ DagId pick_from_windows(WalkBuilder *builder, WalkerGroup *group, uint32_t first
         for (uint32_t choice = 0; choice < 1U << group->pick.conditions; choice++)
             sources.runs[lane][choice][0] =
                 build_lane(&builder->graph, group->windows[lane], first + choice);
-    pick_store(&builder->graph, &group->pick, &sources);
-    return buffer_take(builder, builder->tables.word_buffer, group->lanes);
+    return pick_words(&builder->graph, &group->pick, &sources);
 }
 
 void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth,
@@ -84,11 +84,23 @@ void mix_chosen_children(WalkBuilder *builder, WalkerGroup *group, uint32_t dept
         mixed[lane] = mix_lane(builder, group, lane, chosen, lane);
 }
 
+DagId mix_selected_children(WalkBuilder *builder, WalkerGroup *group, uint32_t depth,
+                            const Children *children) {
+    DagId mixed[VLEN];
+    for (unsigned parity = 0; parity < 2; parity++)
+        mix_chosen_children(builder, group, depth, children, group->lanes & (ODD_LANES >> !parity),
+                            mixed);
+    return build_partial_pack(&builder->graph, mixed, group->lanes);
+}
+
 static DagId mix_child(WalkBuilder *builder, WalkerGroup *group, uint32_t depth) {
     enum { LEFT = RECORD_IN_WINDOW + FIELD_LEFT };
     if (group->picks_child) {
         set_purpose(builder, "pick");
-        group->pick = pick_start(pick_buffer(builder, 1), group->lanes);
+        bool shifts_all =
+            group->picks_pointer && group->shifts_pointers && !group->bits[depth - 1].may_alternate;
+        group->pick = pick_start(pick_buffer(builder, 1), group->lanes,
+                                 shifts_all ? SHIFT_ALL_LANES : SHIFT_EVEN_LANES);
         pick_add_bit(builder, group, depth - 1);
         DagId picked = pick_from_windows(builder, group, LEFT);
         set_purpose(builder, "child");
@@ -99,11 +111,7 @@ static DagId mix_child(WalkBuilder *builder, WalkerGroup *group, uint32_t depth)
         children.left[lane] = build_lane(&builder->graph, group->windows[lane], LEFT);
         children.right[lane] = build_lane(&builder->graph, group->windows[lane], LEFT + 1);
     }
-    DagId mixed[VLEN];
-    for (unsigned parity = 0; parity < 2; parity++)
-        mix_chosen_children(builder, group, depth, &children, group->lanes & (ODD_LANES >> !parity),
-                            mixed);
-    return build_partial_pack(&builder->graph, mixed, group->lanes);
+    return mix_selected_children(builder, group, depth, &children);
 }
 
 // How far before its node a gather's address points. The next address is plain twice this one plus
@@ -151,13 +159,15 @@ DagId mix_node(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
     Shape shape = builder->target->shape;
     uint32_t depth = round % (shape.height + 1);
     uint32_t rounds_left = shape.rounds - round;
-    if (group->ending == ENDING_EARLY && rounds_left == 3)
-        return mix_parent_of_records(builder, group);
-    if (group->ending != ENDING_PLAIN && rounds_left == 2)
-        return (group->ending == ENDING_EARLY ? mix_early_record : mix_scattered_record)(builder,
-                                                                                         group);
-    if (group->ending != ENDING_PLAIN && rounds_left == 1)
-        return mix_child_of_picked(builder, group, depth);
+    if (group->ending >= ENDING_JUMPS && rounds_left <= 2)
+        return rounds_left == 2 ? mix_jumped_record(builder, group)
+                                : mix_child_of_jumped(builder, group, depth);
+    if (group->ending == ENDING_EARLY && rounds_left <= 3)
+        return rounds_left == 3 ? mix_parent_of_records(builder, group)
+                                : mix_from_early_records(builder, group, depth);
+    if (group->ending == ENDING_SCATTERED && rounds_left <= 2)
+        return rounds_left == 2 ? mix_scattered_record(builder, group)
+                                : mix_child_of_scattered(builder, group, depth);
     switch (plan_lookup(builder->plan, depth)) {
     case LOOKUP_SELECT:
         return mix_selected(builder, group, round);

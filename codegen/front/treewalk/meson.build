@@ -3,6 +3,7 @@ library_sources += files(
   'copy.c',
   'endings.c',
   'estimates.c',
+  'jumps.c',
   'layout.c',
   'lookup.c',
   'memory.c',

@@ -12,9 +12,11 @@ enum {
     MOST_SAMPLED_GROUPS = 64, // of a whole walk; more are counted in proportion
     URGENT_BROADCASTS = 4, // after the opening's, that are needed before memory could supply them
     MOST_SELECT_BROADCASTS = 12, // more would hold up the first lookups
+    DISPLACED_PART = 6, // of scratch: the most that tree words displaced by wide records may take
     // That the best schedules still leave idle, where two selects or loads are wanted at once.
-    SPARE_LOAD_CYCLES = 3,
-    SPARE_FLOW_CYCLES = 6,
+    SPARE_LOAD_CYCLES = 1,
+    SPARE_FLOW_CYCLES = 3,
+    LEAST_FLOW_TAIL = 6, // cycles: later selects could only be for the very last groups' positions
     // For a quick start with no search for constants: the hash's are immediates, and the first
     // cycles' load slots take a few.
     QUICK_IMMEDIATES = 19,
@@ -26,6 +28,7 @@ typedef enum {
     METHOD_CHILDREN,
     METHOD_SCATTERED,
     METHOD_EARLY,
+    METHOD_POSITIONS,
     METHOD_MEMORY_BROADCAST,
     METHOD_SELECT_BROADCAST,
     METHOD_FLOW_IMMEDIATE,
@@ -51,7 +54,8 @@ typedef struct {
 static uint32_t *count_in(Plan *plan, WalkMethod method) {
     uint32_t *counts[PLANNED_METHODS] = {&plan->picked_pointers,   &plan->picked_children,
                                          &plan->scattered_records, &plan->early_records,
-                                         &plan->memory_broadcasts, &plan->select_broadcasts};
+                                         &plan->summed_positions,  &plan->memory_broadcasts,
+                                         &plan->select_broadcasts};
     return counts[method];
 }
 
@@ -143,7 +147,8 @@ static void cost_immediates(WalkMix *mix) {
 }
 
 // An engine is of no use once its results could not be finished with. Stores can pick only from the
-// round of the first pick on, and the first group takes about twice its latency to get to its last.
+// round of the first pick on, though records fill half the wait; and the first group takes about
+// twice its latency to get to its last round.
 static void find_lost_cycles(WalkMix *mix, bool picks_pointers) {
     Plan plan = mix->base;
     plan.picked_children = 0;
@@ -155,7 +160,8 @@ static void find_lost_cycles(WalkMix *mix, bool picks_pointers) {
     double *lost = mix->problem.lost;
     lost[ENGINE_ALU] = RAMP_CYCLES;
     lost[ENGINE_LOAD] = graph_least_tail(&graph, UNIT_LOAD) + SPARE_LOAD_CYCLES;
-    lost[ENGINE_FLOW] = graph_least_tail(&graph, UNIT_FLOW) + SPARE_FLOW_CYCLES;
+    lost[ENGINE_FLOW] =
+        MAX(graph_least_tail(&graph, UNIT_FLOW), LEAST_FLOW_TAIL) + SPARE_FLOW_CYCLES;
     if (!mix->base.constant_search) { // a plain mix, for a search too short to fill every slot
         lost[ENGINE_LOAD] += RAMP_CYCLES;
         lost[ENGINE_FLOW] = MAX(lost[ENGINE_FLOW], 2 * ROUND_CYCLES);
@@ -163,7 +169,7 @@ static void find_lost_cycles(WalkMix *mix, bool picks_pointers) {
     graph_free(&graph);
     ir_free(&ir);
     uint32_t rounds_before_picks =
-        picks_pointers ? mix->base.select_depths + 4 : 2 * mix->target->shape.rounds;
+        picks_pointers ? mix->base.select_depths + 1 : 2 * mix->target->shape.rounds;
     lost[ENGINE_STORE] = MIN(ROUND_CYCLES * rounds_before_picks,
                              demand_bound(&mix->problem.demand, mix->problem.machine).most / 2);
 }
@@ -200,6 +206,8 @@ static void solve(WalkMix *mix, bool picks_pointers) {
         if (!picks_pointers)
             cost_group_method(mix, METHOD_EARLY, places, places, 0);
     }
+    if (mix->target->contract != CONTRACT_VALUES)
+        cost_group_method(mix, METHOD_POSITIONS, groups - VERY_LAST_GROUPS, groups, 0);
     // A group whose record is picked has no use for picked children.
     for (WalkMethod which = METHOD_CHILDREN; which <= METHOD_EARLY; which++)
         mix->methods[which].rivalry = RIVALS_FOR_ENDINGS;
@@ -226,6 +234,22 @@ static Plan mixed_plan(const WalkMix *mix) {
     return plan_merge(mix->given, &chosen);
 }
 
+// The costs come from samples, and are a few slots out. So the mix is built whole, and chosen again
+// with the difference allowed for.
+static void correct(WalkMix *mix) {
+    Plan plan = plan_or_least(mixed_plan(mix));
+    Demand built;
+    if (!plan.constant_search || mix->groups > MOST_SAMPLED_GROUPS ||
+        !sample(mix, &plan, mix->groups, &built))
+        return;
+    built.units[UNIT_LOAD] += built.units[UNIT_CONSTANT];
+    built.units[UNIT_CONSTANT] = 0;
+    Demand expected = mix_demand(&mix->problem, mix->methods, METHOD_COUNT);
+    Demand error = demand_plus(built, -1, &expected);
+    mix->problem.demand = demand_plus(mix->problem.demand, 1, &error);
+    mix->cycles = mix_choose(&mix->problem, mix->methods, METHOD_COUNT);
+}
+
 static bool arithmetic_binds(const WalkMix *mix) {
     const uint32_t *slots = mix->target->machine.slots;
     WorkBound bound = demand_bound(&mix->problem.demand, mix->problem.machine);
@@ -238,7 +262,12 @@ static bool has_pointers_to_pick(const Target *target, Plan plan) {
     Error ignored;
     plan.picked_pointers = MAX_COUNT;
     plan = plan_or_least(plan);
-    return table_layout_find(&tables, target, &plan, &ignored) && tables.levels[1].has_pointers;
+    if (!table_layout_find(&tables, target, &plan, &ignored) || !tables.levels[1].has_pointers)
+        return false;
+    MemoryRange wide = tables.levels[1].range;
+    bool displaces_tree = target->contract == CONTRACT_EXACT && plan.other_records_in == AREA_TREE;
+    return !displaces_tree ||
+           (wide.end - wide.start) * DISPLACED_PART <= target->machine.scratch_words;
 }
 
 // Pointers take a wider table, which changes what all else costs, and which needs no seeds if every
@@ -257,6 +286,7 @@ static Plan best_mix(const Target *target, Plan given) {
         if (!i || mix.cycles < best.cycles)
             best = mix;
     }
+    correct(&best);
     return mixed_plan(&best);
 }
 
@@ -267,6 +297,8 @@ void choose_methods(Plan *plan, const Target *target) {
     if (start_mix(&plain, target, plan) && arithmetic_binds(&plain)) {
         Plan switches = plan_open();
         switches.constant_search = true;
+        if (!plan->constant_search)
+            switches.summed_positions = LAST_GROUPS - VERY_LAST_GROUPS;
         // Alu must have room for the constants' uses, beside what only it can do.
         WorkBound bound = demand_bound(&plain.problem.demand, &target->machine);
         switches.scalar_constants = plan->scalar_offload && plan->paired_broadcasts &&
@@ -279,6 +311,7 @@ void choose_methods(Plan *plan, const Target *target) {
 void choose_plain_methods(Plan *plan, const Target *target) {
     const uint32_t *slots = target->machine.slots;
     Plan quick = plan_open();
+    quick.summed_positions = LAST_GROUPS - VERY_LAST_GROUPS;
     quick.immediates = slots[ENGINE_ALU] ? QUICK_IMMEDIATES : MAX_COUNT;
     quick.load_immediates = slots[ENGINE_FLOW] ? QUICK_LOAD_IMMEDIATES : MAX_COUNT;
     *plan = plan_or_least(plan_merge(*plan, &quick));

@@ -119,7 +119,8 @@ static void add_other_methods(WalkPlans *plans, const PlanTrial *trial, bool has
         return;
     }
     Plan bans[] = {plan_open(), plan_open(), plain};
-    bans[0].picked_pointers = bans[1].picked_pointers = 0;
+    bans[0].picked_pointers = bans[0].scattered_records = bans[0].early_records = 0;
+    bans[1] = bans[0];
     bans[1].picked_children = bans[1].select_broadcasts = 0;
     bans[1].constant_search = bans[1].scalar_constants = false;
     bool inherits = trial->is_favoured && is_held_up(trial);

@@ -37,8 +37,7 @@ DagId record_field(WalkBuilder *builder, uint32_t depth, uint32_t position, unsi
 }
 
 static bool holds_parents(const WalkBuilder *builder, const RecordLevel *level) {
-    return level->depth == builder->plan->select_depths &&
-           builder->tables.record_buffer != IR_NONE && builder->plan->early_records;
+    return level->depth == builder->plan->select_depths && builder->tables.has_siblings;
 }
 
 static DagId build_seed(WalkBuilder *builder, const RecordLevel *level, uint32_t position) {
@@ -59,8 +58,7 @@ static unsigned fill_window(WalkBuilder *builder, const RecordLevel *level, uint
             record_field(builder, level->depth, position, field);
         filled |= 1U << field_in_window(level, field);
     }
-    bool has_parent =
-        holds_parents(builder, level) && position % 2 == 0 && level->stride == RECORD_WORDS;
+    bool has_parent = holds_parents(builder, level) && position % 2 == 0;
     if (level->has_seeds || has_parent) {
         window[field_in_window(level, FIELD_SPARE)] =
             has_parent ? record_field(builder, level->depth - 1, position / 2, FIELD_NODE)
@@ -76,12 +74,15 @@ static unsigned fill_window(WalkBuilder *builder, const RecordLevel *level, uint
 
 // Stores a wide record, or a narrow one with its neighbour.
 static void store_record(WalkBuilder *builder, const RecordLevel *level, uint32_t position) {
-    DagId words[VLEN + RECORD_WORDS];
+    DagId room[RECORD_WORDS + VLEN + RECORD_WORDS], *words = room + RECORD_WORDS;
     unsigned filled = fill_window(builder, level, position, words);
     uint32_t before = level->stride - RECORD_WORDS, skipped = RECORD_IN_WINDOW - before;
     if (!before)
         filled |= fill_window(builder, level, position + neighbour_of(level), words + RECORD_WORDS)
                   << RECORD_WORDS;
+    else if (holds_parents(builder, level) && position % 2)
+        filled |=
+            fill_window(builder, level, position - 1, words - RECORD_IN_WINDOW) >> RECORD_WORDS;
     DagId vector =
         build_partial_pack(&builder->graph, words + skipped, (LaneMask)(filled >> skipped));
     uint32_t address = record_place(builder, level, position) - before;

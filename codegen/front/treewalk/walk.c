@@ -67,6 +67,23 @@ static void add_result(WalkBuilder *builder, ResultStores *results, uint32_t add
     ARRAY_PUSH(*results, (ResultStore){address, vector, lanes, builder->graph.origin});
 }
 
+// Whether the group has one of `count` things that are spread evenly over all but the last groups.
+static bool has_share(const WalkBuilder *builder, uint32_t index, uint32_t count, uint32_t last) {
+    uint32_t groups = shape_groups(builder->target->shape);
+    uint32_t others = groups - MIN(groups, last);
+    return index < others && even_share(MIN(count, others), index, others);
+}
+
+// By arithmetic alone. The very last groups must, as a chain of selects would take longer.
+static bool sums_position(const WalkBuilder *builder, const WalkerGroup *group) {
+    const Plan *plan = builder->plan;
+    // A short search leaves arithmetic idle at the end. A long one wants it evenly spread.
+    uint32_t spread = plan->constant_search ? plan->summed_positions : 0;
+    uint32_t last = VERY_LAST_GROUPS + plan->summed_positions - spread;
+    return group->index + last >= shape_groups(builder->target->shape) ||
+           has_share(builder, group->index, spread, last);
+}
+
 static void finish_group(WalkBuilder *builder, WalkerGroup *group, ResultStores *results) {
     Shape shape = builder->target->shape;
     uint32_t offset = group->index * VLEN;
@@ -80,12 +97,26 @@ static void finish_group(WalkBuilder *builder, WalkerGroup *group, ResultStores 
         &builder->tables, (MemoryRange){indices, indices + lane_count(group->lanes)});
     if (builder->target->contract != CONTRACT_VALUES && (depth || is_lent)) {
         set_purpose(builder, "position");
-        // At the very end, arithmetic idles and a chain of selects would take longer.
-        bool is_urgent = group->index + LAST_GROUPS >= shape_groups(shape);
+        bool is_urgent = sums_position(builder, group);
         DagId index = depth
                           ? position_address(builder, group, depth, (1U << depth) - 1, 1, is_urgent)
                           : build_constant(&builder->graph, 0, true);
         add_result(builder, results, indices, index, group->lanes);
+    }
+}
+
+// Takes the group through the round, unless it has been there.
+static void advance(WalkBuilder *builder, WalkerGroup *group, uint32_t round,
+                    ResultStores *results) {
+    uint32_t rounds = builder->target->shape.rounds;
+    if (group->ending == ENDING_JUMPS && round + 2 == rounds)
+        advance(builder, group + 1, round - 1, results);
+    for (; group->rounds_done <= round; group->rounds_done++) {
+        builder->graph.origin =
+            (Origin){.group = (int32_t)group->index, .round = (int32_t)group->rounds_done};
+        walk_round(builder, group, group->rounds_done);
+        if (group->rounds_done + 1 == rounds)
+            finish_group(builder, group, results);
     }
 }
 
@@ -95,13 +126,8 @@ static void walk_all(WalkBuilder *builder) {
     ResultStores results = {0};
     GroupRound *steps = rounds_in_order(&graph->dag.facts, builder->group_count, rounds);
     for (const GroupRound *step = steps; step < steps + (size_t)builder->group_count * rounds;
-         step++) {
-        WalkerGroup *group = &builder->groups[step->group];
-        graph->origin = (Origin){.group = (int32_t)group->index, .round = (int32_t)step->round};
-        walk_round(builder, group, step->round);
-        if (step->round + 1 == rounds)
-            finish_group(builder, group, &results);
-    }
+         step++)
+        advance(builder, &builder->groups[step->group], step->round, &results);
     ARRAY_EACH (const ResultStore, result, results) {
         graph->origin = result->origin;
         store_vector(builder, result->address, result->vector, result->lanes, 0);
@@ -109,6 +135,26 @@ static void walk_all(WalkBuilder *builder) {
     return_borrowed_tree(builder);
     memory_free(steps);
     ARRAY_FREE(results);
+}
+
+// A target has two xors and two stores, and one of them two loads.
+static bool may_jump(const WalkBuilder *builder) {
+    const uint32_t *slots = builder->target->machine.slots;
+    return builder->plan->select_depths == CHOICE_BITS && slots[ENGINE_FLOW] &&
+           MIN(slots[ENGINE_ALU], MIN(slots[ENGINE_LOAD], slots[ENGINE_STORE])) >= 2;
+}
+
+static void choose_jumps(WalkBuilder *builder) {
+    uint32_t pairs = groups_that_may_pick_records(builder->target->shape) / 2;
+    uint32_t wanted = may_jump(builder) ? MIN(builder->plan->jump_tables, pairs) : 0;
+    for (uint32_t i = 0; i + 1 < builder->group_count; i++) {
+        WalkerGroup *group = &builder->groups[i];
+        uint32_t pair = group->index / 2;
+        if (group->index % 2 == 0 && pair < pairs && even_share(wanted, pairs - 1 - pair, pairs)) {
+            group[0].ending = ENDING_JUMPS;
+            group[1].ending = ENDING_JUMPED;
+        }
+    }
 }
 
 // Endings take turns at the pick buffer and are slow, so the last groups keep to the plain one.
@@ -119,26 +165,32 @@ static void choose_endings(WalkBuilder *builder) {
     // Picked pointers fill the stores until near the end, so further records must go later.
     if (places && builder->tables.levels[1].has_pointers)
         places = MIN(MAX(places, wanted * ENDINGS_APART), places + LATER_ENDINGS);
-    uint32_t chosen = 0;
+    choose_jumps(builder);
+    uint32_t chosen = 0, due = 0;
     for (uint32_t i = 0; i < builder->group_count; i++) {
         WalkerGroup *group = &builder->groups[i];
-        if (group->index < places && even_share(MIN(places, wanted), group->index, places))
+        due += group->index < places && even_share(MIN(places, wanted), group->index, places);
+        if (chosen < due && group->ending == ENDING_PLAIN && group->lanes == ALL_LANES)
             group->ending =
                 even_share(plan->early_records, chosen++, wanted) ? ENDING_EARLY : ENDING_SCATTERED;
     }
 }
 
 static void start_groups(WalkBuilder *builder) {
+    const Plan *plan = builder->plan;
     builder->groups = NEW(WalkerGroup, builder->group_count);
     uint32_t first = builder->first_group;
+    // A pick takes longer than two selects, so the last groups go without if any do.
     uint32_t all = shape_groups(builder->target->shape);
+    uint32_t hurried = MIN(all - MIN(all, plan->picked_children), LAST_GROUPS);
     for (uint32_t index = first; index < first + builder->group_count; index++)
         builder->groups[index - first] = (WalkerGroup){
             .index = index,
             .lanes = first_lanes(builder->target->shape.batch - index * VLEN),
-            .picks_pointers = even_share(MIN(builder->plan->picked_pointers, all), index, all),
-            .picks_children = even_share(MIN(builder->plan->picked_children, all), index, all)};
-    if (builder->tables.record_buffer != IR_NONE)
+            .picks_pointers = has_share(builder, index, plan->picked_pointers, 0),
+            .shifts_pointers = has_share(builder, index, plan->shifted_pointers, 0),
+            .picks_children = has_share(builder, index, plan->picked_children, hurried)};
+    if (plan_may_pick_records(builder->target, plan))
         choose_endings(builder);
 }
 
@@ -156,7 +208,7 @@ static void label_setup(Dag *dag, Strings *strings) {
     StringId broadcast = strings_intern(strings, "broadcast");
     EACH_NODE (id, dag) {
         DagNode *node = &dag->nodes.items[id];
-        bool is_shared = node->op != OP_LOAD && node->op != OP_STORE;
+        bool is_shared = node->op != OP_LOAD && !node_has_effect(node);
         EACH_ARG (arg, node)
             is_shared &= node_at(dag, arg)->origin.group < 0;
         bool is_broadcast = node->op == OP_VBROADCAST || node->op == NODE_PAIR;
@@ -208,6 +260,7 @@ static Dag build_groups(WalkBuilder *builder, RegionFacts facts) {
     memory_free(builder->copies);
     memory_free(builder->groups);
     memory_free(builder->chunks);
+    ARRAY_FREE(builder->is_target);
     return builder_finish(graph);
 }
 
@@ -240,6 +293,9 @@ static void build_ir(WalkBuilder *builder, Ir *ir) {
     make_broadcasts(&dag);
     ir->vectors_stay_whole = !builder->plan->scalar_offload;
     dag_lower(&dag, &(Pins){0}, ir);
+    ARRAY_EACH (const CasePcs, targets, builder->targets)
+        ARRAY_PUSH(ir->targets, *targets);
+    ARRAY_FREE(builder->targets);
     settle_constants(ir, &dag.facts);
     ir_assert_valid(ir, pass_name(PASS_CONSTANTS));
     free_graph(&dag);
@@ -267,6 +323,7 @@ uint32_t walk_broadcasts(const Target *target, const Plan *plan) {
     uint32_t count = count_movable_broadcasts(&dag);
     free_graph(&dag);
     strings_free(&strings);
+    ARRAY_FREE(builder.targets);
     return count;
 }
 

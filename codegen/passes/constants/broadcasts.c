@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     const uint8_t *methods; // by old node; null for arithmetic throughout
     DagId header, zeros, ones;
+    DagId last_shared;
     Origin of_constants;
     ARRAY(MadePair) pairs;
 } Broadcaster;
@@ -86,11 +87,18 @@ static void add_start(DagBuilder *builder, Broadcaster *self) {
 
 static DagId fill_through_memory(DagBuilder *builder, const Broadcaster *self, DagId even,
                                  DagId odd) {
-    MemoryRange buffer = builder->dag.facts.buffers.lanes;
-    for (uint32_t lane = 0; lane < VLEN; lane++) {
-        DagId address = scalar_constant(builder, self, buffer.start + lane);
-        when_needed(builder, build_store(builder, address, lane % 2 ? odd : even,
-                                         one_word(buffer.start + lane)));
+    const StoreBuffers *buffers = &builder->dag.facts.buffers;
+    MemoryRange buffer = buffers->lanes;
+    // Two constants can be made side by side, and go in one store if its other words may spill.
+    bool stores_both = even != odd && node_at(&builder->dag, odd)->op == OP_CONST &&
+                       buffers->all.start <= buffer.start && buffer.end + VLEN <= buffers->all.end;
+    DagId both = stores_both ? add_pack(builder, (DagId[VLEN]){even, odd}, first_lanes(2)) : 0;
+    for (uint32_t lane = 0; lane < VLEN; lane += both ? 2 : 1) {
+        uint32_t start = buffer.start + lane;
+        DagId address = scalar_constant(builder, self, start);
+        DagId value = lane % 2 ? odd : even;
+        when_needed(builder, build_store(builder, address, both ? both : value,
+                                         (MemoryRange){start, start + (both ? VLEN : 1)}));
     }
     DagId address = scalar_constant(builder, self, buffer.start);
     return when_needed(builder, build_load(builder, address, true, buffer));
@@ -214,6 +222,26 @@ static Origin origin_of_first(const Dag *dag, Op op) {
     return NO_ORIGIN;
 }
 
+// Picks take turns at the buffer with no time to spare, so constants go through it before them.
+// Only the very last is left for the end, when loads are idle.
+static void make_before_picks(Rewrite *rewrite, Broadcaster *self, DagId first_pick) {
+    const Dag *old = rewrite->old;
+    for (DagId id = first_pick; id < self->last_shared; id++) {
+        bool is_constant = method_of(self, id) == BY_MEMORY;
+        EACH_ARG (arg, node_at(old, id))
+            is_constant &= node_at(old, arg)->op == OP_CONST;
+        if (!is_constant)
+            continue;
+        EACH_ARG (arg, node_at(old, id))
+            rewrite->new_ids[arg] = make(rewrite, self, arg);
+        rewrite->new_ids[id] = make(rewrite, self, id);
+    }
+}
+
+static bool is_pick(const Dag *dag, const DagNode *node) {
+    return node->op == OP_STORE && ranges_meet(node->memory, dag->facts.buffers.lanes);
+}
+
 static Dag with_methods(const Dag *dag, const uint8_t *methods) {
     Broadcaster self = {.methods = methods, .of_constants = origin_of_first(dag, OP_CONST)};
     Rewrite rewrite = rewrite_start(dag);
@@ -222,7 +250,15 @@ static Dag with_methods(const Dag *dag, const uint8_t *methods) {
     add_start(&rewrite.builder, &self);
     rewrite.builder.dag.nodes.items[self.ones].origin = origin_of_first(dag, OP_VBROADCAST);
     EACH_NODE (id, dag)
-        rewrite.new_ids[id] = make(&rewrite, &self, id);
+        if (node_at(dag, id)->op == OP_VBROADCAST)
+            self.last_shared = id;
+    bool has_picked = false;
+    EACH_NODE (id, dag) {
+        if (!has_picked && (has_picked = is_pick(dag, node_at(dag, id))))
+            make_before_picks(&rewrite, &self, id);
+        if (!rewrite.new_ids[id])
+            rewrite.new_ids[id] = make(&rewrite, &self, id);
+    }
     memory_free(rewrite.new_ids);
     ARRAY_FREE(self.pairs);
     return builder_finish(&rewrite.builder);

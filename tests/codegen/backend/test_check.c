@@ -27,7 +27,9 @@ static void case_free(CheckCase *test) {
 
 static bool emit_and_check(CheckCase *test, Program *program) {
     Claims claims = {0};
-    emit(program, &claims, &test->graph, &test->solution.schedule, &test->solution.allocation);
+    ASSERT_OK(emit(program, &claims, &test->graph, &test->solution.schedule,
+                   &test->solution.allocation, &test->error),
+              test->error);
     bool accepted = check_emitted(&test->ir, &test->machine, program, 0, &claims, &test->error);
     ARRAY_FREE(claims);
     return accepted;

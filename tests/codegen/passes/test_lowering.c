@@ -62,7 +62,7 @@ START_TEST(a_pick_leaves_the_chosen_run_in_each_slot) {
 
         DagBuilder builder = start(&machine, (Plan){0});
         PickBuffer buffer = pick_buffer_build(&builder, BUFFER, width);
-        Pick pick = pick_start(&buffer, ALL_LANES);
+        Pick pick = pick_start(&buffer, ALL_LANES, SHIFT_EVEN_LANES);
         for (uint32_t bit = 0; bit < conditions; bit++) {
             LaneMask inverted = inversions[random_below(&random, COUNT_OF(inversions))];
             pick_add_condition(&builder, &pick, build_load_at(&builder, FLAGS + bit * VLEN, true),

@@ -45,6 +45,9 @@ static Plan draw_plan(Random *random) {
                  .picked_children = draw_size(random, 20),
                  .scattered_records = draw_size(random, 12),
                  .early_records = draw_size(random, 12),
+                 .shifted_pointers = draw_size(random, 40),
+                 .jump_tables = draw_size(random, 10),
+                 .summed_positions = draw_size(random, 20),
                  .merged_lanes = random_one_in(random, 4),
                  .arithmetic_steps = draw_size(random, 150),
                  .scalar_offload = !random_one_in(random, 4),
@@ -134,7 +137,30 @@ START_TEST(every_plan_is_right_or_refused_with_its_reason) {
 }
 END_TEST
 
+START_TEST(jump_tables_are_right_beside_the_other_endings) {
+    for (uint32_t seed = 0; seed < test_cases(4); seed++) {
+        Random random = {seed};
+        uint32_t height = 5 + random_below(&random, 6);
+        Target target = {{height, height + 6, 160 + random_below(&random, 160)},
+                         CONTRACT_VALUES,
+                         machine_default()};
+        target.machine.scratch_words = 4000;
+        Plan plan = draw_plan(&random);
+        plan.select_depths = 3;
+        plan.record_levels = 1;
+        plan.jump_tables = 1 + random_below(&random, 12);
+        Generated generated;
+        Error error;
+        if (!generate_kernel(&generated, &target, &plan, &brief, &error))
+            fail_case(seed, &target, &plan, &error);
+        ck_assert_uint_gt(generated.program.bundles.count, generated.cycles + VLEN * JUMP_CASES);
+        assert_right(&generated, &target, seed);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, every_target_gets_a_right_kernel);
     tcase_add_test(tests, every_plan_is_right_or_refused_with_its_reason);
+    tcase_add_test(tests, jump_tables_are_right_beside_the_other_endings);
 }
