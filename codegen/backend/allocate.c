@@ -6,6 +6,9 @@
 // Remnants that lie less than a vector apart would waste all the words between them.
 #include "codegen/backend/allocate.h"
 
+#include "support/simd.h"
+#include "support/sort.h"
+
 #include <string.h>
 
 // The cycles at whose start a word must be ours, from `start` up to `end`. A result that nobody
@@ -26,11 +29,12 @@ typedef struct {
     uint32_t width;
     Lifetime lifetime; // of all its words together
     uint32_t *address;
-    uint64_t turn; // the least goes first
+    uint32_t turn; // the least goes first, and of two the same, the one that starts first
 } ScratchRequest;
 
 typedef enum { ATTEMPT_PLAIN, ATTEMPT_WITH_REMNANTS, ATTEMPT_COUNT } Attempt;
 enum {
+    LONGEST_LIFE = 1 << 28, // cycles; more than any program has
     LEAST_REMNANT_CYCLES = 256,
     LEAST_HOLES_PART = 16, // of the live words, that the second attempt has been seen to waste
 };
@@ -128,10 +132,10 @@ static void find_runs(Allocator *allocator, const ScratchRequest *request) {
 }
 
 // to |= from >> shift, over rows. `from` has a spare word of zeros at its end.
-static void or_shifted(uint64_t *to, const uint64_t *from, uint32_t size, uint32_t shift) {
+ALWAYS_INLINE void or_shifted(uint64_t *to, const uint64_t *from, uint32_t size, uint32_t shift) {
     uint32_t skip = shift / 64;
     uint32_t bits = shift % 64;
-    for (uint32_t i = 0; i + skip < size; i++)
+    for (size_t i = 0; i + skip < size; i++)
         to[i] |= from[i + skip] >> bits | from[i + skip + 1] << 1 << (63 - bits);
 }
 
@@ -149,13 +153,13 @@ static uint64_t *row_of(const Allocator *allocator, uint64_t *rows, unsigned lev
     return rows + (size_t)(cycle >> level * SPAN_BITS) * allocator->row_size;
 }
 
-static void add_busy(const Allocator *allocator, const uint64_t *restrict row) {
+ALWAYS_INLINE void add_busy(const Allocator *allocator, const uint64_t *restrict row) {
     uint64_t *restrict busy = allocator->busy;
     for (uint32_t i = 0, size = allocator->row_size; i < size; i++)
         busy[i] |= row[i];
 }
 
-static void find_busy(const Allocator *allocator, Lifetime lifetime) {
+ALWAYS_INLINE void find_busy(const Allocator *allocator, Lifetime lifetime) {
     memset(allocator->busy, 0, allocator->row_size * sizeof(uint64_t));
     for (uint32_t cycle = lifetime.start; cycle < lifetime.end;) {
         unsigned level = span_level(cycle, lifetime.end);
@@ -170,7 +174,7 @@ static void find_busy(const Allocator *allocator, Lifetime lifetime) {
 }
 
 // Marks the addresses at which the block cannot start because of this run.
-static void block_addresses(Allocator *allocator, const WordRun *run) {
+VECTORIZED static void block_addresses(Allocator *allocator, const WordRun *run) {
     uint32_t size = allocator->row_size;
     uint64_t *busy = allocator->busy;
     find_busy(allocator, run->lifetime);
@@ -250,14 +254,6 @@ static bool place(Allocator *allocator, const ScratchRequest *request) {
     return true;
 }
 
-static int by_turn(const void *left, const void *right) {
-    const ScratchRequest *a = left;
-    const ScratchRequest *b = right;
-    if (a->turn != b->turn)
-        return a->turn < b->turn ? -1 : 1;
-    return a->first < b->first ? -1 : 1;
-}
-
 static ScratchRequest request_for(const Allocator *allocator, Word first, uint32_t width,
                                   uint32_t *address) {
     Lifetime whole = {0};
@@ -272,12 +268,12 @@ static ScratchRequest request_for(const Allocator *allocator, Word first, uint32
     }
     bool is_plain = allocator->attempt == ATTEMPT_PLAIN;
     uint64_t length = is_plain ? length_of(whole) : lengths / MAX(words, 1);
-    uint64_t kind = *address != IR_NONE ? 0 : is_plain && width < VLEN ? 2 : 1;
+    uint32_t kind = *address != IR_NONE ? 0 : is_plain && width < VLEN ? 2 : 1;
     return (ScratchRequest){first, width, whole, address,
-                            kind << 62 | (INT32_MAX - length) << 31 | whole.start};
+                            (kind + 1) * LONGEST_LIFE - (uint32_t)length};
 }
 
-// One for each block and one for the zero, in the order to place them.
+// One for each block and one for the zero.
 static ScratchRequest *list_requests(const Allocator *allocator, Allocation *allocation,
                                      const Ir *ir) {
     size_t count = ir->blocks.count;
@@ -290,8 +286,19 @@ static ScratchRequest *list_requests(const Allocator *allocator, Allocation *all
     }
     allocation->zero = IR_NONE;
     requests[count] = request_for(allocator, ir->block_of.count, 1, &allocation->zero);
-    qsort(requests, count + 1, sizeof *requests, by_turn);
     return requests;
+}
+
+static uint32_t *order_requests(const ScratchRequest *requests, size_t count) {
+    uint32_t *keys = NEW(uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = requests[i].lifetime.start;
+    uint32_t *order = order_by_keys(keys, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = requests[i].turn;
+    reorder_by_keys(order, keys, count);
+    memory_free(keys);
+    return order;
 }
 
 // Far more than first fit needs, yet small, so that a vast scratch does not make vast bitmaps.
@@ -312,9 +319,11 @@ static bool place_all(Allocator allocator, Allocation *allocation, const Ir *ir,
     allocator.busy = NEW(uint64_t, allocator.row_size + 1);
     allocator.blocked = NEW(uint64_t, allocator.row_size);
     ScratchRequest *requests = list_requests(&allocator, allocation, ir);
+    uint32_t *order = order_requests(requests, ir->blocks.count + 1);
     bool fits = true;
     for (size_t i = 0; fits && i <= ir->blocks.count; i++)
-        fits = place(&allocator, &requests[i]);
+        fits = place(&allocator, &requests[order[i]]);
+    memory_free(order);
     memory_free(requests);
     for (unsigned level = 0; level < SPAN_LEVELS; level++) {
         memory_free(allocator.levels[level].sometime);
