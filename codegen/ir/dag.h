@@ -95,6 +95,10 @@ static inline uint32_t node_width(const DagNode *node) {
     return node->is_vector ? VLEN : 1;
 }
 
+static inline bool node_accesses_memory(const DagNode *node) {
+    return node->op == OP_LOAD || node->op == OP_STORE;
+}
+
 static inline bool node_has_effect(const DagNode *node) {
     return node->op == OP_STORE || node->op == OP_TRACE_WRITE || op_jumps(node->op) ||
            node->op == NODE_OUTPUT;

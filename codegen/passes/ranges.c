@@ -144,7 +144,7 @@ DagId narrow_ranges(DagBuilder *builder, DagNode *node) {
     node->range = ANY_VALUE;
     if (!dag_has_had(dag, PASS_RANGES))
         return 0;
-    if (node->op == OP_LOAD || node->op == OP_STORE)
+    if (node_accesses_memory(node))
         narrow_memory(dag, node);
     node->range = range_of(builder, node);
     return node->range.span ? 0 : build_constant(builder, node->range.low, node->is_vector);

@@ -88,8 +88,18 @@ unsigned access_guarded_arm(const Dag *dag, const DagNode *access) {
     return 0;
 }
 
+unsigned store_choice_arm(const Dag *dag, const DagNode *node) {
+    const DagNode *address = node_at(dag, node->args[0]), *value = node_at(dag, node->args[1]);
+    if (node->op != OP_STORE || address->op != OP_SELECT || value->op != OP_SELECT ||
+        value->args[0] != address->args[0])
+        return 0;
+    return node_equals(dag, address->args[2], node->memory.start)   ? 1
+           : node_equals(dag, address->args[1], node->memory.start) ? 2
+                                                                    : 0;
+}
+
 DagId access_behind_guard(const Dag *dag, const DagNode *node) {
-    unsigned arm = node->op == OP_LOAD || node->op == OP_STORE ? access_guarded_arm(dag, node) : 0;
+    unsigned arm = node_accesses_memory(node) ? access_guarded_arm(dag, node) : 0;
     return arm ? node_at(dag, node->args[0])->args[arm] : 0;
 }
 
@@ -171,7 +181,7 @@ MemoryRange *dag_footprints(const Dag *dag, const VariableKin *kin) {
     size_t count = 0;
     EACH_NODE (id, dag) {
         finder.footprints[id] = node_at(dag, id)->memory;
-        if (node_at(dag, id)->op == OP_LOAD || node_at(dag, id)->op == OP_STORE)
+        if (node_accesses_memory(node_at(dag, id)))
             accesses[count++] = id;
     }
     platform_sort(accesses, count, sizeof *accesses, compare_starts, finder.footprints);

@@ -38,7 +38,7 @@ typedef struct {
 MemoryRange *dag_footprints(const Dag *dag, const VariableKin *kin);
 
 static inline bool node_touches_memory(const DagNode *node) {
-    return node->op == OP_LOAD || node->op == OP_STORE || node->op == OP_TRACE_WRITE;
+    return node_accesses_memory(node) || node->op == OP_TRACE_WRITE;
 }
 
 static inline bool memory_overlaps(MemoryRange a, MemoryRange b) {
@@ -55,6 +55,10 @@ static inline MemoryRange memory_union(MemoryRange a, MemoryRange b) {
 unsigned access_guarded_arm(const Dag *dag, const DagNode *access);
 // That address, or 0 for any other node.
 DagId access_behind_guard(const Dag *dag, const DagNode *node);
+
+// With no sink (flow/guard.h), a guarded store chooses its address and its value by one test, and
+// the other address is a constant. Returns the arm of the real ones, or 0 if it has no such form.
+unsigned store_choice_arm(const Dag *dag, const DagNode *node);
 
 // Where an access really goes, whether it is guarded or not.
 static inline DagId access_address(const Dag *dag, const DagNode *access) {

@@ -177,13 +177,16 @@ static const char *const gaps[] = {
     "{ word g = G; H { s += a[i]; if (i >= g) s -= a[i - g]; q[i] = s; } }",
     "{ word g = G; H if (i + D > g) p[i] += p[i + 8 - g]; else if (T) S }",
     "{ word g = G; H if (i - L < g) p[i + D] = V; }",
+    "H p[i + G] = p[(V & 15) + G] + p[few[i] % 4 * 3 + 300];",
+    "H { p[(a[i] & 31) + few[D] * 90] += p[i + G]; S }",
+    "{ k = few[D] * 90; H if (p[i + G] & 1) { p[k] = i; k++; } }",
+    "H if (p[i + G] & 1) p[i + few[8] * 150] = V;",
     "H p[i + G] -= p[G] * p[i + 300];",
     "H p[3 * i + few[8]] ^= p[3 * i + few[7] * few[6]] + V;",
     "H p[2 * i + G] = p[i + G] + p[400 - i];",
     "H if (T) p[400 - i - few[3]] = p[400 - i - few[4] * L];",
     "for (word r = 0; r <= few[6]; r++) H p[48 * r + i] += p[48 * few[r] + i + D];",
-    "for (word h = 1; h < #; h *= 2) for (word i = 0; i < h; i++) { p[i] ^= p[i + h]; p[i + h]++; "
-    "}",
+    "for (word h = 1; h < #; h *= 2) for (word i = 0; i < h; i++) p[i + h] ^= p[i];",
     "for (word h = 16; h; h /= 2) for (word r = 0; r < 32; r += 2 * h) for (word i = r; i < r + h; "
     "i++) { u = p[i + h] * a[h + r]; p[i + h] = (p[i] - u) >> 1; p[i] = (p[i] + u) >> 1; }"};
 static const char *const gap_sizes[] = {"few[D]",          "few[D] * L", "few[D] * 30", "length",

@@ -10,7 +10,7 @@ enum {
 
 static bool touches_memory(const Dag *dag) {
     EACH_NODE (id, dag)
-        if (node_at(dag, id)->op == OP_LOAD || node_at(dag, id)->op == OP_STORE)
+        if (node_accesses_memory(node_at(dag, id)))
             return true;
     return false;
 }

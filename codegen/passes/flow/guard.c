@@ -76,20 +76,19 @@ MemoryRange guard_sink(Compilation *compilation) {
 
 static void build_guarded_store(GuardedStitcher *self, DagNode store, PathSet guard) {
     DagBuilder *builder = &self->stitcher.builder;
-    DagId old = 0;
-    // To load from a new address, which may be that of the last store, would make this one wait.
     bool is_constant = !node_at(&builder->dag, store.args[0])->range.span;
-    if (!is_familiar(self, &store) && !(is_constant && access_is_in_range(&builder->dag, &store))) {
-        MemoryRange sink = guard_sink(self->stitcher.compilation);
-        bool has_sink =
-            sink.end - sink.start >= node_width(&store) && !memory_overlaps(sink, store.memory);
-        redirect(self, &store, guard, has_sink ? sink.start : store.memory.start);
-        if (has_sink)
-            old = build_load(builder, build_constant(builder, sink.start, false), store.is_vector,
-                             sink);
-    }
-    if (!old)
+    DagId old;
+    // To load from a new address, which may be that of the last store, would make this one wait.
+    if (is_familiar(self, &store) || (is_constant && access_is_in_range(&builder->dag, &store))) {
         old = build_load(builder, store.args[0], store.is_vector, store.memory);
+    } else {
+        MemoryRange sink = guard_sink(self->stitcher.compilation);
+        if (sink.end - sink.start < node_width(&store) || memory_overlaps(sink, store.memory))
+            sink = store.memory;
+        redirect(self, &store, guard, sink.start);
+        old =
+            build_load(builder, build_constant(builder, sink.start, false), store.is_vector, sink);
+    }
     store.args[1] = choose(self, guard, store.args[1], old);
     build(builder, store);
 }

@@ -1,5 +1,7 @@
 #include "codegen/passes/flow/stitch.h"
 
+#include <assert.h>
+
 // The index of the first that is not below the variable.
 static size_t lower_bound(const VariableValues *values, VariableId variable) {
     size_t low = 0, high = values->count;
@@ -97,21 +99,13 @@ DagId build_guarded_value(DagBuilder *builder, DagId test, unsigned arm, DagId v
     return build_select(builder, test, arm == 1 ? value : present, arm == 1 ? present : value);
 }
 
-// With no sink, a guarded store goes to another word of its array, with what it has just loaded
-// from there. Returns the arm of its real address, or 0 for any other access.
-static unsigned arm_without_sink(const DagBuilder *builder, const DagNode *store) {
-    const Dag *dag = &builder->dag;
-    const DagNode *address = node_at(dag, store->args[0]), *value = node_at(dag, store->args[1]);
-    if (store->op != OP_STORE || address->op != OP_SELECT || value->op != OP_SELECT ||
-        value->args[0] != address->args[0])
+// Returns the arm of a store's real address, if at the other it puts back what is there; or 0.
+static unsigned arm_without_sink(DagBuilder *builder, const DagNode *store) {
+    unsigned arm = store_choice_arm(&builder->dag, store);
+    if (!arm || store->memory.start >= builder->dag.facts.memory.words)
         return 0;
-    for (unsigned arm = 1; arm <= 2; arm++) {
-        const DagNode *old = node_at(dag, value->args[3 - arm]);
-        if (old->op == OP_LOAD && old->args[0] == store->args[0] &&
-            stamps_highest(&builder->stores, store->memory) < value->args[3 - arm])
-            return arm;
-    }
-    return 0;
+    DagId present = build_load_at(builder, store->memory.start, false);
+    return node_at(&builder->dag, store->args[1])->args[3 - arm] == present ? arm : 0;
 }
 
 // An access needs its guard no more once its address is known to be sound, as in a loop written
@@ -147,9 +141,9 @@ static bool only_reaches_sink(const Stitcher *stitcher, const DagNode *node) {
 DagId stitch_node(Stitcher *stitcher, DagNode node) {
     if (only_reaches_sink(stitcher, &node))
         return 0;
-    if (node.op == OP_LOAD || node.op == OP_STORE)
+    if (node_accesses_memory(&node))
         drop_idle_guard(stitcher, &node);
-    if (stitcher->build_risky && (node.op == OP_LOAD || node.op == OP_STORE || op_divides(node.op)))
+    if (stitcher->build_risky && (node_accesses_memory(&node) || op_divides(node.op)))
         return stitcher->build_risky(stitcher, node);
     return build(&stitcher->builder, node);
 }
@@ -250,6 +244,7 @@ bool node_can_be_harmless(const Dag *dag, const DagNode *node) {
 
 DagId build_harmless(Stitcher *stitcher, DagNode node) {
     DagBuilder *builder = &stitcher->builder;
+    assert(node_can_be_harmless(&builder->dag, &node));
     if (node_is_harmless(&builder->dag, &node))
         return build(builder, node);
     if (node.op == OP_LOAD)

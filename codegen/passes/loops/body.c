@@ -182,7 +182,7 @@ uint32_t body_most_iterations(const LoopBody *body) {
     EACH_NODE (id, &body->dag) {
         const DagNode *node = node_at(&body->dag, id);
         uint32_t stride = body->nodes[node->args[0]].stride;
-        if ((node->op == OP_LOAD || node->op == OP_STORE) && stride)
+        if (node_accesses_memory(node) && stride)
             most =
                 MIN(most, 1 + (node->memory.end - 1 - node->memory.start) / MIN(stride, -stride));
     }
@@ -211,7 +211,7 @@ static bool has_unknown_rows(const LoopBody *body, DagId address) {
 uint32_t body_likely_iterations(const LoopBody *body) {
     uint32_t likely = UINT32_MAX;
     ARRAY_EACH (const DagNode, node, body->dag.nodes) {
-        if (node->op != OP_LOAD && node->op != OP_STORE)
+        if (!node_accesses_memory(node))
             continue;
         uint32_t steps = access_likely_steps(node, &body->forms[node->args[0]],
                                              body->nodes[node->args[0]].stride);

@@ -1,6 +1,7 @@
 #include "codegen/passes/loops/dependences.h"
 
 #include "codegen/passes/demand.h"
+#include "codegen/passes/loops/gaps.h"
 
 #include <math.h>
 
@@ -45,19 +46,11 @@ static uint32_t first_conflict(const LoopBody *body, const DagNode *earlier, con
     return may_wrap ? FAR_ITERATIONS : NO_CONFLICT;
 }
 
-// Whether a test before the loop has found that they never meet in that order (gaps.h). Stores that
-// a later pass has added, to build a table, have fixed addresses.
-static bool is_ruled_out(const LoopBody *body, const DagNode *earlier, const DagNode *later) {
-    const BodyNode *stored = &body->nodes[earlier->args[0]];
-    return body->dag.facts.has_tested_gaps && earlier->op == OP_STORE &&
-           (stored->stride || (stored->motion == MOTION_VARIES && later->op == OP_LOAD &&
-                               body->nodes[later->args[0]].stride));
-}
-
 static void add_memory_dependence(const LoopBody *body, LoopDependences *dependences, DagId from,
                                   DagId to) {
     const DagNode *earlier = node_at(&body->dag, from), *later = node_at(&body->dag, to);
-    if (!memory_overlaps(earlier->memory, later->memory) || is_ruled_out(body, earlier, later))
+    if (!memory_overlaps(earlier->memory, later->memory) ||
+        (body->dag.facts.has_tested_gaps && gap_is_covered(body, earlier, later)))
         return;
     uint32_t distance = first_conflict(body, earlier, later, from >= to);
     // A store may share a cycle with an earlier access.

@@ -1,10 +1,13 @@
-// Two addresses such as `x[i]` and `x[i + half]` lie apart by a gap that is known only at run time.
-// A test before the loop can find that no store of it touches a word that a later access does. So
-// it can for `x[kept] = x[i]`, where the store only falls further behind.
+// Two addresses such as `x[i]` and `x[i + half]` lie apart by a gap that is known only at run time,
+// as do any two arrays of a program that has them by pointers. A test before the loop can find that
+// no store touches a word that a later access does.
 #ifndef VLIW_CODEGEN_PASSES_LOOPS_GAPS_H
 #define VLIW_CODEGEN_PASSES_LOOPS_GAPS_H
 
 #include "codegen/passes/loops/body.h"
+
+// Whether the test covers these two, in this order. Others may still meet.
+bool gap_is_covered(const LoopBody *body, const DagNode *store, const DagNode *later);
 
 // Whether a store and another access step through one array with such a gap.
 bool body_has_unknown_gaps(const LoopBody *body);

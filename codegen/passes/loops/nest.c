@@ -241,7 +241,7 @@ static void list_accesses(const Nest *nest, const NestRegion *region, NestAccess
     const Dag *dag = &region->code->dag;
     ScalarSum *forms = dag_scalar_sums(dag);
     ARRAY_EACH (const DagNode, node, dag->nodes) {
-        if (node->op != OP_LOAD && node->op != OP_STORE)
+        if (!node_accesses_memory(node))
             continue;
         const ScalarSum *form = &forms[node->args[0]];
         NestAccess access = {.node = node,

@@ -14,7 +14,7 @@ typedef struct {
 typedef ARRAY(PromotedWord) PromotedWords;
 
 static bool is_plain_access(const Dag *dag, const DagNode *node, uint32_t *address) {
-    return (node->op == OP_LOAD || node->op == OP_STORE) && !node->is_vector &&
+    return node_accesses_memory(node) && !node->is_vector &&
            node_constant(dag, node->args[0], address) && *address < dag->facts.memory.words &&
            node->memory.start == *address && node->memory.end == *address + 1;
 }

@@ -14,7 +14,7 @@ static Dag build_choice(Compilation *compilation, const LoopPath *path) {
     code.build_risky = build_harmless;
     DagId *steady = stitch_steady_values(&code, &body);
     DagId strays = build_constant(&code.builder, 0, false);
-    bool is_fixed = joined.facts.memory.words >= VLEN;
+    bool is_fixed = true;
     for (size_t i = 0; i + 1 < tests.count && is_fixed; i++) {
         DagId test = dag_output_value(&joined, tests.items[i].variable);
         is_fixed = body.nodes[test].motion == MOTION_FIXED;
@@ -58,8 +58,8 @@ static bool holds_loop(const Cfg *regions, CfgLoop loop, const CfgId *ends) {
 static bool unswitch_loop(Compilation *compilation, CfgLoop loop, const CfgId *ends) {
     const CodeRegion *last = &compilation->regions.items[loop.last];
     LoopPath path = {0};
-    if (last->loop.is_fallback || !last->branches || last->taken != loop.head ||
-        holds_loop(&compilation->regions, loop, ends) ||
+    if (last->dag.facts.memory.words < VLEN || last->loop.is_fallback || !last->branches ||
+        last->taken != loop.head || holds_loop(&compilation->regions, loop, ends) ||
         !loop_path_choose(&compilation->regions, loop, ends, PATH_LONGEST, &path) ||
         path.regions[path.count - 1] != loop.last)
         return false;

@@ -99,7 +99,7 @@ static bool build_all_lanes(Widener *self, DagId id) {
     DagNode node = *node_at(&self->body->dag, id);
     self->code.builder.origin = node.origin;
     if (!node_is_lanewise(&node))
-        return (node.op == OP_LOAD || node.op == OP_STORE) && build_vector_access(self, id);
+        return node_accesses_memory(&node) && build_vector_access(self, id);
     if (build_phase(self, id))
         return true;
     node.is_vector = true;
@@ -183,7 +183,7 @@ static bool goes_down(const LoopBody *body) {
     int balance = 0;
     ARRAY_EACH (const DagNode, node, body->dag.nodes) {
         uint32_t stride = body->nodes[node->args[0]].stride;
-        if (node->op == OP_LOAD || node->op == OP_STORE)
+        if (node_accesses_memory(node))
             balance += (stride == -1U) - (stride == 1);
     }
     return balance > 0;

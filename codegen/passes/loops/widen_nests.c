@@ -91,7 +91,7 @@ static uint32_t likely_count(const NestWidening *self) {
         const NestRegion *region = &self->nest.regions[at];
         ScalarSum *forms = dag_scalar_sums(&region->code->dag);
         ARRAY_EACH (const DagNode, node, region->code->dag.nodes)
-            if (node->op == OP_LOAD || node->op == OP_STORE)
+            if (node_accesses_memory(node))
                 likely = MIN(likely, access_likely_steps(node, &forms[node->args[0]],
                                                          region->shapes[node->args[0]].stride));
         memory_free(forms);
@@ -128,10 +128,10 @@ static unsigned choose_groups(const NestWidening *self) {
     return best;
 }
 
-// Returns the graph that counts the iterations, and jumps if the lanes cannot take them.
+// Returns the graph that counts the iterations, and jumps if the lanes cannot take them. What it
+// loads, the first iteration would load too.
 static Dag build_count(const NestWidening *self, const NestLanes *lanes) {
     Stitcher code = stitch_before_loop(self->compilation, self->nest.loop.head);
-    code.build_risky = build_harmless; // the ending's other values are not known yet
     DagId *steady = stitch_steady_values(&code, &self->nest.ending);
     LoopCount count = stitch_count(&code, &self->nest.ending, steady);
     memory_free(steady);

@@ -283,7 +283,9 @@ static void add_streaming_loop(Drawer *drawer, unsigned depth) {
     uint32_t skip = below(drawer, 3)
                         ? 0
                         : emit(drawer, SLOT(OP_COND_JUMP, with(drawer, 1, OP_AND, value, 1), 0));
-    uint32_t address = with(drawer, 1, OP_ADD, i, TABLE_WORDS + below(drawer, room - TABLE_WORDS));
+    uint32_t index = below(drawer, 4) ? i : with(drawer, 1, OP_AND, value, 7);
+    uint32_t address =
+        with(drawer, 1, OP_ADD, index, TABLE_WORDS + below(drawer, room - TABLE_WORDS));
     if (below(drawer, 3))
         emit(drawer, SLOT(width == VLEN ? OP_VSTORE : OP_STORE, address, value));
     if (skip)

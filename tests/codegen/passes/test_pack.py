@@ -166,6 +166,38 @@ class OtherPrograms(CliTest):
                         *[("alu", "*", 1, 1, 1), ("flow", "jump", 2)] * 3, ("store", "store", 0, 1))
         self.assert_packs_alike(program, [[3], [7]])
 
+    def test_loops_over_pointers_are_vectorised_and_stay_right_where_the_arrays_overlap(self):
+        count, source, target, i, kept, one, mask, at, value, test = range(10)
+        start = [line for word in (count, source, target)
+                 for line in [("load", "const", at, word), ("load", "load", word, at)]]
+        start += [("load", "const", one, 1), ("load", "const", mask, 15),
+                  ("alu", "+", at, source, i), ("load", "load", value, at)]
+        end = [("alu", "+", i, i, one), ("alu", "<", test, i, count),
+               ("flow", "cond_jump", test, len(start) - 2)]
+        append = [("alu", "&", test, value, one), ("flow", "cond_jump_rel", test, 3),
+                  ("alu", "+", at, target, kept), ("store", "store", at, value),
+                  ("alu", "+", kept, kept, one)]
+        tally = [("alu", "&", at, value, mask), ("alu", "+", at, at, target),
+                 ("load", "load", value, at), ("alu", "+", value, value, one),
+                 ("store", "store", at, value)]
+        words = [word * word // 7 for word in range(500)]
+        images = [[200, 10, 250, *words], [200, 10, 10, *words], [200, 10, 13, *words],
+                  [9, 20, 0, *words], [1, 10, 250, *words]]
+        for body in append, tally:
+            self.assert_packs_alike(slots(*start, *body, *end), images)
+            run = self.vliw_json("run", "out.json", "--memory", self.write("m.json", images[0]))
+            self.assertLess(run["cycles"], 1.5 * 200)
+
+    def test_a_nest_may_load_its_limit_from_a_memory_of_unknown_size(self):
+        i, one, rest, total, limit, zero = range(6)
+        program = slots(("load", "const", one, 1),
+                        ("load", "load", rest, i), ("load", "const", total, 0),
+                        ("alu", "+", total, total, rest), ("alu", ">>", rest, rest, one),
+                        ("flow", "cond_jump", rest, 3), ("alu", "+", i, i, one),
+                        ("load", "load", limit, zero), ("alu", "<", limit, i, limit),
+                        ("flow", "cond_jump", limit, 1), ("store", "store", zero, total))
+        self.assert_packs_alike(program, [[count, *range(999, 1199)] for count in (200, 1, 33)])
+
     def test_values_that_cannot_fit_are_refused(self):
         words = range(2000, 2040)
         load = [line for word in words for line in [("load", "const", 0, word - 2000),
