@@ -158,10 +158,9 @@ static uint32_t choose(Spiller *self, bool remakes, Evictee **by_variable) {
     Compilation *compilation = self->compilation;
     SpareWords spare = remakes ? (SpareWords){0} : spare_words_find(compilation);
     bool *is_taken = NEW(bool, spare.addresses.count);
-    VariableValues written = {0};
     Stamps stored = {0};
     ARRAY_EACH (const CodeRegion, region, compilation->regions)
-        note_writes(&region->dag, &written, &stored);
+        note_stores(&region->dag, &stored);
     SpillCandidate **order = NEW(SpillCandidate *, compilation->ranges.count);
     for (VariableId variable = 0; variable < compilation->ranges.count; variable++)
         order[variable] = &self->candidates[variable];
@@ -184,7 +183,6 @@ static uint32_t choose(Spiller *self, bool remakes, Evictee **by_variable) {
     }
     memory_free(order);
     memory_free(is_taken);
-    ARRAY_FREE(written);
     stamps_free(&stored);
     spare_words_free(&spare);
     return words;

@@ -1,6 +1,7 @@
 #include "codegen/passes/flow/early.h"
 
 #include "codegen/passes/estimate.h"
+#include "codegen/passes/flow/harmless.h"
 
 // By node: whether it can be done before all else in its iteration, within that many steps.
 static bool *find_movable(const Dag *dag, const Reach *reaches, uint32_t steps) {

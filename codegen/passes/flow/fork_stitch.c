@@ -125,10 +125,8 @@ void fork_stitch(GuardedStitcher *guarded, const CodeRegion *head, DagId test, c
     Stitcher *stitcher = &guarded->stitcher;
     ForkWalk walk = {.guarded = guarded};
     guarded->branches.count = 0;
-    Stamps stored = {0};
     for (const CfgId *id = fork->sides; id < fork->sides + fork->side_count; id++)
-        note_writes(&stitcher->compilation->regions.items[*id].dag, &walk.written, &stored);
-    stamps_free(&stored);
+        note_outputs(&stitcher->compilation->regions.items[*id].dag, &walk.written);
     leave_region(&walk, head, test, &(ForkEdge){.guard = EVERY_PATH});
     for (const CfgId *id = fork->sides; id < fork->sides + fork->side_count; id++) {
         const CodeRegion *side = &stitcher->compilation->regions.items[*id];

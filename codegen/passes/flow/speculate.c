@@ -3,7 +3,9 @@
 // it, where they are done whether or not they will be wanted. Nothing that could fault moves.
 #include "codegen/passes/estimate.h"
 #include "codegen/passes/flow/early.h"
+#include "codegen/passes/flow/harmless.h"
 #include "codegen/passes/flow/loops.h"
+#include "codegen/passes/flow/negations.h"
 #include "codegen/passes/flow/stitch.h"
 #include "codegen/passes/flow/trial.h"
 
@@ -119,23 +121,6 @@ static Dag build_late(Speculation *self, const Dag *late) {
     return dag;
 }
 
-// If a graph took a region's place. A plain jump at its end needs a slot too.
-static int64_t cycles_of(const Compilation *compilation, CfgId id, const Dag *dag) {
-    const CodeRegion *region = &compilation->regions.items[id];
-    Dag copy = dag_copy(dag);
-    copy.facts.inputs = compilation->ranges.items;
-    if (!region->branches && region->next != id + 1 && region->next != PROGRAM_END &&
-        compilation->ranges.count) {
-        DagId input = (DagId)copy.nodes.count;
-        ARRAY_PUSH(copy.nodes, (DagNode){.op = NODE_INPUT, .range = ANY_VALUE});
-        ARRAY_PUSH(copy.nodes, (DagNode){.op = OP_COND_JUMP, .arg_count = 1, .args = {input}});
-    }
-    int64_t cycles =
-        region_trial_cycles(compilation, &copy, compilation->machine->scratch_words, 0);
-    dag_free(&copy);
-    return cycles;
-}
-
 static void speculate_between(Compilation *compilation, CfgId early_id, CfgId late_id,
                               bool is_direct) {
     Dag *early = &compilation->regions.items[early_id].dag,
@@ -146,20 +131,22 @@ static void speculate_between(Compilation *compilation, CfgId early_id, CfgId la
                         .late = late_id,
                         .code = stitch_start(compilation, early_id, false),
                         .early_ids = NEW(DagId, late->nodes.count)};
-    for (CfgId id = early_id + 1; id < late_id && !is_direct; id++)
-        note_writes(&compilation->regions.items[id].dag, &self.written, &self.stored);
-    int64_t early_cycles = cycles_of(compilation, early_id, early);
+    for (CfgId id = early_id + 1; id < late_id && !is_direct; id++) {
+        note_outputs(&compilation->regions.items[id].dag, &self.written);
+        note_stores(&compilation->regions.items[id].dag, &self.stored);
+    }
+    int64_t early_cycles = region_cycles_with(compilation, early_id, early);
     DagId test = stitch_graph(&self.code, early);
     choose_moves(&self, late, (uint32_t)early_cycles);
     Dag new_late = build_late(&self, late);
     self.code.builder.origin = compilation->regions.items[early_id].jump_origin;
     Dag new_early = stitch_finish(&self.code, test);
     // The later one is taken to run at least half as often.
-    int64_t saved = new_late.nodes.count ? cycles_of(compilation, late_id, late) -
-                                               cycles_of(compilation, late_id, &new_late)
+    int64_t saved = new_late.nodes.count ? region_cycles_with(compilation, late_id, late) -
+                                               region_cycles_with(compilation, late_id, &new_late)
                                          : 0;
-    bool gains =
-        saved > 0 && saved > 2 * (cycles_of(compilation, early_id, &new_early) - early_cycles);
+    bool gains = saved > 0 &&
+                 saved > 2 * (region_cycles_with(compilation, early_id, &new_early) - early_cycles);
     dag_free(gains ? early : &new_early);
     dag_free(gains ? late : &new_late);
     if (gains) {
@@ -214,16 +201,16 @@ static bool speculate_into_all(Compilation *compilation, const WaysIn *ways, Cfg
     Dag changed[MAX_WAYS_IN + 1] = {stitch_finish(&code, early_steps_write_rest(&early, &code))};
     double saved = 0;
     if (early.kept_words && early.kept_words <= early_words(compilation))
-        saved = (double)(cycles_of(compilation, late_id, &all[late_id].dag) -
-                         cycles_of(compilation, late_id, changed));
+        saved = (double)(region_cycles_with(compilation, late_id, &all[late_id].dag) -
+                         region_cycles_with(compilation, late_id, changed));
     for (unsigned i = 0; i < ways->count && saved > 0; i++) {
         CodeRegion *way = &all[ways->ids[i]];
         code = stitch_start(compilation, ways->ids[i], false);
         DagId test = stitch_graph(&code, &way->dag);
         early_steps_write(&early, &code);
         changed[i + 1] = stitch_finish(&code, test);
-        int64_t added = cycles_of(compilation, ways->ids[i], &changed[i + 1]) -
-                        cycles_of(compilation, ways->ids[i], &way->dag);
+        int64_t added = region_cycles_with(compilation, ways->ids[i], &changed[i + 1]) -
+                        region_cycles_with(compilation, ways->ids[i], &way->dag);
         saved -= (double)added * relative_runs(way, &all[late_id], ways->count);
     }
     for (unsigned i = 0; i <= ways->count; i++) {
@@ -251,54 +238,6 @@ static void speculate_at_meetings(Compilation *compilation, const CfgSources *so
             if (!speculate_into_all(compilation, &ways, late))
                 break;
     }
-}
-
-static DagId drop_negation(Rewrite *rewrite, DagId id, void *context) {
-    if (node_at(rewrite->old, id)->op != OP_COND_JUMP)
-        return 0;
-    DagNode jump = rewrite_args(rewrite, id);
-    jump.args[0] = rewritten(rewrite, *(const DagId *)context);
-    return build(&rewrite->builder, jump);
-}
-
-static bool holds_number(const Compilation *compilation, const Dag *dag, DagId id,
-                         uint32_t number) {
-    const DagNode *node = node_at(dag, id);
-    VariableKin kin =
-        node->op == NODE_INPUT ? compilation->kin.items[node->number] : (VariableKin){0};
-    return node_equals(dag, id, number) || (kin.family == CONSTANT_FAMILY && kin.offset == number);
-}
-
-// The node that is zero just where the region's test is not, or 0.
-static DagId find_negated(const Compilation *compilation, const Dag *dag) {
-    const DagNode *test = node_at(dag, node_at(dag, dag_jump(dag))->args[0]);
-    bool subtracts = test->op == OP_SUB;
-    DagId other = test->args[subtracts];
-    if (test->op == OP_EQ)
-        return holds_number(compilation, dag, test->args[1], 0) ? other : 0;
-    bool flips_bit = (subtracts || test->op == OP_XOR) &&
-                     holds_number(compilation, dag, test->args[!subtracts], 1);
-    return flips_bit && node_is_boolean(dag, other) ? other : 0;
-}
-
-// The machine jumps only on a test that holds. Where a region would spend a cycle negating its
-// test, it branches the other way, over a plain jump: one way is then a cycle shorter, and neither
-// longer.
-static void branch_without_negating(Compilation *compilation, CfgId id) {
-    CodeRegion *region = &compilation->regions.items[id];
-    DagId plain = find_negated(compilation, &region->dag);
-    if (!plain)
-        return;
-    Dag changed = dag_copy(&region->dag);
-    dag_rewrite(&changed, drop_negation, &plain);
-    region->keeps_test =
-        cycles_of(compilation, id, &changed) < cycles_of(compilation, id, &region->dag);
-    dag_free(region->keeps_test ? &region->dag : &changed);
-    if (!region->keeps_test)
-        return;
-    region->dag = changed;
-    region_invert_branch(region);
-    region->is_inverted = false;
 }
 
 // From the last region to the first, so that what has moved up can move on.

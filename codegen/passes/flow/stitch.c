@@ -1,7 +1,5 @@
 #include "codegen/passes/flow/stitch.h"
 
-#include <assert.h>
-
 // The index of the first that is not below the variable.
 static size_t lower_bound(const VariableValues *values, VariableId variable) {
     size_t low = 0, high = values->count;
@@ -220,38 +218,14 @@ Dag stitch_finish(Stitcher *stitcher, DagId test) {
     return builder_finish(builder);
 }
 
-void note_writes(const Dag *dag, VariableValues *written, Stamps *stored) {
-    ARRAY_EACH (const DagNode, node, dag->nodes) {
+void note_stores(const Dag *dag, Stamps *stored) {
+    ARRAY_EACH (const DagNode, node, dag->nodes)
         if (node->op == OP_STORE)
             stamps_raise(stored, node->memory, 1);
+}
+
+void note_outputs(const Dag *dag, VariableValues *written) {
+    ARRAY_EACH (const DagNode, node, dag->nodes)
         for (unsigned lane = 0; node->op == NODE_OUTPUT && lane < node_width(node); lane++)
             values_set(written, (VariableValue){.variable = node->number + lane});
-    }
-}
-
-bool node_is_harmless(const Dag *dag, const DagNode *node) {
-    if (node->op == OP_LOAD)
-        return (uint64_t)range_max(node_at(dag, node->args[0])->range) + node_width(node) <=
-               dag->facts.memory.words;
-    return !node_has_effect(node) &&
-           (!op_divides(node->op) || range_min(node_at(dag, node->args[1])->range));
-}
-
-bool node_can_be_harmless(const Dag *dag, const DagNode *node) {
-    return node->op == OP_LOAD ? dag->facts.memory.words >= node_width(node)
-                               : !node_has_effect(node);
-}
-
-DagId build_harmless(Stitcher *stitcher, DagNode node) {
-    DagBuilder *builder = &stitcher->builder;
-    assert(node_can_be_harmless(&builder->dag, &node));
-    if (node_is_harmless(&builder->dag, &node))
-        return build(builder, node);
-    if (node.op == OP_LOAD)
-        node.args[0] = build_with_constant(builder, OP_MOD, node.args[0],
-                                           builder->dag.facts.memory.words + 1 - node_width(&node));
-    else
-        node.args[1] = build_select(builder, node.args[1], node.args[1],
-                                    build_constant(builder, 1, node.is_vector));
-    return build(builder, node);
 }

@@ -53,20 +53,15 @@ void values_set(VariableValues *values, VariableValue value);
 // Whether a vector starts at that index, with all its lanes.
 bool values_hold_vector(const VariableValues *values, size_t at);
 
-// Adds the variables that a graph writes, and stamps the memory that it may store to.
-void note_writes(const Dag *dag, VariableValues *written, Stamps *stored);
+// Stamps the memory that a graph may store to.
+void note_stores(const Dag *dag, Stamps *stored);
+// Adds the variables that it writes.
+void note_outputs(const Dag *dag, VariableValues *written);
 // Whether the address lies in what the access claims, whichever path is taken.
 bool access_is_in_range(const Dag *dag, const DagNode *access);
 // What a store leaves in its word, if it had a guard with that test and arm (sums.h).
 DagId build_guarded_value(DagBuilder *builder, DagId test, unsigned arm, DagId value,
                           DagId present);
-// Whether a node can neither fault nor change anything, wherever its arguments come from.
-bool node_is_harmless(const Dag *dag, const DagNode *node);
-// Whether build_harmless() can make it so.
-bool node_can_be_harmless(const Dag *dag, const DagNode *node);
-// A RiskyBuild for a load or a division that may not be wanted. It gives the same value wherever
-// the node would not fault.
-DagId build_harmless(Stitcher *stitcher, DagNode node);
 
 // A node with the arguments that `new_ids` gives for its own.
 static inline DagNode node_renamed(const DagNode *old, const DagId *new_ids) {

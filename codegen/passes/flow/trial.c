@@ -96,3 +96,19 @@ double measure_loop(Compilation *compilation, const Dag *dag, uint32_t scratch_w
     drop_variables_from(compilation, first_new);
     return cycles == UINT32_MAX ? INFINITY : (double)cycles;
 }
+
+int64_t region_cycles_with(const Compilation *compilation, CfgId id, const Dag *dag) {
+    const CodeRegion *region = &compilation->regions.items[id];
+    Dag copy = dag_copy(dag);
+    copy.facts.inputs = compilation->ranges.items;
+    if (!region->branches && region->next != id + 1 && region->next != PROGRAM_END &&
+        compilation->ranges.count) {
+        DagId input = (DagId)copy.nodes.count;
+        ARRAY_PUSH(copy.nodes, (DagNode){.op = NODE_INPUT, .range = ANY_VALUE});
+        ARRAY_PUSH(copy.nodes, (DagNode){.op = OP_COND_JUMP, .arg_count = 1, .args = {input}});
+    }
+    int64_t cycles =
+        region_trial_cycles(compilation, &copy, compilation->machine->scratch_words, 0);
+    dag_free(&copy);
+    return cycles;
+}

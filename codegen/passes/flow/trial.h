@@ -21,6 +21,8 @@ uint32_t region_trial_cycles(const Compilation *compilation, const Dag *dag, uin
 // The same, briefly, for a loop whose constants will be made elsewhere. Infinite if it does not
 // fit.
 double measure_loop(Compilation *compilation, const Dag *dag, uint32_t scratch_words);
+// The same, if the graph took a region's place. A plain jump at its end needs a slot too.
+int64_t region_cycles_with(const Compilation *compilation, CfgId id, const Dag *dag);
 // In hoist.c: has the graph read its constants from new variables, which nothing writes.
 void assume_constants_hoisted(Compilation *compilation, Dag *dag);
 

@@ -63,9 +63,7 @@ static void find_stride(LoopBody *body, DagId id) {
 static void find_motions(LoopBody *body) {
     const Dag *dag = &body->dag;
     Stamps stored = {0};
-    EACH_NODE (id, dag)
-        if (node_at(dag, id)->op == OP_STORE)
-            stamps_raise(&stored, node_at(dag, id)->memory, 1);
+    note_stores(dag, &stored);
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
         bool is_fixed = !node_has_effect(node) &&

@@ -1,6 +1,6 @@
 #include "codegen/passes/loops/gaps.h"
 
-#include "codegen/passes/loops/writer.h"
+#include "codegen/passes/loops/count.h"
 
 enum {
     MAX_TESTED_PAIRS = 32,   // each takes about five operations

@@ -1,6 +1,7 @@
 // Invariant motion. What is the same in every iteration is made once, before the loop, and kept in
 // a variable, for as long as a share of scratch lasts. Constants are left to the hoist pass, since
 // the passes between need to see them.
+#include "codegen/passes/flow/harmless.h"
 #include "codegen/passes/flow/loops.h"
 #include "codegen/passes/loops/loops.h"
 
@@ -109,8 +110,10 @@ static void move_from_loop(Compilation *compilation, CfgLoop loop) {
         .loop = loop,
         .before = stitch_start(compilation, loop.head, true),
         .room = share - MIN(share, (uint32_t)compilation->regions.items[loop.head].held.count / 2)};
-    for (CfgId id = loop.head; id <= loop.last; id++)
-        note_writes(&compilation->regions.items[id].dag, &mover.written, &mover.stored);
+    for (CfgId id = loop.head; id <= loop.last; id++) {
+        note_outputs(&compilation->regions.items[id].dag, &mover.written);
+        note_stores(&compilation->regions.items[id].dag, &mover.stored);
+    }
     bool has_moved = false;
     for (CfgId id = loop.head; id <= loop.last; id++)
         if (compilation->regions.items[id].loop_depth ==

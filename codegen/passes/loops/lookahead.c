@@ -1,5 +1,6 @@
 #include "codegen/passes/loops/lookahead.h"
 
+#include "codegen/passes/flow/harmless.h"
 #include "codegen/passes/loops/writer.h"
 
 // Strides and offsets up to this cannot wrap within a block.

@@ -48,6 +48,9 @@ typedef struct {
 bool nest_analyse(const Compilation *compilation, CfgLoop loop, Nest *nest, const char **why);
 void nest_free(Nest *nest);
 
+// A step of that. Sets `most_groups`, and may set `ends_serially`.
+void nest_limit_by_memory(Nest *nest);
+
 // Its bit, or 0 if the nest does not write it.
 NestVariables nest_variable(const Nest *nest, VariableId variable);
 

@@ -3,6 +3,7 @@
 // then has a mask of the lanes that are in it, and a loop goes round while any lane wants to.
 #include "codegen/passes/loops/nest_lanes.h"
 
+#include "codegen/passes/flow/harmless.h"
 #include "codegen/passes/loops/wide_body.h"
 #include "codegen/passes/loops/writer.h"
 

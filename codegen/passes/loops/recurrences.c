@@ -110,9 +110,8 @@ static bool find_append(const LoopBody *body, KeptValue *found) {
 }
 
 static bool find_follower(const LoopBody *body, KeptValue *found) {
-    VariableValues written = {0};
     Stamps stored = {0};
-    note_writes(&body->dag, &written, &stored);
+    note_stores(&body->dag, &stored);
     bool is_found = false;
     for (DagId id = 1; id < body->dag.nodes.count && !is_found; id++) {
         const DagNode *node = node_at(&body->dag, id);
@@ -122,7 +121,6 @@ static bool find_follower(const LoopBody *body, KeptValue *found) {
                     node_at(&body->dag, body->nodes[id].users[0])->op == OP_LT) ||
                    find_twin(body, &stored, found) || find_append(body, found);
     }
-    ARRAY_FREE(written);
     stamps_free(&stored);
     return is_found;
 }

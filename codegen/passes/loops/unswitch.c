@@ -1,6 +1,7 @@
 // Unswitching. Where the branches of a loop go the same way in every iteration, they are tested
 // once, and lead to a copy of the loop that has none and so can be pipelined. The way that gets the
 // copy is the one with the most work.
+#include "codegen/passes/flow/harmless.h"
 #include "codegen/passes/loops/loops.h"
 #include "codegen/passes/loops/path.h"
 

@@ -1,8 +1,8 @@
 // Each node becomes one vector operation, unless it is part of a recurrence. The nodes of a
 // recurrence run for one lane after another, on the lanes of the vectors around them, which costs
 // nothing on this machine. So a loop that is partly serial still gains in its other parts.
+#include "codegen/passes/loops/count.h"
 #include "codegen/passes/loops/widener.h"
-#include "codegen/passes/loops/writer.h"
 #include "support/platform.h"
 
 DagId widener_lane(Widener *self, DagId id, unsigned lane) {

@@ -3,10 +3,9 @@
 #define VLIW_CODEGEN_PASSES_LOOPS_WRITER_H
 
 #include "codegen/passes/flow/loops.h"
-#include "codegen/passes/loops/body.h"
+#include "codegen/passes/loops/count.h"
+#include "codegen/passes/loops/entry.h"
 
-// Notes in the head of each loop the constants that its variables start with.
-void find_entry_constants(Compilation *compilation);
 // Offers each loop that is one region to a function, which returns whether it has changed the loop.
 void change_each_loop(Compilation *compilation,
                       bool (*change)(Compilation *compilation, CfgId loop));
@@ -14,32 +13,9 @@ void change_each_loop(Compilation *compilation,
 // it at the start, and a loop that has changed holds regions with new numbers.
 typedef bool NestChange(Compilation *compilation, CfgLoop loop, const CfgId *ends);
 void change_each_nest(Compilation *compilation, NestChange *change);
-// Starts a graph that runs just before a loop, and knows those constants.
-Stitcher stitch_before_loop(Compilation *compilation, CfgId loop);
 
 // The words of scratch that a loop has, beside the variables that only pass through it.
 uint32_t loop_scratch(const Compilation *compilation, CfgId loop);
-
-// By node: the value in the coming iteration of each that is fixed or steps. The caller frees it.
-DagId *stitch_steady_values(Stitcher *stitcher, const LoopBody *body);
-
-typedef struct {
-    uint32_t most_iterations; // as a guide only; or UINT32_MAX
-    bool starts_short; // the counter does, of its limit, since a test skips the loop otherwise
-} LoopEntry;
-
-// For a test of the body's, on coming from the region before the head.
-LoopEntry loop_entry(Compilation *compilation, CfgId head, const LoopBody *body, LoopTest test);
-
-typedef struct {
-    DagId iterations;
-    DagId is_wrong; // not zero if the counter wraps or misses its limit, so that the loop goes on
-} LoopCount;
-
-// For a loop whose test is known, from the values of its first iteration.
-LoopCount stitch_count(Stitcher *stitcher, const LoopBody *body, const DagId *steady);
-// The iterations, if they are known when compiling; or else 0.
-uint32_t constant_count(Compilation *compilation, CfgId loop, const LoopBody *body);
 
 // Moves a loop's head to a new region, which it returns. All that led to the loop from outside now
 // leads to an empty region, with the head's old number.
@@ -66,9 +42,6 @@ DagId writer_fall_back_if(LoopWriter *writer, DagId test, DagId value);
 // Counts the iterations, and falls back where that count is wrong.
 DagId writer_count(LoopWriter *writer, const LoopBody *body);
 void writer_finish(LoopWriter *writer);
-
-// Takes one from a variable, and returns the test that goes round until it is zero.
-DagId stitch_count_down(Stitcher *stitcher, VariableId counter);
 
 // The iterations that are left over run as straight code, in blocks of ..., 4, 2 and 1. Each block
 // has a variable that is not zero if it is to be skipped.
