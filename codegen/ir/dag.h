@@ -28,6 +28,7 @@ typedef struct {
     uint32_t low, span;
 } Range;
 #define ANY_VALUE ((Range){0, UINT32_MAX})
+#define TOP_BIT (UINT32_C(1) << 31)
 
 typedef struct {
     uint8_t op, arg_count;

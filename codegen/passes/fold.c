@@ -116,6 +116,10 @@ static DagId fold_with_constant(DagBuilder *builder, Op op, DagId x, uint32_t k)
         return build_with_constant(builder, OP_XOR, x, 1);
     if (op == OP_XOR && k == 1 && inner.op == OP_LT)
         return fold_negated_less(builder, &inner);
+    if (op == OP_LT && k == TOP_BIT && inner.op == OP_ADD &&
+        node_equals(&builder->dag, inner.args[1], TOP_BIT))
+        return build_binary(builder, OP_LT, build_constant(builder, TOP_BIT - 1, inner.is_vector),
+                            inner.args[0]);
     // So that no copy of a loop's body waits for the counters of the one before.
     if (op == OP_SUB && !inner.is_vector)
         return build_with_constant(builder, OP_ADD, x, -k);
@@ -258,6 +262,26 @@ static DagId fold_accumulation(DagBuilder *builder, const DagNode *select, unsig
     return build_binary(builder, step.op, total, build(builder, term));
 }
 
+// `c ? t + x : t + y` is `t + (c ? x : y)`, for the same reason. One side may subtract.
+static DagId fold_common_total(DagBuilder *builder, const DagNode *select) {
+    const Dag *dag = &builder->dag;
+    DagNode set = *node_at(dag, select->args[1]), clear = *node_at(dag, select->args[2]);
+    bool both_add =
+        (set.op == OP_ADD || set.op == OP_SUB) && (clear.op == OP_ADD || clear.op == OP_SUB);
+    if (!both_add && (set.op != clear.op || set.op != OP_XOR))
+        return 0;
+    if (set.args[0] != clear.args[0] || !node_at(dag, set.args[0])->range.span)
+        return 0;
+    if (set.op != clear.op) {
+        DagNode *odd = set.op == OP_SUB ? &set : &clear;
+        odd->op = OP_ADD;
+        odd->args[1] =
+            build_binary(builder, OP_SUB, build_constant(builder, 0, odd->is_vector), odd->args[1]);
+    }
+    return build_binary(builder, set.op, set.args[0],
+                        build_select(builder, select->args[0], set.args[1], clear.args[1]));
+}
+
 static DagId fold_select(DagBuilder *builder, DagNode *node) {
     const Dag *dag = &builder->dag;
     bool is_negated;
@@ -284,7 +308,8 @@ static DagId fold_select(DagBuilder *builder, DagNode *node) {
         MAX(same->args[0], same->args[1]) == MAX(node->args[1], node->args[2]))
         return node->args[same->op == OP_EQ ? 2 : 1];
     DagId folded = fold_accumulation(builder, node, 1);
-    return folded ? folded : fold_accumulation(builder, node, 2);
+    folded = folded ? folded : fold_accumulation(builder, node, 2);
+    return folded ? folded : fold_common_total(builder, node);
 }
 
 // A jump cannot swap its targets here, but it tests `a != b` as well by an xor.
@@ -298,9 +323,35 @@ static void fold_branch(DagBuilder *builder, DagNode *node) {
         node->args[0] = build_binary(builder, OP_XOR, inner->args[0], inner->args[1]);
 }
 
+// False unless that lane follows from constants within a few steps.
+static bool find_lane_value(const Dag *dag, DagId id, unsigned lane, unsigned steps,
+                            uint32_t *value) {
+    const DagNode *node = node_at(dag, id);
+    if (node_constant(dag, node->op == NODE_PACK ? node->args[lane] : id, value))
+        return true;
+    uint32_t args[3] = {0};
+    bool is_known = steps && node_is_lanewise(node);
+    for (unsigned i = 0; i < node->arg_count && is_known; i++)
+        is_known = find_lane_value(dag, node->args[i], lane, steps - 1, &args[i]);
+    return is_known && op_fold(node->op, args[0], args[1], args[2], value);
+}
+
+// Vectors of unlike constants are not folded, since each would take eight more. But a gather by
+// one, as in a wide loop that is written out, should know its words.
+static void fold_address(DagBuilder *builder, DagNode *access) {
+    enum { FOLLOWED_STEPS = 5 }; // a counter, an offset, a wrap and a base
+    const DagNode *lane = node_at(&builder->dag, access->args[0]);
+    uint32_t address;
+    if (lane->op == NODE_LANE &&
+        find_lane_value(&builder->dag, lane->args[0], lane->number, FOLLOWED_STEPS, &address))
+        access->args[0] = build_constant(builder, address, false);
+}
+
 DagId fold_arithmetic(DagBuilder *builder, DagNode *node) {
     if (node->op == OP_COND_JUMP)
         fold_branch(builder, node);
+    if (node_accesses_memory(node))
+        fold_address(builder, node);
     if (!node_is_lanewise(node))
         return 0;
     DagId id = fold_constants(builder, node);

@@ -160,13 +160,22 @@ static DagId subtract_like_sums(DagBuilder *builder, DagId first, DagId second) 
                               subtract_like_sums(builder, a.args[2], b.args[2]));
 }
 
+DagId build_select_as_arithmetic(DagBuilder *builder, const DagNode *select) {
+    // The opposite of a comparison with a constant takes no further step.
+    if (node_equals(&builder->dag, select->args[1], 0) &&
+        node_at(&builder->dag, select->args[0])->op == OP_LT)
+        return build_binary(builder, OP_MUL,
+                            build_with_constant(builder, OP_XOR, select->args[0], 1),
+                            select->args[2]);
+    DagId difference = build_binary(builder, OP_SUB, select->args[1], select->args[2]);
+    return build_multiply_add(builder, select->args[0], difference, select->args[2]);
+}
+
 static DagId move(Rewrite *rewrite, DagId id) {
     DagBuilder *builder = &rewrite->builder;
     DagNode node = rewrite_args(rewrite, id);
-    if (node.op == OP_SELECT) {
-        DagId difference = build_binary(builder, OP_SUB, node.args[1], node.args[2]);
-        return build_multiply_add(builder, node.args[0], difference, node.args[2]);
-    }
+    if (node.op == OP_SELECT)
+        return build_select_as_arithmetic(builder, &node);
     BitStep parts = as_bit_step(rewrite->old, node_at(rewrite->old, id));
     DagId bit = rewritten(rewrite, parts.bit);
     DagId step = parts.step ? rewritten(rewrite, parts.step)

@@ -7,8 +7,6 @@
 #include "codegen/ir/dag_builder.h"
 
 enum { ODD_LANES = 0xAA };
-#define TOP_BIT (UINT32_C(1) << 31)
-
 // The top bit in odd lanes, and zero in even ones.
 DagId build_odd_top_bits(DagBuilder *builder);
 // Zero where the lowest bit of `value` is 0 in an even lane, or 1 in an odd one.

@@ -3,18 +3,18 @@
 #include "codegen/passes/demand.h"
 #include "codegen/passes/loops/dependences.h"
 #include "codegen/passes/loops/loops.h"
+#include "codegen/passes/selects.h"
 
 enum { MAX_SELECTS_TRIED = 64 }; // each costs an analysis of the loop
 
-// `c ? a : b` is `c * (a - b) + b`. The context counts down the selects to pass over first.
+// The context counts down the selects to pass over first.
 static DagId select_to_arithmetic(Rewrite *rewrite, DagId id, void *context) {
     int *to_pass = context;
     const DagNode *old = node_at(rewrite->old, id);
     if (old->op != OP_SELECT || !node_is_boolean(rewrite->old, old->args[0]) || (*to_pass)--)
         return 0;
     DagNode node = rewrite_args(rewrite, id);
-    DagId difference = build_binary(&rewrite->builder, OP_SUB, node.args[1], node.args[2]);
-    return build_multiply_add(&rewrite->builder, node.args[0], difference, node.args[2]);
+    return build_select_as_arithmetic(&rewrite->builder, &node);
 }
 
 static bool flow_binds(const Dag *dag, double bound) {

@@ -190,7 +190,7 @@ static DagId build_meets(GapTest *self, const DagNode *store, const DagNode *lat
     DagId lead =
         stitch_offset(self->code, build_first_gap(self, a, b), comes_first ? -b.stride : 0);
     return build_binary(builder, OP_AND, overlaps,
-                        build_with_constant(builder, OP_LT, lead, 1U << 31));
+                        build_with_constant(builder, OP_LT, lead, TOP_BIT));
 }
 
 DagId stitch_stores_meet(Stitcher *code, const LoopBody *body, DagId iterations) {

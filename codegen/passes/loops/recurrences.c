@@ -6,8 +6,6 @@
 //   if (x[i] != y[n - 1]) y[n++] = x[i];  one for `y[n - 1]`, which is what was last stored
 #include "codegen/passes/loops/loops.h"
 
-#define TOP_BIT 0x80000000U
-
 enum { MAX_RECAST_NODES = 256 }; // each load is compared with each node
 
 // A node that follows from a variable, and so can be kept beside it.

@@ -21,14 +21,16 @@ bool body_is_tally(const LoopBody *body, DagId id, Tally *tally) {
         return false;
     unsigned arm = access_guarded_arm(dag, store);
     DagId sum = arm ? value->args[arm] : store->args[1];
+    DagId unused[2];
+    Reduction kind = node_reduction(dag, sum, unused);
     if ((arm &&
          (value->op != OP_SELECT || value->args[0] != node_at(dag, store->args[0])->args[0] ||
           body->nodes[sum].uses != 1)) ||
-        node_at(dag, sum)->op != OP_ADD)
+        (kind != REDUCE_ADD && kind != REDUCE_OR && kind != REDUCE_XOR))
         return false;
     for (unsigned side = 0; side < 2; side++) {
         const DagId *terms = node_at(dag, sum)->args;
-        *tally = (Tally){terms[side], sum, id, store->args[0], terms[1 - side], arm != 0};
+        *tally = (Tally){terms[side], sum, id, store->args[0], terms[1 - side], arm != 0, kind};
         const DagNode *load = node_at(dag, tally->load);
         if (load->op == OP_LOAD && are_paired(dag, load, store, arm) &&
             body->nodes[tally->load].uses == 1)
@@ -44,7 +46,7 @@ static bool has_few_bins(const Compilation *compilation, const LoopBody *body, c
             node_touches_memory(node_at(&body->dag, id)) &&
             memory_overlaps(node_at(&body->dag, id)->memory, bins))
             return false;
-    return body->nodes[tally->address].motion == MOTION_VARIES &&
+    return tally->kind == REDUCE_ADD && body->nodes[tally->address].motion == MOTION_VARIES &&
            body->nodes[tally->sum].uses == 1 && bins.end <= body->dag.facts.memory.words &&
            bins.end - bins.start <= MIN(MAX_BINS, compilation->budget / (8 * VLEN));
 }

@@ -14,7 +14,8 @@ enum {
     // For a loop that reads the same values each time round, too many to keep: only straight code
     // can be reordered to use each while it has it. This many take about two seconds.
     MAX_PROGRAM_NODES = 500000,
-    NEST_NODES = 1 << 17,          // counting the tests and counters, most of which vanish
+    NEST_NODES = 1 << 17,          // once its tests and counters have vanished
+    NEST_STEPS = 1 << 20,          // counting those; about a tenth of a second
     MAX_UNCOUNTED_ITERATIONS = 64, // a loop that halves or doubles a word has ended by then
     MAX_UNROLLING_ROUNDS = 8,      // one for each level of a nest
 };
@@ -111,10 +112,11 @@ static bool write_out_nest(Compilation *compilation, CfgLoop loop, const CfgId *
     const CodeRegion *all = compilation->regions.items;
     if (loop.head == loop.last || all[loop.head].loop_depth > 1)
         return false;
-    size_t room = compilation->machine->fetch.block_bytes ? SHORT_LOOP_NODES : NEST_NODES;
+    size_t room = compilation->machine->fetch.block_bytes ? SHORT_LOOP_NODES : NEST_STEPS;
     Stitcher code = stitch_before_loop(compilation, loop.head);
     CfgId at = loop.head;
-    while (at >= loop.head && at <= loop.last && all[at].dag.nodes.count < room) {
+    while (at >= loop.head && at <= loop.last && all[at].dag.nodes.count < room &&
+           code.builder.dag.nodes.count < NEST_NODES) {
         room -= all[at].dag.nodes.count;
         DagId test = stitch_graph(&code, &all[at].dag);
         uint32_t is_taken = 0;

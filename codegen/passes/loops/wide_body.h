@@ -39,10 +39,11 @@ static inline uint32_t power(uint32_t base, unsigned exponent) {
     return exponent ? base * power(base, exponent - 1) : 1;
 }
 
-// `bins[x] += term`
+// `bins[x] += term`, or the same with `|` or `^`
 typedef struct {
     DagId load, sum, store, address, term; // the address is the store's
     bool is_guarded;
+    Reduction kind;
 } Tally;
 
 // Whether a node is the store of one.

@@ -23,9 +23,9 @@ static bool build_tally(Widener *self, const DagId *nodes, size_t count) {
             terms[other] =
                 build_binary(builder, OP_MUL, is_same, widener_lane(self, tally.term, other));
         }
-        self->values[nodes[1]].lanes[lane] =
-            build_binary(builder, OP_ADD, widener_lane(self, nodes[0], lane),
-                         build_reduction(builder, REDUCE_ADD, terms, lane + 1));
+        DagId all = build_reduction(builder, tally.kind, terms, lane + 1);
+        self->values[nodes[1]].lanes[lane] = build_reduction(
+            builder, tally.kind, (DagId[]){widener_lane(self, nodes[0], lane), all}, 2);
     }
     for (unsigned lane = 0; lane < VLEN; lane++)
         for (size_t i = 2; i < count; i++)

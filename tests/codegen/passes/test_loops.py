@@ -92,6 +92,9 @@ class Loops(CliTest):
             ("for (word i = 0; i < length; i++) y[x[i] & 63]++;", 1.1),
             ("for (word i = 0; i < length; i++) if (x[i] < 256) y[x[i]]++;", 1.6),
             ("for (word i = 0; i < length; i++) y[x[i] & 3]++;", 0.4),
+            ("for (word i = 0; i < length; i++) y[x[i] >> 5] |= 1 << x[i] % 32;", 1.2),
+            ("for (word i = 0; i < length; i++) if (x[i] & 1) t += x[i]; else t -= y[i];", 0.35),
+            ("for (word i = 0; i < 256; i++) y[i] = x[i] + x[(i + 3) % 256];", 0.15),
             ("for (word i = 0; i < length; i++) if (x[i] < x[t]) t = i;", 0.6),
             ("for (word i = 0; i < length; i++) if (sgt(x[i], t)) t = x[i];", 0.4),
             ("for (word i = 0; i < length; i++) { t = max(t, x[i]); y[i] = t; }", 0.7),
@@ -258,8 +261,10 @@ class Floors(unittest.TestCase):
             cycles = re.search(rf"/{path.name},.* cycles: (\d+)", listed)[1]
             ratios[path.stem] = int(cycles) / int(floor)
         self.assertGreaterEqual(len(ratios), 12)
-        self.assertTrue(all(1 <= ratio <= 1.5 for ratio in ratios.values()), ratios)
         self.assertLessEqual(statistics.geometric_mean(ratios.values()), 1.15)
+        # Its floor leaves out the ranking and the merge.
+        self.assertTrue(1 <= ratios.pop("funnel") <= 1.75)
+        self.assertTrue(all(1 <= ratio <= 1.5 for ratio in ratios.values()), ratios)
 
 
 if __name__ == "__main__":
