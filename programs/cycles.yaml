@@ -57,8 +57,8 @@
 - {name: topk-constant-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 681}
 - {name: topk-constant-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 754}
 - {name: shard, program: retrieval/shard.vk, contract: exact, seed: 1, runs: 1, cycles: 520}
-- {name: merge, program: retrieval/merge.vk, contract: exact, seed: 1, runs: 1, cycles: 943}
-- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 1879}
+- {name: merge, program: retrieval/merge.vk, contract: exact, seed: 1, runs: 1, cycles: 939}
+- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 1878}
 - {name: simhash-0, program: retrieval/simhash.vk, machine: {fetch: {block_bytes: 64, slot_bytes: 4, offset: 0}}, contract: exact, seed: 1, runs: 1, cycles: 1037}
 
 # Kernels as they are naturally written. Each source states its floor.

@@ -272,6 +272,10 @@ static DagId fold_common_total(DagBuilder *builder, const DagNode *select) {
         return 0;
     if (set.args[0] != clear.args[0] || !node_at(dag, set.args[0])->range.span)
         return 0;
+    // The choice of a node's child keeps its form, for the passes that follow descents.
+    if (!node_at(dag, set.args[1])->range.span && !node_at(dag, clear.args[1])->range.span &&
+        node_at(dag, set.args[0])->op != NODE_INPUT)
+        return 0;
     if (set.op != clear.op) {
         DagNode *odd = set.op == OP_SUB ? &set : &clear;
         odd->op = OP_ADD;

@@ -192,8 +192,9 @@ static const char *const gaps[] = {
     "H if (T) p[400 - i - few[3]] = p[400 - i - few[4] * L];",
     "for (word r = 0; r <= few[6]; r++) H p[48 * r + i] += p[48 * few[r] + i + D];",
     "for (word h = 1; h < #; h *= 2) for (word i = 0; i < h; i++) p[i + h] ^= p[i];",
-    "for (word h = 16; h; h /= 2) for (word r = 0; r < 32; r += 2 * h) for (word i = r; i < r + h; "
-    "i++) { u = p[i + h] * a[h + r]; p[i + h] = (p[i] - u) >> 1; p[i] = (p[i] + u) >> 1; }"};
+    ("for (word h = 16; h; h /= 2) for (word r = 0; r < 32; r += 2 * h) "
+     "for (word i = r; i < r + h; i++) { u = p[i + h] * a[h + r]; "
+     "p[i + h] = (p[i] - u) >> 1; p[i] = (p[i] + u) >> 1; }")};
 static const char *const gap_sizes[] = {"few[D]",          "few[D] * L", "few[D] * 30", "length",
                                         "length + few[D]", "D",          "a[D] % 50"};
 

@@ -88,38 +88,21 @@ static bool is_unchanged(const Compilation *compilation, const Snapshot *snapsho
     return is_same;
 }
 
-// For a program that fits in scratch. If it no longer would, the pass is taken back.
-static bool try_pass(Compilation *compilation, Pass pass) {
+// For a program that fits in scratch. No gain is worth more scratch than there is, so a pass after
+// which it would not fit is taken back.
+static void apply_within_scratch(Compilation *compilation, Pass pass) {
     Snapshot before = snapshot_take(compilation);
     apply_pass(compilation, pass);
-    bool fits =
-        !is_weighed(compilation) || is_unchanged(compilation, &before) || program_fits(compilation);
-    if (!fits) {
+    if (is_weighed(compilation) && !is_unchanged(compilation, &before) &&
+        !program_fits(compilation)) {
         compilation->done &= ~PASS_BIT(pass);
+        compilation->running &= ~PASS_BIT(pass);
         snapshot_restore(compilation, &before);
+        remark_add(compilation->options->passes.remarks, 0, pass_name(pass),
+                   "left out, since scratch is short");
     }
     cfg_free(&before.regions);
     memory_free(before.ranges);
-    return fits;
-}
-
-// No gain is worth more scratch than there is. A pass that asks for too much gets a smaller budget,
-// if it is one that spends on variables, or else is left out.
-static void apply_within_scratch(Compilation *compilation, Pass pass) {
-    enum { MAX_HALVINGS = 2 };
-    bool fits = try_pass(compilation, pass);
-    for (unsigned i = 0; i < MAX_HALVINGS && !fits && pass_table[pass].scope == SCOPE_PROGRAM &&
-                         compilation->regions.count > 1;
-         i++) {
-        compilation->budget = CEIL_DIV(compilation->budget, 2);
-        fits = try_pass(compilation, pass);
-    }
-    compilation->budget = compilation->machine->scratch_words;
-    if (fits)
-        return;
-    compilation->running &= ~PASS_BIT(pass);
-    remark_add(compilation->options->passes.remarks, 0, pass_name(pass),
-               "left out, since scratch is short");
 }
 
 static void check_and_dump(const Compilation *compilation, Pass pass) {
@@ -138,7 +121,6 @@ bool flow_compile(const Flow *flow, const Machine *machine, const FlowOptions *o
     Compilation compilation = {.flow = flow,
                                .machine = machine,
                                .options = options,
-                               .budget = machine->scratch_words,
                                .running = passes_to_run(&options->passes),
                                .regions = cfg_find(flow)};
     if (machine->fetch.block_bytes)

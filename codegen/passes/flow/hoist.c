@@ -72,7 +72,7 @@ static void merge_equal(Constants *constants) {
 // Keeps those that get a variable, in the order of their values.
 static void choose(Compilation *compilation, Constants *constants) {
     qsort(constants->items, constants->count, sizeof(Constant), compare_weights);
-    uint32_t room = compilation->budget / 4;
+    uint32_t room = compilation->machine->scratch_words / 4;
     size_t count = 0;
     ARRAY_EACH (Constant, constant, *constants) {
         if (constant->weight < ASSUMED_TRIPS || constant->width > room)

@@ -28,7 +28,7 @@ typedef struct {
 } Speculation;
 
 static uint32_t early_words(const Compilation *compilation) {
-    return compilation->budget / MAX_EARLY_WORDS_SHARE;
+    return compilation->machine->scratch_words / MAX_EARLY_WORDS_SHARE;
 }
 
 // The last region through which every way to this one passes, if those ways lie between the two in

@@ -11,7 +11,6 @@ struct Compilation {
     const Machine *machine;
     const FlowOptions *options;
     PassSet running, done;
-    uint32_t budget; // the words of scratch that the pass at hand takes its shares of
     Cfg regions;
     ARRAY(Range) ranges;    // by VariableId, wherever it is read
     ARRAY(VariableKin) kin; // by VariableId

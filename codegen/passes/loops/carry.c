@@ -140,7 +140,7 @@ static bool carry_in_loop(Compilation *compilation, CfgId id) {
     ARRAY_EACH (const DagId, access, carrier.accesses)
         if (node_at(&body.dag, *access)->op == OP_STORE &&
             carrier.accesses.count <= MAX_CARRYING_ACCESSES &&
-            carrier.words.count < compilation->budget / (4 * VLEN))
+            carrier.words.count < compilation->machine->scratch_words / (4 * VLEN))
             try_store(&carrier, *access);
     bool carries = carrier.words.count > 0;
     if (carries) {

@@ -102,7 +102,7 @@ static bool move_from(Mover *mover, CfgId region) {
 }
 
 static void move_from_loop(Compilation *compilation, CfgLoop loop) {
-    uint32_t scratch = compilation->budget;
+    uint32_t scratch = compilation->machine->scratch_words;
     uint32_t share =
         scratch / (loop.head == loop.last ? SINGLE_REGION_SHARE : SEVERAL_REGIONS_SHARE);
     Mover mover = {

@@ -69,7 +69,7 @@ static PromotedWords choose_words(Compilation *compilation) {
     if (!chosen.count)
         return chosen;
     qsort(chosen.items, chosen.count, sizeof(PromotedWord), compare_weights);
-    chosen.count = MIN(chosen.count, CEIL_DIV(compilation->budget, PROMOTED_SHARE));
+    chosen.count = MIN(chosen.count, CEIL_DIV(compilation->machine->scratch_words, PROMOTED_SHARE));
     qsort(chosen.items, chosen.count, sizeof(PromotedWord), compare_addresses);
     ARRAY_EACH (PromotedWord, word, chosen)
         word->variable = add_variables(compilation, 1);

@@ -48,7 +48,7 @@ static bool has_few_bins(const Compilation *compilation, const LoopBody *body, c
             return false;
     return tally->kind == REDUCE_ADD && body->nodes[tally->address].motion == MOTION_VARIES &&
            body->nodes[tally->sum].uses == 1 && bins.end <= body->dag.facts.memory.words &&
-           bins.end - bins.start <= MIN(MAX_BINS, compilation->budget / (8 * VLEN));
+           bins.end - bins.start <= MIN(MAX_BINS, compilation->machine->scratch_words / (8 * VLEN));
 }
 
 static void write_tallying_loop(Compilation *compilation, CfgId id, const LoopBody *body,

@@ -5,7 +5,7 @@ uint32_t loop_scratch(const Compilation *compilation, CfgId loop) {
     size_t passing = region->held.count;
     ARRAY_EACH (const DagNode, node, region->dag.nodes)
         passing -= passing && node->op == NODE_INPUT;
-    uint32_t scratch = compilation->budget;
+    uint32_t scratch = compilation->machine->scratch_words;
     return scratch - (uint32_t)MIN(passing, scratch - 1);
 }
 
