@@ -2,8 +2,7 @@
 
 bool has_marks_of_order(const History *history, const Repair *repair) {
     return history->values[repair->wanted].last_read == NEVER ||
-           history->events[repair_partner(history, repair)].cycle ==
-               history->events[repair->event].cycle;
+           repair_is_same_cycle(history, repair);
 }
 
 // A line that makes constants for several others is a helper, and seldom the one at fault.
@@ -44,7 +43,7 @@ static bool is_ever_unread(const History *history, uint32_t slot) {
 // often than they add one.
 static bool merges_addresses(const Experiments *experiments, const Repair *repair) {
     const Slot *slots = experiments->history->program->slots.items;
-    const SlotList *scope = &experiments->spreader.own;
+    const SlotList *scope = &experiments->spreader.own.slots;
     ARRAY_EACH (const SlotEdit, edit, experiments->patch.edits)
         if (edit->slot.operands[repair->index] != repair->number)
             return false;

@@ -70,7 +70,7 @@ static bool is_evidence(Inquiry *self, const Finding *finding, const Lead *lead)
 
 static Benefit try_repair(Inquiry *self, const Repair *repair, const Lead *lead) {
     Finding finding = {.repair = *repair};
-    finding.benefit = experiments_try(&self->experiments, &finding.repair, lead);
+    finding.benefit = experiments_try(&self->experiments, &finding.repair, lead, inquiry_best(self) == MENDS_ALL_INPUTS);
     if (!is_evidence(self, &finding, lead))
         return finding.benefit;
     finding.belief = belief_in(&self->experiments, &finding.repair);

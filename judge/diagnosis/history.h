@@ -45,6 +45,11 @@ static inline const Event *history_maker(const History *history, ValueId value) 
     return id == NO_EVENT ? NULL : &history->events[id];
 }
 
+// For a slot that ran.
+static inline const Event *history_first_run(const History *history, uint32_t slot) {
+    return &history->events[history->first_run[slot]];
+}
+
 // Whether one call of one line made both slots, with one operation; or they are the same.
 bool history_are_alike(const History *history, uint32_t slot, uint32_t other);
 #define NO_NODE UINT32_MAX

@@ -19,9 +19,11 @@ library_sources += files(
   'report.c',
   'rerun.c',
   'scope.c',
+  'screen.c',
   'sequence.c',
   'slips.c',
   'spread.c',
   'suspects.c',
+  'watch.c',
   'wrong_node.c',
 )

@@ -319,7 +319,7 @@ EventId observe(Text *text, const History *history, const Lead *lead) {
                      .step = lead->steps - 1};
     if (!lead->steps)
         return observe_never_loaded(&self);
-    self.word = history->walks.words[(size_t)lead->walker * history->walks.steps + self.step];
+    self.word = walks_word(&history->walks, lead->walker, self.step);
     // A xor with a word that is zero leaves a later value that looks as right as the first.
     for (ValueId id = 0; id < self.front; id++)
         if (self.marks[id].walker == lead->walker && self.marks[id].step == self.step &&
@@ -340,7 +340,7 @@ void observe_departure(Text *text, const History *history, const Lead *lead, Val
     step_format(text, lead->steps);
     text_add(text, " then never comes to ");
     word_format(text,
-                history->walks.words[(size_t)lead->walker * history->walks.steps + lead->steps]);
+                walks_word(&history->walks, lead->walker, lead->steps));
     uint32_t phase = (lead->steps - 1) % STEPS_PER_ROUND;
     if (!phase)
         return;

@@ -66,7 +66,7 @@ static void probe_steering(Prober *self) {
         list_makers(self, &list, event);
         Repair first = slips_first_of_line(
             self, repair_of_event(history, list.items[at], REPAIR_REMOVAL, 0, 0));
-        list_makers(self, &list, &history->events[history->first_run[first.slot]]);
+        list_makers(self, &list, history_first_run(history, first.slot));
     }
     for (size_t i = 0; i < list.count; i++) {
         EventId id = list.items[(users + i) % list.count];
@@ -97,12 +97,12 @@ static void probe_lines(Prober *self, bool unread_only) {
         ptrdiff_t unread = 0;
         for (; end < last && end->line == start->line; end++)
             unread += event_is_unread(history->recording,
-                                      &history->events[history->first_run[end->slot]]);
+                                      history_first_run(history, end->slot));
         if (unread_only && 2 * unread <= end - start)
             continue;
         for (const SlotTraits *each = start;
              each < end && each - start < MAX_LINES && self->probed.count < MAX_LINES; each++) {
-            const Event *event = &history->events[history->first_run[each->slot]];
+            const Event *event = history_first_run(history, each->slot);
             if (event->write_count)
                 probe_value(self, event->first_write, false);
         }

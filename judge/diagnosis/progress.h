@@ -36,11 +36,15 @@ typedef struct {
     uint32_t *words;
     uint32_t steps;     // for each walker
     uint32_t *children; // by walker and round: the index that led there, before it wraps
-    uint32_t rounds, nodes;
+    uint32_t walkers, rounds, nodes;
 } Walks;
 
 Walks walks_follow(Shape shape, const uint32_t *start);
 void walks_free(Walks *walks); // accepts all zeros
+
+static inline uint32_t walks_word(const Walks *walks, uint32_t walker, uint32_t step) {
+    return walks->words[(size_t)walker * walks->steps + step];
+}
 
 // Whether `a` is the better evidence of where its walker stands.
 bool mark_says_more(Mark a, Mark b);

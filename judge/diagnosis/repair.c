@@ -48,6 +48,11 @@ EventId repair_partner(const History *history, const Repair *repair) {
     return history->values[is_early ? repair->wanted : history->later[repair->wanted]].producer;
 }
 
+bool repair_is_same_cycle(const History *history, const Repair *repair) {
+    return history->events[repair_partner(history, repair)].cycle ==
+           history->events[repair->event].cycle;
+}
+
 bool repair_is_overwrite(const History *history, const Repair *repair) {
     const Event *partner = &history->events[repair_partner(history, repair)];
     uint32_t writer = program_origin(history->program, partner->slot).serial;
@@ -57,10 +62,10 @@ bool repair_is_overwrite(const History *history, const Repair *repair) {
 
 void repair_format_order(Text *text, const History *history, const Repair *repair) {
     EventId partner = repair_partner(history, repair);
-    const Event *reader = &history->events[repair->event], *writer = &history->events[partner];
+    const Event *writer = &history->events[partner];
     text_add(text, "it reads ");
     history_format_place(text, history, repair->read);
-    if (writer->cycle == reader->cycle) {
+    if (repair_is_same_cycle(history, repair)) {
         text_printf(text, " in the same cycle as %s slot %u writes it, so it gets the old value",
                     engine_names[event_engine(writer)], writer->position);
         return;

@@ -94,6 +94,7 @@ Repair repair_wanting(const History *history, Repair repair, ValueId wanted);
 Op op_other_width(Op op);
 // The other slot of a missed dependency.
 EventId repair_partner(const History *history, const Repair *repair);
+bool repair_is_same_cycle(const History *history, const Repair *repair); // as its partner
 // Whether an order is of a word that is written over too soon, by a slot that the builder itself
 // put there. The scheduler then had no say in it, and the writer is the one to look at.
 bool repair_is_overwrite(const History *history, const Repair *repair);

@@ -4,94 +4,40 @@
 #include "support/simd.h"
 
 enum { SLOT_TWISTED = 1, SLOT_WRITER = 2 };
-enum { WATCH_SIZE = 1 << 14, LOOKUP_WORK = 1, WORDS_PER_WORK = 64 };
+enum {
+    WORK_SLACK = 4,      // a repaired loop may run this many times as long
+    WORK_PER_WORD = 256, // of memory, which a workload other than the walk may take
+    COPIED_PER_WORK = 64,
+    MAX_SNAPSHOTS = 16,
+    MAX_SNAPSHOT_WORDS = 1 << 20, // in all
+};
 
 struct PendingWrite {
     uint32_t at, length; // in the state
     uint32_t words[VLEN];
 };
 
-// One of the reference's values. A word and the same xor the hash's last constant are one.
-struct WalkWord {
-    uint32_t key;
-    uint16_t walker, step; // an input is left out, so that step 0 marks a free entry
+struct Snapshot {
+    uint32_t next_pc;
+    uint64_t cycle;
+    bool has_faulted;
+    uint32_t *state, *steps;
 };
 
-static WalkWord *find_word(const Rerun *self, uint32_t word) {
-    uint32_t key = MIN(word, word ^ HASH_MASK), last = UINT32_MAX >> self->table_shift;
-    uint32_t at = key * 0x9E3779B1 >> self->table_shift;
-    while (self->table[at].step && self->table[at].key != key)
-        at = (at + 1) & last;
-    return &self->table[at];
+// The words after memory take the accesses that miss it.
+static size_t state_words(const Rerun *self) {
+    return (size_t)self->scratch_words + self->memory_words + VLEN;
 }
 
-static void fill_table(Rerun *self) {
-    enum { ROOM = 4 };
-    uint32_t steps = self->walks->steps;
-    self->table_shift = 31;
-    while (UINT32_MAX >> self->table_shift < (uint64_t)ROOM * self->walker_count * steps)
-        self->table_shift--;
-    self->table = NEW(WalkWord, (size_t)(UINT32_MAX >> self->table_shift) + 1);
-    for (uint32_t walker = 0; walker < self->walker_count; walker++) {
-        for (uint32_t step = 1; step < steps; step++) {
-            uint32_t word = self->walks->words[(size_t)walker * steps + step];
-            *find_word(self, word) =
-                (WalkWord){MIN(word, word ^ HASH_MASK), (uint16_t)walker, (uint16_t)step};
-        }
-    }
+static const Bundle *bundle_at_hand(const Rerun *self) {
+    return &self->program->bundles.items[self->pc];
 }
-
-Rerun rerun_make(const Program *program, const Machine *machine, uint32_t memory_words,
-                 const Walks *walks, uint32_t walker_count) {
-    size_t words = (size_t)machine->scratch_words + memory_words + VLEN, widest = 0;
-    Rerun self = {program,
-                  walks,
-                  walker_count,
-                  machine->scratch_words,
-                  memory_words,
-                  .steps = NEW(uint32_t, walker_count),
-                  .slots = memory_copy(program->slots.items, program->slots.count, sizeof(Slot)),
-                  .slot_roles = NEW(uint8_t, program->slots.count),
-                  .is_bad = NEW(bool, program->bundles.count),
-                  .state = NEW(uint32_t, words),
-                  .overwritten = NEW(uint32_t, words),
-                  .overwriting = NEW(uint32_t, words),
-                  .focused = NO_WALKER,
-                  .is_watched = NEW(bool, WATCH_SIZE)};
-    memset(self.is_watched, walker_count != 0, WATCH_SIZE);
-    self.memory = self.state + self.scratch_words;
-    SlotBounds bounds = slot_bounds(machine);
-    for (size_t pc = 0; pc < program->bundles.count; pc++) {
-        self.is_bad[pc] = !bundle_is_within(program, &program->bundles.items[pc], &bounds);
-        widest = MAX(widest, program->bundles.items[pc].slot_count);
-    }
-    self.pending = NEW(PendingWrite, widest);
-    fill_table(&self);
-    return self;
-}
-
-void rerun_free(Rerun *self) {
-    void *blocks[] = {self->steps, self->slots,       self->slot_roles,  self->is_bad,
-                      self->state, self->overwritten, self->overwriting, self->pending,
-                      self->table, self->is_watched};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        memory_free(blocks[i]);
-}
-
-// One run.
-typedef struct {
-    Rerun *rerun;
-    const Patch *patch;
-    const Bundle *bundle;
-    uint32_t next_pc, twisted_runs;
-} Pass;
 
 // A copy of `length` words of the state, as the patch would have them read.
-static const uint32_t *twist_input(Pass *pass, uint32_t at, uint32_t length, uint32_t copy[VLEN]) {
-    const Rerun *self = pass->rerun;
-    const Patch *patch = pass->patch;
+static const uint32_t *twist_input(Rerun *self, uint32_t at, uint32_t length, uint32_t copy[VLEN]) {
+    const Patch *patch = self->patch;
     bool is_recorded =
-        patch->twist == TWIST_RECORDED && pass->twisted_runs++ == patch->earlier_runs;
+        patch->twist == TWIST_RECORDED && self->twisted_runs++ == patch->earlier_runs;
     for (uint32_t lane = 0; lane < length; lane++, at++) {
         copy[lane] = self->state[at];
         if (patch->twist == TWIST_INPUT)
@@ -100,17 +46,17 @@ static const uint32_t *twist_input(Pass *pass, uint32_t at, uint32_t length, uin
             copy[lane] = self->overwritten[at];
         if (is_recorded && patch->lanes >> lane & 1)
             copy[lane] = patch->words[lane];
-        for (uint32_t i = 0; patch->twist == TWIST_NEWER && i < pass->bundle->slot_count; i++)
+        for (uint32_t i = 0; patch->twist == TWIST_NEWER && i < bundle_at_hand(self)->slot_count; i++)
             if (at - self->pending[i].at < self->pending[i].length)
                 copy[lane] = self->pending[i].words[at - self->pending[i].at];
     }
     return copy;
 }
 
-ALWAYS_INLINE const uint32_t *input(Pass *pass, bool is_twisted, uint32_t operand, uint32_t at,
+ALWAYS_INLINE const uint32_t *input(Rerun *self, bool is_twisted, uint32_t operand, uint32_t at,
                                     uint32_t length, uint32_t copy[VLEN]) {
-    return is_twisted && operand == pass->patch->operand ? twist_input(pass, at, length, copy)
-                                                         : pass->rerun->state + at;
+    return is_twisted && operand == self->patch->operand ? twist_input(self, at, length, copy)
+                                                         : self->state + at;
 }
 
 // The place in the state.
@@ -120,12 +66,12 @@ ALWAYS_INLINE uint32_t reach_memory(Rerun *self, uint32_t address, uint32_t leng
 }
 
 // With a constant `op`, it compiles to little more than the operation.
-ALWAYS_INLINE void evaluate_as(Op op, Pass *pass, const Slot *slot, bool is_twisted,
+ALWAYS_INLINE void evaluate_as(Op op, Rerun *self, const Slot *slot, bool is_twisted,
                                const uint8_t roles[MAX_OPERANDS], PendingWrite *write) {
     uint32_t offset = op == OP_LOAD_OFFSET ? slot->operands[2] : 0, copy[VLEN];
     const uint32_t *in[MAX_OPERANDS];
     for (uint32_t i = 0; i < MAX_OPERANDS; i++)
-        in[i] = role_reads(roles[i]) ? input(pass, is_twisted, i, slot->operands[i] + offset,
+        in[i] = role_reads(roles[i]) ? input(self, is_twisted, i, slot->operands[i] + offset,
                                              role_words(roles[i]), copy)
                                      : &slot->operands[i];
     uint32_t length = role_writes(roles[0]) ? role_words(roles[0]) : 0;
@@ -134,33 +80,33 @@ ALWAYS_INLINE void evaluate_as(Op op, Pass *pass, const Slot *slot, bool is_twis
         for (uint32_t lane = 0; lane < length; lane++) {
             uint32_t b = in[2][roles[2] == ROLE_VREAD ? lane : 0];
             if (op_divides(op) && !b)
-                pass->rerun->has_faulted = true;
+                self->has_faulted = true;
             else
                 words[lane] = op_evaluate(op, in[1][roles[1] == ROLE_VREAD ? lane : 0], b,
                                           in[3][roles[3] == ROLE_VREAD ? lane : 0]);
         }
     } else if (op_reads_memory(op)) {
-        uint32_t from = reach_memory(pass->rerun, *in[1], length);
-        memcpy(words, input(pass, is_twisted, 2, from, length, copy), length * sizeof *words);
+        uint32_t from = reach_memory(self, *in[1], length);
+        memcpy(words, input(self, is_twisted, 2, from, length, copy), length * sizeof *words);
     } else if (op_writes_memory(op)) {
         length = role_words(roles[1]);
-        at = reach_memory(pass->rerun, *in[0], length);
+        at = reach_memory(self, *in[0], length);
         memcpy(words, in[1], length * sizeof *words);
     } else if (op == OP_HALT || op == OP_JUMP_INDIRECT) {
-        pass->next_pc = op == OP_HALT ? UINT32_MAX : *in[0];
+        self->next_pc = op == OP_HALT ? UINT32_MAX : *in[0];
     } else if (op_jumps(op) && (op == OP_JUMP || *in[0])) {
-        slot_target(slot, pass->next_pc - 1, &pass->next_pc);
-        pass->rerun->has_faulted |= (int32_t)pass->next_pc < 0;
+        slot_target(slot, self->pc, &self->next_pc);
+        self->has_faulted |= (int32_t)self->next_pc < 0;
     }
     write->at = at;
     write->length = length;
     memcpy(write->words, words, length * sizeof *words);
 }
 
-ALWAYS_INLINE void evaluate(Pass *pass, const Slot *slot, PendingWrite *write) {
+ALWAYS_INLINE void evaluate(Rerun *self, const Slot *slot, PendingWrite *write) {
 #define AS(op, a, b, c, d)                                                                         \
     case op:                                                                                       \
-        evaluate_as(op, pass, slot, false,                                                         \
+        evaluate_as(op, self, slot, false,                                                         \
                     (const uint8_t[]){ROLE_##a, ROLE_##b, ROLE_##c, ROLE_##d}, write);             \
         break;
 #define AS_BINARY(name, ...)                                                                       \
@@ -175,42 +121,31 @@ ALWAYS_INLINE void evaluate(Pass *pass, const Slot *slot, PendingWrite *write) {
     }
 }
 
-static void evaluate_twisted(Pass *pass, const Slot *slot, PendingWrite *write) {
-    const Patch *patch = pass->patch;
+static void evaluate_twisted(Rerun *self, const Slot *slot, PendingWrite *write) {
+    const Patch *patch = self->patch;
     bool is_output = patch->twist == TWIST_OUTPUT;
-    evaluate_as(slot->op, pass, slot, !is_output, op_table[slot->op].roles, write);
+    evaluate_as(slot->op, self, slot, !is_output, op_table[slot->op].roles, write);
     for (uint32_t lane = 0; is_output && lane < write->length; lane++)
         write->words[lane] = formula_apply(patch->formula, write->words[lane]);
 }
 
-// Only a step soon after the last counts, so none is reached by chance.
-static void note_word(Rerun *self, uint32_t word) {
-    const WalkWord *found = find_word(self, word);
-    if (found->step && found->step - self->steps[found->walker] <= STEPS_PER_ROUND)
-        self->steps[found->walker] = found->step + 1U;
-    self->work += LOOKUP_WORK;
-}
-
-ALWAYS_INLINE void land(Rerun *self, const PendingWrite *write) {
-    const bool *is_watched = self->is_watched;
+ALWAYS_INLINE void land(uint32_t *state, Watch *watch, const PendingWrite *write) {
     if (write->length == 1) {
-        self->state[write->at] = write->words[0];
-        if (is_watched[write->words[0] % WATCH_SIZE])
-            note_word(self, write->words[0]);
+        state[write->at] = write->words[0];
+        if (watch)
+            watch_word(watch, write->words[0]);
     } else if (write->length) {
-        memcpy(self->state + write->at, write->words, sizeof write->words);
-        for (uint32_t lane = 0; lane < VLEN; lane++)
-            if (is_watched[write->words[lane] % WATCH_SIZE])
-                note_word(self, write->words[lane]);
+        memcpy(state + write->at, write->words, sizeof write->words);
+        for (uint32_t lane = 0; watch && lane < VLEN; lane++)
+            watch_word(watch, write->words[lane]);
     }
 }
 
-static void evaluate_patched(Pass *pass, const Slot *slots, const uint8_t *roles) {
-    Rerun *self = pass->rerun;
-    for (uint32_t i = 0; i < pass->bundle->slot_count; i++) {
+static void evaluate_patched(Rerun *self, const Slot *slots, const uint8_t *roles) {
+    for (uint32_t i = 0; i < bundle_at_hand(self)->slot_count; i++) {
         PendingWrite *write = &self->pending[i];
         if (roles[i] & SLOT_TWISTED)
-            evaluate_twisted(pass, &slots[i], write);
+            evaluate_twisted(self, &slots[i], write);
         for (uint32_t lane = 0; roles[i] & SLOT_WRITER && lane < write->length; lane++) {
             self->overwritten[write->at + lane] = self->state[write->at + lane];
             self->overwriting[write->at + lane] = write->words[lane];
@@ -218,84 +153,177 @@ static void evaluate_patched(Pass *pass, const Slot *slots, const uint8_t *roles
     }
 }
 
-ALWAYS_INLINE void run_bundle(Pass *pass) {
-    Rerun *self = pass->rerun;
-    uint32_t count = pass->bundle->slot_count, roles_met = 0;
-    const Slot *slots = self->slots + pass->bundle->first_slot;
-    const uint8_t *roles = self->slot_roles + pass->bundle->first_slot;
+ALWAYS_INLINE void run_bundle(Rerun *self, const Bundle *bundle) {
+    uint32_t count = bundle->slot_count, roles_met = 0;
+    const Slot *slots = self->slots + bundle->first_slot;
+    const uint8_t *roles = self->slot_roles + bundle->first_slot;
     PendingWrite *pending = self->pending;
     for (uint32_t i = 0; i < count; i++) {
         roles_met |= roles[i];
         if (roles[i] & SLOT_TWISTED)
             pending[i].length = 0;
         else
-            evaluate(pass, &slots[i], &pending[i]);
+            evaluate(self, &slots[i], &pending[i]);
     }
     if (roles_met)
-        evaluate_patched(pass, slots, roles);
+        evaluate_patched(self, slots, roles);
     for (uint32_t i = 0; i < count; i++)
-        land(self, &pending[i]);
+        land(self->state, self->watch, &pending[i]);
 }
 
-VECTORIZED static void run(Rerun *self, const Patch *patch, Focus focus) {
-    const Program *program = self->program;
-    Pass pass = {self, patch, .next_pc = 0};
-    uint64_t cycle = 0, work = 0;
-    while (pass.next_pc < program->bundles.count) {
-        uint32_t pc = pass.next_pc++;
-        pass.bundle = &program->bundles.items[pc];
-        work += 1 + pass.bundle->slot_count;
-        if (self->is_bad[pc] || work > self->max_work) {
+VECTORIZED static void run(Rerun *self, uint64_t last_cycle) {
+    const Bundle *bundles = self->program->bundles.items;
+    size_t count = self->program->bundles.count;
+    uint64_t cycle = self->cycle, work = self->run_work;
+    while (self->next_pc < count && cycle <= last_cycle) {
+        const Bundle *bundle = &bundles[self->pc = self->next_pc++];
+        work += 1 + bundle->slot_count;
+        if (self->is_bad[self->pc] || work > self->max_work) {
             self->has_faulted = true;
-            break;
+            self->next_pc = UINT32_MAX;
+        } else if (bundle_costs_cycle(bundle)) {
+            run_bundle(self, bundle);
+            cycle++;
         }
-        if (!bundle_costs_cycle(pass.bundle))
-            continue;
-        run_bundle(&pass);
-        if (cycle++ == focus.last_cycle)
-            break;
     }
-    self->work += work;
+    self->work += work - self->run_work;
+    self->run_work = work;
+    self->cycle = cycle;
 }
 
-static void focus_on(Rerun *self, uint32_t walker) {
-    if (walker == self->focused)
-        return;
-    self->focused = walker;
-    memset(self->is_watched, walker == NO_WALKER, WATCH_SIZE);
-    for (uint32_t step = 0; walker != NO_WALKER && step < self->walks->steps; step++) {
-        uint32_t word = self->walks->words[(size_t)walker * self->walks->steps + step];
-        self->is_watched[word % WATCH_SIZE] = self->is_watched[(word ^ HASH_MASK) % WATCH_SIZE] =
-            true;
-    }
-}
-
-static void set_patch(Rerun *self, const Patch *patch, bool is_on) {
-    ARRAY_EACH (const SlotEdit, edit, patch->edits) {
-        uint32_t at = self->positions ? self->positions[edit->index] : edit->index;
-        self->slots[at] = is_on ? edit->slot : self->program->slots.items[at];
-        self->slot_roles[at] = is_on && patch->twist ? SLOT_TWISTED : 0;
-    }
-    ARRAY_EACH (const uint32_t, writer, patch->writers) {
-        uint8_t *roles = &self->slot_roles[self->positions ? self->positions[*writer] : *writer];
-        *roles = is_on ? *roles | SLOT_WRITER : 0;
-    }
-}
-
-void rerun_patched(Rerun *self, const Patch *patch, const uint32_t *image, Focus focus) {
+void rerun_until(Rerun *self, uint64_t cycle) {
     guard_poll();
-    size_t words = (size_t)self->scratch_words + self->memory_words + VLEN;
-    memset(self->state, 0, words * sizeof *self->state);
-    memcpy(self->memory, image, self->memory_words * sizeof *image);
-    memset(self->steps, 0, self->walker_count * sizeof *self->steps);
-    if (patch->twist == TWIST_OLDER) {
-        memset(self->overwritten, 0, words * sizeof *self->overwritten);
-        memset(self->overwriting, 0, words * sizeof *self->overwriting);
+    run(self, cycle);
+    if (self->watch) {
+        self->work += self->watch->lookups;
+        self->watch->lookups = 0;
     }
-    self->has_faulted = false;
-    self->work += words / WORDS_PER_WORK + patch->edits.count;
-    set_patch(self, patch, true);
-    focus_on(self, focus.walker);
-    run(self, patch, focus);
-    set_patch(self, patch, false);
+}
+
+// Returns its position.
+static uint32_t add_role(Rerun *self, uint32_t slot, uint8_t role) {
+    uint32_t at = self->positions ? self->positions[slot] : slot;
+    self->slot_roles[at] |= role;
+    ARRAY_PUSH(self->patched, at);
+    return at;
+}
+
+// Returns the first slot that it bears on.
+static uint32_t set_patch(Rerun *self, const Patch *patch) {
+    ARRAY_EACH (const uint32_t, at, self->patched) {
+        self->slots[*at] = self->program->slots.items[*at];
+        self->slot_roles[*at] = 0;
+    }
+    self->patched.count = 0;
+    self->patch = patch;
+    ARRAY_EACH (const SlotEdit, edit, patch->edits)
+        self->slots[add_role(self, edit->index, patch->twist ? SLOT_TWISTED : 0)] = edit->slot;
+    ARRAY_EACH (const uint32_t, writer, patch->writers)
+        add_role(self, *writer, SLOT_WRITER);
+    uint32_t first = UINT32_MAX;
+    ARRAY_EACH (const uint32_t, at, self->patched)
+        first = MIN(first, *at);
+    return first;
+}
+
+// The last in which no slot from `first_slot` on has run, or null.
+static const Snapshot *snapshot_before(const Rerun *self, uint32_t first_slot) {
+    const Snapshot *last = NULL;
+    ARRAY_EACH (const Snapshot, snapshot, self->snapshots)
+        if (self->program->bundles.items[snapshot->next_pc].first_slot <= first_slot)
+            last = snapshot;
+    return last;
+}
+
+// Null stands for zeros.
+static void fill(uint32_t *words, const uint32_t *from, size_t count) {
+    if (from)
+        memcpy(words, from, count * sizeof *words);
+    else
+        memset(words, 0, count * sizeof *words);
+}
+
+void rerun_start(Rerun *self, const Patch *patch, const uint32_t *image, Watch *watch) {
+    const Snapshot *snapshot = snapshot_before(self, set_patch(self, patch));
+    Snapshot from = snapshot && !image ? *snapshot : (Snapshot){0};
+    fill(self->state, from.state, state_words(self));
+    if (!from.state)
+        fill(self->memory, image ? image : self->start, self->memory_words);
+    if (patch->twist == TWIST_OLDER) {
+        fill(self->overwritten, NULL, state_words(self));
+        fill(self->overwriting, NULL, state_words(self));
+    }
+    if (watch)
+        fill(watch->steps, watch->first_steps ? watch->first_steps : from.steps,
+             watch->walker_count);
+    self->watch = watch;
+    self->next_pc = from.next_pc;
+    self->cycle = from.cycle;
+    self->has_faulted = from.has_faulted;
+    self->run_work = self->twisted_runs = 0;
+    self->work += state_words(self) / COPIED_PER_WORK + self->patched.count;
+}
+
+// Where there are jumps, a slot's position does not tell when it runs.
+static void run_unpatched(Rerun *self, Watch *all, bool has_jumps) {
+    static const Patch none;
+    size_t bundles = self->program->bundles.count;
+    size_t parts = has_jumps ? 0 : MIN(MAX_SNAPSHOTS, MAX_SNAPSHOT_WORDS / state_words(self));
+    rerun_start(self, &none, NULL, all);
+    for (size_t i = 1; i < parts; i++) {
+        rerun_until(self, i * bundles / parts);
+        if (self->next_pc >= bundles)
+            break;
+        Snapshot snapshot = {self->next_pc, self->cycle, self->has_faulted,
+                             memory_copy(self->state, state_words(self), sizeof(uint32_t)),
+                             memory_copy(all->steps, all->walker_count, sizeof(uint32_t))};
+        ARRAY_PUSH(self->snapshots, snapshot);
+    }
+    rerun_until(self, UINT64_MAX);
+}
+
+static uint64_t work_allowed(const History *history, const Program *program) {
+    const Workload *workload = history->diagnosis->workload;
+    uint64_t plain = workload->is_tree_walk
+                         ? (uint64_t)WORK_PER_ROUND * workload->shape.batch * workload->shape.rounds
+                         : (uint64_t)WORK_PER_WORD * workload->memory_words;
+    return program->slots.count + program->bundles.count +
+           MAX(plain, WORK_SLACK * history->recording->events.count);
+}
+
+void rerun_make(Rerun *self, const History *history, const Program *program, Watch *all) {
+    const Machine *machine = &history->recording->machine;
+    *self = (Rerun){.program = program,
+                    .start = history->diagnosis->start,
+                    .scratch_words = machine->scratch_words,
+                    .memory_words = history->diagnosis->workload->memory_words,
+                    .max_work = work_allowed(history, program),
+                    .slots = memory_copy(program->slots.items, program->slots.count, sizeof(Slot)),
+                    .slot_roles = NEW(uint8_t, program->slots.count),
+                    .is_bad = NEW(bool, program->bundles.count)};
+    self->state = NEW(uint32_t, state_words(self));
+    self->overwritten = NEW(uint32_t, state_words(self));
+    self->overwriting = NEW(uint32_t, state_words(self));
+    self->memory = self->state + self->scratch_words;
+    SlotBounds bounds = slot_bounds(machine);
+    size_t widest = 0;
+    for (size_t pc = 0; pc < program->bundles.count; pc++) {
+        self->is_bad[pc] = !bundle_is_within(program, &program->bundles.items[pc], &bounds);
+        widest = MAX(widest, program->bundles.items[pc].slot_count);
+    }
+    self->pending = NEW(PendingWrite, widest);
+    run_unpatched(self, all, history->has_jumps);
+}
+
+void rerun_free(Rerun *self) {
+    void *blocks[] = {self->slots,       self->slot_roles,  self->is_bad, self->state,
+                      self->overwritten, self->overwriting, self->pending};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        memory_free(blocks[i]);
+    ARRAY_EACH (Snapshot, snapshot, self->snapshots) {
+        memory_free(snapshot->state);
+        memory_free(snapshot->steps);
+    }
+    ARRAY_FREE(self->snapshots);
+    ARRAY_FREE(self->patched);
 }

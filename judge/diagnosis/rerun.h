@@ -4,7 +4,8 @@
 #ifndef VLIW_JUDGE_DIAGNOSIS_RERUN_H
 #define VLIW_JUDGE_DIAGNOSIS_RERUN_H
 
-#include "judge/diagnosis/progress.h"
+#include "judge/diagnosis/history.h"
+#include "judge/diagnosis/watch.h"
 
 // What is done to the words that a patched slot reads or writes.
 typedef enum {
@@ -39,44 +40,45 @@ typedef struct {
     uint32_t earlier_runs, lanes, words[VLEN]; // for TWIST_RECORDED; `lanes` has a bit for each
 } Patch;
 
-// A run that follows only one walker is several times as fast.
-typedef struct {
-    uint32_t walker; // or NO_WALKER for all
-    uint64_t last_cycle;
-} Focus;
-#define NO_FOCUS ((Focus){NO_WALKER, UINT64_MAX})
+// Work is counted in slots and bundles. A plain scalar walk has this much for a walker's round.
+enum { WORK_PER_ROUND = 128 };
 
 typedef struct PendingWrite PendingWrite;
-typedef struct WalkWord WalkWord;
+typedef struct Snapshot Snapshot;
 
 typedef struct {
     const Program *program;
-    const Walks *walks;
-    uint32_t walker_count, scratch_words, memory_words;
     const uint32_t *positions; // of a patch's slots in this program; null if they are the same
-    uint64_t max_work;         // for one run, in slots and bundles
+    const uint32_t *start;     // the image that went wrong
+    uint32_t scratch_words, memory_words;
+    uint64_t max_work; // for one run
+    uint64_t work;     // of all runs so far
 
-    // How the last run ended.
+    // The run at hand.
+    const Patch *patch;
+    Watch *watch;
+    uint32_t pc, next_pc, twisted_runs;
+    uint64_t cycle, run_work;
     uint32_t *memory;
-    uint32_t *steps; // by walker: how many were right
     bool has_faulted;
-    uint64_t work; // of all runs so far, in slots, bundles and words that were looked up
 
     Slot *slots;
     uint8_t *slot_roles;
+    ARRAY(uint32_t) patched;                     // the slots that differ from the program's
     bool *is_bad;                                // by pc
     uint32_t *state, *overwritten, *overwriting; // scratch and then memory
     PendingWrite *pending;
-    WalkWord *table;
-    uint32_t table_shift;
-    uint32_t focused; // a walker, or NO_WALKER
-    bool *is_watched; // by the low bits of a word: whether it may be one of that walker's
+    ARRAY(Snapshot) snapshots; // of the run with no patch
 } Rerun;
 
-// `walks` is all zeros, and `walker_count` 0, if there are none to follow.
-Rerun rerun_make(const Program *program, const Machine *machine, uint32_t memory_words,
-                 const Walks *walks, uint32_t walker_count);
-void rerun_free(Rerun *self);
-void rerun_patched(Rerun *self, const Patch *patch, const uint32_t *image, Focus focus);
+// Makes one whole run with no patch, which `all` watches.
+void rerun_make(Rerun *self, const History *history, const Program *program, Watch *all);
+void rerun_free(Rerun *self); // accepts all zeros
+
+// `image` is null for the one that went wrong; the run then skips what comes before the patch.
+// `watch` may be null. Both it and the patch must stay as they are while the run goes on.
+void rerun_start(Rerun *self, const Patch *patch, const uint32_t *image, Watch *watch);
+// Through that cycle, or to the end.
+void rerun_until(Rerun *self, uint64_t cycle);
 
 #endif

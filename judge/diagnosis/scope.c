@@ -1,8 +1,6 @@
 // Which slots a repair is spread over. spread.c says how.
 #include "judge/diagnosis/spread.h"
 
-enum { WORK_PER_EDIT = 6 };
-
 static int by_line(const void *left, const void *right) {
     const SlotTraits *a = left, *b = right;
     if (a->line != b->line)
@@ -26,7 +24,7 @@ static uint32_t sources_of(const History *history, const Event *event) {
 
 // Slots that work on a walker long after it went wrong are at no step.
 static uint32_t step_of(const History *history, uint32_t slot) {
-    const Event *event = &history->events[history->first_run[slot]];
+    const Event *event = history_first_run(history, slot);
     if (!history->diagnosis->marks || !event->write_count)
         return 0;
     Inputs inputs = value_inputs(history->recording, event->first_write);
@@ -45,7 +43,7 @@ static SlotTraits traits_of(const History *history, uint32_t slot) {
                         origin.line,
                         origin.caller,
                         origin.serial,
-                        sources_of(history, &history->events[history->first_run[slot]]),
+                        sources_of(history, history_first_run(history, slot)),
                         step_of(history, slot)};
 }
 
@@ -56,8 +54,9 @@ Spreader spreader_make(const History *history) {
 void spreader_free(Spreader *self) {
     ARRAY_FREE(self->by_line);
     memory_free(self->lanes);
-    ARRAY_FREE(self->own);
-    ARRAY_FREE(self->others);
+    ARRAY_FREE(self->own.slots);
+    ARRAY_FREE(self->others.slots);
+    ARRAY_FREE(self->distinct);
 }
 
 void spreader_list_lines(Spreader *self) {
@@ -103,11 +102,6 @@ static size_t line_start(const Spreader *self, uint32_t line) {
 
 static void list_slots(Spreader *self, const Repair *repair, SlotList *list) {
     const Slot *slots = self->history->program->slots.items;
-    list->count = 0;
-    if (repair->scope & SAME_SLOT) {
-        ARRAY_PUSH(*list, repair->slot);
-        return;
-    }
     spreader_list_lines(self);
     SlotTraits own = traits_of(self->history, repair->slot);
     size_t start = line_start(self, own.line), end = line_start(self, own.line + 1);
@@ -116,18 +110,46 @@ static void list_slots(Spreader *self, const Repair *repair, SlotList *list) {
         if (have_traits(repair->scope, &own, other) &&
             have_alike_operands(repair, &slots[repair->slot], &slots[other->slot]))
             ARRAY_PUSH(*list, other->slot);
-    self->work += end - start + WORK_PER_EDIT * list->count;
+    self->work += end - start;
+}
+
+static const SlotList *select_slots(Spreader *self, const Repair *repair, Selection *kept) {
+    uint8_t constants = repair->scope & SAME_CONSTANTS ? repair->constants : 0;
+    if (kept->slots.count && kept->slot == repair->slot && kept->scope == repair->scope &&
+        kept->constants == constants)
+        return &kept->slots;
+    *kept = (Selection){kept->slots, repair->slot, repair->scope, .constants = constants};
+    kept->slots.count = 0;
+    if (repair->scope & SAME_SLOT)
+        ARRAY_PUSH(kept->slots, repair->slot);
+    else
+        list_slots(self, repair, &kept->slots);
+    return &kept->slots;
 }
 
 const SlotList *spreader_slots(Spreader *self, const Repair *repair) {
-    list_slots(self, repair, &self->own);
-    return &self->own;
+    return select_slots(self, repair, &self->own);
+}
+
+size_t spreader_needed(Spreader *self, Horizon horizon) {
+    Selection *own = &self->own;
+    if (horizon.cycle == UINT64_MAX || self->history->has_jumps)
+        return own->slots.count;
+    if (own->horizon.cycle == horizon.cycle && own->horizon.positions == horizon.positions)
+        return own->needed;
+    own->horizon = horizon;
+    for (own->needed = own->slots.count; own->needed; own->needed--) {
+        uint32_t slot = own->slots.items[own->needed - 1];
+        if ((horizon.positions ? horizon.positions[slot]
+                               : history_first_run(self->history, slot)->cycle) <= horizon.cycle)
+            break;
+    }
+    return own->needed;
 }
 
 const SlotList *spreader_others(Spreader *self, EventId event) {
     Repair like = repair_of_event(self->history, event, REPAIR_REMOVAL, 0, 0);
     bool has_line = history_origin(self->history, like.slot).line;
     like.scope = SAME_OPERATION | (has_line ? SAME_CALLER : SAME_SOURCES);
-    list_slots(self, &like, &self->others);
-    return &self->others;
+    return select_slots(self, &like, &self->others);
 }

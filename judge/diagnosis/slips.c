@@ -70,7 +70,7 @@ static void add_address(Prober *self, Repair repair, bool steers) {
 Repair slips_first_of_line(const Prober *self, Repair repair) {
     repair.scope = scope_of(self, repair.slot);
     repair.slot = spreader_slots(self->spreader, &repair)->items[0];
-    const Event *first = &self->history->events[self->history->first_run[repair.slot]];
+    const Event *first = history_first_run(self->history, repair.slot);
     return first->write_count
                ? repair_of(self->history, first->first_write, repair.kind, repair.index, 0)
                : repair;

@@ -27,8 +27,8 @@ static uint64_t time_made(const Program *program, uint32_t slot) {
 static size_t nearest_fellow(const Spreader *self, const Repair *repair, uint32_t slot,
                              size_t *passed) {
     const Program *program = self->history->program;
-    while (*passed < self->others.count &&
-           time_made(program, self->others.items[*passed]) < time_made(program, slot))
+    while (*passed < self->others.slots.count &&
+           time_made(program, self->others.slots.items[*passed]) < time_made(program, slot))
         ++*passed;
     return *passed - (time_made(program, repair->fellow) < time_made(program, repair->slot));
 }
@@ -37,10 +37,10 @@ static size_t nearest_fellow(const Spreader *self, const Repair *repair, uint32_
 static bool follow_fellows(Spreader *self, const Repair *repair, Patch *patch) {
     const Slot *slots = self->history->program->slots.items;
     const SlotList *fellows = spreader_others(self, self->history->first_run[repair->fellow]);
-    size_t own = position_in(&self->own, repair->slot),
+    size_t own = position_in(&self->own.slots, repair->slot),
            fellow = position_in(fellows, repair->fellow);
-    size_t each = 2 * self->own.count > VLEN * fellows->count ? VLEN : 1,
-           stride = 2 * fellows->count > VLEN * self->own.count ? VLEN : 1, passed = 0;
+    size_t each = 2 * self->own.slots.count > VLEN * fellows->count ? VLEN : 1,
+           stride = 2 * fellows->count > VLEN * self->own.slots.count ? VLEN : 1, passed = 0;
     uint32_t lanes = slots[repair->slot].op == OP_LOAD_OFFSET ? 1 : (uint32_t)each;
     uint32_t apart = repair->number - (uint32_t)own % lanes -
                      slots[repair->fellow].operands[repair->fellow_index];
@@ -59,18 +59,21 @@ static bool follow_fellows(Spreader *self, const Repair *repair, Patch *patch) {
 // As where each round goes through all the groups.
 static bool cycle_through_fellows(Spreader *self, const Repair *repair, Patch *patch) {
     const Slot *slots = self->history->program->slots.items;
-    uint32_t *fellow = spreader_others(self, self->history->first_run[repair->fellow])->items;
-    size_t count = 0, first = 0, own = position_in(&self->own, repair->slot);
+    const SlotList *fellows = spreader_others(self, self->history->first_run[repair->fellow]);
+    size_t first = 0, own = position_in(&self->own.slots, repair->slot);
     start_lanes(self);
-    for (size_t i = 0; i < self->others.count; i++) {
-        Span span = slot_span(&slots[fellow[i]], repair->fellow_index);
+    self->distinct.count = 0;
+    ARRAY_EACH (const uint32_t, fellow, *fellows) {
+        Span span = slot_span(&slots[*fellow], repair->fellow_index);
         if (self->lanes[span.address])
             continue;
         self->lanes[span.address] = 1;
         if (span.address == slot_span(&slots[repair->fellow], repair->fellow_index).address)
-            first = count;
-        fellow[count++] = fellow[i];
+            first = self->distinct.count;
+        ARRAY_PUSH(self->distinct, *fellow);
     }
+    self->work += fellows->count;
+    size_t count = self->distinct.count;
     if (!count)
         return false;
     const Slot *slot = &slots[repair->slot];
@@ -85,7 +88,7 @@ static bool cycle_through_fellows(Spreader *self, const Repair *repair, Patch *p
     for (size_t i = 0; i < patch->edits.count; i++) {
         size_t at = (first + i / each + count - own / each % count) % count;
         patch->edits.items[i].slot.operands[repair->index] =
-            slots[fellow[at]].operands[repair->fellow_index] + apart + (uint32_t)i % lanes;
+            slots[self->distinct.items[at]].operands[repair->fellow_index] + apart + (uint32_t)i % lanes;
     }
     return true;
 }
@@ -114,7 +117,7 @@ static bool change_addresses(Spreader *self, const Repair *repair, Patch *patch)
 
 // In the slot's first run.
 static uint32_t constant_of(const History *history, uint32_t slot, uint32_t index) {
-    const Event *event = &history->events[history->first_run[slot]];
+    const Event *event = history_first_run(history, slot);
     const uint8_t *roles = op_table[event->op].roles;
     if (!role_reads(roles[index]))
         return history->program->slots.items[slot].operands[index];
@@ -133,7 +136,7 @@ static bool change_constants(const Spreader *self, const Repair *repair, Patch *
     const Slot *own = &history->program->slots.items[repair->slot];
     uint32_t old = repair->read == NO_VALUE ? own->operands[repair->index]
                                             : history->values[repair->read].word;
-    uint32_t first = constant_of(history, self->own.items[0], repair->index);
+    uint32_t first = constant_of(history, self->own.slots.items[0], repair->index);
     uint32_t factor = repair->rule == RULE_SHIFT;
     if (repair->rule == RULE_SCALE) {
         int64_t had = (int32_t)(old - first), needs = (int32_t)(repair->number - first);
@@ -142,8 +145,8 @@ static bool change_constants(const Spreader *self, const Repair *repair, Patch *
         factor = (uint32_t)(needs / had);
     }
     // An index is a constant only until the first hash is done.
-    for (size_t i = 0; repair->read != NO_VALUE && i < self->own.count; i++)
-        if (history->varying[self->own.items[i]] >> repair->index & 1)
+    for (size_t i = 0; repair->read != NO_VALUE && i < patch->edits.count; i++)
+        if (history->varying[patch->edits.items[i].index] >> repair->index & 1)
             return false;
     patch->formula = (Formula){factor, repair->number - old * factor, 0};
     patch->twist = repair->read == NO_VALUE ? TWIST_NONE : TWIST_INPUT;
@@ -179,17 +182,16 @@ static void give_recorded_lanes(const History *history, const Repair *repair, Pa
 // One read can be given any value. All the reads of a line can only be moved past one write.
 static bool change_order(Spreader *self, const Repair *repair, Patch *patch) {
     const History *history = self->history;
-    EventId partner = repair_partner(history, repair);
     if (repair->scope & SAME_SLOT) {
         give_recorded_lanes(history, repair, patch);
         return true;
     }
-    if (history->events[partner].cycle == history->events[repair->event].cycle) {
+    if (repair_is_same_cycle(history, repair)) {
         patch->twist = TWIST_NEWER;
         return true;
     }
     patch->twist = TWIST_OLDER;
-    const SlotList *writers = spreader_others(self, partner);
+    const SlotList *writers = spreader_others(self, repair_partner(history, repair));
     ARRAY_EACH (const uint32_t, writer, *writers)
         ARRAY_PUSH(patch->writers, *writer);
     return history->earlier[repair->read] == repair->wanted;
@@ -246,15 +248,18 @@ static bool is_within(const Slot *slot, uint32_t scratch_words) {
     return true;
 }
 
-bool spreader_patch(Spreader *self, Repair *repair, Patch *patch) {
+bool spreader_patch(Spreader *self, Repair *repair, Horizon horizon, Patch *patch) {
+    enum { WORK_PER_EDIT = 4 };
     const Slot *slots = self->history->program->slots.items;
     if (!has_rule(repair))
         return false;
     *patch = (Patch){.edits = patch->edits, .writers = patch->writers, .operand = repair->index};
     patch->edits.count = patch->writers.count = 0;
-    spreader_slots(self, repair);
-    ARRAY_EACH (const uint32_t, slot, self->own)
-        ARRAY_PUSH(patch->edits, (SlotEdit){*slot, slots[*slot]});
+    const uint32_t *scope = spreader_slots(self, repair)->items;
+    size_t needed = spreader_needed(self, horizon);
+    for (size_t i = 0; i < needed; i++)
+        ARRAY_PUSH(patch->edits, (SlotEdit){scope[i], slots[scope[i]]});
+    self->work += WORK_PER_EDIT * needed;
     if (!change(self, repair, patch))
         return false;
     bool is_address = repair_is_of_address(repair);

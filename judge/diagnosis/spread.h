@@ -14,13 +14,30 @@ typedef struct {
     uint32_t step;    // of the walk, plus one; 0 for none
 } SlotTraits;
 
+// Slots that first run after a cycle need not be patched for a run that ends there.
+typedef struct {
+    uint64_t cycle;
+    const uint32_t *positions; // by slot: its cycle, if not the recorded one; or null
+} Horizon;
+#define NO_HORIZON ((Horizon){UINT64_MAX, NULL})
+
+// The slots in a repair's scope. Repairs come in runs that share theirs, so the last is kept.
+typedef struct {
+    SlotList slots; // in the order in which they were made
+    uint32_t slot;
+    Scope scope;
+    uint8_t constants;
+    Horizon horizon; // or all zeros
+    size_t needed;   // of the slots, from the first, for that horizon
+} Selection;
+
 typedef struct {
     const History *history;
-    ARRAY(SlotTraits)
-    by_line;        // each line's in the order in which they were made; listed when needed
-    uint8_t *lanes; // by scratch word, while lanes are counted
-    SlotList own, others;
-    uint64_t work; // in slots that were looked at
+    ARRAY(SlotTraits) by_line; // each line's as they were made; listed when needed
+    uint8_t *lanes;            // by scratch word, while lanes are counted
+    Selection own, others;
+    SlotList distinct; // some of the others
+    uint64_t work;     // in slots that were looked at
 } Spreader;
 
 Spreader spreader_make(const History *history);
@@ -29,12 +46,14 @@ void spreader_free(Spreader *self);
 void spreader_list_lines(Spreader *self);
 // The slots in the repair's scope, in the order in which they were made. Good until the next call.
 const SlotList *spreader_slots(Spreader *self, const Repair *repair);
+// How many of those, from the first, a run needs.
+size_t spreader_needed(Spreader *self, Horizon horizon);
 // Likewise, the slots like the one that an event ran.
 const SlotList *spreader_others(Spreader *self, EventId event);
 // What the first slot in scope has for the constant of a REPAIR_CONSTANT.
 uint32_t spreader_first_constant(Spreader *self, const Repair *repair);
 // False if the rule does not fit the repair, changes nothing, or leads outside scratch. A repair
 // that leaves its own slot as it is moves to the first slot that it changes.
-bool spreader_patch(Spreader *self, Repair *repair, Patch *patch);
+bool spreader_patch(Spreader *self, Repair *repair, Horizon horizon, Patch *patch);
 
 #endif

@@ -1,0 +1,161 @@
+#include "judge/diagnosis/screen.h"
+
+enum {
+    WITNESSES = 12, // more than one vector has
+    WATCHED_STEPS = 2 * STEPS_PER_ROUND,
+};
+
+// When an event comes in the rerun.
+static uint64_t time_of(const Screen *self, EventId id) {
+    const Event *event = &self->history->events[id];
+    return self->rerun->positions ? self->rerun->positions[event->slot] : event->cycle;
+}
+
+static bool is_peer(const Screen *self, uint32_t walker) {
+    return self->before[walker] == self->before[self->lead->walker] &&
+           self->before[walker] != self->history->walks.steps;
+}
+
+// UINT64_MAX for a walker that is no peer.
+static uint64_t time_stopped(const Screen *self, uint32_t walker) {
+    ValueId reached = self->history->diagnosis->reached[walker];
+    if (!is_peer(self, walker))
+        return UINT64_MAX;
+    return reached == NO_VALUE ? 0 : time_of(self, self->history->values[reached].producer);
+}
+
+static uint64_t find_deadline(const Screen *self) {
+    const History *history = self->history;
+    const Lead *lead = self->lead;
+    // In a loop, a repair may move the event.
+    if (lead->deadline != NO_EVENT)
+        return (1 + history->has_jumps) * time_of(self, lead->deadline);
+    // A loop that has begun with the first walker comes to the next ones soon, or never.
+    if (history->has_jumps && !lead->steps && self->before[0])
+        return history->program->bundles.count +
+               (uint64_t)WORK_PER_ROUND * history->walks.rounds * (lead->walker + 1);
+    return UINT64_MAX;
+}
+
+// Returns when the last of them stopped.
+static uint64_t choose_witnesses(Screen *self) {
+    uint64_t soonest[WITNESSES], last = 0;
+    uint32_t walkers = self->history->walks.walkers;
+    memset(soonest, 0xFF, sizeof soonest);
+    for (uint32_t walker = 0; walker < walkers; walker++) {
+        uint64_t time = time_stopped(self, walker);
+        for (size_t i = 0; i < WITNESSES; i++) {
+            uint64_t later = MAX(time, soonest[i]);
+            soonest[i] = MIN(time, soonest[i]);
+            time = later;
+        }
+    }
+    for (size_t i = 0; i < WITNESSES && soonest[i] != UINT64_MAX; i++)
+        last = soonest[i];
+    self->has_enough = soonest[WITNESSES - 1] != UINT64_MAX;
+    for (uint32_t walker = 0; walker < walkers; walker++)
+        if (time_stopped(self, walker) <= last || walker == self->lead->walker)
+            ARRAY_PUSH(self->witnesses, walker);
+    return last;
+}
+
+Screen screen_make(const History *history, const Lead *lead, Rerun *rerun, const uint32_t *before) {
+    Screen self = {history, lead, rerun, before, .deadline = UINT64_MAX, .horizon = UINT64_MAX};
+    if (lead->walker != NO_WALKER) {
+        uint64_t last = choose_witnesses(&self), own = time_stopped(&self, lead->walker);
+        self.horizon = self.deadline = find_deadline(&self);
+        if (lead->deadline != NO_EVENT && own < self.deadline) {
+            self.horizon += MAX(last, own) - own;
+        } else if (self.deadline != UINT64_MAX) { // nothing says when the others' turn comes
+            self.has_enough = false;
+            self.witnesses.count = 0;
+            ARRAY_PUSH(self.witnesses, lead->walker);
+        }
+    }
+    self.watch = watch_of_some(&history->walks, self.witnesses.items, self.witnesses.count, before,
+                               WATCHED_STEPS);
+    return self;
+}
+
+void screen_free(Screen *self) {
+    watch_free(&self->watch);
+    ARRAY_FREE(self->witnesses);
+}
+
+static bool is_stuck(const Screen *self, const Watch *watch, uint32_t walker) {
+    return is_peer(self, walker) && watch->steps[walker] <= self->before[walker];
+}
+
+static bool is_witness(const Screen *self, uint32_t walker) {
+    ARRAY_EACH (const uint32_t, witness, self->witnesses)
+        if (*witness == walker)
+            return true;
+    return false;
+}
+
+// Half of all changes to a flag suit any one walker.
+static bool helps_touched_peers(const Screen *self, const Repair *repair, const Patch *patch,
+                                const Watch *watch) {
+    const History *history = self->history;
+    // One word helps one walker, whichever its wrong operands make it seem to belong to.
+    if (self->lead->walker == NO_WALKER ||
+        (repair->scope & SAME_SLOT && history->events[repair->event].write_count == 1))
+        return true;
+    ARRAY_EACH (const SlotEdit, edit, patch->edits) {
+        const Event *event = edit->index == repair->slot ? &history->events[repair->event]
+                                                         : history_first_run(history, edit->index);
+        for (uint32_t lane = 0; lane < event->write_count; lane++) {
+            Mark mark = history->diagnosis->marks[event->first_write + lane];
+            if (mark.walker != NO_WALKER && mark.distance < PART_DISTANCE &&
+                (patch->twist != TWIST_RECORDED || patch->lanes >> lane & 1) &&
+                is_stuck(self, watch, mark.walker) &&
+                (watch != &self->watch || is_witness(self, mark.walker)))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool screen_helps_all_peers(const Screen *self, const Repair *repair, const Patch *patch,
+                            const Watch *all) {
+    return helps_touched_peers(self, repair, patch, all);
+}
+
+static bool is_for_one_walker(const History *history, const Repair *repair) {
+    const Event *event = &history->events[repair->event];
+    return repair->scope & SAME_SLOT && !history->has_jumps && event->write_count &&
+           history->diagnosis->marks[event->first_write].walker != NO_WALKER;
+}
+
+static uint32_t steps_gained(const Screen *self) {
+    uint32_t walker = self->lead->walker;
+    return walker == NO_WALKER ? 0 : self->watch.steps[walker] - self->before[walker];
+}
+
+static bool has_come_right(const Screen *self) {
+    uint32_t address = self->lead->address;
+    return self->rerun->memory[address] == self->history->diagnosis->expected[address];
+}
+
+Screening screen_patch(Screen *self, const Repair *repair, const Patch *patch) {
+    rerun_start(self->rerun, patch, NULL, &self->watch);
+    rerun_until(self->rerun, self->deadline);
+    if (!steps_gained(self) && !has_come_right(self))
+        return (Screening){0};
+    rerun_until(self->rerun, self->horizon);
+    bool is_any_stuck = false;
+    ARRAY_EACH (const uint32_t, walker, self->witnesses)
+        is_any_stuck |= is_stuck(self, &self->watch, *walker);
+    bool helps_peers = !is_any_stuck || helps_touched_peers(self, repair, patch, &self->watch);
+    // The deadline leaves time for more than a round.
+    bool goes_on = self->horizon != UINT64_MAX &&
+                   steps_gained(self) >=
+                       MIN(STEPS_PER_ROUND, self->history->walks.steps - self->lead->steps);
+    return (Screening){
+        .helps_lead = true,
+        .helps_peers = helps_peers,
+        .is_judged = self->has_enough && patch->twist != TWIST_RECORDED && is_any_stuck &&
+                     (!helps_peers || is_for_one_walker(self->history, repair)),
+        .may_mend = !is_any_stuck && (goes_on || has_come_right(self)),
+    };
+}
