@@ -39,6 +39,15 @@ static bool is_ever_unread(const History *history, uint32_t slot) {
     return false;
 }
 
+// Whether it writes over what another line made, which nothing has read.
+static bool buries_unread(const History *history, EventId id) {
+    const Event *event = &history->events[id];
+    ValueId earlier = history->earlier[event->first_write];
+    const Event *maker = earlier == NO_VALUE ? NULL : history_maker(history, earlier);
+    return maker && history->has_lines && !history_are_alike(history, maker->slot, event->slot) &&
+           event_is_unread(history->recording, maker);
+}
+
 // Whether the patch gives one address to slots that had their own. People forget an index far more
 // often than they add one.
 static bool merges_addresses(const Experiments *experiments, const Repair *repair) {
@@ -111,7 +120,9 @@ Belief belief_in(Experiments *experiments, const Repair *repair) {
                    ? BELIEF_SWAP_OF_RESULT
                    : BELIEF_SWAP;
     case REPAIR_DESTINATION:
-        return is_ever_unread(history, repair->slot) ? BELIEF_DESTINATION : BELIEF_OPERAND;
+        return buries_unread(history, repair->event)   ? BELIEF_SECOND_DESTINATION
+               : is_ever_unread(history, repair->slot) ? BELIEF_DESTINATION
+                                                       : BELIEF_OPERAND;
     case REPAIR_CONSTANT:
         return belief_in_constant(experiments, repair);
     case REPAIR_OPERATION:

@@ -10,6 +10,7 @@ typedef enum {
     BELIEF_ORDER,
     BELIEF_SWAP,
     BELIEF_UNREAD_OPERAND, // the slot should read a word that nothing does
+    BELIEF_SECOND_DESTINATION, // a line that is a copy of the one before may keep its destination
     BELIEF_DESTINATION,
     BELIEF_OVERWRITE,    // an order that is the builder's own, and not its scheduler's
     BELIEF_OWN_CONSTANT, // where it is made, by a line of its own

@@ -43,6 +43,23 @@ Mark *diagnosis_mark(const Diagnosis *diagnosis) {
     return progress_mark(&diagnosis->recording, workload->shape, diagnosis->start);
 }
 
+static void find_trouble(Diagnosis *diagnosis, uint32_t walkers) {
+    const Recording *recording = &diagnosis->recording;
+    const ValueId *reached = diagnosis->reached;
+    ValueId *troubled = diagnosis->troubled = NEW(ValueId, walkers);
+    for (uint32_t walker = 0; walker < walkers; walker++)
+        troubled[walker] = reached[walker] == NO_VALUE ? 0 : (ValueId)recording->values.count;
+    for (ValueId id = (ValueId)recording->values.count; id--;) {
+        Mark mark = diagnosis->marks[id];
+        if (mark.walker == NO_WALKER || id <= reached[mark.walker])
+            continue;
+        bool is_noise = mark.match == MATCH_NONE && word_is_large(recording->values.items[id].word);
+        if (is_noise ||
+            (mark.match == MATCH_EXACT && mark.step < diagnosis->marks[reached[mark.walker]].step))
+            troubled[mark.walker] = id;
+    }
+}
+
 // Of the values at a walker's furthest step, the first that is not masked, or else the first.
 static void follow_walkers(Diagnosis *diagnosis, Shape shape) {
     const Recording *recording = &diagnosis->recording;
@@ -61,6 +78,7 @@ static void follow_walkers(Diagnosis *diagnosis, Shape shape) {
             (mark.step == marks[*best].step && mark.match > marks[*best].match))
             *best = value;
     }
+    find_trouble(diagnosis, shape.batch);
 }
 
 static uint32_t *with_spare_words(const uint32_t *image, uint32_t words) {
@@ -142,6 +160,7 @@ void diagnosis_free(Diagnosis *diagnosis) {
     memory_free(diagnosis->expected);
     memory_free(diagnosis->marks);
     memory_free(diagnosis->reached);
+    memory_free(diagnosis->troubled);
     ARRAY_FREE(diagnosis->wrong);
     ARRAY_EACH (Suspect, suspect, diagnosis->suspects)
         memory_free(suspect->clue);

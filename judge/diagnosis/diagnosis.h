@@ -37,6 +37,9 @@ typedef struct {
     // For a tree walk that went wrong; otherwise null.
     Mark *marks;      // by value
     ValueId *reached; // by walker: its furthest reference value, or NO_VALUE
+    // By walker: the first value that shows it to be wrong, or the count of values if none does.
+    // That may be long after its last right one, if it waits between rounds.
+    ValueId *troubled;
 
     // Unless the run was right. The symptom is the wrong word whose trouble began first.
     uint32_t symptom;

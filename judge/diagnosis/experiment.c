@@ -133,7 +133,7 @@ static Benefit judge(Experiments *self, const Screen *screen, const Repair *repa
         return benefit;
     benefit.step = gets_further ? steps[lead->walker] - 1 : 0;
     benefit.words = is_word_right ? benefit.words : 0;
-    benefit.helps_peers = !repair || screen_helps_all_peers(screen, repair, &self->patch, &self->all);
+    benefit.helps_peers = !repair || screen_helps_peers(screen, repair, &self->patch, &self->all);
     benefit.help =
         benefit.helps_peers && LUCKY_SHARE * words.lost < MAX(benefit.walkers, words.gained)
             ? HELPS_ALL

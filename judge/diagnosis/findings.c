@@ -6,7 +6,8 @@
 enum {
     MAX_GUESSES = 150,         // for one lead; orders have as many again
     GUESSES_AFTER_SUCCESS = 8, // for another repair that does as well
-    WORK_AFTER_SUCCESS = 12000000,
+    WORK_AFTER_SUCCESS = 3000000,
+    WORK_FOR_NEIGHBOURS = 10000000,
 };
 
 void inquiry_start(Inquiry *self, const History *history) {
@@ -49,11 +50,10 @@ static bool is_believed_order(const History *history, const Finding *finding, co
         return (is_near && has_marks) || (is_next && !is_flag) || benefit->walkers > 1;
     if (has_marks)
         return (is_near && !is_flag) || (is_near && is_next) ||
-               (benefit->help == HELPS_ALL && benefit->walkers > 2);
+               (benefit->help == HELPS_ALL && benefit->walkers > MAX_HELPED_BY_CHANCE);
     return benefit->help == HELPS_ALL && benefit->slots > 1 && benefit->is_wide;
 }
 
-// Among thousands of changes, some suit a walker or two by chance.
 static bool is_evidence(Inquiry *self, const Finding *finding, const Lead *lead) {
     const Benefit *benefit = &finding->benefit;
     if (benefit->help == HELPS_NOT || benefit->help == MENDS_ALL_INPUTS)
@@ -61,11 +61,10 @@ static bool is_evidence(Inquiry *self, const Finding *finding, const Lead *lead)
     if (finding->repair.kind == REPAIR_ORDER)
         return is_believed_order(self->history, finding, lead);
     // In the first rounds the walkers share their nodes, and a number can be made to fit those.
-    uint32_t number = finding->repair.number;
-    if (finding->repair.kind == REPAIR_CONSTANT && MIN(number, -number) > UINT16_MAX &&
-        lead->steps % STEPS_PER_ROUND == 1 && history_node_of(self->history, number) == NO_NODE)
+    if (repair_has_large_constant(&finding->repair) && lead->steps % STEPS_PER_ROUND == 1 &&
+        history_node_of(self->history, finding->repair.number) == NO_NODE)
         return false;
-    return benefit->help >= HELPS_ALL && MAX(benefit->walkers, benefit->words) > 2;
+    return benefit->help >= HELPS_ALL && MAX(benefit->walkers, benefit->words) > MAX_HELPED_BY_CHANCE;
 }
 
 static Benefit try_repair(Inquiry *self, const Repair *repair, const Lead *lead) {
@@ -116,6 +115,12 @@ static void try_spread(Inquiry *self, Repair repair, const Lead *lead) {
     }
 }
 
+static void try_and_spread(Inquiry *self, const Repair *repair, const Lead *lead) {
+    Benefit benefit = try_repair(self, repair, lead);
+    if (benefit.helps_peers && benefit.help < MENDS_ALL_INPUTS)
+        try_spread(self, *repair, lead);
+}
+
 // Whether the best finding so far makes the repair not worth a run.
 static bool is_outdone(const Inquiry *self, const Repair *repair) {
     if (inquiry_best(self) != MENDS_ALL_INPUTS)
@@ -135,9 +140,7 @@ void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
         if (is_outdone(self, repair) || ++*own > most)
             continue;
         bool was_settled = inquiry_is_settled(self);
-        Benefit benefit = try_repair(self, repair, lead);
-        if (benefit.helps_peers && benefit.help < MENDS_ALL_INPUTS)
-            try_spread(self, *repair, lead);
+        try_and_spread(self, repair, lead);
         if (was_settled || !inquiry_is_settled(self))
             continue;
         // With lines, which of two equal repairs is told matters more.
@@ -151,9 +154,7 @@ void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
 
 static void try_probes(Inquiry *self, Repairs repairs, const Lead *lead, uint64_t max_work) {
     for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++) {
-        Benefit benefit = try_repair(self, &repairs.items[i], lead);
-        if (benefit.helps_peers && benefit.help < MENDS_ALL_INPUTS)
-            try_spread(self, repairs.items[i], lead);
+        try_and_spread(self, &repairs.items[i], lead);
         if (inquiry_is_settled(self))
             max_work = MIN(max_work, experiments_work(&self->experiments) + WORK_AFTER_SUCCESS);
     }
@@ -161,10 +162,16 @@ static void try_probes(Inquiry *self, Repairs repairs, const Lead *lead, uint64_
 }
 
 void inquiry_try_probes(Inquiry *self, const Lead *lead, uint64_t max_work) {
-    Spreader *spreader = &self->experiments.spreader;
-    try_probes(self, probe_repairs(spreader, lead), lead, max_work);
-    const Finding *best = self->findings.items;
-    if (best && best->repair.kind == REPAIR_CONSTANT)
-        try_probes(self, probe_makers(spreader, lead, best->repair.read), lead,
-                   experiments_work(&self->experiments) + WORK_AFTER_SUCCESS);
+    try_probes(self, probe_repairs(&self->experiments.spreader, lead), lead, max_work);
+}
+
+void inquiry_try_neighbours(Inquiry *self, const Lead *lead) {
+    if (!self->findings.count)
+        return;
+    Repairs repairs =
+        probe_neighbours(&self->experiments.spreader, lead, self->findings.items[0].repair.event);
+    uint64_t max_work = experiments_work(&self->experiments) + WORK_FOR_NEIGHBOURS;
+    for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++)
+        try_and_spread(self, &repairs.items[i], lead);
+    ARRAY_FREE(repairs);
 }

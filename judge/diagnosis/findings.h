@@ -21,6 +21,8 @@ void inquiry_free(Inquiry *self);
 // These stop once all the experiments together have done that much work.
 void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work);
 void inquiry_try_probes(Inquiry *self, const Lead *lead, uint64_t max_work);
+// For a likelier form of the best finding.
+void inquiry_try_neighbours(Inquiry *self, const Lead *lead);
 Help inquiry_best(const Inquiry *self);
 // Whether further experiments are not likely to find anything better.
 bool inquiry_is_settled(const Inquiry *self);

@@ -10,6 +10,7 @@ enum {
     LOST_VALUE_REACH = 4096, // how far back a result that went astray is looked for, in values
     MAX_REPLAY_STEPS = 4000000,
     NEAR_SUSPECTS = 8, // for which some repairs are run without a replay
+    FITTED_SUSPECTS = 24, // for which constants are solved for; one can be found for any slot
 };
 
 void guess_keep(Guesser *self, Repair repair, uint32_t doubt) {
@@ -147,7 +148,7 @@ static void guess_constants(Guesser *self, uint32_t input) {
         try_constant(self, input, relatives[i], PLAUSIBLE, &found);
     for (uint32_t word = 0; word <= 32; word++)
         try_constant(self, input, word, FAR_FETCHED, &found);
-    for (size_t i = 0; i < self->replay.goals.count; i++)
+    for (size_t i = 0; self->rank < FITTED_SUSPECTS && i < self->replay.goals.count; i++)
         fit_constant(self, input, self->replay.goals.items[i], FITTED, &found);
 }
 
@@ -285,6 +286,7 @@ void guess_wind_scratch(Guesser *self, uint32_t cycle) {
 static void guess_for_suspect(Guesser *self, size_t rank, bool scans) {
     ValueId value = self->lead->suspects.items[rank];
     bool is_near = rank < NEAR_SUSPECTS;
+    self->rank = rank;
     self->value = value;
     self->event = &self->recording->events.items[value_at(self, value)->producer];
     self->inputs = value_inputs(self->recording, value);

@@ -22,6 +22,7 @@ typedef struct {
     ARRAY(RankedRepair) guesses;
 
     // The suspect at hand.
+    size_t rank;
     ValueId value;
     const Event *event;
     Inputs inputs;

@@ -124,6 +124,14 @@ uint32_t history_node_of(const History *history, uint32_t word) {
     return NO_NODE;
 }
 
+ValueId history_latest_cause(const History *history, ValueId value) {
+    Inputs causes = value_causes(history->recording, value);
+    ValueId latest = causes.count ? causes.items[0] : NO_VALUE;
+    for (uint32_t i = 1; i < causes.count; i++)
+        latest = MAX(latest, causes.items[i]);
+    return latest;
+}
+
 uint32_t history_memory_at(const History *history, uint32_t address, uint32_t cycle) {
     ValueId held = recording_holds(history->recording, true, address);
     for (; held != NO_VALUE; held = history->earlier[held]) {

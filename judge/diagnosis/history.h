@@ -55,6 +55,8 @@ bool history_are_alike(const History *history, uint32_t slot, uint32_t other);
 #define NO_NODE UINT32_MAX
 // The node of the tree that holds a word, or NO_NODE.
 uint32_t history_node_of(const History *history, uint32_t word);
+// Of the values that one was made from, the last to be made; or NO_VALUE.
+ValueId history_latest_cause(const History *history, ValueId value);
 // What a word of memory held at the start of a cycle.
 uint32_t history_memory_at(const History *history, uint32_t address, uint32_t cycle);
 

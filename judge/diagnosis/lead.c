@@ -206,10 +206,7 @@ static void suspect_address(Tracer *self, ValueId address) {
     enum { MAX_MAKERS = 3 };
     for (unsigned i = 0; i < MAX_MAKERS && address != NO_VALUE; i++) {
         suspect(self, address);
-        Inputs causes = value_causes(self->recording, address);
-        address = causes.count ? causes.items[0] : NO_VALUE;
-        for (uint32_t at = 1; at < causes.count; at++)
-            address = MAX(address, causes.items[at]);
+        address = history_latest_cause(self->history, address);
     }
 }
 

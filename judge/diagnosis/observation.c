@@ -220,7 +220,7 @@ static EventId observe_skipped_stage(Observer *self) {
             ARRAY_EACH (const ValueId, term, self->nearby)
                 if (*term < first && reads_front(self, *term, &other) &&
                     !self->history->values[*term].in_memory &&
-                    self->history->values[*term].word > UINT16_MAX &&
+                    word_is_large(self->history->values[*term].word) &&
                     !is_value(self, self->history->values[*term].word))
                     first = *term;
             text_printf(self->text, "it starts hash stage %u for walker %u, which has not had ",

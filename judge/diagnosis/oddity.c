@@ -1,12 +1,11 @@
 #include "judge/diagnosis/oddity.h"
 
+// For a value that `reader` read.
 static bool was_read_before(const History *history, ValueId value, const Event *reader) {
-    const Event *maker = history_maker(history, value);
-    for (const Event *event = maker; maker && event->cycle < reader->cycle; event++)
-        for (uint32_t i = 0; i < event->read_count; i++)
-            if (event_reads(history->recording, event)[i] == value)
-                return true;
-    return !maker;
+    EventId maker = history->values[value].producer;
+    return maker == NO_EVENT ||
+           history->events[recording_next_reader(history->recording, value, maker)].cycle <
+               reader->cycle;
 }
 
 // A slot that filled a lane near the stale one since, and for a walker that got further.

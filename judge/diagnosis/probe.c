@@ -6,6 +6,7 @@ enum {
     MAX_NEAR_LINES = 24,
     MAX_STEERING_LINES = 32,
     MAX_LINES = 96,
+    MAKER_DEPTH = 4,
 };
 
 static bool is_listed(const Prober *self, const EventList *list, EventId id) {
@@ -134,15 +135,44 @@ static Repairs finish(Prober *self) {
     return self->repairs;
 }
 
-Repairs probe_makers(Spreader *spreader, const Lead *lead, ValueId constant) {
-    enum { MAX_MAKERS = 3 };
+static void probe_makers(Prober *self, ValueId value, unsigned depth) {
+    const History *history = self->history;
+    if (!history_maker(history, value))
+        return;
+    probe_value(self, value, history->is_constant[value]);
+    Inputs inputs = value_inputs(history->recording, value);
+    for (uint32_t i = inputs.count; depth && i--;)
+        if (history->is_constant[inputs.items[i]] || depth == MAKER_DEPTH)
+            probe_makers(self, inputs.items[i], depth - 1);
+}
+
+static void probe_readers(Prober *self, const Event *maker) {
+    enum { MAX_READERS = 3 };
+    const History *history = self->history;
+    ValueId value = maker->first_write;
+    size_t most = self->probed.count + MAX_READERS;
+    for (EventId id = recording_next_reader(history->recording, value, history->values[value].producer);
+         id != NO_EVENT && self->probed.count < most; id = recording_next_reader(history->recording, value, id))
+        if (history->events[id].write_count)
+            probe_value(self, history->events[id].first_write, false);
+}
+
+// The slot itself, those that it reads, those that read it, and those that write the same word.
+Repairs probe_neighbours(Spreader *spreader, const Lead *lead, EventId id) {
     const History *history = spreader->history;
-    Prober self = {history, spreader, lead, .made = {0}};
-    for (unsigned i = 0; i < MAX_MAKERS && constant != NO_VALUE && history_maker(history, constant);
-         i++) {
-        probe_value(&self, constant, true);
-        Inputs inputs = value_inputs(history->recording, constant);
-        constant = inputs.count ? inputs.items[0] : NO_VALUE;
+    const Event *event = &history->events[id];
+    Prober self = {history, spreader, lead, .made = list_as_made(history)};
+    if (!event->write_count)
+        return finish(&self);
+    probe_makers(&self, event->first_write, MAKER_DEPTH);
+    probe_readers(&self, event);
+    const ValueId versions[] = {history->later[event->first_write],
+                                history->earlier[event->first_write]};
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        if (versions[i] == NO_VALUE || !history_maker(history, versions[i]))
+            continue;
+        probe_value(&self, versions[i], false);
+        probe_readers(&self, history_maker(history, versions[i]));
     }
     return finish(&self);
 }

@@ -9,7 +9,8 @@
 
 // The common slips, for the lines nearest to the trouble first.
 Repairs probe_repairs(Spreader *spreader, const Lead *lead);
-// Those for the lines that make a constant, which is known to be wrong where it is used.
-Repairs probe_makers(Spreader *spreader, const Lead *lead, ValueId constant);
+// The same for the lines around a slot. Where changing that mends the kernel, changing one of them
+// may do so too, and be what was meant.
+Repairs probe_neighbours(Spreader *spreader, const Lead *lead, EventId id);
 
 #endif

@@ -122,7 +122,7 @@ static Mark mark_computed(const Recording *recording, const Walks *walks, const 
         best.match = MATCH_NONE;
     // The xor with the node has failed, so all that follows is noise.
     if (op == OP_XOR && best.match == MATCH_NONE && best.step % STEPS_PER_ROUND == 0 &&
-        values[value].word > UINT16_MAX)
+        word_is_large(values[value].word))
         best.distance = PART_DISTANCE;
     return best;
 }

@@ -17,6 +17,11 @@ enum {
 #define NO_WALKER UINT32_MAX
 #define HASH_MASK (hash_stages[HASH_STAGE_COUNT - 1].constant)
 
+// Like a node or a hash, and unlike an index, an address or a flag.
+static inline bool word_is_large(uint32_t word) {
+    return word > UINT16_MAX;
+}
+
 typedef enum {
     MATCH_NONE,   // merely computed from the step's value
     MATCH_PART,   // a right ingredient of a coming step: an index, a node or one term of a stage

@@ -128,7 +128,7 @@ static const char *use_of_constant(Op op, uint32_t index) {
 
 // A word of the input is no constant, and is told by where it comes from.
 static void add_new_constant(Text *text, const History *history, uint32_t word) {
-    uint32_t node = word > UINT16_MAX ? history_node_of(history, word) : NO_NODE;
+    uint32_t node = word_is_large(word) ? history_node_of(history, word) : NO_NODE;
     if (node == NO_NODE)
         word_format(text, word);
     else

@@ -78,6 +78,14 @@ typedef struct {
     uint64_t gain;         // those words, and the steps that all the walkers gain
 } Benefit;
 
+// Among thousands of changes, some suit a walker or two by chance.
+enum { MAX_HELPED_BY_CHANCE = 2 };
+
+static inline bool repair_has_large_constant(const Repair *repair) {
+    return repair->kind == REPAIR_CONSTANT && word_is_large(repair->number) &&
+           word_is_large(-repair->number);
+}
+
 static inline bool repair_is_of_address(const Repair *repair) {
     return repair->kind == REPAIR_OPERAND || repair->kind == REPAIR_DESTINATION;
 }

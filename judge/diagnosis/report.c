@@ -112,17 +112,9 @@ static void add_readers(Text *text, const Recording *recording, ValueId value) {
         return;
     }
     text_add(text, "and read by\n");
-    int shown = 0;
-    for (EventId id = wanted->producer; id < recording->events.count && shown < MAX_READERS; id++) {
-        const Event *event = &recording->events.items[id];
-        bool reads = false;
-        for (uint32_t i = 0; i < event->read_count; i++)
-            reads |= event_reads(recording, event)[i] == value;
-        if (reads) {
-            add_event_line(text, recording, id);
-            shown++;
-        }
-    }
+    EventId id = wanted->producer;
+    for (int i = 0; i < MAX_READERS && (id = recording_next_reader(recording, value, id)) != NO_EVENT; i++)
+        add_event_line(text, recording, id);
 }
 
 static void add_last_right(Text *text, const Diagnosis *diagnosis, uint32_t walker) {

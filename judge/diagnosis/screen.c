@@ -17,11 +17,14 @@ static bool is_peer(const Screen *self, uint32_t walker) {
 }
 
 // UINT64_MAX for a walker that is no peer.
-static uint64_t time_stopped(const Screen *self, uint32_t walker) {
-    ValueId reached = self->history->diagnosis->reached[walker];
+static uint64_t time_of_trouble(const Screen *self, uint32_t walker) {
+    const History *history = self->history;
+    ValueId first = history->diagnosis->troubled[walker];
     if (!is_peer(self, walker))
         return UINT64_MAX;
-    return reached == NO_VALUE ? 0 : time_of(self, self->history->values[reached].producer);
+    if (first == history->recording->values.count)
+        return history->recording->events.count + history->recording->cycles; // after all else
+    return history_maker(history, first) ? time_of(self, history->values[first].producer) : 0;
 }
 
 static uint64_t find_deadline(const Screen *self) {
@@ -37,13 +40,13 @@ static uint64_t find_deadline(const Screen *self) {
     return UINT64_MAX;
 }
 
-// Returns when the last of them stopped.
+// Returns when the last of them went wrong.
 static uint64_t choose_witnesses(Screen *self) {
     uint64_t soonest[WITNESSES], last = 0;
     uint32_t walkers = self->history->walks.walkers;
     memset(soonest, 0xFF, sizeof soonest);
     for (uint32_t walker = 0; walker < walkers; walker++) {
-        uint64_t time = time_stopped(self, walker);
+        uint64_t time = time_of_trouble(self, walker);
         for (size_t i = 0; i < WITNESSES; i++) {
             uint64_t later = MAX(time, soonest[i]);
             soonest[i] = MIN(time, soonest[i]);
@@ -54,7 +57,7 @@ static uint64_t choose_witnesses(Screen *self) {
         last = soonest[i];
     self->has_enough = soonest[WITNESSES - 1] != UINT64_MAX;
     for (uint32_t walker = 0; walker < walkers; walker++)
-        if (time_stopped(self, walker) <= last || walker == self->lead->walker)
+        if (time_of_trouble(self, walker) <= last || walker == self->lead->walker)
             ARRAY_PUSH(self->witnesses, walker);
     return last;
 }
@@ -62,9 +65,9 @@ static uint64_t choose_witnesses(Screen *self) {
 Screen screen_make(const History *history, const Lead *lead, Rerun *rerun, const uint32_t *before) {
     Screen self = {history, lead, rerun, before, .deadline = UINT64_MAX, .horizon = UINT64_MAX};
     if (lead->walker != NO_WALKER) {
-        uint64_t last = choose_witnesses(&self), own = time_stopped(&self, lead->walker);
+        uint64_t last = choose_witnesses(&self), own = time_of_trouble(&self, lead->walker);
         self.horizon = self.deadline = find_deadline(&self);
-        if (lead->deadline != NO_EVENT && own < self.deadline) {
+        if (lead->deadline != NO_EVENT && own <= self.deadline) {
             self.horizon += MAX(last, own) - own;
         } else if (self.deadline != UINT64_MAX) { // nothing says when the others' turn comes
             self.has_enough = false;
@@ -94,7 +97,7 @@ static bool is_witness(const Screen *self, uint32_t walker) {
 }
 
 // Half of all changes to a flag suit any one walker.
-static bool helps_touched_peers(const Screen *self, const Repair *repair, const Patch *patch,
+bool screen_helps_peers(const Screen *self, const Repair *repair, const Patch *patch,
                                 const Watch *watch) {
     const History *history = self->history;
     // One word helps one walker, whichever its wrong operands make it seem to belong to.
@@ -114,11 +117,6 @@ static bool helps_touched_peers(const Screen *self, const Repair *repair, const 
         }
     }
     return true;
-}
-
-bool screen_helps_all_peers(const Screen *self, const Repair *repair, const Patch *patch,
-                            const Watch *all) {
-    return helps_touched_peers(self, repair, patch, all);
 }
 
 static bool is_for_one_walker(const History *history, const Repair *repair) {
@@ -143,19 +141,23 @@ Screening screen_patch(Screen *self, const Repair *repair, const Patch *patch) {
     if (!steps_gained(self) && !has_come_right(self))
         return (Screening){0};
     rerun_until(self->rerun, self->horizon);
-    bool is_any_stuck = false;
+    size_t stuck = 0;
     ARRAY_EACH (const uint32_t, walker, self->witnesses)
-        is_any_stuck |= is_stuck(self, &self->watch, *walker);
-    bool helps_peers = !is_any_stuck || helps_touched_peers(self, repair, patch, &self->watch);
+        stuck += is_stuck(self, &self->watch, *walker);
     // The deadline leaves time for more than a round.
     bool goes_on = self->horizon != UINT64_MAX &&
                    steps_gained(self) >=
                        MIN(STEPS_PER_ROUND, self->history->walks.steps - self->lead->steps);
-    return (Screening){
-        .helps_lead = true,
-        .helps_peers = helps_peers,
-        .is_judged = self->has_enough && patch->twist != TWIST_RECORDED && is_any_stuck &&
-                     (!helps_peers || is_for_one_walker(self->history, repair)),
-        .may_mend = !is_any_stuck && (goes_on || has_come_right(self)),
-    };
+    if (!stuck)
+        return (Screening){.helps_lead = true, .helps_peers = true,
+                           .may_mend = goes_on || has_come_right(self)};
+    bool helps_few = self->witnesses.count - stuck <= MAX_HELPED_BY_CHANCE,
+         needs_spreading = is_for_one_walker(self->history, repair);
+    // Some large number suits any one walker.
+    bool helps_peers = !(helps_few && repair_has_large_constant(repair) && !needs_spreading) &&
+                       screen_helps_peers(self, repair, patch, &self->watch);
+    bool is_judged = (helps_few && repair->kind != REPAIR_ORDER) ||
+                     (self->has_enough && patch->twist != TWIST_RECORDED &&
+                      (!helps_peers || needs_spreading));
+    return (Screening){.helps_lead = true, .helps_peers = helps_peers, .is_judged = is_judged};
 }

@@ -31,8 +31,8 @@ void screen_free(Screen *self); // accepts all zeros
 
 // The patch may leave out the slots beyond the horizon.
 Screening screen_patch(Screen *self, const Repair *repair, const Patch *patch);
-// After a whole run that `all` watched: whether every peer got further that a changed slot touches.
-bool screen_helps_all_peers(const Screen *self, const Repair *repair, const Patch *patch,
-                            const Watch *all);
+// After a run: whether every peer got further that it watched, and that a changed slot touches.
+bool screen_helps_peers(const Screen *self, const Repair *repair, const Patch *patch,
+                        const Watch *watch);
 
 #endif

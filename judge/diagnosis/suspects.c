@@ -25,50 +25,27 @@ typedef struct {
     Text clue; // for the next suspect
 } Lister;
 
-// By walker: when it was first seen to go wrong, as a value's number. That may be long after its
-// last right value, if it waits between rounds.
-static ValueId *find_trouble_times(const Diagnosis *diagnosis) {
-    const Recording *recording = &diagnosis->recording;
-    uint32_t batch = diagnosis->workload->shape.batch;
-    ValueId *times = NEW(ValueId, batch);
-    for (uint32_t walker = 0; walker < batch; walker++)
-        times[walker] =
-            diagnosis->reached[walker] == NO_VALUE ? 0 : (ValueId)recording->values.count;
-    for (ValueId id = (ValueId)recording->values.count; id--;) {
-        Mark mark = diagnosis->marks[id];
-        if (mark.walker == NO_WALKER || id <= diagnosis->reached[mark.walker])
-            continue;
-        bool is_noise = mark.match == MATCH_NONE && recording->values.items[id].word > UINT16_MAX;
-        if (is_noise || (mark.match == MATCH_EXACT &&
-                         mark.step < diagnosis->marks[diagnosis->reached[mark.walker]].step))
-            times[mark.walker] = id;
-    }
-    return times;
-}
-
 // Last for a word that is no walker's value.
-static ValueId trouble_time(const Diagnosis *diagnosis, const ValueId *times, uint32_t address) {
-    if (!times || address < shape_layout(diagnosis->workload->shape).values)
+static ValueId trouble_time(const Diagnosis *diagnosis, uint32_t address) {
+    if (!diagnosis->reached || address < shape_layout(diagnosis->workload->shape).values)
         return NO_VALUE;
-    return times[diagnosis_walker_at(diagnosis, address)];
+    return diagnosis->troubled[diagnosis_walker_at(diagnosis, address)];
 }
 
 // The wrong word whose trouble began first, among those a vector away from the chosen ones. Later
 // trouble often follows from it.
 static uint32_t next_address(const Diagnosis *diagnosis, const Lead *chosen, size_t count) {
     uint32_t best = NO_ADDRESS;
-    ValueId *times = diagnosis->reached ? find_trouble_times(diagnosis) : NULL;
     ARRAY_EACH (const uint32_t, address, diagnosis->wrong) {
         bool is_apart = true;
         for (size_t i = 0; i < count; i++)
             is_apart &= diagnosis->wrong.count > 2 * VLEN
                             ? *address - chosen[i].address + VLEN - 1 > 2 * (VLEN - 1)
                             : *address != chosen[i].address;
-        if (is_apart && (best == NO_ADDRESS || trouble_time(diagnosis, times, *address) <
-                                                   trouble_time(diagnosis, times, best)))
+        if (is_apart && (best == NO_ADDRESS || trouble_time(diagnosis, *address) <
+                                                   trouble_time(diagnosis, best)))
             best = *address;
     }
-    memory_free(times);
     return best;
 }
 
@@ -108,10 +85,7 @@ static void list_makers(Lister *self, ValueId value) {
     enum { MAX_MAKERS = 2 };
     for (unsigned i = 0; i < MAX_MAKERS && value != NO_VALUE; i++) {
         list_event(self, self->history->values[value].producer);
-        Inputs causes = value_causes(self->history->recording, value);
-        value = causes.count ? causes.items[0] : NO_VALUE;
-        for (uint32_t at = 1; at < causes.count; at++)
-            value = MAX(value, causes.items[at]);
+        value = history_latest_cause(self->history, value);
     }
 }
 
@@ -192,8 +166,10 @@ static void try_repairs(Lister *self, Inquiry *inquiry) {
     inquiry_try_guesses(inquiry, self->leads, share_of_work(inquiry, 3));
     if (!inquiry_is_settled(inquiry) && add_lead(self))
         inquiry_try_guesses(inquiry, self->leads + 1, share_of_work(inquiry, 4));
-    if (!inquiry_is_settled(inquiry) || self->history->has_lines)
+    if (!inquiry_is_settled(inquiry))
         inquiry_try_probes(inquiry, self->leads, share_of_work(inquiry, 1));
+    if (self->history->has_lines)
+        inquiry_try_neighbours(inquiry, self->leads);
     while (inquiry_best(inquiry) < HELPS_ALL && add_lead(self))
         inquiry_try_guesses(inquiry, &self->leads[self->lead_count - 1], share_of_work(inquiry, 2));
 }
@@ -208,7 +184,7 @@ static bool outweighs_observation(const Inquiry *inquiry, const Lead *lead) {
     const Repair *repair = &best->repair;
     const Value *wanted =
         repair->wanted == NO_VALUE ? NULL : &inquiry->history->values[repair->wanted];
-    if (wanted ? wanted->word > UINT16_MAX &&
+    if (wanted ? word_is_large(wanted->word) &&
                      (best->benefit.is_wide || best->benefit.slots == 1 ||
                       repair->kind == REPAIR_ORDER) &&
                      (wanted->last_read == NEVER || best->benefit.words)

@@ -19,7 +19,7 @@ static WalkWord *find_word(const Watch *self, uint32_t word) {
 }
 
 static Watch make_empty(const Walks *walks, size_t words) {
-    enum { ROOM = 3 }; // entries for each word
+    enum { ROOM = 4 }; // entries for each word
     Watch self = {walks->walkers, NEW(uint32_t, walks->walkers),
                   .may_be_watched = NEW(bool, WATCH_FILTER_SIZE), .table_shift = 31};
     while (UINT32_MAX >> self.table_shift < ROOM * words)

@@ -20,7 +20,7 @@ typedef struct {
 // The operand that a value is a copy of, or a masked copy; or NO_VALUE.
 static ValueId copied_from(const History *history, ValueId value) {
     uint32_t word = history->values[value].word;
-    Inputs causes = word > UINT16_MAX ? value_causes(history->recording, value) : (Inputs){0};
+    Inputs causes = word_is_large(word) ? value_causes(history->recording, value) : (Inputs){0};
     for (uint32_t i = causes.count; i--;) {
         uint32_t from = history->values[causes.items[i]].word;
         if (!history->is_constant[causes.items[i]] && (from == word || from == (word ^ HASH_MASK)))

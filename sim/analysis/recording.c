@@ -138,6 +138,19 @@ EventId recording_first_event(const Recording *recording, uint32_t cycle) {
     return low;
 }
 
+EventId recording_next_reader(const Recording *recording, ValueId value, EventId after) {
+    uint32_t last = recording->values.items[value].last_read;
+    for (EventId id = after + 1; last != NEVER && id < recording->events.count; id++) {
+        const Event *event = &recording->events.items[id];
+        if (event->cycle > last)
+            break;
+        for (uint32_t i = 0; i < event->read_count; i++)
+            if (event_reads(recording, event)[i] == value)
+                return id;
+    }
+    return NO_EVENT;
+}
+
 uint32_t event_ready_cycle(const Recording *recording, const Event *event) {
     uint32_t ready = 0;
     for (uint32_t i = 0; i < event->read_count; i++) {

@@ -68,6 +68,8 @@ void recording_free(Recording *recording);
 ValueId recording_holds(const Recording *recording, bool in_memory, uint32_t address);
 // The first event at or after a cycle; the count of events if there is none.
 EventId recording_first_event(const Recording *recording, uint32_t cycle);
+// The first event after `after` that read a value, or NO_EVENT.
+EventId recording_next_reader(const Recording *recording, ValueId value, EventId after);
 
 static inline const ValueId *event_reads(const Recording *recording, const Event *event) {
     return recording->reads.items + event->first_read;
