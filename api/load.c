@@ -150,13 +150,17 @@ bool load_file(Loaded *loaded, const char *path, const Settings *settings, Error
 static bool have_same_slots(const Program *a, const Program *b) {
     if (a->slots.count != b->slots.count || a->bundles.count != b->bundles.count)
         return false;
-    Text printed[2] = {0};
-    program_print(&printed[0], a, FORMAT_JSON);
-    program_print(&printed[1], b, FORMAT_JSON);
-    bool are_same = strcmp(printed[0].chars, printed[1].chars) == 0;
-    text_free(&printed[0]);
-    text_free(&printed[1]);
-    return are_same;
+    for (size_t pc = 0; pc < a->bundles.count; pc++)
+        if (a->bundles.items[pc].slot_count != b->bundles.items[pc].slot_count)
+            return false;
+    for (size_t i = 0; i < a->slots.count; i++) {
+        const Slot *one = &a->slots.items[i], *other = &b->slots.items[i];
+        bool has_text = one->op == OP_NOTE || one->op == OP_INVALID; // numbered among all strings
+        if (one->op != other->op || one->engine != other->engine ||
+            (!has_text && memcmp(one->operands, other->operands, sizeof one->operands) != 0))
+            return false;
+    }
+    return true;
 }
 
 static bool read_with_lines(Program *program, const Loaded *loaded, const Settings *settings) {

@@ -5,18 +5,30 @@ bool has_marks_of_order(const History *history, const Repair *repair) {
            repair_is_same_cycle(history, repair);
 }
 
-// A line that makes constants for several others is a helper, and seldom the one at fault.
+static bool is_named_for_later(const History *history, const Repair *repair) {
+    uint32_t asker = history_asking_line(history, repair->slot);
+    EventId reader = recording_next_reader(
+        history->recording, history->events[repair->event].first_write, repair->event);
+    if (reader == NO_EVENT || history->events[reader].op == OP_VBROADCAST)
+        return false;
+    Origin user = history_origin(history, history->events[reader].slot);
+    return asker && asker == history_origin(history, repair->slot).caller && asker != user.line &&
+           asker != user.caller;
+}
+
+// A line that makes constants for several others is a helper, and seldom the one at fault. But one
+// that calls it only to name a constant for later is as good as a line of its own.
 static bool is_in_helper(Experiments *experiments, const Repair *repair) {
     enum { MAX_OWN_SLOTS = 2 };
     const History *history = experiments->history;
     uint32_t line = history_origin(history, repair->slot).line, user = 0;
     Repair wide = *repair;
     wide.scope = SAME_OPERATION;
-    if (!line || spreader_slots(&experiments->spreader, &wide)->count <= MAX_OWN_SLOTS)
+    if (!line || spreader_slots(&experiments->spreader, &wide)->count <= MAX_OWN_SLOTS ||
+        is_named_for_later(history, repair))
         return false;
     ARRAY_EACH (const Event, event, history->recording->events) {
-        Inputs inputs =
-            event->write_count ? value_inputs(history->recording, event->first_write) : (Inputs){0};
+        Inputs inputs = event_inputs(history->recording, event);
         for (uint32_t i = 0; i < inputs.count; i++) {
             const Event *maker = history_maker(history, inputs.items[i]);
             if (!maker || history_origin(history, maker->slot).line != line)
@@ -35,6 +47,15 @@ static bool is_ever_unread(const History *history, uint32_t slot) {
     ARRAY_EACH (const Event, event, history->recording->events)
         if (history_are_alike(history, event->slot, slot) &&
             event_is_unread(history->recording, event))
+            return true;
+    return false;
+}
+
+// Whether some slot leaves a result in that scratch word which nothing reads.
+static bool is_left_unread(const History *history, uint32_t address) {
+    ValueId held = recording_holds(history->recording, false, address);
+    for (; held != NO_VALUE && history_maker(history, held); held = history->earlier[held])
+        if (event_is_unread(history->recording, history_maker(history, held)))
             return true;
     return false;
 }
@@ -98,8 +119,7 @@ static Belief belief_in_operand(Experiments *experiments, const Repair *repair) 
         return BELIEF_OPERAND;
     bool is_unread = repair->wanted != NO_VALUE
                          ? history->values[repair->wanted].last_read == NEVER
-                         : repair->fellow != NO_SLOT && !repair->fellow_index &&
-                               is_ever_unread(history, repair->fellow);
+                         : is_left_unread(history, repair->number);
     return is_unread ? BELIEF_UNREAD_OPERAND : BELIEF_OPERAND;
 }
 

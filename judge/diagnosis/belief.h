@@ -19,7 +19,8 @@ typedef enum {
     BELIEF_HELPERS_CONSTANT,
     BELIEF_OPERATION,
     BELIEF_OPERAND,
-    BELIEF_SWAP_OF_RESULT,   // with an operand
+    FIRST_WEAK_BELIEF, // from here on, a likelier repair usually does the same
+    BELIEF_SWAP_OF_RESULT = FIRST_WEAK_BELIEF,   // with an operand
     BELIEF_DERIVED_CONSTANT, // which some other slot works out
     BELIEF_MERGE,            // one address for slots that had several
     BELIEF_UNMARKED_ORDER,   // where the value that is wanted has another reader

@@ -6,8 +6,12 @@
 enum {
     MAX_GUESSES = 150,         // for one lead; orders have as many again
     GUESSES_AFTER_SUCCESS = 8, // for another repair that does as well
-    WORK_AFTER_SUCCESS = 3000000,
-    WORK_FOR_NEIGHBOURS = 10000000,
+    // Each as much work as so many whole runs.
+    RUNS_AFTER_SUCCESS = 60,
+    RUNS_FOR_NEIGHBOURS = 200,
+    WEAK_FACTOR = 5, // for both, while the best finding is weakly believed
+    MIN_RUN_WORK = 20000, // the calls around a run cost more than a short one does
+    MAX_FURTHER_WORK = 50000000,
 };
 
 void inquiry_start(Inquiry *self, const History *history) {
@@ -91,6 +95,13 @@ bool inquiry_is_settled(const Inquiry *self) {
            self->findings.items[0].belief != BELIEF_PART_OF_LINE;
 }
 
+// How much work is worth doing, to better a finding.
+static uint64_t further_work(const Inquiry *self, uint64_t runs) {
+    uint64_t each = MAX(2 * self->history->recording->events.count, MIN_RUN_WORK);
+    bool is_weak = self->findings.items[0].belief >= FIRST_WEAK_BELIEF;
+    return MIN(runs * each * (is_weak ? WEAK_FACTOR : 1), MAX_FURTHER_WORK);
+}
+
 // On all the slots like the repair's own, by each meaning of "like", until one mends the kernel.
 static void try_spread(Inquiry *self, Repair repair, const Lead *lead) {
     enum { CALL = SAME_OPERATION | SAME_CALLER };
@@ -145,7 +156,7 @@ void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
             continue;
         // With lines, which of two equal repairs is told matters more.
         if (self->history->has_lines)
-            max_work = experiments_work(&self->experiments) + WORK_AFTER_SUCCESS;
+            max_work = experiments_work(&self->experiments) + further_work(self, RUNS_AFTER_SUCCESS);
         else
             most = tried[0] + GUESSES_AFTER_SUCCESS;
     }
@@ -156,7 +167,7 @@ static void try_probes(Inquiry *self, Repairs repairs, const Lead *lead, uint64_
     for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++) {
         try_and_spread(self, &repairs.items[i], lead);
         if (inquiry_is_settled(self))
-            max_work = MIN(max_work, experiments_work(&self->experiments) + WORK_AFTER_SUCCESS);
+            max_work = MIN(max_work, experiments_work(&self->experiments) + further_work(self, RUNS_AFTER_SUCCESS));
     }
     ARRAY_FREE(repairs);
 }
@@ -169,9 +180,9 @@ void inquiry_try_neighbours(Inquiry *self, const Lead *lead) {
     if (!self->findings.count)
         return;
     Repairs repairs =
-        probe_neighbours(&self->experiments.spreader, lead, self->findings.items[0].repair.event);
-    uint64_t max_work = experiments_work(&self->experiments) + WORK_FOR_NEIGHBOURS;
-    for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++)
+        probe_neighbours(&self->experiments.spreader, lead, &self->findings.items[0].repair);
+    uint64_t start = experiments_work(&self->experiments);
+    for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) - start < further_work(self, RUNS_FOR_NEIGHBOURS); i++)
         try_and_spread(self, &repairs.items[i], lead);
     ARRAY_FREE(repairs);
 }

@@ -117,6 +117,17 @@ bool history_are_alike(const History *history, uint32_t slot, uint32_t other) {
                              program->slots.items[slot].op == program->slots.items[other].op);
 }
 
+uint32_t history_asking_line(const History *history, uint32_t slot) {
+    enum { MAX_ASKED = 8 };
+    Origin origin = program_origin(history->program, slot);
+    uint32_t of_line = 0, of_call = 0;
+    ARRAY_EACH (const Origin, other, history->program->origins) {
+        of_line += other->line == origin.line;
+        of_call += other->line == origin.line && other->caller == origin.caller;
+    }
+    return of_call > MAX_ASKED ? 0 : of_call < of_line ? origin.caller : origin.line;
+}
+
 uint32_t history_node_of(const History *history, uint32_t word) {
     for (uint32_t node = 0; node < history->walks.nodes; node++)
         if (history->diagnosis->start[HEADER_WORDS + node] == word)
@@ -148,6 +159,11 @@ void history_format_place(Text *text, const History *history, ValueId value) {
         text_printf(text, "memory word %u", (uint32_t)word->address);
     else
         scratch_format(text, history->program, word->address);
+}
+
+void history_format_size(Text *text, const History *history, const ScratchName *name) {
+    text_printf(text, "%s has only %u word%s", program_string(history->program, name->name),
+                name->length, plural(name->length));
 }
 
 void history_format_slot(Text *text, const History *history, EventId id) {

@@ -52,6 +52,9 @@ static inline const Event *history_first_run(const History *history, uint32_t sl
 
 // Whether one call of one line made both slots, with one operation; or they are the same.
 bool history_are_alike(const History *history, uint32_t slot, uint32_t other);
+// The line that asked for the constant that a slot makes: its own, or the one that called its
+// helper. 0 if that asked for many.
+uint32_t history_asking_line(const History *history, uint32_t slot);
 #define NO_NODE UINT32_MAX
 // The node of the tree that holds a word, or NO_NODE.
 uint32_t history_node_of(const History *history, uint32_t word);
@@ -62,6 +65,8 @@ uint32_t history_memory_at(const History *history, uint32_t address, uint32_t cy
 
 // A scratch word by its name, or a word of memory.
 void history_format_place(Text *text, const History *history, ValueId value);
+// "sum has only 1 word"
+void history_format_size(Text *text, const History *history, const ScratchName *name);
 // "pc 3, valu slot 1"
 void history_format_slot(Text *text, const History *history, EventId id);
 // Small numbers in decimal, and others in hexadecimal.

@@ -1,5 +1,7 @@
 #include "judge/diagnosis/oddity.h"
 
+enum { NEAREST = 6 }; // of the lead's suspects
+
 // For a value that `reader` read.
 static bool was_read_before(const History *history, ValueId value, const Event *reader) {
     EventId maker = history->values[value].producer;
@@ -25,7 +27,6 @@ static EventId neighbour_of_gap(const History *history, const Event *reader, con
 }
 
 EventId observe_gap(Text *text, const History *history, const Lead *lead) {
-    enum { NEAREST = 6 };
     for (size_t i = 0; i < MIN(lead->suspects.count, NEAREST); i++) {
         const Event *event = history_maker(history, lead->suspects.items[i]);
         uint32_t lane = lead->suspects.items[i] - event->first_write;
@@ -39,6 +40,54 @@ EventId observe_gap(Text *text, const History *history, const Lead *lead) {
             history_format_place(text, history, lanes[lane]);
             text_add(text, " before it is read");
             return neighbour;
+        }
+    }
+    return NO_EVENT;
+}
+
+// The array in which an operand of a line starts, if the line also has the word after its end.
+static const ScratchName *array_overrun(const History *history, uint32_t slot, uint32_t index) {
+    const Program *program = history->program;
+    uint32_t lowest = UINT32_MAX;
+    for (uint32_t other = 0; other < program->slots.count; other++)
+        if (history_are_alike(history, slot, other))
+            lowest = MIN(lowest, program->slots.items[other].operands[index]);
+    const ScratchName *array = program_name_at(program, lowest);
+    Span span = slot_span(&program->slots.items[slot], index);
+    if (!array || array->length <= VLEN || span.address < array->address + array->length)
+        return NULL;
+    for (uint32_t other = 0; other < program->slots.count; other++)
+        if (program->slots.items[other].operands[index] == array->address + array->length &&
+            history_are_alike(history, slot, other))
+            return array;
+    return NULL;
+}
+
+static bool mixes_walkers(const Mark *marks, Inputs inputs, uint32_t input) {
+    uint32_t walker = marks[inputs.items[input]].walker;
+    for (uint32_t i = 0; walker != NO_WALKER && i < inputs.count; i++)
+        if (marks[inputs.items[i]].walker != NO_WALKER && marks[inputs.items[i]].walker != walker)
+            return true;
+    return false;
+}
+
+EventId observe_overrun(Text *text, const History *history, const Lead *lead) {
+    const Mark *marks = history->diagnosis->marks;
+    for (size_t i = 0; marks && i < MIN(lead->suspects.count, NEAREST); i++) {
+        const Event *event = history_maker(history, lead->suspects.items[i]);
+        Inputs inputs = value_inputs(history->recording, lead->suspects.items[i]);
+        for (uint32_t at = 0; op_is_pure(event->op) && at < inputs.count; at++) {
+            const ScratchName *array =
+                mixes_walkers(marks, inputs, at)
+                    ? array_overrun(history, event->slot, operand_index(event->op, at))
+                    : NULL;
+            if (!array)
+                continue;
+            history_format_size(text, history, array);
+            text_add(text, ", so it reads ");
+            history_format_place(text, history, inputs.items[at]);
+            text_printf(text, ", which is walker %u's", marks[inputs.items[at]].walker);
+            return history->values[lead->suspects.items[i]].producer;
         }
     }
     return NO_EVENT;

@@ -3,6 +3,7 @@
 #include "judge/diagnosis/slips.h"
 
 enum {
+    NEAREST_LINES = 3,
     MAX_NEAR_LINES = 24,
     MAX_STEERING_LINES = 32,
     MAX_LINES = 96,
@@ -80,8 +81,8 @@ static void probe_steering(Prober *self) {
     end_lines(self);
 }
 
-static void probe_suspects(Prober *self) {
-    size_t most = self->probed.count + MAX_NEAR_LINES;
+static void probe_suspects(Prober *self, size_t lines) {
+    size_t most = self->probed.count + lines;
     for (size_t i = 0; i < self->lead->suspects.count && self->probed.count < most; i++)
         probe_value(self, self->lead->suspects.items[i], false);
 }
@@ -135,15 +136,17 @@ static Repairs finish(Prober *self) {
     return self->repairs;
 }
 
+// Of the value's inputs, and further back of those that are constants.
 static void probe_makers(Prober *self, ValueId value, unsigned depth) {
     const History *history = self->history;
-    if (!history_maker(history, value))
-        return;
-    probe_value(self, value, history->is_constant[value]);
-    Inputs inputs = value_inputs(history->recording, value);
-    for (uint32_t i = inputs.count; depth && i--;)
-        if (history->is_constant[inputs.items[i]] || depth == MAKER_DEPTH)
-            probe_makers(self, inputs.items[i], depth - 1);
+    Inputs inputs = depth < MAKER_DEPTH ? value_inputs(history->recording, value) : (Inputs){0};
+    for (uint32_t i = inputs.count; i--;) {
+        ValueId input = inputs.items[i];
+        if (!history_maker(history, input) || (depth && !history->is_constant[input]))
+            continue;
+        probe_value(self, input, history->is_constant[input]);
+        probe_makers(self, input, depth + 1);
+    }
 }
 
 static void probe_readers(Prober *self, const Event *maker) {
@@ -157,14 +160,21 @@ static void probe_readers(Prober *self, const Event *maker) {
             probe_value(self, history->events[id].first_write, false);
 }
 
-// The slot itself, those that it reads, those that read it, and those that write the same word.
-Repairs probe_neighbours(Spreader *spreader, const Lead *lead, EventId id) {
+// The slots that it reads, itself, those that read it, those that write the same word, and those
+// that are nearest to the trouble.
+Repairs probe_neighbours(Spreader *spreader, const Lead *lead, const Repair *repair) {
     const History *history = spreader->history;
-    const Event *event = &history->events[id];
+    const Event *event = &history->events[repair->event];
     Prober self = {history, spreader, lead, .made = list_as_made(history)};
     if (!event->write_count)
         return finish(&self);
-    probe_makers(&self, event->first_write, MAKER_DEPTH);
+    if (repair->kind == REPAIR_CONSTANT && repair->read != NO_VALUE &&
+        history_maker(history, repair->read)) {
+        probe_value(&self, repair->read, true);
+        probe_makers(&self, repair->read, 1);
+    }
+    probe_value(&self, event->first_write, false);
+    probe_makers(&self, event->first_write, 0);
     probe_readers(&self, event);
     const ValueId versions[] = {history->later[event->first_write],
                                 history->earlier[event->first_write]};
@@ -174,6 +184,7 @@ Repairs probe_neighbours(Spreader *spreader, const Lead *lead, EventId id) {
         probe_value(&self, versions[i], false);
         probe_readers(&self, history_maker(history, versions[i]));
     }
+    probe_suspects(&self, NEAREST_LINES);
     return finish(&self);
 }
 
@@ -186,7 +197,7 @@ Repairs probe_repairs(Spreader *spreader, const Lead *lead) {
         probe_steering(&self);
     probe_lines(&self, true);
     end_lines(&self);
-    probe_suspects(&self);
+    probe_suspects(&self, MAX_NEAR_LINES);
     end_lines(&self);
     probe_steering(&self);
     probe_lines(&self, false);

@@ -9,8 +9,8 @@
 
 // The common slips, for the lines nearest to the trouble first.
 Repairs probe_repairs(Spreader *spreader, const Lead *lead);
-// The same for the lines around a slot. Where changing that mends the kernel, changing one of them
+// The same for the lines around a repair. Where that mends the kernel, changing one of them
 // may do so too, and be what was meant.
-Repairs probe_neighbours(Spreader *spreader, const Lead *lead, EventId id);
+Repairs probe_neighbours(Spreader *spreader, const Lead *lead, const Repair *repair);
 
 #endif

@@ -82,10 +82,10 @@ static void add_overwrite(Text *text, const History *history, const Repair *repa
     const Value *first = &history->values[writer->first_write];
     const ScratchName *name =
         first->in_memory ? NULL : program_name_at(history->program, first->address);
-    if (name && history->values[repair->read].address >= name->address + name->length)
-        text_printf(text, "%s has only %u word%s, so ",
-                    program_string(history->program, name->name), name->length,
-                    plural(name->length));
+    if (name && history->values[repair->read].address >= name->address + name->length) {
+        history_format_size(text, history, name);
+        text_add(text, ", so ");
+    }
     text_add(text, "it overwrites ");
     history_format_place(text, history, repair->read);
     text_add(text, " too early, before ");
@@ -135,24 +135,17 @@ static void add_new_constant(Text *text, const History *history, uint32_t word) 
         text_printf(text, "the value of node %u", node);
 }
 
-// The line that asked for a constant, if that is another, and asked for few others.
+// The line that asked for a constant, if that is another.
 static void add_maker_line(Text *text, const History *history, const Repair *repair) {
-    enum { MAX_FELLOWS = 8 };
     const Program *program = history->program;
     const Event *maker = history_maker(history, repair->read);
     if (!maker) {
         text_add(text, ", which nothing has written");
         return;
     }
-    Origin origin = program_origin(program, maker->slot),
-           user = program_origin(program, repair->slot);
-    uint32_t of_line = 0, of_call = 0;
-    ARRAY_EACH (const Origin, other, program->origins) {
-        of_line += other->line == origin.line;
-        of_call += other->line == origin.line && other->caller == origin.caller;
-    }
-    uint32_t line = of_call < of_line ? origin.caller : origin.line;
-    if (!line || line == user.line || line == user.caller || of_call > MAX_FELLOWS)
+    Origin user = program_origin(program, repair->slot);
+    uint32_t line = history_asking_line(history, maker->slot);
+    if (!line || line == user.line || line == user.caller)
         return;
     text_add(text, ", set at ");
     line_format(text, program, line);

@@ -12,8 +12,7 @@ static int by_line(const void *left, const void *right) {
 
 static uint32_t sources_of(const History *history, const Event *event) {
     uint32_t hash = 0;
-    Inputs inputs =
-        event->write_count ? value_inputs(history->recording, event->first_write) : (Inputs){0};
+    Inputs inputs = event_inputs(history->recording, event);
     for (uint32_t i = 0; i < inputs.count; i++) {
         const Event *maker = history_maker(history, inputs.items[i]);
         bool is_made = maker && !history->is_constant[inputs.items[i]];
@@ -25,9 +24,9 @@ static uint32_t sources_of(const History *history, const Event *event) {
 // Slots that work on a walker long after it went wrong are at no step.
 static uint32_t step_of(const History *history, uint32_t slot) {
     const Event *event = history_first_run(history, slot);
-    if (!history->diagnosis->marks || !event->write_count)
+    if (!history->diagnosis->marks)
         return 0;
-    Inputs inputs = value_inputs(history->recording, event->first_write);
+    Inputs inputs = event_inputs(history->recording, event);
     uint32_t step = 0;
     for (uint32_t i = 0; i < inputs.count; i++) {
         Mark mark = history->diagnosis->marks[inputs.items[i]];

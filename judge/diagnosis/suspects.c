@@ -206,6 +206,8 @@ static void list_by_evidence(Lister *self, Inquiry *inquiry) {
     }
     if (inquiry_best(inquiry) < MENDS_ALL_INPUTS)
         list_event(self, observe_gap(&self->clue, self->history, self->leads));
+    if (inquiry_best(inquiry) < MENDS_ALL_INPUTS && !self->diagnosis->suspects.count)
+        list_event(self, observe_overrun(&self->clue, self->history, self->leads));
     if (!self->diagnosis->suspects.count && !outweighs_observation(inquiry, self->leads))
         list_event(self, observe(&self->clue, self->history, self->leads));
     list_findings(self, inquiry);

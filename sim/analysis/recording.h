@@ -109,7 +109,12 @@ static inline Inputs value_inputs(const Recording *recording, ValueId value) {
     return inputs;
 }
 
-// The same without the side that a select did not choose.
+// Those of an event's first lane; none if it writes nothing.
+static inline Inputs event_inputs(const Recording *recording, const Event *event) {
+    return event->write_count ? value_inputs(recording, event->first_write) : (Inputs){0};
+}
+
+// A value's inputs without the side that a select did not choose.
 static inline Inputs value_causes(const Recording *recording, ValueId value) {
     Inputs inputs = value_inputs(recording, value);
     if (inputs.count < 3)
