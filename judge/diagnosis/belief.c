@@ -108,8 +108,10 @@ static Belief belief_in_constant(Experiments *experiments, const Repair *repair)
 
 static Belief belief_in_operand(Experiments *experiments, const Repair *repair) {
     const History *history = experiments->history;
+    // Another constant that happens to be the right number is better told as that number.
+    const Event *maker = repair->wanted == NO_VALUE ? NULL : history_maker(history, repair->wanted);
     if (makes_constant(experiments, &history->events[repair->event]) &&
-        !is_in_helper(experiments, repair))
+        !(maker && op_sets_constant(maker->op)) && !is_in_helper(experiments, repair))
         return BELIEF_OWN_CONSTANT;
     // A word that nothing ever writes was more likely missed by its writer.
     Span span = slot_span(&history->program->slots.items[repair->slot], repair->index);
@@ -117,9 +119,8 @@ static Belief belief_in_operand(Experiments *experiments, const Repair *repair) 
         span.length ? recording_holds(history->recording, false, span.address) : NO_VALUE;
     if (last == NO_VALUE || !history_maker(history, last))
         return BELIEF_OPERAND;
-    bool is_unread = repair->wanted != NO_VALUE
-                         ? history->values[repair->wanted].last_read == NEVER
-                         : is_left_unread(history, repair->number);
+    bool is_unread = repair->wanted != NO_VALUE ? history->values[repair->wanted].last_read == NEVER
+                                                : is_left_unread(history, repair->number);
     return is_unread ? BELIEF_UNREAD_OPERAND : BELIEF_OPERAND;
 }
 

@@ -9,7 +9,7 @@
 typedef enum {
     BELIEF_ORDER,
     BELIEF_SWAP,
-    BELIEF_UNREAD_OPERAND, // the slot should read a word that nothing does
+    BELIEF_UNREAD_OPERAND,     // the slot should read a word that nothing does
     BELIEF_SECOND_DESTINATION, // a line that is a copy of the one before may keep its destination
     BELIEF_DESTINATION,
     BELIEF_OVERWRITE,    // an order that is the builder's own, and not its scheduler's
@@ -20,10 +20,10 @@ typedef enum {
     BELIEF_OPERATION,
     BELIEF_OPERAND,
     FIRST_WEAK_BELIEF, // from here on, a likelier repair usually does the same
-    BELIEF_SWAP_OF_RESULT = FIRST_WEAK_BELIEF,   // with an operand
-    BELIEF_DERIVED_CONSTANT, // which some other slot works out
-    BELIEF_MERGE,            // one address for slots that had several
-    BELIEF_UNMARKED_ORDER,   // where the value that is wanted has another reader
+    BELIEF_SWAP_OF_RESULT = FIRST_WEAK_BELIEF, // with an operand
+    BELIEF_DERIVED_CONSTANT,                   // which some other slot works out
+    BELIEF_MERGE,                              // one address for slots that had several
+    BELIEF_UNMARKED_ORDER,                     // where the value that is wanted has another reader
     BELIEF_REMOVAL,
     BELIEF_RESULT_OF_CONSTANTS,
     BELIEF_RESULT_WITH_CONSTANT,

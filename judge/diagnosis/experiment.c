@@ -184,7 +184,8 @@ static Screen *screen_for(Experiments *self, const Lead *lead, bool is_in_order)
 // Only the part of a patch that comes before the screen's horizon is made at first. Many repairs
 // have the same part, and unless it may mend the kernel, the first stands for them all.
 Benefit experiments_try(Experiments *self, Repair *repair, const Lead *lead, bool must_mend) {
-    bool needs_bundles = repair->kind == REPAIR_ORDER && repair_is_same_cycle(self->history, repair);
+    bool needs_bundles =
+        repair->kind == REPAIR_ORDER && repair_is_same_cycle(self->history, repair);
     Screen *screen = screen_for(self, lead, self->prefers_order && !needs_bundles);
     Repair begun = *repair;
     Horizon horizon = {screen->horizon, screen->rerun->positions};

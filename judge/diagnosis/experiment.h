@@ -22,7 +22,7 @@ typedef struct {
     Patch patch;
     uint32_t *before;                  // by walker: its right steps with no repair
     uint32_t *others[OTHER_INPUTS][2]; // start and end images, once they are needed
-    uint64_t *tried; // hashes of patches, each with its lead, by their low bits
+    uint64_t *tried;                   // hashes of patches, each with its lead, by their low bits
 } Experiments;
 
 // The diagnosis must have a reference.

@@ -9,7 +9,7 @@ enum {
     // Each as much work as so many whole runs.
     RUNS_AFTER_SUCCESS = 60,
     RUNS_FOR_NEIGHBOURS = 200,
-    WEAK_FACTOR = 5, // for both, while the best finding is weakly believed
+    WEAK_FACTOR = 5,      // for both, while the best finding is weakly believed
     MIN_RUN_WORK = 20000, // the calls around a run cost more than a short one does
     MAX_FURTHER_WORK = 50000000,
 };
@@ -68,12 +68,14 @@ static bool is_evidence(Inquiry *self, const Finding *finding, const Lead *lead)
     if (repair_has_large_constant(&finding->repair) && lead->steps % STEPS_PER_ROUND == 1 &&
         history_node_of(self->history, finding->repair.number) == NO_NODE)
         return false;
-    return benefit->help >= HELPS_ALL && MAX(benefit->walkers, benefit->words) > MAX_HELPED_BY_CHANCE;
+    return benefit->help >= HELPS_ALL &&
+           MAX(benefit->walkers, benefit->words) > MAX_HELPED_BY_CHANCE;
 }
 
 static Benefit try_repair(Inquiry *self, const Repair *repair, const Lead *lead) {
     Finding finding = {.repair = *repair};
-    finding.benefit = experiments_try(&self->experiments, &finding.repair, lead, inquiry_best(self) == MENDS_ALL_INPUTS);
+    finding.benefit = experiments_try(&self->experiments, &finding.repair, lead,
+                                      inquiry_best(self) == MENDS_ALL_INPUTS);
     if (!is_evidence(self, &finding, lead))
         return finding.benefit;
     finding.belief = belief_in(&self->experiments, &finding.repair);
@@ -156,7 +158,8 @@ void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
             continue;
         // With lines, which of two equal repairs is told matters more.
         if (self->history->has_lines)
-            max_work = experiments_work(&self->experiments) + further_work(self, RUNS_AFTER_SUCCESS);
+            max_work =
+                experiments_work(&self->experiments) + further_work(self, RUNS_AFTER_SUCCESS);
         else
             most = tried[0] + GUESSES_AFTER_SUCCESS;
     }
@@ -167,7 +170,8 @@ static void try_probes(Inquiry *self, Repairs repairs, const Lead *lead, uint64_
     for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++) {
         try_and_spread(self, &repairs.items[i], lead);
         if (inquiry_is_settled(self))
-            max_work = MIN(max_work, experiments_work(&self->experiments) + further_work(self, RUNS_AFTER_SUCCESS));
+            max_work = MIN(max_work, experiments_work(&self->experiments) +
+                                         further_work(self, RUNS_AFTER_SUCCESS));
     }
     ARRAY_FREE(repairs);
 }
@@ -182,7 +186,9 @@ void inquiry_try_neighbours(Inquiry *self, const Lead *lead) {
     Repairs repairs =
         probe_neighbours(&self->experiments.spreader, lead, &self->findings.items[0].repair);
     uint64_t start = experiments_work(&self->experiments);
-    for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) - start < further_work(self, RUNS_FOR_NEIGHBOURS); i++)
+    for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) - start <
+                                                further_work(self, RUNS_FOR_NEIGHBOURS);
+         i++)
         try_and_spread(self, &repairs.items[i], lead);
     ARRAY_FREE(repairs);
 }

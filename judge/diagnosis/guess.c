@@ -9,7 +9,7 @@ enum {
     MAX_PER_OPERAND = 3,     // other words that would do; a flag has hundreds
     LOST_VALUE_REACH = 4096, // how far back a result that went astray is looked for, in values
     MAX_REPLAY_STEPS = 4000000,
-    NEAR_SUSPECTS = 8, // for which some repairs are run without a replay
+    NEAR_SUSPECTS = 8,    // for which some repairs are run without a replay
     FITTED_SUSPECTS = 24, // for which constants are solved for; one can be found for any slot
 };
 
@@ -196,7 +196,7 @@ static void guess_lost_values(Guesser *self, uint32_t input) {
 static uint32_t address_as_load(const Guesser *self, ValueId value) {
     const Event *event = &self->recording->events.items[value_at(self, value)->producer];
     if (event->op == OP_LOAD)
-        return value_at(self, event_reads(self->recording, event)[0])->word;
+        return history_address(self->history, event);
     uint32_t pointer = value_at(self, value)->word;
     if (event->op != OP_CONST || pointer >= self->recording->run.scratch_words)
         return NO_ADDRESS;

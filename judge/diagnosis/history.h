@@ -45,6 +45,11 @@ static inline const Event *history_maker(const History *history, ValueId value) 
     return id == NO_EVENT ? NULL : &history->events[id];
 }
 
+// The first word of memory that a load or a store went to.
+static inline uint32_t history_address(const History *history, const Event *event) {
+    return history->values[event_reads(history->recording, event)[0]].word;
+}
+
 // For a slot that ran.
 static inline const Event *history_first_run(const History *history, uint32_t slot) {
     return &history->events[history->first_run[slot]];

@@ -33,7 +33,7 @@ static ValueId nearest_moved(const History *history, bool is_store, uint32_t fir
         if (is_store ? !op_writes_memory(event->op) : !op_reads_memory(event->op))
             continue;
         for (uint32_t lane = 0; lane < event->write_count; lane++) {
-            uint32_t at = history->values[event_reads(history->recording, event)[0]].word + lane;
+            uint32_t at = history_address(history, event) + lane;
             uint32_t apart = MIN(at - address, address - at);
             if (at >= first && apart < nearest &&
                 history->is_constant[event_reads(history->recording, event)[0]]) {
@@ -69,6 +69,46 @@ EventId observe_other_reader(Text *text, const History *history, ValueId value, 
     return NO_EVENT;
 }
 
+// If the line that loads the inputs loads enough words, its addresses are what is wrong. Returns
+// the first of its loads that fetches a word again, or one that is no input; or NO_EVENT.
+static EventId find_stray_load(const Observer *self, const Event *like) {
+    const History *history = self->history;
+    uint32_t walkers = history->walks.walkers, words = 0;
+    bool *is_loaded = NEW(bool, walkers);
+    EventId stray = NO_EVENT;
+    for (EventId id = 0; id < history->recording->events.count; id++) {
+        const Event *event = &history->events[id];
+        if (!history_are_alike(history, event->slot, like->slot))
+            continue;
+        words += event->write_count;
+        for (uint32_t lane = 0; lane < event->write_count && stray == NO_EVENT; lane++) {
+            uint32_t walker = history_address(history, event) + lane - self->layout.values;
+            if (walker >= walkers || is_loaded[walker])
+                stray = id;
+            else
+                is_loaded[walker] = true;
+        }
+    }
+    memory_free(is_loaded);
+    return words == walkers ? stray : NO_EVENT;
+}
+
+static EventId observe_stray_load(Observer *self, const Event *load) {
+    const History *history = self->history;
+    uint32_t address = history_address(history, load);
+    EventId id = (EventId)(load - history->events),
+            maker = history->values[event_reads(history->recording, load)[0]].producer;
+    if (maker == NO_EVENT)
+        return NO_EVENT;
+    text_printf(self->text, "it gives the address %u to ", address);
+    history_format_slot(self->text, history, id);
+    text_printf(self->text, ", which loads %s; no slot loads word %u, walker %u's input",
+                address - self->layout.values < history->walks.walkers ? "an input a second time"
+                                                                       : "no input there",
+                self->lead->address, self->lead->walker);
+    return maker;
+}
+
 static EventId observe_never_loaded(Observer *self) {
     const History *history = self->history;
     ValueId loaded = nearest_moved(history, false, self->layout.indices, self->lead->address);
@@ -76,6 +116,10 @@ static EventId observe_never_loaded(Observer *self) {
         loaded = nearest_moved(history, false, self->layout.tree, self->lead->address);
     if (loaded == NO_VALUE)
         return NO_EVENT;
+    EventId stray = find_stray_load(self, history_maker(history, loaded));
+    if (stray != NO_EVENT &&
+        (stray = observe_stray_load(self, &history->events[stray])) != NO_EVENT)
+        return stray;
     text_printf(
         self->text, "it loads memory word %u, but no slot loads word %u, walker %u's input",
         (uint32_t)history->values[value_inputs(history->recording, loaded).items[1]].address,
@@ -339,8 +383,7 @@ void observe_departure(Text *text, const History *history, const Lead *lead, Val
     text_add(text, ", and ");
     step_format(text, lead->steps);
     text_add(text, " then never comes to ");
-    word_format(text,
-                walks_word(&history->walks, lead->walker, lead->steps));
+    word_format(text, walks_word(&history->walks, lead->walker, lead->steps));
     uint32_t phase = (lead->steps - 1) % STEPS_PER_ROUND;
     if (!phase)
         return;

@@ -63,32 +63,68 @@ static const ScratchName *array_overrun(const History *history, uint32_t slot, u
     return NULL;
 }
 
-static bool mixes_walkers(const Mark *marks, Inputs inputs, uint32_t input) {
-    uint32_t walker = marks[inputs.items[input]].walker;
-    for (uint32_t i = 0; walker != NO_WALKER && i < inputs.count; i++)
-        if (marks[inputs.items[i]].walker != NO_WALKER && marks[inputs.items[i]].walker != walker)
-            return true;
+// The input that is of another walker than that one, or `inputs.count`.
+static uint32_t foreign_input(const Mark *marks, Inputs inputs, uint32_t walker) {
+    uint32_t at = 0;
+    while (at < inputs.count && (marks[inputs.items[at]].walker == NO_WALKER ||
+                                 marks[inputs.items[at]].walker == walker))
+        at++;
+    return at;
+}
+
+static bool mixes_in_other_walker(const History *history, ValueId value, uint32_t walker) {
+    const Mark *marks = history->diagnosis->marks;
+    Inputs causes = value_causes(history->recording, value);
+    bool has_own = false;
+    for (uint32_t i = 0; i < causes.count; i++)
+        has_own |= marks[causes.items[i]].walker == walker;
+    return has_own && op_is_pure(history_maker(history, value)->op) &&
+           foreign_input(marks, causes, walker) < causes.count;
+}
+
+static bool tell_overrun(Text *text, const History *history, ValueId value) {
+    const Event *event = history_maker(history, value);
+    Inputs inputs = value_inputs(history->recording, value);
+    for (uint32_t at = 0; at < inputs.count; at++) {
+        uint32_t walker = history->diagnosis->marks[inputs.items[at]].walker;
+        const ScratchName *array =
+            array_overrun(history, event->slot, operand_index(event->op, at));
+        if (!array || walker == NO_WALKER)
+            continue;
+        history_format_size(text, history, array);
+        text_add(text, ", so it reads ");
+        history_format_place(text, history, inputs.items[at]);
+        text_printf(text, ", which is walker %u's", walker);
+        return true;
+    }
     return false;
 }
 
-EventId observe_overrun(Text *text, const History *history, const Lead *lead) {
+// Of the first slot since the walker's last right value that the foreign word went through. One
+// that was loaded is mostly a wrong node, which wrong_node.c explains.
+static EventId tell_foreign_word(Text *text, const History *history, const Lead *lead,
+                                 ValueId value) {
     const Mark *marks = history->diagnosis->marks;
-    for (size_t i = 0; marks && i < MIN(lead->suspects.count, NEAREST); i++) {
-        const Event *event = history_maker(history, lead->suspects.items[i]);
-        Inputs inputs = value_inputs(history->recording, lead->suspects.items[i]);
-        for (uint32_t at = 0; op_is_pure(event->op) && at < inputs.count; at++) {
-            const ScratchName *array =
-                mixes_walkers(marks, inputs, at)
-                    ? array_overrun(history, event->slot, operand_index(event->op, at))
-                    : NULL;
-            if (!array)
-                continue;
-            history_format_size(text, history, array);
-            text_add(text, ", so it reads ");
-            history_format_place(text, history, inputs.items[at]);
-            text_printf(text, ", which is walker %u's", marks[inputs.items[at]].walker);
-            return history->values[lead->suspects.items[i]].producer;
-        }
+    Inputs inputs = value_inputs(history->recording, value);
+    ValueId read = inputs.items[foreign_input(marks, inputs, lead->walker)];
+    if (op_reads_memory(history_maker(history, read)->op))
+        return NO_EVENT;
+    if (marks[read].match == MATCH_NONE && read > history->diagnosis->reached[lead->walker])
+        return tell_foreign_word(text, history, lead, read);
+    text_add(text, "it reads ");
+    history_format_place(text, history, read);
+    text_printf(text, " for walker %u, but that holds a word of walker %u", lead->walker,
+                marks[read].walker);
+    return history->values[value].producer;
+}
+
+EventId observe_foreign_word(Text *text, const History *history, const Lead *lead) {
+    for (size_t i = 0; lead->steps && i < MIN(lead->suspects.count, NEAREST); i++) {
+        ValueId value = lead->suspects.items[i];
+        if (mixes_in_other_walker(history, value, lead->walker))
+            return tell_overrun(text, history, value)
+                       ? history->values[value].producer
+                       : tell_foreign_word(text, history, lead, value);
     }
     return NO_EVENT;
 }

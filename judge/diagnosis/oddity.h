@@ -7,8 +7,9 @@
 
 // A vector near the lead that is filled a lane at a time, with a lane left out.
 EventId observe_gap(Text *text, const History *history, const Lead *lead);
-// A line near the lead that steps through an array, past its end, and into another walker's words.
-EventId observe_overrun(Text *text, const History *history, const Lead *lead);
+// A slot near the lead that reads another walker's word, as where one is left over from earlier
+// work, or an array is too short.
+EventId observe_foreign_word(Text *text, const History *history, const Lead *lead);
 // The first slot to write over a constant that a line reads both before and after. The trouble may
 // then show anywhere, and has little to do with any one walker.
 EventId observe_buried_constant(Text *text, const History *history);

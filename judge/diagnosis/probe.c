@@ -98,8 +98,7 @@ static void probe_lines(Prober *self, bool unread_only) {
     for (const SlotTraits *end = start; start < last; start = end) {
         ptrdiff_t unread = 0;
         for (; end < last && end->line == start->line; end++)
-            unread += event_is_unread(history->recording,
-                                      history_first_run(history, end->slot));
+            unread += event_is_unread(history->recording, history_first_run(history, end->slot));
         if (unread_only && 2 * unread <= end - start)
             continue;
         for (const SlotTraits *each = start;
@@ -154,8 +153,10 @@ static void probe_readers(Prober *self, const Event *maker) {
     const History *history = self->history;
     ValueId value = maker->first_write;
     size_t most = self->probed.count + MAX_READERS;
-    for (EventId id = recording_next_reader(history->recording, value, history->values[value].producer);
-         id != NO_EVENT && self->probed.count < most; id = recording_next_reader(history->recording, value, id))
+    for (EventId id =
+             recording_next_reader(history->recording, value, history->values[value].producer);
+         id != NO_EVENT && self->probed.count < most;
+         id = recording_next_reader(history->recording, value, id))
         if (history->events[id].write_count)
             probe_value(self, history->events[id].first_write, false);
 }

@@ -9,8 +9,10 @@ enum {
 
 Walks walks_follow(Shape shape, const uint32_t *start) {
     Layout layout = shape_layout(shape);
-    Walks walks = {
-        .steps = 1 + shape.rounds * STEPS_PER_ROUND, .walkers = shape.batch, .rounds = shape.rounds, .nodes = layout.nodes};
+    Walks walks = {.steps = 1 + shape.rounds * STEPS_PER_ROUND,
+                   .walkers = shape.batch,
+                   .rounds = shape.rounds,
+                   .nodes = layout.nodes};
     uint32_t *word = walks.words = NEW(uint32_t, (size_t)walks.steps * shape.batch);
     uint32_t *child = walks.children = NEW(uint32_t, (size_t)shape.rounds * shape.batch);
     WalkRound rounds[MAX_ROUNDS];

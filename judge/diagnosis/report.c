@@ -113,7 +113,8 @@ static void add_readers(Text *text, const Recording *recording, ValueId value) {
     }
     text_add(text, "and read by\n");
     EventId id = wanted->producer;
-    for (int i = 0; i < MAX_READERS && (id = recording_next_reader(recording, value, id)) != NO_EVENT; i++)
+    for (int i = 0;
+         i < MAX_READERS && (id = recording_next_reader(recording, value, id)) != NO_EVENT; i++)
         add_event_line(text, recording, id);
 }
 

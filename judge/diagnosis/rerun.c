@@ -46,7 +46,8 @@ static const uint32_t *twist_input(Rerun *self, uint32_t at, uint32_t length, ui
             copy[lane] = self->overwritten[at];
         if (is_recorded && patch->lanes >> lane & 1)
             copy[lane] = patch->words[lane];
-        for (uint32_t i = 0; patch->twist == TWIST_NEWER && i < bundle_at_hand(self)->slot_count; i++)
+        for (uint32_t i = 0; patch->twist == TWIST_NEWER && i < bundle_at_hand(self)->slot_count;
+             i++)
             if (at - self->pending[i].at < self->pending[i].length)
                 copy[lane] = self->pending[i].words[at - self->pending[i].at];
     }

@@ -98,7 +98,7 @@ static bool is_witness(const Screen *self, uint32_t walker) {
 
 // Half of all changes to a flag suit any one walker.
 bool screen_helps_peers(const Screen *self, const Repair *repair, const Patch *patch,
-                                const Watch *watch) {
+                        const Watch *watch) {
     const History *history = self->history;
     // One word helps one walker, whichever its wrong operands make it seem to belong to.
     if (self->lead->walker == NO_WALKER ||
@@ -145,19 +145,19 @@ Screening screen_patch(Screen *self, const Repair *repair, const Patch *patch) {
     ARRAY_EACH (const uint32_t, walker, self->witnesses)
         stuck += is_stuck(self, &self->watch, *walker);
     // The deadline leaves time for more than a round.
-    bool goes_on = self->horizon != UINT64_MAX &&
-                   steps_gained(self) >=
-                       MIN(STEPS_PER_ROUND, self->history->walks.steps - self->lead->steps);
+    bool goes_on =
+        self->horizon != UINT64_MAX &&
+        steps_gained(self) >= MIN(STEPS_PER_ROUND, self->history->walks.steps - self->lead->steps);
     if (!stuck)
-        return (Screening){.helps_lead = true, .helps_peers = true,
-                           .may_mend = goes_on || has_come_right(self)};
+        return (Screening){
+            .helps_lead = true, .helps_peers = true, .may_mend = goes_on || has_come_right(self)};
     bool helps_few = self->witnesses.count - stuck <= MAX_HELPED_BY_CHANCE,
          needs_spreading = is_for_one_walker(self->history, repair);
     // Some large number suits any one walker.
     bool helps_peers = !(helps_few && repair_has_large_constant(repair) && !needs_spreading) &&
                        screen_helps_peers(self, repair, patch, &self->watch);
-    bool is_judged = (helps_few && repair->kind != REPAIR_ORDER) ||
-                     (self->has_enough && patch->twist != TWIST_RECORDED &&
-                      (!helps_peers || needs_spreading));
+    bool is_judged =
+        (helps_few && repair->kind != REPAIR_ORDER) ||
+        (self->has_enough && patch->twist != TWIST_RECORDED && (!helps_peers || needs_spreading));
     return (Screening){.helps_lead = true, .helps_peers = helps_peers, .is_judged = is_judged};
 }

@@ -88,7 +88,8 @@ static bool cycle_through_fellows(Spreader *self, const Repair *repair, Patch *p
     for (size_t i = 0; i < patch->edits.count; i++) {
         size_t at = (first + i / each + count - own / each % count) % count;
         patch->edits.items[i].slot.operands[repair->index] =
-            slots[self->distinct.items[at]].operands[repair->fellow_index] + apart + (uint32_t)i % lanes;
+            slots[self->distinct.items[at]].operands[repair->fellow_index] + apart +
+            (uint32_t)i % lanes;
     }
     return true;
 }
@@ -163,8 +164,7 @@ static void give_recorded_lanes(const History *history, const Repair *repair, Pa
     const Value *wanted = &history->values[repair->wanted];
     Span span = slot_span(&history->program->slots.items[repair->slot], repair->index);
     if (wanted->in_memory)
-        span = (Span){history->values[event_reads(history->recording, event)[0]].word,
-                      event->write_count};
+        span = (Span){history_address(history, event), event->write_count};
     patch->twist = TWIST_RECORDED;
     for (uint32_t lane = 0; lane < span.length; lane++) {
         ValueId other = repair->wanted + span.address + lane - wanted->address;

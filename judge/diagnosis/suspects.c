@@ -42,8 +42,8 @@ static uint32_t next_address(const Diagnosis *diagnosis, const Lead *chosen, siz
             is_apart &= diagnosis->wrong.count > 2 * VLEN
                             ? *address - chosen[i].address + VLEN - 1 > 2 * (VLEN - 1)
                             : *address != chosen[i].address;
-        if (is_apart && (best == NO_ADDRESS || trouble_time(diagnosis, *address) <
-                                                   trouble_time(diagnosis, best)))
+        if (is_apart && (best == NO_ADDRESS ||
+                         trouble_time(diagnosis, *address) < trouble_time(diagnosis, best)))
             best = *address;
     }
     return best;
@@ -195,6 +195,20 @@ static bool outweighs_observation(const Inquiry *inquiry, const Lead *lead) {
            (best->benefit.words || (best->benefit.step + 1 - lead->steps) % STEPS_PER_ROUND);
 }
 
+// A finding that is about the same word, or about its writer, says more.
+static void list_foreign_word(Lister *self, const Inquiry *inquiry) {
+    const History *history = self->history;
+    const Repair *best = inquiry->findings.count ? &inquiry->findings.items[0].repair : NULL;
+    if (best && (best->kind == REPAIR_ORDER || best->kind == REPAIR_DESTINATION))
+        return;
+    EventId id = observe_foreign_word(&self->clue, history, self->leads);
+    if (id != NO_EVENT && best && best->kind == REPAIR_OPERAND &&
+        history_are_alike(history, best->slot, history->events[id].slot))
+        text_truncate(&self->clue, 0);
+    else
+        list_event(self, id);
+}
+
 static void list_by_evidence(Lister *self, Inquiry *inquiry) {
     MissedDependency missed;
     bool is_missed = missed_dependency_find(&missed, &inquiry->experiments, self->leads);
@@ -206,8 +220,8 @@ static void list_by_evidence(Lister *self, Inquiry *inquiry) {
     }
     if (inquiry_best(inquiry) < MENDS_ALL_INPUTS)
         list_event(self, observe_gap(&self->clue, self->history, self->leads));
-    if (inquiry_best(inquiry) < MENDS_ALL_INPUTS && !self->diagnosis->suspects.count)
-        list_event(self, observe_overrun(&self->clue, self->history, self->leads));
+    if (inquiry_best(inquiry) < MENDS_THIS_INPUT && !self->diagnosis->suspects.count)
+        list_foreign_word(self, inquiry);
     if (!self->diagnosis->suspects.count && !outweighs_observation(inquiry, self->leads))
         list_event(self, observe(&self->clue, self->history, self->leads));
     list_findings(self, inquiry);

@@ -40,8 +40,7 @@ static void trace_node(NodeCase *self, ValueId value) {
         if (!op_reads_memory(maker->op))
             continue;
         self->loaded = value;
-        self->got = history->values[event_reads(history->recording, maker)[0]].word + value -
-                    maker->first_write - HEADER_WORDS;
+        self->got = history_address(history, maker) + value - maker->first_write - HEADER_WORDS;
         return;
     }
 }
