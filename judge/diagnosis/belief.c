@@ -101,7 +101,8 @@ static Belief belief_in_constant(Experiments *experiments, const Repair *repair)
                : event->op == OP_VBROADCAST      ? BELIEF_BROADCAST
                                                  : BELIEF_OWN_CONSTANT;
     const Event *maker = repair->read == NO_VALUE ? NULL : history_maker(history, repair->read);
-    return maker && !op_sets_constant(maker->op) && !op_reads_memory(maker->op)
+    return maker && (history_is_counter(history, repair->read) ||
+                     (!op_sets_constant(maker->op) && !op_reads_memory(maker->op)))
                ? BELIEF_DERIVED_CONSTANT
                : BELIEF_CONSTANT;
 }
@@ -124,6 +125,16 @@ static Belief belief_in_operand(Experiments *experiments, const Repair *repair) 
     return is_unread ? BELIEF_UNREAD_OPERAND : BELIEF_OPERAND;
 }
 
+static Belief belief_in_swap(const History *history, const Repair *repair) {
+    enum { RIGHT_OPERAND = 2 };
+    Op op = history->events[repair->event].op;
+    if (role_writes(op_table[op].roles[repair->index]))
+        return BELIEF_SWAP_OF_RESULT;
+    return op_scalar_form(op) == OP_LT && !(history->varying[repair->slot] >> RIGHT_OPERAND & 1)
+               ? BELIEF_REVERSED_TEST
+               : BELIEF_SWAP;
+}
+
 Belief belief_in(Experiments *experiments, const Repair *repair) {
     const History *history = experiments->history;
     bool is_spread = experiments->patch.edits.count > 1;
@@ -137,9 +148,7 @@ Belief belief_in(Experiments *experiments, const Repair *repair) {
                : repair_is_overwrite(history, repair) ? BELIEF_OVERWRITE
                                                       : BELIEF_ORDER;
     case REPAIR_SWAP:
-        return role_writes(op_table[history->events[repair->event].op].roles[repair->index])
-                   ? BELIEF_SWAP_OF_RESULT
-                   : BELIEF_SWAP;
+        return belief_in_swap(history, repair);
     case REPAIR_DESTINATION:
         return buries_unread(history, repair->event)   ? BELIEF_SECOND_DESTINATION
                : is_ever_unread(history, repair->slot) ? BELIEF_DESTINATION

@@ -9,6 +9,7 @@
 typedef enum {
     BELIEF_ORDER,
     BELIEF_SWAP,
+    BELIEF_REVERSED_TEST,      // a swap that makes it `constant < variable`, which few people write
     BELIEF_UNREAD_OPERAND,     // the slot should read a word that nothing does
     BELIEF_SECOND_DESTINATION, // a line that is a copy of the one before may keep its destination
     BELIEF_DESTINATION,

@@ -118,14 +118,13 @@ bool history_are_alike(const History *history, uint32_t slot, uint32_t other) {
 }
 
 uint32_t history_asking_line(const History *history, uint32_t slot) {
-    enum { MAX_ASKED = 8 };
     Origin origin = program_origin(history->program, slot);
     uint32_t of_line = 0, of_call = 0;
     ARRAY_EACH (const Origin, other, history->program->origins) {
         of_line += other->line == origin.line;
         of_call += other->line == origin.line && other->caller == origin.caller;
     }
-    return of_call > MAX_ASKED ? 0 : of_call < of_line ? origin.caller : origin.line;
+    return of_call > MAX_LISTED_CONSTANTS ? 0 : of_call < of_line ? origin.caller : origin.line;
 }
 
 uint32_t history_node_of(const History *history, uint32_t word) {

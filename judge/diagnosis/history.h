@@ -55,8 +55,15 @@ static inline const Event *history_first_run(const History *history, uint32_t sl
     return &history->events[history->first_run[slot]];
 }
 
+// In a loop, a word that is written twice may be a counter, and has no one value to be wrong.
+static inline bool history_is_counter(const History *history, ValueId value) {
+    return history->has_jumps &&
+           (history->earlier[value] != NO_VALUE || history->later[value] != NO_VALUE);
+}
+
 // Whether one call of one line made both slots, with one operation; or they are the same.
 bool history_are_alike(const History *history, uint32_t slot, uint32_t other);
+enum { MAX_LISTED_CONSTANTS = 8 }; // by one line; more come from a loop
 // The line that asked for the constant that a slot makes: its own, or the one that called its
 // helper. 0 if that asked for many.
 uint32_t history_asking_line(const History *history, uint32_t slot);

@@ -12,9 +12,13 @@ enum {
 
 static bool is_listed(const Prober *self, const EventList *list, EventId id) {
     const History *history = self->history;
-    ARRAY_EACH (const EventId, other, *list)
-        if (history_are_alike(history, history->events[id].slot, history->events[*other].slot))
+    uint32_t slot = history->events[id].slot;
+    ARRAY_EACH (const EventId, listed, *list) {
+        uint32_t other = history->events[*listed].slot;
+        if (slot == other ||
+            (history_are_alike(history, slot, other) && !slips_is_listed_constant(self, slot)))
             return true;
+    }
     return false;
 }
 
@@ -54,7 +58,8 @@ static void list_makers(Prober *self, EventList *list, const Event *event) {
     }
 }
 
-// The lines that steer, after those that they take their constants from.
+// First the jumps, and then the other lines that steer, after those that they take their constants
+// from.
 static void probe_steering(Prober *self) {
     const History *history = self->history;
     EventList list = {0};
@@ -70,12 +75,13 @@ static void probe_steering(Prober *self) {
             self, repair_of_event(history, list.items[at], REPAIR_REMOVAL, 0, 0));
         list_makers(self, &list, history_first_run(history, first.slot));
     }
+    ARRAY_EACH (const EventId, id, list)
+        if (!history->events[*id].write_count)
+            slips_of_jump(self, *id);
     for (size_t i = 0; i < list.count; i++) {
-        EventId id = list.items[(users + i) % list.count];
-        if (history->events[id].write_count)
-            probe_value(self, history->events[id].first_write, true);
-        else
-            slips_of_jump(self, id);
+        const Event *event = &history->events[list.items[(users + i) % list.count]];
+        if (event->write_count)
+            probe_value(self, event->first_write, true);
     }
     ARRAY_FREE(list);
     end_lines(self);
@@ -186,6 +192,8 @@ Repairs probe_neighbours(Spreader *spreader, const Lead *lead, const Repair *rep
         probe_readers(&self, history_maker(history, versions[i]));
     }
     probe_suspects(&self, NEAREST_LINES);
+    if (history->has_jumps && history->is_constant[event->first_write])
+        probe_steering(&self);
     return finish(&self);
 }
 

@@ -283,13 +283,28 @@ static void run_unpatched(Rerun *self, Watch *all, bool has_jumps) {
     rerun_until(self, UINT64_MAX);
 }
 
+// The slots that a whole walk would run, at the pace that this one kept while it made progress.
+static uint64_t slots_at_own_pace(const History *history) {
+    const Diagnosis *diagnosis = history->diagnosis;
+    uint64_t steps = 0, slots = 0;
+    for (uint32_t walker = 0; walker < history->walks.walkers; walker++) {
+        ValueId reached = diagnosis->reached[walker];
+        if (reached == NO_VALUE)
+            continue;
+        steps += diagnosis->marks[reached].step;
+        slots = MAX(slots, history->values[reached].producer);
+    }
+    return steps ? slots * history->walks.walkers * history->walks.steps / steps : UINT32_MAX;
+}
+
 static uint64_t work_allowed(const History *history, const Program *program) {
     const Workload *workload = history->diagnosis->workload;
     uint64_t plain = workload->is_tree_walk
                          ? (uint64_t)WORK_PER_ROUND * workload->shape.batch * workload->shape.rounds
                          : (uint64_t)WORK_PER_WORD * workload->memory_words;
     return program->slots.count + program->bundles.count +
-           MAX(plain, WORK_SLACK * history->recording->events.count);
+           MIN(MAX(plain, WORK_SLACK * history->recording->events.count),
+               WORK_SLACK * slots_at_own_pace(history));
 }
 
 void rerun_make(Rerun *self, const History *history, const Program *program, Watch *all) {

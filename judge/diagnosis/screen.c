@@ -27,17 +27,29 @@ static uint64_t time_of_trouble(const Screen *self, uint32_t walker) {
     return history_maker(history, first) ? time_of(self, history->values[first].producer) : 0;
 }
 
-static uint64_t find_deadline(const Screen *self) {
+// Where the walker leaves no trail to go by. A repair that makes a loop endless is common, and must
+// not be followed for long.
+static uint64_t deadline_in_loop(const Screen *self) {
     const History *history = self->history;
     const Lead *lead = self->lead;
+    uint64_t setup = history->program->bundles.count, cycles = history->recording->cycles;
+    if (!lead->steps && !self->before[0] && self->before[history->walks.walkers - 1])
+        return UINT64_MAX; // it counts down
+    if (!lead->steps)
+        return setup + (uint64_t)WORK_PER_ROUND * history->walks.rounds * (lead->walker + 1);
+    if (lead->steps == history->walks.steps)
+        return setup + 2 * cycles;
+    uint64_t round = cycles / MAX(lead->steps / STEPS_PER_ROUND, 1);
+    const Event *last = history_maker(history, history->diagnosis->reached[lead->walker]);
+    return setup + 2 * (last->cycle + round);
+}
+
+static uint64_t find_deadline(const Screen *self) {
+    bool has_jumps = self->history->has_jumps;
     // In a loop, a repair may move the event.
-    if (lead->deadline != NO_EVENT)
-        return (1 + history->has_jumps) * time_of(self, lead->deadline);
-    // A loop that has begun with the first walker comes to the next ones soon, or never.
-    if (history->has_jumps && !lead->steps && self->before[0])
-        return history->program->bundles.count +
-               (uint64_t)WORK_PER_ROUND * history->walks.rounds * (lead->walker + 1);
-    return UINT64_MAX;
+    if (self->lead->deadline != NO_EVENT)
+        return (1 + has_jumps) * time_of(self, self->lead->deadline);
+    return has_jumps ? deadline_in_loop(self) : UINT64_MAX;
 }
 
 // Returns when the last of them went wrong.
@@ -146,7 +158,7 @@ Screening screen_patch(Screen *self, const Repair *repair, const Patch *patch) {
         stuck += is_stuck(self, &self->watch, *walker);
     // The deadline leaves time for more than a round.
     bool goes_on =
-        self->horizon != UINT64_MAX &&
+        self->horizon != UINT64_MAX && is_peer(self, self->lead->walker) &&
         steps_gained(self) >= MIN(STEPS_PER_ROUND, self->history->walks.steps - self->lead->steps);
     if (!stuck)
         return (Screening){

@@ -18,6 +18,12 @@ static Scope scope_of(const Prober *self, uint32_t slot) {
     return SAME_OPERATION | (has_line ? SAME_CALLER : SAME_SOURCES | SAME_CONSTANTS);
 }
 
+bool slips_is_listed_constant(const Prober *self, uint32_t slot) {
+    const History *history = self->history;
+    return op_sets_constant(history->program->slots.items[slot].op) &&
+           spreader_others(self->spreader, history->first_run[slot])->count <= MAX_LISTED_CONSTANTS;
+}
+
 static void add(Prober *self, Repair repair, Rule rule, uint32_t number) {
     repair.scope = scope_of(self, repair.slot);
     repair.rule = rule;
@@ -27,6 +33,9 @@ static void add(Prober *self, Repair repair, Rule rule, uint32_t number) {
                      (!is_address || rule == RULE_LANE || repair.wanted != NO_VALUE);
     Repairs *list = is_common ? &self->repairs : &self->rarer;
     ARRAY_PUSH(*list, repair);
+    repair.scope = SAME_SLOT;
+    if (is_common && slips_is_listed_constant(self, repair.slot))
+        ARRAY_PUSH(*list, repair);
 }
 
 static void add_constant(Prober *self, Repair repair, uint32_t word, bool steers) {
@@ -185,12 +194,6 @@ static void add_result(Prober *self, ValueId value) {
     }
 }
 
-// In a loop, a word that is written twice may be a counter, and has no one value to be wrong.
-static bool is_counter(const History *history, ValueId value) {
-    ValueId later = history->later[value];
-    return history->has_jumps && (history->earlier[value] != NO_VALUE || later != NO_VALUE);
-}
-
 static void add_operand(Prober *self, ValueId value, uint32_t index, bool steers) {
     const History *history = self->history;
     Repair repair = repair_of(history, value, REPAIR_CONSTANT, index, 0);
@@ -201,7 +204,7 @@ static void add_operand(Prober *self, ValueId value, uint32_t index, bool steers
     if (role == ROLE_IMMEDIATE)
         add_constant(self, repair, slot->operands[index], steers);
     else if (role_reads(role) && history->is_constant[repair.read] &&
-             !is_counter(history, repair.read))
+             !history_is_counter(history, repair.read))
         add_constant(self, repair, history->values[repair.read].word,
                      steers || !history_maker(history, repair.read) ||
                          op_scalar_form(slot->op) == OP_LT);
@@ -234,6 +237,24 @@ void slips_of_value(Prober *self, ValueId value, bool steers) {
         add_result(self, value);
 }
 
+// It may have the label of another jump, or be meant for the bundle after one.
+static void add_labels(Prober *self, Repair repair) {
+    enum { MAX_LABELS = 16 };
+    const History *history = self->history;
+    const Slot *own = slot_of(self, &repair);
+    uint32_t own_target = 0, target = 0, found = 0;
+    slot_target(own, history->events[repair.event].pc, &own_target);
+    for (uint32_t pc = 0; pc < history->program->bundles.count && found < MAX_LABELS; pc++) {
+        BUNDLE_EACH (slot, history->program, &history->program->bundles.items[pc]) {
+            if (!slot_target(slot, pc, &target))
+                continue;
+            add(self, repair, RULE_SHIFT, own->operands[repair.index] + target - own_target);
+            add(self, repair, RULE_SHIFT, own->operands[repair.index] + pc + 1 - own_target);
+            found++;
+        }
+    }
+}
+
 void slips_of_jump(Prober *self, EventId id) {
     const History *history = self->history;
     const OpInfo *info = &op_table[history->events[id].op];
@@ -244,6 +265,8 @@ void slips_of_jump(Prober *self, EventId id) {
         add(self, repair, RULE_SHIFT, target - slip);
         add(self, repair, RULE_SHIFT, target + slip);
     }
+    if (!role_reads(info->roles[repair.index]))
+        add_labels(self, repair);
     if (!role_reads(info->roles[0]))
         return;
     add_address(self, repair_of_event(history, id, REPAIR_OPERAND, 0, 0), true);

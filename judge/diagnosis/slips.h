@@ -16,6 +16,8 @@ typedef struct {
     SlotList made; // the slots that ran, in the order in which they were made, if that is known
 } Prober;
 
+// Whether the slot makes one of a few constants that a line lists. Each is then a slip of its own.
+bool slips_is_listed_constant(const Prober *self, uint32_t slot);
 // For the line that made a value. One that steers a loop or a pointer has more that it could mean.
 void slips_of_value(Prober *self, ValueId value, bool steers);
 void slips_of_jump(Prober *self, EventId id);
