@@ -21,6 +21,7 @@ typedef struct {
     char *clue;     // what was found out about it, or null
     uint32_t slots; // that the clue is about
     bool mends;     // the run, if it is changed as the clue says
+    Origin origin;  // the slot's; but a constant has the line that asked a helper for it
 } Suspect;
 
 enum { MAX_SUSPECTS = 9 };

@@ -117,14 +117,23 @@ bool history_are_alike(const History *history, uint32_t slot, uint32_t other) {
                              program->slots.items[slot].op == program->slots.items[other].op);
 }
 
-uint32_t history_asking_line(const History *history, uint32_t slot) {
+Origin history_asker(const History *history, uint32_t slot, uint32_t *asked) {
     Origin origin = program_origin(history->program, slot);
-    uint32_t of_line = 0, of_call = 0;
+    uint32_t of_line = *asked = 0;
     ARRAY_EACH (const Origin, other, history->program->origins) {
         of_line += other->line == origin.line;
-        of_call += other->line == origin.line && other->caller == origin.caller;
+        *asked += other->line == origin.line && other->caller == origin.caller;
     }
-    return of_call > MAX_LISTED_CONSTANTS ? 0 : of_call < of_line ? origin.caller : origin.line;
+    if (*asked < of_line && origin.caller) {
+        origin.line = origin.caller;
+        origin.caller = 0;
+    }
+    return origin;
+}
+
+uint32_t history_asking_line(const History *history, uint32_t slot) {
+    uint32_t asked, line = history_asker(history, slot, &asked).line;
+    return asked <= MAX_LISTED_CONSTANTS ? line : 0;
 }
 
 uint32_t history_node_of(const History *history, uint32_t word) {

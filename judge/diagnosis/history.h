@@ -63,9 +63,11 @@ static inline bool history_is_counter(const History *history, ValueId value) {
 
 // Whether one call of one line made both slots, with one operation; or they are the same.
 bool history_are_alike(const History *history, uint32_t slot, uint32_t other);
+// For a slot that a helper made for one of its callers, such as a constant: the same origin with
+// that caller as its line. `asked` is how many slots that line has from there.
+Origin history_asker(const History *history, uint32_t slot, uint32_t *asked);
 enum { MAX_LISTED_CONSTANTS = 8 }; // by one line; more come from a loop
-// The line that asked for the constant that a slot makes: its own, or the one that called its
-// helper. 0 if that asked for many.
+// The line of that origin, or 0 if it asked for more.
 uint32_t history_asking_line(const History *history, uint32_t slot);
 #define NO_NODE UINT32_MAX
 // The node of the tree that holds a word, or NO_NODE.

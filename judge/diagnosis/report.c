@@ -212,7 +212,7 @@ static void add_suspect(Text *text, const Program *program, const Suspect *suspe
     text_printf(text, "  cycle %" PRIu64 ", pc %u, %s slot %u: ", suspect->cycle, suspect->pc,
                 engine_names[slot->engine], slot_position(program, suspect->pc, suspect->slot));
     slot_format(text, program, slot);
-    Origin origin = program_origin(program, suspect->slot);
+    Origin origin = suspect->origin;
     if (is_first) {
         origin_format_block(text, program, origin, "    ");
     } else if (origin_is_known(origin)) {
@@ -255,7 +255,7 @@ static void json_suspect(Json *json, const Program *program, const Suspect *susp
     json_integer(json, "pc", suspect->pc);
     json_string(json, "engine", engine_names[program->slots.items[suspect->slot].engine]);
     json_integer(json, "slot", slot_position(program, suspect->pc, suspect->slot));
-    origin_print_json(json, program, program_origin(program, suspect->slot));
+    origin_print_json(json, program, suspect->origin);
     json_string(json, "clue", suspect->clue);
     json_integer(json, "slots", MAX(suspect->slots, 1));
     json_bool(json, "mends", suspect->mends);

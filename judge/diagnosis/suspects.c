@@ -58,9 +58,13 @@ static bool is_listed(const Lister *self, uint32_t slot) {
 
 // Takes the clue. Another slot of a listed line adds nothing.
 static void list_suspect(Lister *self, Suspect suspect) {
+    const Program *program = self->history->program;
     if (self->diagnosis->suspects.count < MAX_SUSPECTS && !is_listed(self, suspect.slot)) {
         if (self->clue.length)
             suspect.clue = memory_copy(self->clue.chars, self->clue.length + 1, 1);
+        suspect.origin = op_sets_constant(program->slots.items[suspect.slot].op)
+                             ? history_asker(self->history, suspect.slot, &(uint32_t){0})
+                             : program_origin(program, suspect.slot);
         ARRAY_PUSH(self->diagnosis->suspects, suspect);
     }
     text_truncate(&self->clue, 0);
@@ -71,8 +75,8 @@ static void list_tried(Lister *self, EventId id, Benefit benefit) {
     const Event *event = &self->history->events[id];
     bool is_own = id < own->events.count && own->first_cycle == recording->first_cycle;
     list_suspect(self, (Suspect){event->slot, event->pc, recording->first_cycle + event->cycle,
-                                 is_own ? id : NO_EVENT, NULL, benefit.slots,
-                                 benefit.help >= MENDS_THIS_INPUT});
+                                 is_own ? id : NO_EVENT, .slots = benefit.slots,
+                                 .mends = benefit.help >= MENDS_THIS_INPUT});
 }
 
 static void list_event(Lister *self, EventId id) {

@@ -40,21 +40,21 @@ class KernelBuilder:
         x, heap, t, u, node = (self.words(8) for _ in range(5))
         count, more = self.words(1), self.words(1)
         one, two, last = splat(1), splat(2), splat(n_nodes + 1)
-        tree = splat(pick("zero-based", 7, 6))
+        tree = splat(pick("zero-based", 7, 6))  # zero-based
         m0, a0, x1, s1 = splat(4097), splat(0x7ED55D16), splat(0xC761C23C), splat(19)
         m2, a2, a3, s3 = splat(33), splat(0x165667B1), splat(0xD3A2646C), splat(9)
         m4, a4, x5 = splat(9), splat(0xFD7046C5), splat(0xB55A4F09)
-        s5 = splat(pick("wrong-shift", 15, 16))
+        s5 = splat(pick("wrong-shift", 15, 16))  # wrong-shift
         first = 7 + n_nodes + pick("indices-for-values", 0, batch_size)
         at, end = self.word(first), self.word(first + batch_size)
-        limit = self.word(rounds - pick("round-short", 1, 0))
+        limit = self.word(rounds - pick("round-short", 1, 0))  # round-short
 
         group = len(self.instrs)
         do("load", "vload", x, at)  # indices-for-values
         do("valu", "|", heap, one, one)
         do("load", "const", count, 0)
         step = len(self.instrs)
-        do("valu", "+", t, heap, tree)  # zero-based
+        do("valu", "+", t, heap, tree)
         for lane in range(8):
             do("load", "load", node + lane, t + pick("same-lane", 0, lane))  # same-lane
         do("valu", "^", x, x, node)
@@ -67,7 +67,7 @@ class KernelBuilder:
         do("valu", "+", x, x, a3)
         do("valu", pick("add-for-xor", "+", "^"), x, x, t)  # add-for-xor
         do("valu", "multiply_add", x, x, m4, a4)
-        do("valu", ">>", t, x, s5)  # wrong-shift
+        do("valu", ">>", t, x, s5)
         do("valu", "^", x, x, x5)
         do("valu", "^", x, x, t)
         do("valu", "&", u, pick("stale-parity", t, x), one)  # stale-parity
@@ -75,7 +75,7 @@ class KernelBuilder:
         do("valu", "<", u, heap, last)
         do("flow", "vselect", heap, u, heap, one)
         do("flow", "add_imm", count, count, 1)
-        do("alu", "<", more, count, limit)  # round-short
+        do("alu", "<", more, count, limit)
         do("flow", "cond_jump", more, step)
         do("store", "vstore", at, x)
         do("flow", "add_imm", at, at, pick("word-stride", 1, 8))  # word-stride

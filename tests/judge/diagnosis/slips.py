@@ -82,7 +82,7 @@ class KernelBuilder:
         plain_two = self.scalar(2)
         stages = []
         for i, (op1, number, op2, op3, places) in enumerate(HASH):
-            constant = self.spread(f"add{i}", self.scalar(number))
+            constant = self.spread(f"add{i}", self.scalar(number))  # mistyped-constant
             stages.append((op1, op2, op3, constant, self.spread(f"by{i}", self.scalar(places))))
         offsets = [self.scalar(first) for first in range(0, batch_size, 8)]
         idx, val, node, tmp, aux = map(self.alloc, ["idx", "val", "node", "tmp", "aux"])
@@ -107,7 +107,7 @@ class KernelBuilder:
                     add(("load", ("load_offset", node, tmp, lane)))  # missing-lane, gather-order
                 add((engine, ("^", val, val, node)))  # wrong-engine
                 for op1, op2, op3, constant, amount in stages:
-                    add(("valu", (op1, left, val, constant)))  # mistyped-constant, in-place
+                    add(("valu", (op1, left, val, constant)))  # in-place
                     add(("valu", (op3, aux, val, amount)))  # shift-direction, in-place
                     add(("valu", (op2, val, left, aux)))
                 add(("valu", ("%", tmp, val, two)))

@@ -16,7 +16,7 @@ SHAPE = ["--height", 4, "--rounds", 7, "--batch", 64]
 MISTAKES = {
     "swapped-select": (r"root\[odd\]", "swapping .* makes the kernel right"),
     "wrong-bound": ("wrong-bound", "compares with 6 .*; 5.* makes the kernel right"),
-    "wrong-stride": ("wrong-stride", r"address \d+ .*; \d+, and steps of that size .* kernel right"),
+    "wrong-stride": ("wrong-stride", r"address \d+ .*; \d+, and steps of that size .* right on"),
     "wrong-factor": (r"\(factor\)", "multiplies by 4096 .*; 4097.* makes the kernel right"),
     "swapped-store": ("swapped-store", "swapping .* makes the kernel right"),
     "overwrites-early": ("self.emit", "too late, after .* has overwritten it"),
@@ -39,9 +39,9 @@ SLIPS = {
 }
 
 BLUNDERS = {
-    "zero-based": "adds 7 .*; 6 makes the kernel right",
-    "wrong-shift": "shifts by 15 .*; 16 makes the kernel right",
-    "round-short": "compares with 6 .*; 7 makes the kernel right",
+    "zero-based": "broadcasts 7 .*; 6 makes the kernel right",
+    "wrong-shift": "broadcasts 15 .*; 16 makes the kernel right",
+    "round-short": "makes 6; 7 makes the kernel right",
     "factor-last": "swapping .* makes the kernel right",
     "pasted-constant": "reading .* makes the kernel right",
     "add-for-xor": r"valu \^ in place of valu \+",
