@@ -38,6 +38,7 @@ sites: list[Site] = []
 calls: dict[tuple[int, int, int], tuple[SitesByOffset, CodeType, CodeType]] = {}
 latest: tuple[Optional[FrameType], SitesByOffset] = None, {}
 next_sweep = FIRST_SWEEP
+forwarders: set[tuple[str, int]] = set()  # each as its file and first line
 
 
 def sweep() -> None:
@@ -51,25 +52,36 @@ def sweep() -> None:
     next_sweep = max(FIRST_SWEEP, 2 * len(made))
 
 
-def caller_of(frame: FrameType, code: CodeType) -> FrameType:
-    """A comprehension is a frame of its own, but no call of the user's."""
+def calling(frame: FrameType) -> tuple[FrameType, CodeType]:
     caller = frame.f_back or frame
-    is_inner = code.co_name in COMPREHENSIONS and caller is not frame
-    return caller_of(caller, caller.f_code) if is_inner else caller
+    return caller, caller.f_code
 
 
-def sites_of_call(frame: FrameType) -> SitesByOffset:
-    code = frame.f_code
-    caller = caller_of(frame, code)
-    calling = caller.f_code
-    key = identity(code), identity(calling), caller.f_lasti
-    return (calls.get(key) or calls.setdefault(key, ({}, code, calling)))[0]
+def past_forwarders(frame: FrameType, code: CodeType) -> tuple[FrameType, CodeType]:
+    while forwarders and (code.co_filename, code.co_firstlineno) in forwarders and frame.f_back:
+        frame, code = calling(frame)
+    return frame, code
+
+
+def caller_of(frame: FrameType, code: CodeType) -> tuple[FrameType, CodeType]:
+    """A comprehension is a frame of its own, but no call of the user's."""
+    while code.co_name in COMPREHENSIONS and frame.f_back:
+        frame, code = calling(frame)
+    return past_forwarders(*calling(frame))
+
+
+def sites_of_call(frame: FrameType) -> tuple[FrameType, SitesByOffset]:
+    """For the first frame from this one outwards that is no forwarder's."""
+    frame, code = past_forwarders(frame, frame.f_code)
+    caller, outer = caller_of(frame, code)
+    key = identity(code), identity(outer), caller.f_lasti
+    return frame, (calls.get(key) or calls.setdefault(key, ({}, code, outer)))[0]
 
 
 def add_site(frame: FrameType) -> int:
     caller, own = (
         Frame(each.f_code.co_filename, each.f_lineno or 0)
-        for each in (caller_of(frame, frame.f_code), frame)
+        for each in (caller_of(frame, frame.f_code)[0], frame)
     )
     sites.append((caller, own))
     return len(sites) - 1
@@ -82,8 +94,7 @@ def note(value: Any, depth: int = 1) -> Any:
         frame = sys._getframe(depth)
         known, by_offset = latest
         if frame is not known:
-            by_offset = sites_of_call(frame)
-            latest = frame, by_offset
+            latest = frame, by_offset = sites_of_call(frame)
         site = by_offset.get(frame.f_lasti)
         if site is None:
             site = by_offset[frame.f_lasti] = add_site(frame)
@@ -94,7 +105,7 @@ def note(value: Any, depth: int = 1) -> Any:
 
 
 def packed(numbers: Iterable[int]) -> bytes:
-    return array.array("q", list(numbers)).tobytes()
+    return array.array("q", numbers).tobytes()
 
 
 def slot_identities(bundles: list[Any]) -> bytes:
@@ -159,15 +170,24 @@ def call_note(place: ast.AST, *arguments: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(name, list(arguments), []), place)
 
 
-def marked(node: Any) -> Any:
+def is_used_up(node: ast.AST, field: str) -> bool:
+    """Whether what a field gives is only compared, unpacked or gone through, and so is no slot."""
+    return field == "iter" or isinstance(node, (ast.Compare, ast.Starred))
+
+
+def marked(node: Any, may_be_kept: bool = True) -> Any:
     """Adds the calls within a node, and returns it or the call around it."""
     if not isinstance(node, ast.AST) or isinstance(node, (ast.Constant, ast.Name)):
         return node
-    is_wanted = may_be_slot(node)
+    is_wanted = may_be_kept and may_be_slot(node)
     for field, child in ast.iter_fields(node):
         # Annotations may be kept as text, and a subscript may hold what no argument can.
-        if field not in ("annotation", "returns", "slice", "comparators"):
-            setattr(node, field, [*map(marked, child)] if type(child) is list else marked(child))
+        if field in ("annotation", "returns", "slice", "comparators"):
+            continue
+        if type(child) is list:
+            setattr(node, field, [*map(marked, child)])
+        else:
+            setattr(node, field, marked(child, not is_used_up(node, field)))
     if isinstance(node, ast.FunctionDef):
         blame_caller(node)
     if isinstance(node, ast.FunctionDef) and node.args.vararg:
@@ -184,9 +204,38 @@ def marked(node: Any) -> Any:
     return call_note(node, node) if is_wanted and isinstance(node, ast.expr) else node
 
 
+def parameters_of(function: ast.FunctionDef) -> list[str]:
+    return [each.arg for each in (*function.args.args, function.args.vararg) if each]
+
+
+def is_passed_on(function: ast.FunctionDef, names: list[str]) -> bool:
+    """Whether the names are among its parameters, in their order."""
+    return names == [name for name in parameters_of(function) if name in names]
+
+
+def names_passed(node: ast.AST) -> list[str]:
+    """An argument that takes any working out has a name that no parameter has."""
+    if isinstance(node, (ast.Call, ast.List, ast.Tuple)):
+        parts = node.args if isinstance(node, ast.Call) else node.elts
+        return [name for part in parts for name in names_passed(part)]
+    if isinstance(node, ast.Starred):
+        return names_passed(node.value)
+    is_none = isinstance(node, ast.Constant) and node.value is None
+    return [] if is_none or is_text(node) else [getattr(node, "id", "")]
+
+
+def is_forwarder(function: ast.FunctionDef) -> bool:
+    """A function that only hands its parameters to another says nothing itself."""
+    if function.decorator_list:
+        return False
+    body = function.body[1:] if ast.get_docstring(function) else function.body
+    call = body[0].value if len(body) == 1 and isinstance(body[0], (ast.Return, ast.Expr)) else None
+    names = names_passed(call) if isinstance(call, ast.Call) and not call.keywords else []
+    return bool(names) and is_passed_on(function, names)
+
+
 def blame_caller(function: ast.FunctionDef) -> None:
-    """A helper whose one slot is just its parameters, in their order, says nothing itself."""
-    parameters = [each.arg for each in (*function.args.args, function.args.vararg) if each]
+    """Nor does a helper whose one slot is just its parameters."""
     nodes = list(ast.walk(function))
     slots = [
         (call, call.args[0].elts)
@@ -198,7 +247,7 @@ def blame_caller(function: ast.FunctionDef) -> None:
         return
     call, parts = slots[0]
     names = [getattr(getattr(part, "value", part), "id", "") for part in parts if not is_text(part)]
-    if names == [name for name in parameters if name in names]:
+    if is_passed_on(function, names):
         call.args[1:] = [ast.copy_location(ast.Constant(2), call)]
 
 
@@ -215,10 +264,19 @@ def note_arguments(function: ast.FunctionDef, name: str) -> None:
     function.body.insert(has_docstring, ast.copy_location(ast.Expr(call), first))
 
 
+def functions(node: ast.AST) -> Iterable[ast.FunctionDef]:
+    for statement in getattr(node, "body", ()):
+        if isinstance(statement, ast.FunctionDef):
+            yield statement
+        yield from functions(statement)
+
+
 def compile_marked(source: bytes, path: str) -> Any:
     if len(source) <= _lines.MAX_SOURCE_BYTES:
         try:
-            return compile(marked(ast.parse(source, path)), path, "exec", dont_inherit=True)
+            tree = ast.parse(source, path)
+            forwarders.update((path, each.lineno) for each in functions(tree) if is_forwarder(each))
+            return compile(marked(tree), path, "exec", dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError):
             pass  # Python says it better below, or copes where we cannot.
     return compile(source, path, "exec", dont_inherit=True)

@@ -101,8 +101,11 @@ static Belief belief_in_constant(Experiments *experiments, const Repair *repair)
                : event->op == OP_VBROADCAST      ? BELIEF_BROADCAST
                                                  : BELIEF_OWN_CONSTANT;
     const Event *maker = repair->read == NO_VALUE ? NULL : history_maker(history, repair->read);
-    return maker && (history_is_counter(history, repair->read) ||
-                     (!op_sets_constant(maker->op) && !op_reads_memory(maker->op)))
+    bool is_running_sum = repair->read != NO_VALUE && event->write_count &&
+                          history->later[repair->read] - event->first_write < event->write_count;
+    return is_running_sum ||
+                   (maker && (history_is_counter(history, repair->read) ||
+                              (!op_sets_constant(maker->op) && !op_reads_memory(maker->op))))
                ? BELIEF_DERIVED_CONSTANT
                : BELIEF_CONSTANT;
 }

@@ -57,12 +57,13 @@ static bool is_listed(const Lister *self, uint32_t slot) {
 }
 
 // Takes the clue. Another slot of a listed line adds nothing.
-static void list_suspect(Lister *self, Suspect suspect) {
+static void list_suspect(Lister *self, Suspect suspect, bool is_order) {
     const Program *program = self->history->program;
     if (self->diagnosis->suspects.count < MAX_SUSPECTS && !is_listed(self, suspect.slot)) {
         if (self->clue.length)
             suspect.clue = memory_copy(self->clue.chars, self->clue.length + 1, 1);
-        suspect.origin = op_sets_constant(program->slots.items[suspect.slot].op)
+        // An order may be the helper's own doing.
+        suspect.origin = op_sets_constant(program->slots.items[suspect.slot].op) && !is_order
                              ? history_asker(self->history, suspect.slot, &(uint32_t){0})
                              : program_origin(program, suspect.slot);
         ARRAY_PUSH(self->diagnosis->suspects, suspect);
@@ -70,18 +71,20 @@ static void list_suspect(Lister *self, Suspect suspect) {
     text_truncate(&self->clue, 0);
 }
 
-static void list_tried(Lister *self, EventId id, Benefit benefit) {
+static void list_tried(Lister *self, EventId id, Benefit benefit, bool is_order) {
     const Recording *recording = self->history->recording, *own = &self->diagnosis->recording;
     const Event *event = &self->history->events[id];
     bool is_own = id < own->events.count && own->first_cycle == recording->first_cycle;
-    list_suspect(self, (Suspect){event->slot, event->pc, recording->first_cycle + event->cycle,
-                                 is_own ? id : NO_EVENT, .slots = benefit.slots,
-                                 .mends = benefit.help >= MENDS_THIS_INPUT});
+    list_suspect(self,
+                 (Suspect){event->slot, event->pc, recording->first_cycle + event->cycle,
+                           is_own ? id : NO_EVENT, .slots = benefit.slots,
+                           .mends = benefit.help >= MENDS_THIS_INPUT},
+                 is_order);
 }
 
 static void list_event(Lister *self, EventId id) {
     if (id != NO_EVENT)
-        list_tried(self, id, (Benefit){0});
+        list_tried(self, id, (Benefit){0}, false);
 }
 
 // An operand that holds the wrong word may have been computed wrongly.
@@ -111,7 +114,7 @@ static void list_findings(Lister *self, const Inquiry *inquiry) {
         EventId partner = repair->kind == REPAIR_ORDER ? repair_partner(history, repair) : NO_EVENT;
         bool blames_partner = partner != NO_EVENT && repair_is_overwrite(history, repair);
         list_tried(self, blames_partner ? partner : repair->event,
-                   self->clue.length ? finding->benefit : (Benefit){0});
+                   self->clue.length ? finding->benefit : (Benefit){0}, partner != NO_EVENT);
         list_event(self, blames_partner ? repair->event : partner);
     }
     if (best && best->repair.kind == REPAIR_CONSTANT)
@@ -153,7 +156,7 @@ static bool add_lead(Lister *self) {
 static void list_missed_dependency(Lister *self, MissedDependency missed) {
     missed_dependency_format(&self->clue, self->history, &missed);
     missed.benefit.slots = missed.reads;
-    list_tried(self, missed.order.event, missed.benefit);
+    list_tried(self, missed.order.event, missed.benefit, true);
     list_event(self, repair_partner(self->history, &missed.order));
 }
 
@@ -246,8 +249,8 @@ static void list_fault(Lister *self) {
                               ? fault->message
                               : "the result is right if this slot is let pass, so it is not needed "
                                 "here, or its address should be wrapped first");
-    list_suspect(self,
-                 (Suspect){(uint32_t)fault->slot, fault->pc, fault->cycle, .event = NO_EVENT});
+    list_suspect(self, (Suspect){(uint32_t)fault->slot, fault->pc, fault->cycle, .event = NO_EVENT},
+                 false);
 }
 
 void suspects_find(Diagnosis *diagnosis, const Diagnosis *evidence) {

@@ -63,8 +63,8 @@ static bool is_fresh(const NodeCase *self, ValueId value) {
     return is_made_from_hash(self, value, MAX_STEPS_BACK / 2);
 }
 
-// The slot that settled an address: adding the tree's base, and passing through memory or a
-// select, only hand it on.
+// The slot that settled an address. Adding the tree's base, and passing through memory, only hand
+// it on. So does a slot that is given a large word, unless that is the walker's value.
 static ValueId settled_by(const NodeCase *self, ValueId value) {
     const History *history = self->history;
     for (unsigned i = 0; i < MAX_STEPS_BACK; i++) {
@@ -76,7 +76,10 @@ static ValueId settled_by(const NodeCase *self, ValueId value) {
             bool is_moved = (op_reads_memory(maker->op) || op_writes_memory(maker->op)) && at;
             bool is_index = op_scalar_form(maker->op) == OP_ADD && word == self->got &&
                             history->values[value].word == word + HEADER_WORDS;
-            from = is_moved || is_index ? causes.items[at] : from;
+            bool is_spoilt = word_is_large(word) && word_is_large(-word) && op_is_pure(maker->op) &&
+                             !history->is_constant[causes.items[at]] &&
+                             history->diagnosis->marks[causes.items[at]].match == MATCH_NONE;
+            from = is_moved || is_index || is_spoilt ? causes.items[at] : from;
         }
         if (from == NO_VALUE || !history_maker(history, from))
             break;

@@ -123,6 +123,17 @@ class Python(CliTest):
         fault = self.vliw_json("score", self.write("k.py", source), status=1)["fault"]
         self.assertEqual(fault["line"], 5)
 
+    def test_functions_that_only_pass_their_parameters_on_are_skipped(self):
+        top = "\n".join([
+            "def emit(engine, *slot): return {engine: [slot]}",
+            "def load(op, at, number): return emit('load', op, at, number)",
+            "def const(at, number): return load('const', at, number)",
+            "def backwards(number, at): return const(at, number)",
+        ])
+        for call, line in ("const(9999, 0)", 7), ("backwards(0, 9999)", 4):
+            source = self.write("k.py", builder(f"self.instrs = [{call}]", top=top))
+            self.assertEqual(self.vliw_json("score", source, status=1)["fault"]["line"], line)
+
     def test_time_limit_shows_where_it_was(self):
         errors = self.failure(builder("time.sleep(60)", top="import time"), "--timeout", 1)
         self.assertIn("line 4 in build_kernel", errors)
