@@ -15,7 +15,7 @@ typedef struct {
     Rerun rerun;
     // A scheduler would place a changed slot afresh. So where the builder's own order goes wrong in
     // just the same way, changes are tried in that.
-    Sequence sequence;
+    SlotSequence sequence;
     Rerun in_order; // all zeros if that order is not known
     bool prefers_order;
     Screen screens[2]; // for the latest lead: as scheduled, and in order

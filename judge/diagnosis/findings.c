@@ -24,7 +24,7 @@ void inquiry_free(Inquiry *self) {
     ARRAY_FREE(self->findings);
 }
 
-static bool is_better(const Inquiry *self, const Finding *a, const Finding *b) {
+static bool is_better(const Inquiry *self, const RepairFinding *a, const RepairFinding *b) {
     if (a->benefit.help != b->benefit.help)
         return a->benefit.help > b->benefit.help;
     if (a->benefit.help < MENDS_THIS_INPUT && a->benefit.gain != b->benefit.gain)
@@ -39,7 +39,8 @@ static bool is_better(const Inquiry *self, const Finding *a, const Finding *b) {
 }
 
 // An order that helps a walker or two may do so by chance: any flag is right half the time.
-static bool is_believed_order(const History *history, const Finding *finding, const Lead *lead) {
+static bool is_believed_order(const History *history, const RepairFinding *finding,
+                              const Lead *lead) {
     enum { NEAR_SUSPECTS = 16, MAX_FLAG = 1 };
     const Repair *repair = &finding->repair;
     const Benefit *benefit = &finding->benefit;
@@ -58,7 +59,7 @@ static bool is_believed_order(const History *history, const Finding *finding, co
     return benefit->help == HELPS_ALL && benefit->slots > 1 && benefit->is_wide;
 }
 
-static bool is_evidence(Inquiry *self, const Finding *finding, const Lead *lead) {
+static bool is_evidence(Inquiry *self, const RepairFinding *finding, const Lead *lead) {
     const Benefit *benefit = &finding->benefit;
     if (benefit->help == HELPS_NOT || benefit->help == MENDS_ALL_INPUTS)
         return benefit->help;
@@ -73,14 +74,14 @@ static bool is_evidence(Inquiry *self, const Finding *finding, const Lead *lead)
 }
 
 static Benefit try_repair(Inquiry *self, const Repair *repair, const Lead *lead) {
-    Finding finding = {.repair = *repair};
+    RepairFinding finding = {.repair = *repair};
     finding.benefit = experiments_try(&self->experiments, &finding.repair, lead,
                                       inquiry_best(self) == MENDS_ALL_INPUTS);
     if (!is_evidence(self, &finding, lead))
         return finding.benefit;
     finding.belief = belief_in(&self->experiments, &finding.repair);
     ARRAY_PUSH(self->findings, finding);
-    Finding *findings = self->findings.items;
+    RepairFinding *findings = self->findings.items;
     size_t at = self->findings.count - 1;
     for (; at && is_better(self, &finding, &findings[at - 1]); at--)
         findings[at] = findings[at - 1];
@@ -138,24 +139,24 @@ static void try_and_spread(Inquiry *self, const Repair *repair, const Lead *lead
 static bool is_outdone(const Inquiry *self, const Repair *repair) {
     if (inquiry_best(self) != MENDS_ALL_INPUTS)
         return false;
-    const Finding *best = self->findings.items;
+    const RepairFinding *best = self->findings.items;
     return repair->kind == REPAIR_ORDER ||
            (repair->slot == best->repair.slot && best->belief != BELIEF_PART_OF_LINE);
 }
 
-void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
-    Repairs repairs = guess_repairs(self->history, lead);
+static void try_guesses(Inquiry *self, Repairs repairs, const Lead *lead, uint64_t max_work) {
     // Orders and other repairs each have their share, so that neither crowds the other out.
     uint32_t tried[2] = {0}, most = MAX_GUESSES;
+    bool is_winding_up = false;
     for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++) {
         const Repair *repair = &repairs.items[i];
         uint32_t *own = &tried[repair->kind == REPAIR_ORDER];
         if (is_outdone(self, repair) || ++*own > most)
             continue;
-        bool was_settled = inquiry_is_settled(self);
         try_and_spread(self, repair, lead);
-        if (was_settled || !inquiry_is_settled(self))
+        if (is_winding_up || !inquiry_is_settled(self))
             continue;
+        is_winding_up = true;
         // With lines, which of two equal repairs is told matters more.
         if (self->history->has_lines)
             max_work =
@@ -166,7 +167,17 @@ void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
     ARRAY_FREE(repairs);
 }
 
-static void try_probes(Inquiry *self, Repairs repairs, const Lead *lead, uint64_t max_work) {
+void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
+    enum { QUICK_SHARE = 4 }; // one part in so many
+    uint64_t done = MIN(experiments_work(&self->experiments), max_work);
+    try_guesses(self, guess_repairs(self->history, lead, GUESS_QUICKLY), lead,
+                done + (max_work - done) / QUICK_SHARE);
+    if (!inquiry_is_settled(self) || self->findings.items[0].belief >= FIRST_WEAK_BELIEF)
+        try_guesses(self, guess_repairs(self->history, lead, GUESS_THOROUGHLY), lead, max_work);
+}
+
+void inquiry_try_probes(Inquiry *self, const Lead *lead, uint64_t max_work) {
+    Repairs repairs = probe_repairs(&self->experiments.spreader, lead);
     for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++) {
         try_and_spread(self, &repairs.items[i], lead);
         if (inquiry_is_settled(self))
@@ -174,10 +185,6 @@ static void try_probes(Inquiry *self, Repairs repairs, const Lead *lead, uint64_
                                          further_work(self, RUNS_AFTER_SUCCESS));
     }
     ARRAY_FREE(repairs);
-}
-
-void inquiry_try_probes(Inquiry *self, const Lead *lead, uint64_t max_work) {
-    try_probes(self, probe_repairs(&self->experiments.spreader, lead), lead, max_work);
 }
 
 void inquiry_try_neighbours(Inquiry *self, const Lead *lead) {

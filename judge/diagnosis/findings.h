@@ -8,12 +8,12 @@ typedef struct {
     Repair repair;
     Benefit benefit;
     Belief belief;
-} Finding;
+} RepairFinding;
 
 typedef struct {
     const History *history;
     Experiments experiments;
-    ARRAY(Finding) findings; // the best first
+    ARRAY(RepairFinding) findings; // the best first
 } Inquiry;
 
 void inquiry_start(Inquiry *self, const History *history);

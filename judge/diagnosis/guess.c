@@ -9,7 +9,8 @@ enum {
     MAX_PER_OPERAND = 3,     // other words that would do; a flag has hundreds
     LOST_VALUE_REACH = 4096, // how far back a result that went astray is looked for, in values
     MAX_REPLAY_STEPS = 4000000,
-    NEAR_SUSPECTS = 8,    // for which some repairs are run without a replay
+    NEAR_SUSPECTS = 8, // for which some repairs are run without a replay
+    QUICK_SUSPECTS = 12,
     FITTED_SUSPECTS = 24, // for which constants are solved for; one can be found for any slot
 };
 
@@ -98,17 +99,45 @@ static void guess_operations(Guesser *self) {
     }
 }
 
+// In a vector of one constant, any lane would do for this one, but only one for all.
+static bool is_other_lane(const Guesser *self, uint32_t input, ValueId other) {
+    const Event *maker = history_maker(self->history, other);
+    return maker && maker->op == OP_VBROADCAST &&
+           op_table[self->event->op].roles[operand_index(self->event->op, input)] == ROLE_VREAD &&
+           other - maker->first_write != self->value - self->event->first_write;
+}
+
+static void keep_operand(Guesser *self, uint32_t input, ValueId other, Doubt doubt) {
+    uint32_t index = operand_index(self->event->op, input);
+    Repair repair = repair_of(self->history, self->value, REPAIR_OPERAND, index, 0);
+    repair.number = slot_of(self, &repair)->operands[index] + value_at(self, other)->address -
+                    value_at(self, self->inputs.items[input])->address;
+    guess_keep(self, repair_wanting(self->history, repair, other), doubt);
+}
+
+// The number may be there already, in a constant that nothing reads.
+static void guess_unread_constant(Guesser *self, uint32_t input, uint32_t word) {
+    for (uint32_t address = 0; address < self->recording->run.scratch_words; address++) {
+        ValueId other = self->scratch[address];
+        if (other != NO_VALUE && value_at(self, other)->word == word &&
+            value_at(self, other)->last_read == NEVER && !is_other_lane(self, input, other)) {
+            keep_operand(self, input, other, LIKELY);
+            return;
+        }
+    }
+}
+
 static void try_constant(Guesser *self, uint32_t input, uint32_t word, Doubt doubt,
                          uint32_t *found) {
-    bool is_promising =
-        *found < MAX_PER_OPERAND || doubt == FITTED ? try_input(self, input, word) : false;
-    if (!is_promising)
+    if ((*found >= MAX_PER_OPERAND && doubt != FITTED) || !try_input(self, input, word))
         return;
     ++*found;
-    keep_if(self, is_promising,
-            repair_of(self->history, self->value, REPAIR_CONSTANT,
-                      operand_index(self->event->op, input), word),
-            doubt);
+    guess_keep(self,
+               repair_of(self->history, self->value, REPAIR_CONSTANT,
+                         operand_index(self->event->op, input), word),
+               doubt);
+    if (input < self->inputs.count && doubt != FITTED)
+        guess_unread_constant(self, input, word);
 }
 
 // The constants that would bring one of the next few dependents to a goal.
@@ -188,6 +217,9 @@ static void guess_lost_values(Guesser *self, uint32_t input) {
             continue;
         bool is_promising = try_input(self, input, value->word);
         guess_destination(self, input, id, is_promising);
+        if (is_promising && !in_memory && self->scratch[value->address] == id &&
+            !is_other_lane(self, input, id))
+            keep_operand(self, input, id, LIKELY);
         found += is_promising;
     }
 }
@@ -242,34 +274,23 @@ static Doubt doubt_of_operand(const Guesser *self, ValueId read, ValueId other) 
 }
 
 static void guess_operands(Guesser *self, uint32_t input) {
-    ValueId read = self->inputs.items[input];
-    uint32_t found[FITTED] = {0}, index = operand_index(self->event->op, input);
+    uint32_t found[FITTED] = {0};
     for (uint32_t address = 0; address < self->recording->run.scratch_words; address++) {
         ValueId other = self->scratch[address];
         if (other == NO_VALUE)
             continue;
-        Doubt doubt = doubt_of_operand(self, read, other);
-        // In a vector of one constant, any lane would do for this one, but only one for all.
-        uint32_t lane = self->value - self->event->first_write;
-        EventId maker = value_at(self, other)->producer;
-        if (found[doubt] == MAX_PER_OPERAND ||
-            (maker != NO_EVENT && self->recording->events.items[maker].op == OP_VBROADCAST &&
-             op_table[self->event->op].roles[index] == ROLE_VREAD &&
-             other - self->recording->events.items[maker].first_write != lane))
-            continue;
-        bool is_promising = try_input(self, input, value_at(self, other)->word);
-        if (!is_promising)
+        Doubt doubt = doubt_of_operand(self, self->inputs.items[input], other);
+        if (found[doubt] == MAX_PER_OPERAND || is_other_lane(self, input, other) ||
+            !try_input(self, input, value_at(self, other)->word))
             continue;
         found[doubt]++;
-        Repair repair = repair_of(self->history, self->value, REPAIR_OPERAND, index, 0);
-        repair.number =
-            slot_of(self, &repair)->operands[index] + address - value_at(self, read)->address;
-        guess_keep(self, repair_wanting(self->history, repair, other), doubt);
+        keep_operand(self, input, other, doubt);
         guess_destination(self, input, other, true);
     }
 }
 
-void guess_wind_scratch(Guesser *self, uint32_t cycle) {
+// Brings `scratch` to the start of a cycle, forward or back.
+static void wind_scratch(Guesser *self, uint32_t cycle) {
     const Recording *recording = self->recording;
     EventId first = recording_first_event(recording, cycle);
     ValueId until = first < recording->events.count ? recording->events.items[first].first_write
@@ -283,44 +304,49 @@ void guess_wind_scratch(Guesser *self, uint32_t cycle) {
                 self->history->earlier[self->scratch_until];
 }
 
-static void guess_for_suspect(Guesser *self, size_t rank, bool scans) {
-    ValueId value = self->lead->suspects.items[rank];
-    bool is_near = rank < NEAR_SUSPECTS;
+static void turn_to_suspect(Guesser *self, size_t rank) {
     self->rank = rank;
-    self->value = value;
-    self->event = &self->recording->events.items[value_at(self, value)->producer];
-    self->inputs = value_inputs(self->recording, value);
-    guess_wind_scratch(self, self->event->cycle);
-    replay_start(&self->replay, value, self->operands);
+    self->value = self->lead->suspects.items[rank];
+    self->event = history_maker(self->history, self->value);
+    self->inputs = value_inputs(self->recording, self->value);
+    wind_scratch(self, self->event->cycle);
+    replay_start(&self->replay, self->value, self->operands);
+}
+
+static void guess_for_suspect(Guesser *self, size_t rank) {
+    turn_to_suspect(self, rank);
     for (uint32_t input = 0; input < self->inputs.count; input++) {
         ValueId read = self->inputs.items[input];
-        bool in_scratch = !value_at(self, read)->in_memory;
-        if (scans) {
-            guess_lost_values(self, input);
-            if (in_scratch)
-                guess_operands(self, input);
-            continue;
-        }
         guess_order(self, input, false);
         guess_order(self, input, true);
-        if (in_scratch)
-            guess_loads(self, input);
-        if (in_scratch && self->history->is_constant[read])
+        if (rank < QUICK_SUSPECTS)
+            guess_lost_values(self, input);
+        if (value_at(self, read)->in_memory)
+            continue;
+        guess_loads(self, input);
+        if (self->history->is_constant[read])
             guess_constants(self, input);
-        if (in_scratch && is_near) {
-            if (self->event->write_count > 1)
-                hunch_widening(self, false, value_at(self, read)->address, read);
+        if (rank < NEAR_SUSPECTS && self->event->write_count > 1)
+            hunch_widening(self, false, value_at(self, read)->address, read);
+        if (rank < NEAR_SUSPECTS)
             guess_misplaced_front(self, input);
-        }
     }
-    if (scans)
-        return;
     if (self->event->op == OP_CONST || self->event->op == OP_ADD_IMM)
         guess_constants(self, self->inputs.count);
     if (op_writes_memory(self->event->op))
         hunch_other_pointers(self);
     guess_swaps(self);
     guess_operations(self);
+}
+
+static void search_for_suspect(Guesser *self, size_t rank) {
+    turn_to_suspect(self, rank);
+    for (uint32_t input = 0; input < self->inputs.count; input++) {
+        if (rank >= QUICK_SUSPECTS)
+            guess_lost_values(self, input);
+        if (!value_at(self, self->inputs.items[input])->in_memory)
+            guess_operands(self, input);
+    }
 }
 
 static int by_belief(const void *left, const void *right) {
@@ -332,15 +358,18 @@ static int by_belief(const void *left, const void *right) {
     return a->number < b->number ? -1 : 1;
 }
 
-Repairs guess_repairs(const History *history, const Lead *lead) {
+Repairs guess_repairs(const History *history, const Lead *lead, GuessDepth depth) {
     const Run *run = &history->recording->run;
     Guesser self = {history, history->recording, lead, replay_make(history, lead),
                     .scratch = NEW(ValueId, run->scratch_words)};
     memset(self.scratch, 0xFF, run->scratch_words * sizeof *self.scratch);
-    // Scanning all of scratch is dear, so it comes second.
-    for (unsigned scans = 0; scans < 2; scans++)
-        for (size_t i = 0; i < lead->suspects.count && self.replay.steps < MAX_REPLAY_STEPS; i++)
-            guess_for_suspect(&self, i, scans);
+    size_t count = MIN(lead->suspects.count, depth == GUESS_QUICKLY ? QUICK_SUSPECTS : SIZE_MAX);
+    for (size_t i = 0; i < count && self.replay.steps < MAX_REPLAY_STEPS; i++)
+        guess_for_suspect(&self, i);
+    // Searching all of scratch is dear, so it comes second.
+    for (size_t i = 0;
+         depth == GUESS_THOROUGHLY && i < count && self.replay.steps < MAX_REPLAY_STEPS; i++)
+        search_for_suspect(&self, i);
     hunch_widening(&self, true, lead->address, lead->end);
 
     Repairs repairs = {0};

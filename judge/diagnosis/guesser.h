@@ -40,8 +40,6 @@ static inline const Slot *slot_of(const Guesser *self, const Repair *repair) {
 }
 
 void guess_keep(Guesser *self, Repair repair, uint32_t doubt);
-// Brings `scratch` to the start of a cycle, forward or back.
-void guess_wind_scratch(Guesser *self, uint32_t cycle);
 
 // A slot that wrote over something may have missed its own word by a little, or be too wide.
 void hunch_near_destinations(Guesser *self, ValueId written);

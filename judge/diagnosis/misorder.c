@@ -1,7 +1,7 @@
 #include "judge/diagnosis/misorder.h"
 
 // For each event of one recording, the same run of the same slot in another, or NO_EVENT.
-static EventId *match_events(const Sequence *sequence, const Recording *ordered,
+static EventId *match_events(const SlotSequence *sequence, const Recording *ordered,
                              const Recording *scheduled) {
     EventId *first = NEW(EventId, scheduled->program->slots.count),
             *next = NEW(EventId, scheduled->events.count),
@@ -28,10 +28,10 @@ typedef struct {
     const bool *is_member; // by value, of the lead
     MissedDependency *missed;
     bool is_found, is_on_the_way;
-} Comparison;
+} OrderComparison;
 
 // The scheduled run's counterpart of a value that was meant to be read where `read` was.
-static ValueId value_meant(const Comparison *self, ValueId meant, ValueId read) {
+static ValueId value_meant(const OrderComparison *self, ValueId meant, ValueId read) {
     const History *history = self->history;
     const Value *value = &self->ordered->values.items[meant];
     if (value->producer == NO_EVENT) {
@@ -48,7 +48,7 @@ static ValueId value_meant(const Comparison *self, ValueId meant, ValueId read) 
 }
 
 // Whether the slot reads from another than it should.
-static bool compare_lane(Comparison *self, ValueId in_order, ValueId scheduled) {
+static bool compare_lane(OrderComparison *self, ValueId in_order, ValueId scheduled) {
     const History *history = self->history;
     Inputs meant = value_inputs(self->ordered, in_order),
            got = value_inputs(history->recording, scheduled);
@@ -72,7 +72,7 @@ static bool compare_lane(Comparison *self, ValueId in_order, ValueId scheduled) 
     return false;
 }
 
-static bool compare(const Sequence *sequence, const History *history, const Lead *lead,
+static bool compare(const SlotSequence *sequence, const History *history, const Lead *lead,
                     MissedDependency *missed) {
     const Recording *scheduled = history->recording;
     Recording ordered;
@@ -83,7 +83,7 @@ static bool compare(const Sequence *sequence, const History *history, const Lead
     bool *is_member = NEW(bool, scheduled->values.count);
     ARRAY_EACH (const ValueId, member, lead->members)
         is_member[*member] = true;
-    Comparison self = {history, &ordered, match, is_member, missed, .is_found = false};
+    OrderComparison self = {history, &ordered, match, is_member, missed, .is_found = false};
     for (EventId id = 0; id < ordered.events.count; id++) {
         const Event *event = &ordered.events.items[id];
         bool differs = false;

@@ -1,5 +1,7 @@
 #include "judge/diagnosis/replay.h"
 
+#include "support/simd.h"
+
 enum {
     WORDS_EACH = MAX_OPERANDS,
     NEAR_DEPENDENTS = 48,  // enough to reach a walker's next step
@@ -90,6 +92,7 @@ static void add_if_dependent(Replay *replay, size_t member) {
     for (uint32_t i = 0; i < MAX_OPERANDS - 1; i++)
         ARRAY_PUSH(replay->words,
                    i < inputs.count ? values[inputs.items[i]].word : slot->operands[i + 1]);
+    dependent.op = slot->op;
     ARRAY_PUSH(replay->dependents, dependent);
     replay->places[member] = (uint32_t)replay->dependents.count;
 }
@@ -115,26 +118,34 @@ static bool is_among(uint32_t word, const uint32_t *words, size_t count) {
     return false;
 }
 
-// Works out one dependent afresh, and returns the address that it loads from or stores to.
-static uint32_t redo(Replay *replay, size_t at, Op first_op,
-                     const uint32_t operands[MAX_OPERANDS - 1]) {
+// For a load or a store: the word of memory that it now goes to.
+static uint32_t address_of(const Replay *replay, const Dependent *dependent, uint32_t base) {
+    return base + dependent->value - history_maker(replay->history, dependent->value)->first_write;
+}
+
+static uint32_t load_afresh(const Replay *replay, const Dependent *dependent, uint32_t base) {
     const History *history = replay->history;
+    uint32_t address = address_of(replay, dependent, base);
+    return address < history->recording->run.memory_words
+               ? history_memory_at(history, address,
+                                   history_maker(history, dependent->value)->cycle)
+               : 0;
+}
+
+// Works out one dependent afresh, and returns its first operand.
+ALWAYS_INLINE uint32_t redo(Replay *replay, size_t at, Op first_op,
+                            const uint32_t operands[MAX_OPERANDS - 1]) {
     const Dependent *dependent = &replay->dependents.items[at];
-    const Event *event = history_maker(history, dependent->value);
-    uint32_t *words = replay->words.items, in[MAX_OPERANDS - 1], *out = &words[at * WORDS_EACH];
-    for (uint32_t i = 0; i < MAX_OPERANDS - 1; i++)
-        in[i] = at ? words[dependent->operands[i]] : operands[i];
-    Op op = at ? event->op : first_op;
-    uint32_t address = in[0] + (dependent->value - event->first_write);
-    replay->steps++;
-    *out = 0;
+    uint32_t *words = replay->words.items, *out = &words[at * WORDS_EACH];
+    uint32_t a = at ? words[dependent->operands[0]] : operands[0],
+             b = at ? words[dependent->operands[1]] : operands[1],
+             c = at ? words[dependent->operands[2]] : operands[2];
+    Op op = at ? dependent->op : first_op;
     if (op_is_pure(op))
-        op_fold(op, in[0], in[1], in[2], out);
-    else if (op_writes_memory(op) || in[0] == out[1])
-        *out = in[1];
-    else if (address < history->recording->run.memory_words)
-        *out = history_memory_at(history, address, event->cycle);
-    return address;
+        *out = op_divides(op) && !b ? 0 : op_evaluate(op, a, b, c);
+    else
+        *out = op_writes_memory(op) || a == out[1] ? b : load_afresh(replay, dependent, a);
+    return a;
 }
 
 // Whether a stored word would then be in one of its own walker's places.
@@ -146,24 +157,30 @@ static bool goes_home(const History *history, ValueId stored, uint32_t address) 
     return owner != NO_WALKER && diagnosis_walker_at(diagnosis, address) == owner;
 }
 
-bool replay_try(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1]) {
+// Whether a store now puts the lead's word right, or a walker's word where it belongs.
+static bool stores_rightly(const Replay *replay, const Dependent *dependent, uint32_t base,
+                           uint32_t word) {
     const History *history = replay->history;
-    bool is_near = has_near_goals(replay);
+    const Value *was = &history->values[dependent->value];
+    uint32_t address = address_of(replay, dependent, base);
+    if (address == replay->lead->address && word == history->diagnosis->expected[address] &&
+        (word != was->word || address != was->address))
+        return true;
+    return address != was->address && goes_home(history, dependent->value, address);
+}
+
+bool replay_try(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1]) {
+    size_t goals = has_near_goals(replay) ? replay->goals.count : 0;
+    replay->steps += replay->dependents.count;
     for (size_t at = 0; at < replay->dependents.count; at++) {
-        const Value *value = &history->values[replay->dependents.items[at].value];
-        uint32_t address = redo(replay, at, op, operands),
-                 word = replay->words.items[at * WORDS_EACH];
-        if (value->in_memory && address == replay->lead->address &&
-            word == history->diagnosis->expected[address] &&
-            (word != value->word || address != value->address))
+        const Dependent *dependent = &replay->dependents.items[at];
+        uint32_t base = redo(replay, at, op, operands), word = replay->words.items[at * WORDS_EACH];
+        if (op_writes_memory(dependent->op) && stores_rightly(replay, dependent, base, word))
             return true;
-        if (value->in_memory && address != value->address &&
-            goes_home(history, replay->dependents.items[at].value, address))
-            return true;
-        if (word == value->word && !at)
+        if (!at && word == replay->history->values[dependent->value].word)
             break;
-        if (word != value->word && is_near &&
-            is_among(word, replay->goals.items, replay->goals.count))
+        if (is_among(word, replay->goals.items, goals) &&
+            word != replay->history->values[dependent->value].word)
             return true;
     }
     return false;
@@ -172,6 +189,7 @@ bool replay_try(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1]
 // How many of a dependent's low bits are those of the goal.
 static int bits_right(Replay *replay, Op op, const uint32_t operands[MAX_OPERANDS - 1],
                       size_t dependent, uint32_t goal) {
+    replay->steps += dependent + 1;
     for (size_t at = 0; at <= dependent; at++)
         redo(replay, at, op, operands);
     uint32_t wrong = replay->words.items[dependent * WORDS_EACH] ^ goal;

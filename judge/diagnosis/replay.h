@@ -9,6 +9,7 @@
 typedef struct {
     ValueId value;
     uint32_t operands[MAX_OPERANDS - 1];
+    Op op;
 } Dependent;
 
 typedef struct {

@@ -17,7 +17,7 @@ struct PendingWrite {
     uint32_t words[VLEN];
 };
 
-struct Snapshot {
+struct RerunSnapshot {
     uint32_t next_pc;
     uint64_t cycle;
     bool has_faulted;
@@ -228,9 +228,9 @@ static uint32_t set_patch(Rerun *self, const Patch *patch) {
 }
 
 // The last in which no slot from `first_slot` on has run, or null.
-static const Snapshot *snapshot_before(const Rerun *self, uint32_t first_slot) {
-    const Snapshot *last = NULL;
-    ARRAY_EACH (const Snapshot, snapshot, self->snapshots)
+static const RerunSnapshot *snapshot_before(const Rerun *self, uint32_t first_slot) {
+    const RerunSnapshot *last = NULL;
+    ARRAY_EACH (const RerunSnapshot, snapshot, self->snapshots)
         if (self->program->bundles.items[snapshot->next_pc].first_slot <= first_slot)
             last = snapshot;
     return last;
@@ -245,8 +245,8 @@ static void fill(uint32_t *words, const uint32_t *from, size_t count) {
 }
 
 void rerun_start(Rerun *self, const Patch *patch, const uint32_t *image, Watch *watch) {
-    const Snapshot *snapshot = snapshot_before(self, set_patch(self, patch));
-    Snapshot from = snapshot && !image ? *snapshot : (Snapshot){0};
+    const RerunSnapshot *snapshot = snapshot_before(self, set_patch(self, patch));
+    RerunSnapshot from = snapshot && !image ? *snapshot : (RerunSnapshot){0};
     fill(self->state, from.state, state_words(self));
     if (!from.state)
         fill(self->memory, image ? image : self->start, self->memory_words);
@@ -275,9 +275,9 @@ static void run_unpatched(Rerun *self, Watch *all, bool has_jumps) {
         rerun_until(self, i * bundles / parts);
         if (self->next_pc >= bundles)
             break;
-        Snapshot snapshot = {self->next_pc, self->cycle, self->has_faulted,
-                             memory_copy(self->state, state_words(self), sizeof(uint32_t)),
-                             memory_copy(all->steps, all->walker_count, sizeof(uint32_t))};
+        RerunSnapshot snapshot = {self->next_pc, self->cycle, self->has_faulted,
+                                  memory_copy(self->state, state_words(self), sizeof(uint32_t)),
+                                  memory_copy(all->steps, all->walker_count, sizeof(uint32_t))};
         ARRAY_PUSH(self->snapshots, snapshot);
     }
     rerun_until(self, UINT64_MAX);
@@ -336,7 +336,7 @@ void rerun_free(Rerun *self) {
                       self->overwritten, self->overwriting, self->pending};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         memory_free(blocks[i]);
-    ARRAY_EACH (Snapshot, snapshot, self->snapshots) {
+    ARRAY_EACH (RerunSnapshot, snapshot, self->snapshots) {
         memory_free(snapshot->state);
         memory_free(snapshot->steps);
     }

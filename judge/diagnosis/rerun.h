@@ -44,7 +44,7 @@ typedef struct {
 enum { WORK_PER_ROUND = 128 };
 
 typedef struct PendingWrite PendingWrite;
-typedef struct Snapshot Snapshot;
+typedef struct RerunSnapshot RerunSnapshot;
 
 typedef struct {
     const Program *program;
@@ -68,7 +68,7 @@ typedef struct {
     bool *is_bad;                                // by pc
     uint32_t *state, *overwritten, *overwriting; // scratch and then memory
     PendingWrite *pending;
-    ARRAY(Snapshot) snapshots; // of the run with no patch
+    ARRAY(RerunSnapshot) snapshots; // of the run with no patch
 } Rerun;
 
 // Makes one whole run with no patch, which `all` watches.

@@ -1,7 +1,8 @@
 #include "judge/diagnosis/screen.h"
 
 enum {
-    WITNESSES = 12, // more than one vector has
+    WITNESSES = 12,     // more than one vector has
+    MAX_WITNESSES = 24, // with those that go wrong at the same time as the last
     WATCHED_STEPS = 2 * STEPS_PER_ROUND,
 };
 
@@ -68,8 +69,9 @@ static uint64_t choose_witnesses(Screen *self) {
     for (size_t i = 0; i < WITNESSES && soonest[i] != UINT64_MAX; i++)
         last = soonest[i];
     self->has_enough = soonest[WITNESSES - 1] != UINT64_MAX;
-    for (uint32_t walker = 0; walker < walkers; walker++)
-        if (time_of_trouble(self, walker) <= last || walker == self->lead->walker)
+    ARRAY_PUSH(self->witnesses, self->lead->walker);
+    for (uint32_t walker = 0; walker < walkers && self->witnesses.count < MAX_WITNESSES; walker++)
+        if (time_of_trouble(self, walker) <= last && walker != self->lead->walker)
             ARRAY_PUSH(self->witnesses, walker);
     return last;
 }
@@ -83,8 +85,7 @@ Screen screen_make(const History *history, const Lead *lead, Rerun *rerun, const
             self.horizon += MAX(last, own) - own;
         } else if (self.deadline != UINT64_MAX) { // nothing says when the others' turn comes
             self.has_enough = false;
-            self.witnesses.count = 0;
-            ARRAY_PUSH(self.witnesses, lead->walker);
+            self.witnesses.count = 1;
         }
     }
     self.watch = watch_of_some(&history->walks, self.witnesses.items, self.witnesses.count, before,

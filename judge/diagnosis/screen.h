@@ -13,7 +13,7 @@ typedef struct {
     Rerun *rerun;
     const uint32_t *before; // by walker: its right steps with no repair
     Watch watch;
-    ARRAY(uint32_t) witnesses; // the peers that are followed, and the lead's walker
+    ARRAY(uint32_t) witnesses; // the lead's walker, and then the peers that are followed
     bool has_enough;           // of those, to tell that a repair helps by chance
     // In cycles of the rerun, or UINT64_MAX for its end.
     uint64_t deadline; // by which the lead's walker must have got further

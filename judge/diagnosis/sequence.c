@@ -28,7 +28,7 @@ static bool *find_block_starts(const Program *program) {
 }
 
 // A block is known by its first pc. No slot leaves its block, and a jump stays at the end.
-static bool list_turns(Sequence *self, const Program *program) {
+static bool list_turns(SlotSequence *self, const Program *program) {
     bool *starts = find_block_starts(program), is_known = true;
     for (uint32_t pc = 0, block = 0; pc < program->bundles.count && is_known; pc++) {
         block = starts[pc] ? pc : block;
@@ -46,7 +46,7 @@ static bool list_turns(Sequence *self, const Program *program) {
     return is_known && self->turns.count;
 }
 
-static uint32_t first_turn(const Sequence *self, uint32_t block) {
+static uint32_t first_turn(const SlotSequence *self, uint32_t block) {
     size_t low = 0, high = self->turns.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -58,7 +58,7 @@ static uint32_t first_turn(const Sequence *self, uint32_t block) {
     return (uint32_t)low;
 }
 
-bool sequence_make(Sequence *self, const History *history) {
+bool sequence_make(SlotSequence *self, const History *history) {
     const Program *program = history->program;
     if (!list_turns(self, program))
         return false;
@@ -79,7 +79,7 @@ bool sequence_make(Sequence *self, const History *history) {
     return true;
 }
 
-void sequence_free(Sequence *self) {
+void sequence_free(SlotSequence *self) {
     program_free(&self->program);
     ARRAY_FREE(self->turns);
     memory_free(self->positions);

@@ -14,10 +14,10 @@ typedef struct {
     Program program;
     ARRAY(Turn) turns;   // by its slots
     uint32_t *positions; // by the scheduled program's slots
-} Sequence;
+} SlotSequence;
 
 // False if the order is not known. Free it either way.
-bool sequence_make(Sequence *self, const History *history);
-void sequence_free(Sequence *self);
+bool sequence_make(SlotSequence *self, const History *history);
+void sequence_free(SlotSequence *self);
 
 #endif

@@ -14,7 +14,7 @@ enum {
     MAX_LEADS = 4,
     MAX_FINDINGS = 3,
     MAX_WORK = 150000000, // of all experiments together: about a second
-    RUNS_WITHOUT_LINES = 1000,
+    RUNS_WITHOUT_LINES = 500,
 };
 
 typedef struct {
@@ -98,9 +98,9 @@ static void list_makers(Lister *self, ValueId value) {
 
 static void list_findings(Lister *self, const Inquiry *inquiry) {
     const History *history = self->history;
-    const Finding *best = inquiry->findings.items;
+    const RepairFinding *best = inquiry->findings.items;
     size_t most = self->diagnosis->suspects.count + MAX_FINDINGS;
-    ARRAY_EACH (const Finding, finding, inquiry->findings) {
+    ARRAY_EACH (const RepairFinding, finding, inquiry->findings) {
         const Repair *repair = &finding->repair;
         // Beside the best, a lesser finding or a partial one of another kind is mostly chance.
         if (self->diagnosis->suspects.count >= most || finding->benefit.help != best->benefit.help)
@@ -185,7 +185,7 @@ static void try_repairs(Lister *self, Inquiry *inquiry) {
 // the first rounds, many a formula gives the right index. So may one that helps a few, unless it
 // gives them a word that is too large to be right by chance.
 static bool outweighs_observation(const Inquiry *inquiry, const Lead *lead) {
-    const Finding *best = inquiry->findings.items;
+    const RepairFinding *best = inquiry->findings.items;
     if (!best || best->benefit.help < HELPS_ALL || best->benefit.help >= MENDS_THIS_INPUT)
         return best && best->benefit.help >= MENDS_THIS_INPUT;
     const Repair *repair = &best->repair;
@@ -205,12 +205,13 @@ static bool outweighs_observation(const Inquiry *inquiry, const Lead *lead) {
 // A finding that is about the same word, or about its writer, says more.
 static void list_foreign_word(Lister *self, const Inquiry *inquiry) {
     const History *history = self->history;
-    const Repair *best = inquiry->findings.count ? &inquiry->findings.items[0].repair : NULL;
-    if (best && (best->kind == REPAIR_ORDER || best->kind == REPAIR_DESTINATION))
-        return;
     EventId id = observe_foreign_word(&self->clue, history, self->leads);
-    if (id != NO_EVENT && best && best->kind == REPAIR_OPERAND &&
-        history_are_alike(history, best->slot, history->events[id].slot))
+    const Repair *best =
+        outweighs_observation(inquiry, self->leads) ? &inquiry->findings.items[0].repair : NULL;
+    if (id != NO_EVENT && best &&
+        (best->kind == REPAIR_ORDER || best->kind == REPAIR_DESTINATION ||
+         (best->kind == REPAIR_OPERAND &&
+          history_are_alike(history, best->slot, history->events[id].slot))))
         text_truncate(&self->clue, 0);
     else
         list_event(self, id);

@@ -1,4 +1,4 @@
-// Finding the slots that most likely made a run go wrong.
+// RepairFinding the slots that most likely made a run go wrong.
 #ifndef VLIW_JUDGE_DIAGNOSIS_SUSPECTS_H
 #define VLIW_JUDGE_DIAGNOSIS_SUSPECTS_H
 

@@ -1,5 +1,5 @@
-"""Expressions with overloaded operators. Each result takes the next register of a ring, and a bundle
-is filled from a window of the slots that wait. The first two levels are selected."""
+"""Expressions with overloaded operators. Each result takes the next register of a ring, and a
+bundle is filled from a window of the slots that wait. The first two levels are selected."""
 from types import SimpleNamespace
 
 ROOM = {"alu": 12, "valu": 6, "load": 2, "store": 2, "flow": 1}
