@@ -286,6 +286,23 @@ static DagId fold_common_total(DagBuilder *builder, const DagNode *select) {
                         build_select(builder, select->args[0], set.args[1], clear.args[1]));
 }
 
+// A value that many tests may set to one constant, such as a flag, waits for one select and not for
+// each: `a ? k : (b ? k : t)` tests `a | b`, and `a ? (b ? k : t) : t` tests `a & b`.
+static DagId fold_flag(DagBuilder *builder, const DagNode *select) {
+    const Dag *dag = &builder->dag;
+    for (unsigned side = 1; side <= 2; side++) {
+        DagNode inner = *node_at(dag, select->args[side]);
+        if (inner.op != OP_SELECT || inner.args[3 - side] != select->args[3 - side] ||
+            node_at(dag, inner.args[1])->range.span || !node_is_boolean(dag, select->args[0]) ||
+            !node_is_boolean(dag, inner.args[0]))
+            continue;
+        inner.args[0] =
+            build_binary(builder, side == 1 ? OP_AND : OP_OR, inner.args[0], select->args[0]);
+        return build(builder, inner);
+    }
+    return 0;
+}
+
 static DagId fold_select(DagBuilder *builder, DagNode *node) {
     const Dag *dag = &builder->dag;
     bool is_negated;
@@ -313,6 +330,7 @@ static DagId fold_select(DagBuilder *builder, DagNode *node) {
         return node->args[same->op == OP_EQ ? 2 : 1];
     DagId folded = fold_accumulation(builder, node, 1);
     folded = folded ? folded : fold_accumulation(builder, node, 2);
+    folded = folded ? folded : fold_flag(builder, node);
     return folded ? folded : fold_common_total(builder, node);
 }
 

@@ -62,6 +62,7 @@ static const char *const wild_statements[] = {
     "p[i + 1] = p[i] ^ V;",
     "p[i] = p[i + L] + V;",
     "p[V & 7]++;",
+    "for (word j = 0; j < 9; j++) if (few[i + j] == few[j] + 1) q[i] = 1;",
     "p[a[i] % 37] |= V;",
     "if (T) p[few[i]] ^= V;",
     "if (T) s += V; else s -= V;",

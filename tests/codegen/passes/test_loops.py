@@ -92,6 +92,8 @@ class Loops(CliTest):
             ("for (word i = 0; i < length; i++) y[x[i] & 63]++;", 1.1),
             ("for (word i = 0; i < length; i++) if (x[i] < 256) y[x[i]]++;", 1.6),
             ("for (word i = 0; i < length; i++) y[x[i] & 3]++;", 0.4),
+            ("for (word i = 0; i < length; i++) for (word j = 0; j < 64; j++) "
+             "if (x[j] == i) y[i] = 1;", 7),
             ("for (word i = 0; i < length; i++) y[x[i] >> 5] |= 1 << x[i] % 32;", 1.2),
             ("for (word i = 0; i < length; i++) if (x[i] & 1) t += x[i]; else t -= y[i];", 0.35),
             ("for (word i = 0; i < 256; i++) y[i] = x[i] + x[(i + 3) % 256];", 0.15),
