@@ -88,6 +88,20 @@ static uint32_t draw_idle_issue(Ranker *ranker, const Schedule *schedule, const 
     return chosen;
 }
 
+uint32_t ranker_draw_idle_cycle(Ranker *ranker, const Schedule *schedule, const Machine *machine) {
+    uint32_t *lanes = NEW(uint32_t, schedule->cycles + 1);
+    ARRAY_EACH (const Issue, issue, schedule->issues)
+        lanes[issue->cycle] += issue_lanes(issue);
+    uint32_t chosen = schedule->cycles, seen = 0;
+    for (uint32_t cycle = FIRST_RAMP; cycle + LAST_RAMP < schedule->cycles; cycle++) {
+        uint32_t idle = machine_lanes(machine) - lanes[cycle];
+        if (idle && random_below(&ranker->random, seen += idle) < idle)
+            chosen = cycle;
+    }
+    memory_free(lanes);
+    return chosen;
+}
+
 Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, const Machine *machine) {
     Random *random = &ranker->random;
     uint32_t count = (uint32_t)schedule->issues.count;

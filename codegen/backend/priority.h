@@ -31,6 +31,9 @@ typedef struct {
 void ranker_init(Ranker *ranker, const Graph *graph, uint64_t seed);
 void ranker_free(Ranker *ranker);
 
+// A cycle of a forward schedule, each as likely as it has idle lanes, but for those at the very
+// ends. If there is none, the number of cycles.
+uint32_t ranker_draw_idle_cycle(Ranker *ranker, const Schedule *schedule, const Machine *machine);
 // Most fall just before a cycle that issues fewer arithmetic lanes than it could.
 Nudge ranker_draw_nudge(Ranker *ranker, const Schedule *schedule, const Machine *machine);
 // The nodes in the order in which a sweep from the other end meets them. Valid until the next call.

@@ -15,6 +15,13 @@ enum {
     TOLERANCE = 30,        // of lateness, by which a step may lose and still be taken
     LARGE_NODES = 200000,  // of a graph on which trying every window in vain would take seconds
     THREADED_NODES = 1000, // fewer are not worth a thread
+    // A long search goes in turns. Whole sweeps settle which groups overlap, and the rest of a turn
+    // is for the last cycles alone.
+    TURN_EPOCHS = 14,
+    WHOLE_EPOCHS = 3,
+    // Cycles before an idle one, in which the cause of it mostly lies.
+    LEAST_LEAD = 40,
+    MOST_LEAD = 200,
 };
 
 static const char STAGE[] = "scheduling";
@@ -235,13 +242,13 @@ static void run_epoch(void *chains, size_t index, unsigned worker) {
         step(chain);
 }
 
-// How many of the last cycles an epoch of a long search keeps to, or 0 for all. Whole sweeps settle
-// which groups overlap. After that, turns of longer and shorter ends did best on the tree walk.
-static uint32_t cycles_searched(uint64_t epoch, uint32_t cycles) {
-    static const uint16_t lengths[] = {0,   0,   0,   200, 200, 200, 100,
-                                       100, 200, 100, 100, 50,  100, 50};
-    uint32_t length = lengths[epoch % COUNT_OF(lengths)];
-    return 2 * length < cycles ? length : 0;
+// How many of the last cycles an epoch keeps to, or 0 for all. They start some way before a cycle
+// that leaves lanes idle.
+static uint32_t draw_last_cycles(SearchChain *chain) {
+    uint32_t cycles = chain->base.cycles;
+    uint32_t length = cycles - ranker_draw_idle_cycle(&chain->ranker, &chain->base, chain->machine);
+    length += LEAST_LEAD + random_below(&chain->ranker.random, MOST_LEAD - LEAST_LEAD);
+    return length < cycles - cycles / 4 ? length : 0;
 }
 
 static void improve(SearchChain *chains, const SearchOptions *options) {
@@ -252,11 +259,11 @@ static void improve(SearchChain *chains, const SearchOptions *options) {
     meet(chains);
     while (sweeps && chains->shortest > chains->bound && !monitor_is_stopped(&options->monitor)) {
         uint64_t epoch = MIN(sweeps, EPOCH_SWEEPS);
-        uint32_t last_cycles =
-            is_long ? cycles_searched((all_sweeps - sweeps) / EPOCH_SWEEPS, chains->shortest) : 0;
+        bool keeps_to_end =
+            is_long && (all_sweeps - sweeps) / EPOCH_SWEEPS % TURN_EPOCHS >= WHOLE_EPOCHS;
         sweeps -= epoch;
         for (unsigned i = 0; i < CHAINS; i++) {
-            chains[i].last_cycles = last_cycles;
+            chains[i].last_cycles = keeps_to_end ? draw_last_cycles(&chains[i]) : 0;
             chains[i].ranker.minds_all_engines = is_long;
             chains[i].sweeps_left = (int64_t)epoch;
             chains[i].monitor = &options->monitor;

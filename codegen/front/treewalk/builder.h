@@ -158,7 +158,11 @@ DagId mix_child_of_scattered(WalkBuilder *builder, WalkerGroup *group, uint32_t 
 DagId mix_parent_of_records(WalkBuilder *builder, WalkerGroup *group);
 DagId mix_from_early_records(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);
 
-// jumps.c: the same.
+// places.c: which groups have those endings, or those of jumps.c.
+
+void choose_endings(WalkBuilder *builder);
+
+// jumps.c: as in endings.c.
 
 DagId mix_jumped_record(WalkBuilder *builder, WalkerGroup *group);
 DagId mix_child_of_jumped(WalkBuilder *builder, WalkerGroup *group, uint32_t depth);

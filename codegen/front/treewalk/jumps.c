@@ -7,10 +7,8 @@
 // a search puts it together from vectors that the kernel has anyway.
 #include "codegen/front/treewalk/builder.h"
 
-#include <string.h>
-
 enum {
-    // The results' pointers tell the lanes apart: four vectors of them, VLEN apart in every lane.
+    // Pointers tell the lanes apart: four vectors of them, VLEN apart from lane to lane.
     POINTER_VECTORS = 4,
     FARTHEST_POINTERS = 1 << 12, // beyond which they would make the program too long
     MOST_FACTORS = 4,
@@ -21,12 +19,12 @@ enum {
 
 // The first table takes one operation and eight selects for its pcs:
 //     pointers * factor + offset, each chosen by two bits.
-// Its pcs differ from another such table's only if all four factors do. So the others take two
+// A second such table would need other offsets, and so a ninth select. The others take two
 // operations and five selects:
 //     pointers * factor + offset - step * (1 or 2), with two bits for the offset and one for each.
 typedef struct {
     bool takes_steps;
-    uint32_t pointers; // the first
+    uint32_t pointers[POINTER_VECTORS]; // in their first lanes
     uint32_t factors[MOST_FACTORS], offsets[4], steps[2];
 } PcRecipe;
 
@@ -36,7 +34,7 @@ typedef struct {
 } CaseFlags;
 
 static uint32_t pointer_in(const PcRecipe *recipe, unsigned vector, unsigned lane) {
-    return recipe->pointers + (vector * VLEN + lane) * VLEN;
+    return recipe->pointers[vector] + lane * VLEN;
 }
 
 static uint32_t pc_of(const PcRecipe *recipe, unsigned lane, CaseFlags flags) {
@@ -90,15 +88,29 @@ static bool claim_pcs(WalkBuilder *builder, const WalkerGroup *first, const PcRe
     return false;
 }
 
-// Takes the next digit off a recipe's number, and with it two of the constants.
-static void draw_two(uint32_t values[2], uint32_t *number, const uint32_t *constants,
-                     uint32_t count) {
-    uint32_t pairs = count * (count - 1) / 2, digit = *number % pairs, second = 1;
-    *number /= pairs;
-    for (; digit >= second; second++)
-        digit -= second;
-    values[0] = constants[digit];
-    values[1] = constants[second];
+// Takes the next digit off a recipe's number, and with it `wanted` of the first `count` constants.
+static void draw(uint32_t *values, unsigned wanted, uint32_t *number, const uint32_t *constants,
+                 unsigned count) {
+    uint32_t ways = 0;
+    uint8_t sets[1 << FREE_CONSTANTS];
+    for (unsigned set = 0; set < 1U << count; set++)
+        if (lane_count((LaneMask)set) == wanted)
+            sets[ways++] = (uint8_t)set;
+    EACH_LANE (nth, sets[*number % ways])
+        *values++ = constants[nth];
+    *number /= ways;
+}
+
+// The results' pointers, or those of the second level's four blocks of wide records if they lie
+// there too. That leaves the first level's for early records to select from.
+static void choose_pointers(const WalkBuilder *builder, uint32_t pointers[POINTER_VECTORS]) {
+    enum { BLOCK = VLEN * VLEN };
+    const RecordLevel *second = &builder->tables.levels[1];
+    bool takes_records = second->has_pointers && second->range.start >= FIRST_TARGET / 2;
+    uint32_t first = takes_records ? second->range.start : builder->layout.values;
+    first = MIN(MAX(first, FIRST_TARGET / 2), FARTHEST_POINTERS);
+    for (unsigned i = 0; i < POINTER_VECTORS; i++)
+        pointers[i] = first + (i + (takes_records && i >= POINTER_VECTORS / 2)) * BLOCK;
 }
 
 // Once the free recipes are used up, later numbers have factors that take vectors of their own.
@@ -108,18 +120,17 @@ static PcRecipe nth_recipe(const WalkBuilder *builder, uint32_t number) {
     // opening has a slot to spare. The first ones are small enough for factors.
     const uint32_t constants[FREE_CONSTANTS] = {
         19, 16, 9, 2, HEADER_WORDS, 4097, builder->tables.dump};
-    PcRecipe recipe = {builder->targets.count > 0,
-                       MIN(MAX(builder->layout.values, FIRST_TARGET / 2), FARTHEST_POINTERS),
-                       .offsets = {0, 1}};
-    memcpy(recipe.factors, constants, sizeof recipe.factors);
+    PcRecipe recipe = {builder->targets.count > 0, .offsets = {0, 1}};
+    choose_pointers(builder, recipe.pointers);
     if (recipe.takes_steps) {
-        recipe.pointers = pointer_in(&recipe, number % 2 * POINTER_VECTORS / 2, 0);
+        for (unsigned i = 0; i < 2; i++)
+            recipe.pointers[i] = recipe.pointers[number % 2 * 2 + i];
         number /= 2;
-        draw_two(recipe.factors, &number, constants, FREE_FACTORS);
     }
-    draw_two(recipe.offsets + 2, &number, constants, FREE_CONSTANTS);
+    draw(recipe.factors, recipe.takes_steps ? 2 : MOST_FACTORS, &number, constants, FREE_FACTORS);
+    draw(recipe.offsets + 2, 2, &number, constants, FREE_CONSTANTS);
     if (recipe.takes_steps)
-        draw_two(recipe.steps, &number, constants, FREE_CONSTANTS);
+        draw(recipe.steps, 2, &number, constants, FREE_CONSTANTS);
     for (unsigned i = 0; i < MOST_FACTORS; i++)
         recipe.factors[i] += number * NEW_FACTORS;
     return recipe;

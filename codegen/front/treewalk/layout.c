@@ -87,7 +87,9 @@ static void align_with_indices(FreeMemory *space, const RecordLevel *first) {
 static void place_buffers(TableLayout *tables, uint32_t start, bool picks_words,
                           bool picks_records) {
     uint32_t end = start + VLEN;
-    tables->dump = start;
+    // The header holds the tree's address, so a vector of it costs nothing. The dump's last word is
+    // then the one before the slots, which nobody reads either.
+    tables->dump = picks_words && start == FIRST_CHUNK ? HEADER_WORDS : start;
     if (picks_words) {
         tables->word_buffer = end + 1;
         end = pick_buffer_range(tables->word_buffer, 1).end;

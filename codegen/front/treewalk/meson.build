@@ -8,6 +8,7 @@ library_sources += files(
   'lookup.c',
   'memory.c',
   'methods.c',
+  'places.c',
   'plans.c',
   'records.c',
   'statement.c',

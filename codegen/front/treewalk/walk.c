@@ -10,8 +10,6 @@
 
 enum {
     TRIAL_GROUPS = 12, // enough to meet every kind of ending
-    ENDINGS_APART = 6, // groups, whose pointers leave the stores for one picked record
-    LATER_ENDINGS = 4, // groups; the picks of any later one would hold up the end
 };
 
 // A store that is added only after every load of what it overwrites.
@@ -137,45 +135,6 @@ static void walk_all(WalkBuilder *builder) {
     ARRAY_FREE(results);
 }
 
-// A target has two xors and two stores, and one of them two loads.
-static bool may_jump(const WalkBuilder *builder) {
-    const uint32_t *slots = builder->target->machine.slots;
-    return builder->plan->select_depths == CHOICE_BITS && slots[ENGINE_FLOW] &&
-           MIN(slots[ENGINE_ALU], MIN(slots[ENGINE_LOAD], slots[ENGINE_STORE])) >= 2;
-}
-
-static void choose_jumps(WalkBuilder *builder) {
-    uint32_t pairs = groups_that_may_pick_records(builder->target->shape) / 2;
-    uint32_t wanted = may_jump(builder) ? MIN(builder->plan->jump_tables, pairs) : 0;
-    for (uint32_t i = 0; i + 1 < builder->group_count; i++) {
-        WalkerGroup *group = &builder->groups[i];
-        uint32_t pair = group->index / 2;
-        if (group->index % 2 == 0 && pair < pairs && even_share(wanted, pairs - 1 - pair, pairs)) {
-            group[0].ending = ENDING_JUMPS;
-            group[1].ending = ENDING_JUMPED;
-        }
-    }
-}
-
-// Endings take turns at the pick buffer and are slow, so the last groups keep to the plain one.
-static void choose_endings(WalkBuilder *builder) {
-    const Plan *plan = builder->plan;
-    uint32_t places = groups_that_may_pick_records(builder->target->shape);
-    uint32_t wanted = plan->scattered_records + plan->early_records;
-    // Picked pointers fill the stores until near the end, so further records must go later.
-    if (places && builder->tables.levels[1].has_pointers)
-        places = MIN(MAX(places, wanted * ENDINGS_APART), places + LATER_ENDINGS);
-    choose_jumps(builder);
-    uint32_t chosen = 0, due = 0;
-    for (uint32_t i = 0; i < builder->group_count; i++) {
-        WalkerGroup *group = &builder->groups[i];
-        due += group->index < places && even_share(MIN(places, wanted), group->index, places);
-        if (chosen < due && group->ending == ENDING_PLAIN && group->lanes == ALL_LANES)
-            group->ending =
-                even_share(plan->early_records, chosen++, wanted) ? ENDING_EARLY : ENDING_SCATTERED;
-    }
-}
-
 static void start_groups(WalkBuilder *builder) {
     const Plan *plan = builder->plan;
     builder->groups = NEW(WalkerGroup, builder->group_count);
@@ -190,8 +149,7 @@ static void start_groups(WalkBuilder *builder) {
             .picks_pointers = has_share(builder, index, plan->picked_pointers, 0),
             .shifts_pointers = has_share(builder, index, plan->shifted_pointers, 0),
             .picks_children = has_share(builder, index, plan->picked_children, hurried)};
-    if (plan_may_pick_records(builder->target, plan))
-        choose_endings(builder);
+    choose_endings(builder);
 }
 
 static void start_chunks(WalkBuilder *builder) {
