@@ -91,9 +91,9 @@ static bool claim_pcs(WalkBuilder *builder, const WalkerGroup *first, const PcRe
 // Takes the next digit off a recipe's number, and with it `wanted` of the first `count` constants.
 static void draw(uint32_t *values, unsigned wanted, uint32_t *number, const uint32_t *constants,
                  unsigned count) {
-    uint32_t ways = 0;
-    uint8_t sets[1 << FREE_CONSTANTS];
-    for (unsigned set = 0; set < 1U << count; set++)
+    uint32_t ways = 1;
+    uint8_t sets[1 << FREE_CONSTANTS] = {first_lanes(wanted)};
+    for (unsigned set = sets[0] + 1U; set < 1U << count; set++)
         if (lane_count((LaneMask)set) == wanted)
             sets[ways++] = (uint8_t)set;
     EACH_LANE (nth, sets[*number % ways])
