@@ -141,7 +141,12 @@ static Belief belief_in_swap(const History *history, const Repair *repair) {
 Belief belief_in(Experiments *experiments, const Repair *repair) {
     const History *history = experiments->history;
     bool is_spread = experiments->patch.edits.count > 1;
-    if (is_spread && repair->scope & SAME_STEP)
+    // A vector that was made for nothing shows that some round was meant to be special.
+    bool reads_unread = repair->kind == REPAIR_OPERAND && repair->wanted != NO_VALUE &&
+                        history_maker(history, repair->wanted) &&
+                        history_maker(history, repair->wanted)->op == OP_VBROADCAST &&
+                        event_is_unread(history->recording, history_maker(history, repair->wanted));
+    if (is_spread && repair->scope & SAME_STEP && !reads_unread)
         return BELIEF_PART_OF_LINE;
     if (is_spread && repair_is_of_address(repair) && merges_addresses(experiments, repair))
         return BELIEF_MERGE;

@@ -110,10 +110,12 @@ static void try_spread(Inquiry *self, Repair repair, const Lead *lead) {
     enum { CALL = SAME_OPERATION | SAME_CALLER };
     static const Scope scopes[] = {CALL | SAME_CONSTANTS,
                                    CALL,
+                                   CALL | EITHER_WIDTH,
                                    CALL | SAME_SOURCES | SAME_CONSTANTS,
                                    CALL | SAME_SOURCES,
                                    CALL | SAME_STEP,
                                    CALL | SAME_STEP | SAME_SOURCES | SAME_CONSTANTS,
+                                   CALL | SAME_STEP | EITHER_WIDTH,
                                    SAME_OPERATION,
                                    SAME_CALLER,
                                    0};

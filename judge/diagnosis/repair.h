@@ -24,6 +24,7 @@ typedef enum {
     SAME_SOURCES = 8,   // the operations that make the other operands
     SAME_STEP = 16,     // of the walk
     SAME_SLOT = 32,
+    EITHER_WIDTH = 64, // and those that the same call spells for the other of alu and valu
 } ScopeBit;
 typedef uint8_t Scope;
 

@@ -99,6 +99,18 @@ static size_t line_start(const Spreader *self, uint32_t line) {
     return low;
 }
 
+static void list_other_width(Spreader *self, const Repair *repair, const SlotTraits *own,
+                             SlotList *list) {
+    const Slot *slots = self->history->program->slots.items;
+    Op op = op_other_width(slots[repair->slot].op);
+    if (!own->caller || !op_is_pure(op) || op == slots[repair->slot].op)
+        return;
+    ARRAY_EACH (const SlotTraits, other, self->by_line)
+        if (have_traits(repair->scope, own, other) && slots[other->slot].op == op)
+            ARRAY_PUSH(*list, other->slot);
+    self->work += self->by_line.count;
+}
+
 static void list_slots(Spreader *self, const Repair *repair, SlotList *list) {
     const Slot *slots = self->history->program->slots.items;
     spreader_list_lines(self);
@@ -110,6 +122,8 @@ static void list_slots(Spreader *self, const Repair *repair, SlotList *list) {
             have_alike_operands(repair, &slots[repair->slot], &slots[other->slot]))
             ARRAY_PUSH(*list, other->slot);
     self->work += end - start;
+    if (repair->scope & EITHER_WIDTH)
+        list_other_width(self, repair, &own, list);
 }
 
 static const SlotList *select_slots(Spreader *self, const Repair *repair, Selection *kept) {

@@ -197,15 +197,18 @@ static bool change_order(Spreader *self, const Repair *repair, Patch *patch) {
     return history->earlier[repair->read] == repair->wanted;
 }
 
-static void change_slots(const Repair *repair, Patch *patch) {
+static void change_slots(const Repair *repair, Op own, Patch *patch) {
     ARRAY_EACH (SlotEdit, edit, patch->edits) {
         Slot *slot = &edit->slot;
         if (repair->kind == REPAIR_SWAP) {
             uint32_t first = slot->operands[repair->index];
             slot->operands[repair->index] = slot->operands[repair->number];
             slot->operands[repair->number] = first;
+        } else if (repair->kind == REPAIR_REMOVAL) {
+            slot->op = OP_NOTE;
         } else {
-            slot->op = repair->kind == REPAIR_REMOVAL ? OP_NOTE : (uint8_t)repair->number;
+            bool is_other_width = op_table[slot->op].engine != op_table[own].engine;
+            slot->op = (uint8_t)(is_other_width ? op_other_width(repair->number) : repair->number);
         }
     }
 }
@@ -226,7 +229,7 @@ static bool change(Spreader *self, const Repair *repair, Patch *patch) {
                                    repair->index == OP_XOR ? repair->number : 0};
         return true;
     default:
-        change_slots(repair, patch);
+        change_slots(repair, self->history->program->slots.items[repair->slot].op, patch);
         return true;
     }
 }
@@ -236,6 +239,8 @@ static bool has_rule(const Repair *repair) {
         return repair->rule <= RULE_SCALE;
     if (!repair_is_of_address(repair))
         return repair->rule == RULE_SAME;
+    if (repair->scope & EITHER_WIDTH) // the slots are then not in the order of their making
+        return repair->rule == RULE_SHIFT;
     return repair->rule != RULE_SCALE && (repair->rule < RULE_FOLLOW || repair->fellow != NO_SLOT);
 }
 

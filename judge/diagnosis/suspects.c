@@ -181,10 +181,11 @@ static void try_repairs(Lister *self, Inquiry *inquiry) {
         inquiry_try_guesses(inquiry, &self->leads[self->lead_count - 1], share_of_work(inquiry, 2));
 }
 
-// A repair that only gets the walkers to the same point of a later round may be a coincidence: in
+// A repair that only gets the walkers to the same point a few rounds on may be a coincidence: in
 // the first rounds, many a formula gives the right index. So may one that helps a few, unless it
 // gives them a word that is too large to be right by chance.
 static bool outweighs_observation(const Inquiry *inquiry, const Lead *lead) {
+    enum { MAX_CHANCE_ROUNDS = 3 };
     const RepairFinding *best = inquiry->findings.items;
     if (!best || best->benefit.help < HELPS_ALL || best->benefit.help >= MENDS_THIS_INPUT)
         return best && best->benefit.help >= MENDS_THIS_INPUT;
@@ -198,8 +199,11 @@ static bool outweighs_observation(const Inquiry *inquiry, const Lead *lead) {
                : repair->kind == REPAIR_CONSTANT &&
                      history_node_of(inquiry->history, repair->number) != NO_NODE)
         return true;
+    uint32_t gained = best->benefit.step + 1 - lead->steps;
     return best->benefit.is_wide &&
-           (best->benefit.words || (best->benefit.step + 1 - lead->steps) % STEPS_PER_ROUND);
+           (best->benefit.words || gained % STEPS_PER_ROUND ||
+            (gained > MAX_CHANCE_ROUNDS * STEPS_PER_ROUND && best->benefit.step >= lead->steps &&
+             repair->kind != REPAIR_ORDER));
 }
 
 // A finding that is about the same word, or about its writer, says more.

@@ -29,12 +29,42 @@ static ValueId copied_from(const History *history, ValueId value) {
     return NO_VALUE;
 }
 
+static bool is_selected(const History *history, ValueId value) {
+    const Event *maker = history_maker(history, value);
+    return maker && (maker->op == OP_SELECT || maker->op == OP_VSELECT);
+}
+
+// Whether some choice in a tree of selects would give the node that is needed.
+static bool offers_node(const NodeCase *self, ValueId value, unsigned depth) {
+    const History *history = self->history;
+    uint32_t word = history->values[value].word,
+             node = history->diagnosis->start[HEADER_WORDS + self->needed];
+    if (word == node || (word ^ HASH_MASK) == node)
+        return true;
+    Inputs inputs = value_inputs(history->recording, value);
+    return depth && is_selected(history, value) &&
+           (offers_node(self, inputs.items[1], depth - 1) ||
+            offers_node(self, inputs.items[2], depth - 1));
+}
+
+// The last select that turned away from the node; or the first of all, if none offers it.
+static ValueId select_at_fault(const NodeCase *self) {
+    const History *history = self->history;
+    for (ValueId value = self->picked;;) {
+        ValueId chosen = value_causes(history->recording, value).items[1];
+        if (!is_selected(history, chosen) || (offers_node(self, value, MAX_STEPS_BACK) &&
+                                              !offers_node(self, chosen, MAX_STEPS_BACK)))
+            return value;
+        value = chosen;
+    }
+}
+
 static void trace_node(NodeCase *self, ValueId value) {
     const History *history = self->history;
     self->picked = self->loaded = NO_VALUE;
     for (const Event *maker; value != NO_VALUE && (maker = history_maker(history, value));
          value = copied_from(history, value)) {
-        if (self->picked == NO_VALUE && (maker->op == OP_SELECT || maker->op == OP_VSELECT))
+        if (self->picked == NO_VALUE && is_selected(history, value))
             self->picked = value;
         self->is_broadcast |= maker->op == OP_VBROADCAST;
         if (!op_reads_memory(maker->op))
@@ -179,7 +209,7 @@ EventId observe_wrong_node(Text *text, const History *history, const Lead *lead,
     if (self.loaded == NO_VALUE || self.got == self.needed)
         return NO_EVENT;
     if (self.picked != NO_VALUE)
-        return tell(&self, self.picked, "it picks the wrong node");
+        return tell(&self, select_at_fault(&self), "it picks the wrong node");
     ValueId address = value_inputs(history->recording, self.loaded).items[0];
     // A node that was loaded once for all walkers is chosen by the slot that reads it.
     if (history->is_constant[address] && self.loaded < self.front &&
