@@ -5,14 +5,17 @@ bool has_marks_of_order(const History *history, const Repair *repair) {
            repair_is_same_cycle(history, repair);
 }
 
-static bool is_named_for_later(const History *history, const Repair *repair) {
-    uint32_t asker = history_asking_line(history, repair->slot);
+// By a line that lists a few constants, or most of whose constants are wrong.
+static bool is_named_for_later(const Experiments *experiments, const Repair *repair) {
+    const History *history = experiments->history;
+    uint32_t asked, asker = history_asker(history, repair->slot, &asked).line;
     EventId reader = recording_next_reader(
         history->recording, history->events[repair->event].first_write, repair->event);
-    if (reader == NO_EVENT || history->events[reader].op == OP_VBROADCAST)
+    if (reader == NO_EVENT || history->events[reader].op == OP_VBROADCAST ||
+        (asked > MAX_LISTED_CONSTANTS && 2 * experiments->patch.edits.count <= asked))
         return false;
     Origin user = history_origin(history, history->events[reader].slot);
-    return asker && asker == history_origin(history, repair->slot).caller && asker != user.line &&
+    return asker == history_origin(history, repair->slot).caller && asker != user.line &&
            asker != user.caller;
 }
 
@@ -25,7 +28,7 @@ static bool is_in_helper(Experiments *experiments, const Repair *repair) {
     Repair wide = *repair;
     wide.scope = SAME_OPERATION;
     if (!line || spreader_slots(&experiments->spreader, &wide)->count <= MAX_OWN_SLOTS ||
-        is_named_for_later(history, repair))
+        is_named_for_later(experiments, repair))
         return false;
     ARRAY_EACH (const Event, event, history->recording->events) {
         Inputs inputs = event_inputs(history->recording, event);
@@ -90,11 +93,16 @@ static bool makes_constant(const Experiments *experiments, const Event *event) {
             history->is_constant[event->first_write] && !history->has_jumps);
 }
 
+// Such a start or end of a count is seldom what is wrong with a loop.
+static bool is_usual_bound(const History *history, uint32_t word) {
+    return !word || word == history->walks.rounds || word == history->walks.walkers;
+}
+
 static Belief belief_in_constant(Experiments *experiments, const Repair *repair) {
     const History *history = experiments->history;
     const Event *event = &history->events[repair->event];
-    // A count that starts at zero is seldom what is wrong with a loop.
-    if (history->has_jumps && event->op == OP_CONST && !history->values[event->first_write].word)
+    if (history->has_jumps && event->op == OP_CONST &&
+        is_usual_bound(history, history->values[event->first_write].word))
         return BELIEF_DERIVED_CONSTANT;
     if (makes_constant(experiments, event))
         return is_in_helper(experiments, repair) ? BELIEF_HELPERS_CONSTANT

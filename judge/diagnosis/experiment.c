@@ -20,7 +20,6 @@ void experiments_start(Experiments *self, const History *history) {
     rerun_make(in_order, history, &self->sequence.program, &self->all);
     in_order->positions = self->sequence.positions;
     self->prefers_order =
-        !history->has_jumps &&
         memcmp(rerun->memory, in_order->memory, rerun->memory_words * sizeof(uint32_t)) == 0;
 }
 
@@ -176,7 +175,7 @@ static Screen *screen_for(Experiments *self, const Lead *lead, bool is_in_order)
     if (screen->lead != lead) {
         screen_free(screen);
         *screen = screen_make(self->history, lead, is_in_order ? &self->in_order : &self->rerun,
-                              self->before);
+                              is_in_order ? &self->sequence : NULL, self->before);
     }
     return screen;
 }
@@ -185,7 +184,8 @@ static Screen *screen_for(Experiments *self, const Lead *lead, bool is_in_order)
 // have the same part, and unless it may mend the kernel, the first stands for them all.
 Benefit experiments_try(Experiments *self, Repair *repair, const Lead *lead, bool must_mend) {
     bool needs_bundles =
-        repair->kind == REPAIR_ORDER && repair_is_same_cycle(self->history, repair);
+        op_jumps(self->history->events[repair->event].op) ||
+        (repair->kind == REPAIR_ORDER && repair_is_same_cycle(self->history, repair));
     Screen *screen = screen_for(self, lead, self->prefers_order && !needs_bundles);
     Repair begun = *repair;
     Horizon horizon = {screen->horizon, screen->rerun->positions};

@@ -302,15 +302,34 @@ static EventId observe_unread_term(Observer *self) {
     return NO_EVENT;
 }
 
+static bool is_loop_end(const History *history, const Event *event) {
+    uint32_t target = 0;
+    return event->op != OP_JUMP &&
+           slot_target(&history->program->slots.items[event->slot], event->pc, &target) &&
+           target <= event->pc;
+}
+
+// The walker's value is stored as its result before all the rounds are done.
+static EventId observe_early_end(Observer *self) {
+    const History *history = self->history;
+    EventId store = history->values[self->lead->end].producer, jump = store;
+    while (jump && !is_loop_end(history, &history->events[jump]))
+        jump--;
+    bool is_left =
+        jump && !history->values[event_reads(history->recording, &history->events[jump])[0]].word;
+    text_printf(self->text,
+                is_left
+                    ? "it is not taken, so walker %u's value is stored after %u of its %u rounds"
+                    : "it stores walker %u's value after %u of its %u rounds, and no more are done",
+                self->lead->walker, self->step / STEPS_PER_ROUND, history->walks.rounds);
+    return is_left ? jump : store;
+}
+
 static EventId observe_between_rounds(Observer *self) {
     const History *history = self->history;
     const Lead *lead = self->lead;
-    if (self->step && lead->end != NO_VALUE && is_value(self, history->values[lead->end].word)) {
-        text_printf(self->text,
-                    "it stores walker %u's value after %u of its %u rounds, and no more are done",
-                    lead->walker, self->step / STEPS_PER_ROUND, history->walks.rounds);
-        return history->values[lead->end].producer;
-    }
+    if (self->step && lead->end != NO_VALUE && is_value(self, history->values[lead->end].word))
+        return observe_early_end(self);
     ValueId stored = find_stored(self, true);
     EventId event = stored == NO_VALUE ? observe_lost_round(self) : observe_buried(self, stored);
     ValueId node = NO_VALUE, mix = find_mix(self, &node);

@@ -8,8 +8,8 @@ enum {
 
 // When an event comes in the rerun.
 static uint64_t time_of(const Screen *self, EventId id) {
-    const Event *event = &self->history->events[id];
-    return self->rerun->positions ? self->rerun->positions[event->slot] : event->cycle;
+    return self->sequence ? sequence_cycle(self->sequence, self->history, id)
+                          : self->history->events[id].cycle;
 }
 
 static bool is_peer(const Screen *self, uint32_t walker) {
@@ -33,7 +33,9 @@ static uint64_t time_of_trouble(const Screen *self, uint32_t walker) {
 static uint64_t deadline_in_loop(const Screen *self) {
     const History *history = self->history;
     const Lead *lead = self->lead;
-    uint64_t setup = history->program->bundles.count, cycles = history->recording->cycles;
+    uint64_t setup = self->rerun->program->bundles.count,
+             cycles =
+                 self->sequence ? history->recording->events.count : history->recording->cycles;
     if (!lead->steps && !self->before[0] && self->before[history->walks.walkers - 1])
         return UINT64_MAX; // it counts down
     if (!lead->steps)
@@ -41,8 +43,8 @@ static uint64_t deadline_in_loop(const Screen *self) {
     if (lead->steps == history->walks.steps)
         return setup + 2 * cycles;
     uint64_t round = cycles / MAX(lead->steps / STEPS_PER_ROUND, 1);
-    const Event *last = history_maker(history, history->diagnosis->reached[lead->walker]);
-    return setup + 2 * (last->cycle + round);
+    EventId last = history->values[history->diagnosis->reached[lead->walker]].producer;
+    return setup + 2 * (time_of(self, last) + round);
 }
 
 static uint64_t find_deadline(const Screen *self) {
@@ -76,8 +78,10 @@ static uint64_t choose_witnesses(Screen *self) {
     return last;
 }
 
-Screen screen_make(const History *history, const Lead *lead, Rerun *rerun, const uint32_t *before) {
-    Screen self = {history, lead, rerun, before, .deadline = UINT64_MAX, .horizon = UINT64_MAX};
+Screen screen_make(const History *history, const Lead *lead, Rerun *rerun,
+                   const SlotSequence *sequence, const uint32_t *before) {
+    Screen self = {
+        history, lead, rerun, sequence, before, .deadline = UINT64_MAX, .horizon = UINT64_MAX};
     if (lead->walker != NO_WALKER) {
         uint64_t last = choose_witnesses(&self), own = time_of_trouble(&self, lead->walker);
         self.horizon = self.deadline = find_deadline(&self);

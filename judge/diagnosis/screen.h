@@ -6,12 +6,14 @@
 #include "judge/diagnosis/lead.h"
 #include "judge/diagnosis/repair.h"
 #include "judge/diagnosis/rerun.h"
+#include "judge/diagnosis/sequence.h"
 
 typedef struct {
     const History *history;
     const Lead *lead;
     Rerun *rerun;
-    const uint32_t *before; // by walker: its right steps with no repair
+    const SlotSequence *sequence; // that it runs, or null for the scheduled program
+    const uint32_t *before;       // by walker: its right steps with no repair
     Watch watch;
     ARRAY(uint32_t) witnesses; // the lead's walker, and then the peers that are followed
     bool has_enough;           // of those, to tell that a repair helps by chance
@@ -26,7 +28,8 @@ typedef struct {
     bool may_mend;
 } Screening;
 
-Screen screen_make(const History *history, const Lead *lead, Rerun *rerun, const uint32_t *before);
+Screen screen_make(const History *history, const Lead *lead, Rerun *rerun,
+                   const SlotSequence *sequence, const uint32_t *before);
 void screen_free(Screen *self); // accepts all zeros
 
 // The patch may leave out the slots beyond the horizon.

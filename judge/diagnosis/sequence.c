@@ -39,7 +39,8 @@ static bool list_turns(SlotSequence *self, const Program *program) {
             if (slot->engine == ENGINE_DEBUG || slot->op == OP_PAUSE)
                 continue;
             is_known &= rank && slot->op != OP_JUMP_INDIRECT && slot->op != OP_INVALID;
-            ARRAY_PUSH(self->turns, (Turn){block, rank, index});
+            Turn turn = {block, rank, index, pc, (uint32_t)self->turns.count};
+            ARRAY_PUSH(self->turns, turn);
         }
     }
     memory_free(starts);
@@ -66,9 +67,8 @@ bool sequence_make(SlotSequence *self, const History *history) {
     self->positions = NEW(uint32_t, program->slots.count);
     ARRAY_EACH (const Turn, turn, self->turns) {
         Slot slot = program->slots.items[turn->slot];
-        EventId run = history->first_run[turn->slot];
         uint32_t target = 0;
-        if (run != NO_EVENT && slot_target(&slot, history->events[run].pc, &target)) {
+        if (slot_target(&slot, turn->pc, &target)) {
             target = first_turn(self, target);
             slot = slot.op == OP_JUMP ? SLOT(OP_JUMP, target)
                                       : SLOT(OP_COND_JUMP, slot.operands[0], target);
@@ -77,6 +77,14 @@ bool sequence_make(SlotSequence *self, const History *history) {
         self->positions[turn->slot] = program_add_slot(&self->program, slot);
     }
     return true;
+}
+
+uint64_t sequence_cycle(const SlotSequence *self, const History *history, EventId id) {
+    uint32_t position = self->positions[history->events[id].slot];
+    // Each slot has a cycle of its own, and moves only within its block.
+    return history->has_jumps
+               ? id + position - MIN(self->turns.items[position].place, id + position)
+               : position;
 }
 
 void sequence_free(SlotSequence *self) {

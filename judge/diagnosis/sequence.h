@@ -7,7 +7,8 @@
 
 typedef struct {
     uint32_t block, rank; // the first pc of its straight piece of code, and its turn there
-    uint32_t slot;        // in the scheduled program
+    uint32_t slot, pc;    // in the scheduled program
+    uint32_t place;       // among the turns, as they were scheduled
 } Turn;
 
 typedef struct {
@@ -19,5 +20,7 @@ typedef struct {
 // False if the order is not known. Free it either way.
 bool sequence_make(SlotSequence *self, const History *history);
 void sequence_free(SlotSequence *self);
+// The cycle in which an event of the scheduled program comes in this one.
+uint64_t sequence_cycle(const SlotSequence *self, const History *history, EventId id);
 
 #endif
