@@ -98,22 +98,29 @@ static bool is_usual_bound(const History *history, uint32_t word) {
     return !word || word == history->walks.rounds || word == history->walks.walkers;
 }
 
+// Whether an operand is worked out by another slot, or changes as the program goes on.
+static bool is_derived(const History *history, const Event *reader, ValueId read) {
+    const Event *maker = history_maker(history, read);
+    bool is_running_sum = history->later[read] - reader->first_write < reader->write_count;
+    return is_running_sum ||
+           (maker && (history_is_counter(history, read) ||
+                      (!op_sets_constant(maker->op) && !op_reads_memory(maker->op))));
+}
+
 static Belief belief_in_constant(Experiments *experiments, const Repair *repair) {
     const History *history = experiments->history;
     const Event *event = &history->events[repair->event];
-    if (history->has_jumps && event->op == OP_CONST &&
-        is_usual_bound(history, history->values[event->first_write].word))
+    ValueId bound = event->op == OP_CONST ? event->first_write
+                    : event->op == OP_LT  ? repair->read
+                                          : NO_VALUE;
+    if (history->has_jumps && bound != NO_VALUE &&
+        is_usual_bound(history, history->values[bound].word))
         return BELIEF_DERIVED_CONSTANT;
     if (makes_constant(experiments, event))
         return is_in_helper(experiments, repair) ? BELIEF_HELPERS_CONSTANT
                : event->op == OP_VBROADCAST      ? BELIEF_BROADCAST
                                                  : BELIEF_OWN_CONSTANT;
-    const Event *maker = repair->read == NO_VALUE ? NULL : history_maker(history, repair->read);
-    bool is_running_sum = repair->read != NO_VALUE && event->write_count &&
-                          history->later[repair->read] - event->first_write < event->write_count;
-    return is_running_sum ||
-                   (maker && (history_is_counter(history, repair->read) ||
-                              (!op_sets_constant(maker->op) && !op_reads_memory(maker->op))))
+    return repair->read != NO_VALUE && is_derived(history, event, repair->read)
                ? BELIEF_DERIVED_CONSTANT
                : BELIEF_CONSTANT;
 }
@@ -144,6 +151,20 @@ static Belief belief_in_swap(const History *history, const Repair *repair) {
     return op_scalar_form(op) == OP_LT && !(history->varying[repair->slot] >> RIGHT_OPERAND & 1)
                ? BELIEF_REVERSED_TEST
                : BELIEF_SWAP;
+}
+
+Belief belief_at_most(RepairKind kind) {
+    static const Belief beliefs[] = {
+        [REPAIR_ORDER] = BELIEF_ORDER,
+        [REPAIR_SWAP] = BELIEF_SWAP,
+        [REPAIR_DESTINATION] = BELIEF_SECOND_DESTINATION,
+        [REPAIR_CONSTANT] = BELIEF_OWN_CONSTANT,
+        [REPAIR_OPERATION] = BELIEF_OPERATION,
+        [REPAIR_OPERAND] = BELIEF_UNREAD_OPERAND,
+        [REPAIR_REMOVAL] = BELIEF_REMOVAL,
+        [REPAIR_RESULT] = BELIEF_RESULT_OF_CONSTANTS,
+    };
+    return beliefs[kind];
 }
 
 Belief belief_in(Experiments *experiments, const Repair *repair) {

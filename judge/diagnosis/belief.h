@@ -34,6 +34,8 @@ typedef enum {
 
 // For the repair that was tried last.
 Belief belief_in(Experiments *experiments, const Repair *repair);
+// The best that any repair of a kind can have.
+Belief belief_at_most(RepairKind kind);
 // A value that nothing reads, or a read in the cycle of the write, is seldom there by chance.
 bool has_marks_of_order(const History *history, const Repair *repair);
 

@@ -24,6 +24,10 @@ void inquiry_free(Inquiry *self) {
     ARRAY_FREE(self->findings);
 }
 
+static uint64_t work_done(const Inquiry *self) {
+    return experiments_work(&self->experiments);
+}
+
 static bool is_better(const Inquiry *self, const RepairFinding *a, const RepairFinding *b) {
     if (a->benefit.help != b->benefit.help)
         return a->benefit.help > b->benefit.help;
@@ -35,7 +39,8 @@ static bool is_better(const Inquiry *self, const RepairFinding *a, const RepairF
     if (a->belief != b->belief)
         return a->belief < b->belief;
     // A cause comes before its effects.
-    return a->repair.kind == REPAIR_ORDER && a->repair.event < b->repair.event;
+    return (a->repair.kind == REPAIR_ORDER || a->repair.kind == REPAIR_CONSTANT) &&
+           a->repair.event < b->repair.event;
 }
 
 // An order that helps a walker or two may do so by chance: any flag is right half the time.
@@ -131,26 +136,32 @@ static void try_spread(Inquiry *self, Repair repair, const Lead *lead) {
     }
 }
 
+// Whether the best finding so far makes the repair not worth a run.
+static bool is_outdone(const Inquiry *self, const Repair *repair) {
+    if (!inquiry_is_settled(self))
+        return false;
+    const RepairFinding *best = self->findings.items;
+    Belief most = belief_at_most(repair->kind);
+    if (most >= best->belief && (most >= FIRST_WEAK_BELIEF ||
+                                 history_are_alike(self->history, repair->slot, best->repair.slot)))
+        return true;
+    return best->belief < FIRST_WEAK_BELIEF && !self->history->has_lines &&
+           (repair->kind == REPAIR_ORDER || repair->slot == best->repair.slot);
+}
+
 static void try_and_spread(Inquiry *self, const Repair *repair, const Lead *lead) {
+    if (is_outdone(self, repair))
+        return;
     Benefit benefit = try_repair(self, repair, lead);
     if (benefit.helps_peers && benefit.help < MENDS_ALL_INPUTS)
         try_spread(self, *repair, lead);
-}
-
-// Whether the best finding so far makes the repair not worth a run.
-static bool is_outdone(const Inquiry *self, const Repair *repair) {
-    if (inquiry_best(self) != MENDS_ALL_INPUTS)
-        return false;
-    const RepairFinding *best = self->findings.items;
-    return repair->kind == REPAIR_ORDER ||
-           (repair->slot == best->repair.slot && best->belief != BELIEF_PART_OF_LINE);
 }
 
 static void try_guesses(Inquiry *self, Repairs repairs, const Lead *lead, uint64_t max_work) {
     // Orders and other repairs each have their share, so that neither crowds the other out.
     uint32_t tried[2] = {0}, most = MAX_GUESSES;
     bool is_winding_up = false;
-    for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++) {
+    for (size_t i = 0; i < repairs.count && work_done(self) < max_work; i++) {
         const Repair *repair = &repairs.items[i];
         uint32_t *own = &tried[repair->kind == REPAIR_ORDER];
         if (is_outdone(self, repair) || ++*own > most)
@@ -161,8 +172,7 @@ static void try_guesses(Inquiry *self, Repairs repairs, const Lead *lead, uint64
         is_winding_up = true;
         // With lines, which of two equal repairs is told matters more.
         if (self->history->has_lines)
-            max_work =
-                experiments_work(&self->experiments) + further_work(self, RUNS_AFTER_SUCCESS);
+            max_work = work_done(self) + further_work(self, RUNS_AFTER_SUCCESS);
         else
             most = tried[0] + GUESSES_AFTER_SUCCESS;
     }
@@ -171,7 +181,7 @@ static void try_guesses(Inquiry *self, Repairs repairs, const Lead *lead, uint64
 
 void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
     enum { QUICK_SHARE = 4 }; // one part in so many
-    uint64_t done = MIN(experiments_work(&self->experiments), max_work);
+    uint64_t done = MIN(work_done(self), max_work);
     try_guesses(self, guess_repairs(self->history, lead, GUESS_QUICKLY), lead,
                 done + (max_work - done) / QUICK_SHARE);
     if (!inquiry_is_settled(self) || self->findings.items[0].belief >= FIRST_WEAK_BELIEF)
@@ -180,24 +190,28 @@ void inquiry_try_guesses(Inquiry *self, const Lead *lead, uint64_t max_work) {
 
 void inquiry_try_probes(Inquiry *self, const Lead *lead, uint64_t max_work) {
     Repairs repairs = probe_repairs(&self->experiments.spreader, lead);
-    for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) < max_work; i++) {
+    for (size_t i = 0; i < repairs.count && work_done(self) < max_work; i++) {
         try_and_spread(self, &repairs.items[i], lead);
         if (inquiry_is_settled(self))
-            max_work = MIN(max_work, experiments_work(&self->experiments) +
-                                         further_work(self, RUNS_AFTER_SUCCESS));
+            max_work = MIN(max_work, work_done(self) + further_work(self, RUNS_AFTER_SUCCESS));
     }
     ARRAY_FREE(repairs);
 }
 
 void inquiry_try_neighbours(Inquiry *self, const Lead *lead) {
-    if (!self->findings.count)
-        return;
-    Repairs repairs =
-        probe_neighbours(&self->experiments.spreader, lead, &self->findings.items[0].repair);
-    uint64_t start = experiments_work(&self->experiments);
-    for (size_t i = 0; i < repairs.count && experiments_work(&self->experiments) - start <
-                                                further_work(self, RUNS_FOR_NEIGHBOURS);
-         i++)
-        try_and_spread(self, &repairs.items[i], lead);
-    ARRAY_FREE(repairs);
+    enum { MAX_MOVES = 2 }; // of the best finding to another line
+    uint32_t last = NO_SLOT;
+    for (unsigned move = 0; move < MAX_MOVES && self->findings.count; move++) {
+        Repair best = self->findings.items[0].repair;
+        if (last != NO_SLOT && history_are_alike(self->history, last, best.slot))
+            return;
+        last = best.slot;
+        Repairs repairs = probe_neighbours(&self->experiments.spreader, lead, &best);
+        uint64_t start = work_done(self);
+        for (size_t i = 0;
+             i < repairs.count && work_done(self) - start < further_work(self, RUNS_FOR_NEIGHBOURS);
+             i++)
+            try_and_spread(self, &repairs.items[i], lead);
+        ARRAY_FREE(repairs);
+    }
 }

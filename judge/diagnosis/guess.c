@@ -150,6 +150,12 @@ static void fit_constant(Guesser *self, uint32_t input, uint32_t goal, Doubt dou
                      doubt, found);
 }
 
+// A constant that all rounds share would have been found out in the first ones.
+static bool may_be_mistyped(const Guesser *self) {
+    bool is_shared = self->history->has_jumps || op_sets_constant(self->event->op);
+    return self->rank < FITTED_SUSPECTS && (!is_shared || self->lead->steps <= 2 * STEPS_PER_ROUND);
+}
+
 static void guess_constants(Guesser *self, uint32_t input) {
     uint32_t own = self->operands[input], found = 0;
     for (size_t i = 0; i < COUNT_OF(common_slips); i++)
@@ -177,7 +183,7 @@ static void guess_constants(Guesser *self, uint32_t input) {
         try_constant(self, input, relatives[i], PLAUSIBLE, &found);
     for (uint32_t word = 0; word <= 32; word++)
         try_constant(self, input, word, FAR_FETCHED, &found);
-    for (size_t i = 0; self->rank < FITTED_SUSPECTS && i < self->replay.goals.count; i++)
+    for (size_t i = 0; may_be_mistyped(self) && i < self->replay.goals.count; i++)
         fit_constant(self, input, self->replay.goals.items[i], FITTED, &found);
 }
 

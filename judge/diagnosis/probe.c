@@ -48,6 +48,12 @@ static bool steers(const History *history, const Event *event, bool is_begun) {
             history->values[address].word >= HEADER_WORDS + (is_begun ? history->walks.nodes : 0));
 }
 
+// Whether a loop stops working on the walker when it is part of the way.
+static bool is_dropped(const History *history, const Lead *lead) {
+    return history->has_jumps && lead->steps && lead->steps < history->walks.steps &&
+           lead->deadline == NO_EVENT;
+}
+
 static void list_makers(Prober *self, EventList *list, const Event *event) {
     const History *history = self->history;
     for (uint32_t i = 0; i < event->read_count && list->count < MAX_STEERING_LINES; i++) {
@@ -60,13 +66,16 @@ static void list_makers(Prober *self, EventList *list, const Event *event) {
 
 // First the jumps, and then the other lines that steer, after those that they take their constants
 // from.
-static void probe_steering(Prober *self) {
+static void probe_steering(Prober *self, bool jumps_only) {
     const History *history = self->history;
     EventList list = {0};
     for (EventId id = (EventId)history->recording->events.count;
-         id-- && list.count < MAX_STEERING_LINES / 2;)
-        if (steers(history, &history->events[id], self->lead->steps) && !is_listed(self, &list, id))
+         id-- && list.count < MAX_STEERING_LINES / 2;) {
+        const Event *event = &history->events[id];
+        if ((jumps_only ? op_jumps(event->op) : steers(history, event, self->lead->steps)) &&
+            !is_listed(self, &list, id))
             ARRAY_PUSH(list, id);
+    }
     size_t users = list.count;
     for (size_t at = 0; at < list.count; at++) {
         const Event *event = &history->events[list.items[at]];
@@ -167,6 +176,23 @@ static void probe_readers(Prober *self, const Event *maker) {
             probe_value(self, history->events[id].first_write, false);
 }
 
+// The slot that finds a result in its new place might have looked in the old.
+static void probe_next_reader(Prober *self, const Repair *repair) {
+    const History *history = self->history;
+    for (size_t at = slot_list_find(&self->made, repair->slot) + 1; at < self->made.count; at++) {
+        const Event *event = history_first_run(history, self->made.items[at]);
+        Inputs inputs = event_inputs(history->recording, event);
+        for (uint32_t i = 0; i < inputs.count; i++) {
+            const Value *read = &history->values[inputs.items[i]];
+            if (!read->in_memory && read->address == repair->number) {
+                probe_value(self, event->first_write, false);
+                end_lines(self);
+                return;
+            }
+        }
+    }
+}
+
 // The slots that it reads, itself, those that read it, those that write the same word, and those
 // that are nearest to the trouble.
 Repairs probe_neighbours(Spreader *spreader, const Lead *lead, const Repair *repair) {
@@ -175,6 +201,8 @@ Repairs probe_neighbours(Spreader *spreader, const Lead *lead, const Repair *rep
     Prober self = {history, spreader, lead, .made = list_as_made(history)};
     if (!event->write_count)
         return finish(&self);
+    if (repair->kind == REPAIR_DESTINATION)
+        probe_next_reader(&self, repair);
     if (repair->kind == REPAIR_CONSTANT && repair->read != NO_VALUE &&
         history_maker(history, repair->read)) {
         probe_value(&self, repair->read, true);
@@ -193,7 +221,7 @@ Repairs probe_neighbours(Spreader *spreader, const Lead *lead, const Repair *rep
     }
     probe_suspects(&self, NEAREST_LINES);
     if (history->has_jumps && history->is_constant[event->first_write])
-        probe_steering(&self);
+        probe_steering(&self, is_dropped(history, lead));
     return finish(&self);
 }
 
@@ -201,14 +229,15 @@ Repairs probe_repairs(Spreader *spreader, const Lead *lead) {
     const History *history = spreader->history;
     Prober self = {history, spreader, lead, .made = list_as_made(history)};
     // A walker that is never begun, or that is right to the end, was wrongly steered.
-    if (!lead->steps || lead->steps == history->walks.steps ||
-        (history->has_jumps && lead->deadline == NO_EVENT))
-        probe_steering(&self);
+    if (!lead->steps || lead->steps == history->walks.steps)
+        probe_steering(&self, false);
+    else if (is_dropped(history, lead))
+        probe_steering(&self, true);
     probe_lines(&self, true);
     end_lines(&self);
     probe_suspects(&self, MAX_NEAR_LINES);
     end_lines(&self);
-    probe_steering(&self);
+    probe_steering(&self, false);
     probe_lines(&self, false);
     return finish(&self);
 }

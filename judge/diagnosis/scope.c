@@ -31,7 +31,7 @@ static uint32_t step_of(const History *history, uint32_t slot) {
     for (uint32_t i = 0; i < inputs.count; i++) {
         Mark mark = history->diagnosis->marks[inputs.items[i]];
         if (mark.walker != NO_WALKER && mark.distance < PART_DISTANCE)
-            step = MAX(step, 1U + mark.step);
+            step = MAX(step, 1U + mark.step * PART_DISTANCE + mark.distance);
     }
     return step;
 }

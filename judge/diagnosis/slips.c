@@ -132,9 +132,7 @@ static void list_fellows(const Prober *self, size_t position, int direction, Slo
 static void add_fellows(Prober *self, ValueId value) {
     Repair repair =
         slips_first_of_line(self, repair_of(self->history, value, REPAIR_REMOVAL, 0, 0));
-    size_t position = 0;
-    while (position < self->made.count && self->made.items[position] != repair.slot)
-        position++;
+    size_t position = slot_list_find(&self->made, repair.slot);
     if (position == self->made.count)
         return;
     SlotList fellows = {0};

@@ -11,13 +11,6 @@ static uint32_t next_lane(Spreader *self, const Slot *slot, uint32_t index) {
     return self->lanes[address % self->history->recording->run.scratch_words]++ % VLEN;
 }
 
-static size_t position_in(const SlotList *list, uint32_t slot) {
-    size_t at = 0;
-    while (at < list->count && list->items[at] != slot)
-        at++;
-    return at;
-}
-
 static uint64_t time_made(const Program *program, uint32_t slot) {
     return (uint64_t)program_origin(program, slot).serial << 32 | slot;
 }
@@ -37,8 +30,8 @@ static size_t nearest_fellow(const Spreader *self, const Repair *repair, uint32_
 static bool follow_fellows(Spreader *self, const Repair *repair, Patch *patch) {
     const Slot *slots = self->history->program->slots.items;
     const SlotList *fellows = spreader_others(self, self->history->first_run[repair->fellow]);
-    size_t own = position_in(&self->own.slots, repair->slot),
-           fellow = position_in(fellows, repair->fellow);
+    size_t own = slot_list_find(&self->own.slots, repair->slot),
+           fellow = slot_list_find(fellows, repair->fellow);
     size_t each = 2 * self->own.slots.count > VLEN * fellows->count ? VLEN : 1,
            stride = 2 * fellows->count > VLEN * self->own.slots.count ? VLEN : 1, passed = 0;
     uint32_t lanes = slots[repair->slot].op == OP_LOAD_OFFSET ? 1 : (uint32_t)each;
@@ -60,7 +53,7 @@ static bool follow_fellows(Spreader *self, const Repair *repair, Patch *patch) {
 static bool cycle_through_fellows(Spreader *self, const Repair *repair, Patch *patch) {
     const Slot *slots = self->history->program->slots.items;
     const SlotList *fellows = spreader_others(self, self->history->first_run[repair->fellow]);
-    size_t first = 0, own = position_in(&self->own.slots, repair->slot);
+    size_t first = 0, own = slot_list_find(&self->own.slots, repair->slot);
     start_lanes(self);
     self->distinct.count = 0;
     ARRAY_EACH (const uint32_t, fellow, *fellows) {

@@ -7,11 +7,19 @@
 
 typedef ARRAY(uint32_t) SlotList;
 
+// Its position, or the count if it is not there.
+static inline size_t slot_list_find(const SlotList *list, uint32_t slot) {
+    size_t at = 0;
+    while (at < list->count && list->items[at] != slot)
+        at++;
+    return at;
+}
+
 // What a scope may ask of a slot that ran.
 typedef struct {
     uint32_t slot, line, caller, serial;
     uint32_t sources; // a hash of the operations that made its operands
-    uint32_t step;    // of the walk, plus one; 0 for none
+    uint32_t step;    // of the walk, with its distance from that; 0 for none
 } SlotTraits;
 
 // Slots that first run after a cycle need not be patched for a run that ends there.
