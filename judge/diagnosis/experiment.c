@@ -20,7 +20,8 @@ void experiments_start(Experiments *self, const History *history) {
     rerun_make(in_order, history, &self->sequence.program, &self->all);
     in_order->positions = self->sequence.positions;
     self->prefers_order =
-        memcmp(rerun->memory, in_order->memory, rerun->memory_words * sizeof(uint32_t)) == 0;
+        memcmp(rerun->memory, in_order->memory, rerun->memory_words * sizeof(uint32_t)) == 0 &&
+        memcmp(self->before, self->all.steps, self->all.walker_count * sizeof(uint32_t)) == 0;
 }
 
 void experiments_free(Experiments *self) {

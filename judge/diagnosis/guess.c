@@ -152,7 +152,9 @@ static void fit_constant(Guesser *self, uint32_t input, uint32_t goal, Doubt dou
 
 // A constant that all rounds share would have been found out in the first ones.
 static bool may_be_mistyped(const Guesser *self) {
-    bool is_shared = self->history->has_jumps || op_sets_constant(self->event->op);
+    bool is_unwritten = self->inputs.count && !history_maker(self->history, self->inputs.items[0]);
+    bool is_shared =
+        self->history->has_jumps || (op_sets_constant(self->event->op) && !is_unwritten);
     return self->rank < FITTED_SUSPECTS && (!is_shared || self->lead->steps <= 2 * STEPS_PER_ROUND);
 }
 
