@@ -9,6 +9,7 @@ A mistake is a paragraph: its name, and then lines that start with a word.
     at TEXT     so are the lines that hold this, since a changed line may make no slot itself
     order       the scheduler is guilty, and the finding must be a missed dependency
     says REGEX  the reason that must be given. test_mistakes.py tries the mistakes that have one
+    scored      it does so at the scored shape, and not at a small one
 """
 
 import argparse

@@ -82,7 +82,8 @@ class MistakeTest(CliTest):
         for mistake in mistakes.all_mistakes():
             if "says" in mistake.words:
                 with self.subTest(mistake.name):
-                    result = mistake.diagnose(["--seed", "1", *mistakes.SMALL])
+                    shape = [] if "scored" in mistake.words else mistakes.SMALL
+                    result = mistake.diagnose(["--seed", "1", *shape])
                     self.assertTrue(mistake.is_found(result), result["report"])
                     self.assertLess(result["report"].count("\n"), 30)
 
