@@ -3,7 +3,7 @@
 
 # The best kernels.
 - {name: best-values, program: treewalk/values.vasm, contract: values, wide: true, cycles: 860}
-- {name: best-indices, program: treewalk/indices.vasm, contract: indices, wide: true, cycles: 874}
+- {name: best-indices, program: treewalk/indices.vasm, contract: indices, wide: true, cycles: 873}
 - {name: best-exact, program: treewalk/exact.vasm, contract: exact, wide: true, cycles: 875}
 
 # What gen makes from cold.
