@@ -47,18 +47,18 @@
 - {name: filter-1, program: retrieval/filter.vk, define: {hashes: 1}, contract: exact, seed: 1, runs: 1, cycles: 558}
 - {name: filter-2, program: retrieval/filter.vk, define: {hashes: 2}, contract: exact, seed: 1, runs: 1, cycles: 777}
 - {name: filter-3, program: retrieval/filter.vk, define: {hashes: 3}, contract: exact, seed: 1, runs: 1, cycles: 1007}
-- {name: topk-random-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 2025}
-- {name: topk-random-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 4745}
-- {name: topk-random-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 5073}
-- {name: topk-ascending-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 5553}
-- {name: topk-ascending-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 22577}
-- {name: topk-ascending-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 21556}
-- {name: topk-constant-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 321}
-- {name: topk-constant-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 681}
-- {name: topk-constant-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 754}
+- {name: topk-random-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 1983}
+- {name: topk-random-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 4689}
+- {name: topk-random-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 0}, contract: exact, seed: 1, runs: 1, cycles: 5033}
+- {name: topk-ascending-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 5259}
+- {name: topk-ascending-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 21387}
+- {name: topk-ascending-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 1}, contract: exact, seed: 1, runs: 1, cycles: 20740}
+- {name: topk-constant-1024-2, program: retrieval/topk.vk, define: {candidates: 1024, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 314}
+- {name: topk-constant-4096-2, program: retrieval/topk.vk, define: {candidates: 4096, m: 2, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 674}
+- {name: topk-constant-4096-3, program: retrieval/topk.vk, define: {candidates: 4096, m: 3, order: 2}, contract: exact, seed: 1, runs: 1, cycles: 746}
 - {name: shard, program: retrieval/shard.vk, contract: exact, seed: 1, runs: 1, cycles: 520}
-- {name: merge, program: retrieval/merge.vk, contract: exact, seed: 1, runs: 1, cycles: 939}
-- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 1878}
+- {name: merge, program: retrieval/merge.vk, contract: exact, seed: 1, runs: 1, cycles: 588}
+- {name: funnel, program: retrieval/funnel.vk, contract: exact, seed: 1, runs: 1, cycles: 1441}
 - {name: simhash-0, program: retrieval/simhash.vk, machine: {fetch: {block_bytes: 64, slot_bytes: 4, offset: 0}}, contract: exact, seed: 1, runs: 1, cycles: 1037}
 
 # Kernels as they are naturally written. Each source states its floor.

@@ -206,6 +206,8 @@ START_TEST(merge_keeps_order_and_drops_duplicates) {
         attempt_draw(&attempt, seed);
         if (seed < QUEUES)
             ARRAY_OF("lengths")[seed] = 0;
+        if (seed % 2) // any queue may be the heaviest, and a weight may exceed the length
+            ARRAY_OF("weights")[seed % QUEUES] = seed == 1 ? 5 : LENGTH + 3;
         attempt_run(&attempt);
         List queues[QUEUES];
         for (size_t queue = 0; queue < QUEUES; queue++)
@@ -220,7 +222,7 @@ START_TEST(merge_keeps_order_and_drops_duplicates) {
     attempt_free(&attempt);
 }
 
-enum { FUNNEL_CANDIDATES = 64, FUNNEL_WIDTH = 16, FUNNEL_WINDOW = 4 };
+enum { FUNNEL_CANDIDATES = 128, FUNNEL_WIDTH = 16, FUNNEL_WINDOW = 4 };
 
 // One source's best ids, with no Bloom filter and no buffer.
 static List best_of_source(const Attempt *attempt, size_t source, uint32_t keys, uint32_t best[K]) {
@@ -243,13 +245,34 @@ static List best_of_source(const Attempt *attempt, size_t source, uint32_t keys,
     return (List){best, MIN(count, K)};
 }
 
+// Puts the worker's ids last, where the test of the first bit cannot keep up with them, and gives
+// the ids scores that rise along the list in runs of `ties`, so that many are admitted.
+static void make_funnel_hard(const Attempt *attempt, uint32_t ties) {
+    uint32_t *user = attempt_array(attempt, "user");
+    memset(user, 0, FUNNEL_WIDTH * sizeof *user);
+    user[0] = 1;
+    uint32_t at = 0;
+    for (uint32_t worker = 0; worker < 2; worker++)
+        for (uint32_t id = 0; id < FUNNEL_CANDIDATES; id++)
+            if (host_owner(id, 2) == worker) {
+                attempt_array(attempt, "table")[(size_t)id * FUNNEL_WIDTH / 2] = id / ties;
+                attempt_array(attempt, "lists")[FUNNEL_CANDIDATES + at++] = id;
+            }
+}
+
 START_TEST(funnel_equals_a_plain_computation) {
-    uint32_t keys = _i ? 64 : 8; // with few keys, a source has fewer than K left
-    Attempt attempt = compile(
-        "funnel", "candidates=%d rows=128 width=%d keys=%u bits=128 k=%d window=%d worker=1",
-        FUNNEL_CANDIDATES, FUNNEL_WIDTH, keys, K, FUNNEL_WINDOW);
+    // A source is left with fewer than K, with about one buffer's worth, or with several.
+    static const uint32_t key_counts[] = {8, 64, 128};
+    uint32_t keys = key_counts[_i];
+    Attempt attempt =
+        compile("funnel", "candidates=%d rows=%d width=%d keys=%u bits=128 k=%d window=%d worker=1",
+                FUNNEL_CANDIDATES, (_i == 2 ? 1 : 2) * FUNNEL_CANDIDATES, FUNNEL_WIDTH, keys, K,
+                FUNNEL_WINDOW);
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         attempt_draw(&attempt, seed);
+        static const uint32_t ties[] = {1, 12, FUNNEL_CANDIDATES};
+        if (seed < COUNT_OF(ties))
+            make_funnel_hard(&attempt, ties[seed]);
         attempt_run(&attempt);
         uint32_t best[2][K];
         List queues[] = {best_of_source(&attempt, 0, keys, best[0]),
@@ -269,5 +292,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, shards_are_disjoint_and_complete, 0, 2);
     tcase_add_test(tests, merge_follows_a_worked_example);
     tcase_add_loop_test(tests, merge_keeps_order_and_drops_duplicates, 0, 2);
-    tcase_add_loop_test(tests, funnel_equals_a_plain_computation, 0, 2);
+    tcase_add_loop_test(tests, funnel_equals_a_plain_computation, 0, 3);
 }

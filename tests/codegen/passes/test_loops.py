@@ -264,8 +264,6 @@ class Floors(unittest.TestCase):
             ratios[path.stem] = int(cycles) / int(floor)
         self.assertGreaterEqual(len(ratios), 12)
         self.assertLessEqual(statistics.geometric_mean(ratios.values()), 1.15)
-        # Its floor leaves out the ranking and the merge.
-        self.assertTrue(1 <= ratios.pop("funnel") <= 1.75)
         self.assertTrue(all(1 <= ratio <= 1.5 for ratio in ratios.values()), ratios)
 
 
