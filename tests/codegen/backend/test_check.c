@@ -25,11 +25,16 @@ static void case_free(CheckCase *test) {
     ir_free(&test->ir);
 }
 
-static bool emit_and_check(CheckCase *test, Program *program) {
+static Claims emit_case(CheckCase *test, Program *program) {
     Claims claims = {0};
     ASSERT_OK(emit(program, &claims, &test->graph, &test->solution.schedule,
                    &test->solution.allocation, &test->error),
               test->error);
+    return claims;
+}
+
+static bool emit_and_check(CheckCase *test, Program *program) {
+    Claims claims = emit_case(test, program);
     bool accepted = check_emitted(&test->ir, &test->machine, program, 0, &claims, &test->error);
     ARRAY_FREE(claims);
     return accepted;
@@ -112,6 +117,60 @@ START_TEST(each_kind_of_broken_allocation_is_named) {
 }
 END_TEST
 
+enum { FIRST_PC = 100, CHOSEN_CASE = 13 };
+
+// Stores at address 0 the square of its case's low digit.
+static void table_case(CheckCase *test) {
+    *test = (CheckCase){.machine = machine_default()};
+    Ir *ir = &test->ir;
+    OperandChoice choice = {.operand = 1};
+    for (uint32_t digit = 0; digit < CHOICE_WORDS; digit++)
+        choice.words[digit] = ir_value(ir, OP_CONST, digit * digit, 0, 0);
+    ARRAY_PUSH(ir->choices, choice);
+    CasePcs targets;
+    for (uint32_t which = 0; which < JUMP_CASES; which++)
+        targets.pcs[which] = FIRST_PC + which;
+    ARRAY_PUSH(ir->targets, targets);
+    Word pc = ir_value(ir, OP_CONST, FIRST_PC + CHOSEN_CASE, 0, 0);
+    OpId first = (OpId)ir->ops.count;
+    ir_add(ir, OP_JUMP_INDIRECT, pc, 0, 0, 0)->variant = 1;
+    ir_add(ir, OP_STORE, choice.words[0], choice.words[0], 0, 0)->variant = 1;
+    ir_add(ir, OP_JUMP, 0, 0, 0, 0);
+    for (OpId id = first; id < ir->ops.count; id++)
+        ir->ops.items[id].is_in_table = true;
+    solve(test);
+}
+
+START_TEST(every_target_of_a_table_is_checked) {
+    static const struct {
+        unsigned slot, operand; // of the last target: its store, and then its jump
+        const char *reason;
+    } broken[] = {{0, 0, "other slots"}, {0, 1, "holds another value"}, {1, 0, "other slots"}};
+    CheckCase test;
+    table_case(&test);
+    Program program = {0};
+    Claims claims = emit_case(&test, &program);
+    ASSERT_OK(check_emitted(&test.ir, &test.machine, &program, 0, &claims, &test.error),
+              test.error);
+    uint32_t memory[1] = {0}, digit = CHOSEN_CASE % CHOICE_WORDS;
+    simulate(&program, &test.machine, memory, COUNT_OF(memory));
+    ck_assert_uint_eq(memory[0], (uint64_t)digit * digit);
+
+    Slot *last = program.slots.items + program.bundles.items[FIRST_PC + JUMP_CASES - 1].first_slot;
+    for (size_t i = 0; i < COUNT_OF(broken); i++) {
+        uint32_t *operand = &last[broken[i].slot].operands[broken[i].operand];
+        *operand ^= 1;
+        ck_assert(!check_emitted(&test.ir, &test.machine, &program, 0, &claims, &test.error));
+        ASSERT_CONTAINS(test.error.message, "case 63");
+        ASSERT_CONTAINS(test.error.message, broken[i].reason);
+        *operand ^= 1;
+    }
+    ARRAY_FREE(claims);
+    program_free(&program);
+    case_free(&test);
+}
+END_TEST
+
 static void damage(CheckCase *test, Random *random) {
     Schedule *schedule = &test->solution.schedule;
     if (random_one_in(random, 2)) {
@@ -158,5 +217,6 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, each_kind_of_broken_schedule_is_named);
     tcase_add_test(tests, each_kind_of_broken_allocation_is_named);
+    tcase_add_test(tests, every_target_of_a_table_is_checked);
     tcase_add_test(tests, damage_that_the_checker_accepts_is_harmless);
 }
