@@ -148,6 +148,7 @@ START_TEST(jump_tables_are_right_beside_the_other_endings) {
         Plan plan = draw_plan(&random);
         plan.select_depths = 3;
         plan.record_levels = 1;
+        plan.deepest_records_in = plan.other_records_in = AREA_VALUES; // which has room
         plan.jump_tables = 1 + random_below(&random, 12);
         Generated generated;
         Error error;
