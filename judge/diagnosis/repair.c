@@ -8,6 +8,12 @@ Repair repair_of_event(const History *history, EventId event, RepairKind kind, u
                     index, number,    NO_VALUE,  NO_VALUE, .fellow = NO_SLOT};
 }
 
+// By all walkers, as a constant or a node that is loaded once is.
+static bool is_shared(const History *history, ValueId value) {
+    const Event *maker = history_maker(history, value);
+    return history->is_constant[value] || (maker && maker->op == OP_VBROADCAST);
+}
+
 Repair repair_of(const History *history, ValueId value, RepairKind kind, uint32_t index,
                  uint32_t number) {
     Repair repair = repair_of_event(history, history->values[value].producer, kind, index, number);
@@ -17,7 +23,7 @@ Repair repair_of(const History *history, ValueId value, RepairKind kind, uint32_
         if (operand == index &&
             (kind == REPAIR_ORDER || !history->values[inputs.items[i]].in_memory))
             repair.read = inputs.items[i];
-        if (history->is_constant[inputs.items[i]] && !history->values[inputs.items[i]].in_memory)
+        if (is_shared(history, inputs.items[i]) && !history->values[inputs.items[i]].in_memory)
             repair.constants |= 1U << operand;
     }
     // A constant belongs to the slots that share it.

@@ -20,7 +20,7 @@ typedef enum {
 typedef enum {
     SAME_OPERATION = 1,
     SAME_CALLER = 2,
-    SAME_CONSTANTS = 4, // the operands that owe nothing to the input
+    SAME_CONSTANTS = 4, // the operands in `constants`
     SAME_SOURCES = 8,   // the operations that make the other operands
     SAME_STEP = 16,     // of the walk
     SAME_SLOT = 32,
@@ -52,7 +52,7 @@ typedef struct {
     uint32_t index, number;
     ValueId read, wanted; // what the operand was, and what it should have been; or NO_VALUE
     uint32_t fellow, fellow_index; // a slot that has the new address too, or NO_SLOT
-    uint8_t constants;             // bit i: operand i owes nothing to the input
+    uint8_t constants;             // bit i: operand i is a constant, or was broadcast
 } Repair;
 
 typedef ARRAY(Repair) Repairs;
