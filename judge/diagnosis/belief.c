@@ -125,22 +125,45 @@ static Belief belief_in_constant(Experiments *experiments, const Repair *repair)
                : BELIEF_CONSTANT;
 }
 
-static Belief belief_in_operand(Experiments *experiments, const Repair *repair) {
-    const History *history = experiments->history;
-    // Another constant that happens to be the right number is better told as that number.
-    const Event *maker = repair->wanted == NO_VALUE ? NULL : history_maker(history, repair->wanted);
-    if (makes_constant(experiments, &history->events[repair->event]) &&
-        !(maker && op_sets_constant(maker->op)) && !is_in_helper(experiments, repair))
-        return BELIEF_OWN_CONSTANT;
+static bool is_meant_to_be_read(const History *history, const Repair *repair) {
     // A word that nothing ever writes was more likely missed by its writer.
     Span span = slot_span(&history->program->slots.items[repair->slot], repair->index);
     ValueId last =
         span.length ? recording_holds(history->recording, false, span.address) : NO_VALUE;
     if (last == NO_VALUE || !history_maker(history, last))
-        return BELIEF_OPERAND;
-    bool is_unread = repair->wanted != NO_VALUE ? history->values[repair->wanted].last_read == NEVER
-                                                : is_left_unread(history, repair->number);
-    return is_unread ? BELIEF_UNREAD_OPERAND : BELIEF_OPERAND;
+        return false;
+    return repair->wanted != NO_VALUE ? history->values[repair->wanted].last_read == NEVER
+                                      : is_left_unread(history, repair->number);
+}
+
+static Belief belief_in_operand(Experiments *experiments, const Repair *repair) {
+    const History *history = experiments->history;
+    if (is_meant_to_be_read(history, repair))
+        return BELIEF_UNREAD_OPERAND;
+    // Another constant that happens to be the right number is better told as that number.
+    const Event *maker = repair->wanted == NO_VALUE ? NULL : history_maker(history, repair->wanted);
+    return makes_constant(experiments, &history->events[repair->event]) &&
+                   !(maker && op_sets_constant(maker->op)) && !is_in_helper(experiments, repair)
+               ? BELIEF_OWN_CONSTANT
+               : BELIEF_OPERAND;
+}
+
+// Whether a line that fills some words once would only put each where it puts another.
+static bool shuffles_setup(const Experiments *experiments, const Repair *repair) {
+    const History *history = experiments->history;
+    ValueId held = recording_holds(history->recording, false, repair->number);
+    const Event *maker = held == NO_VALUE ? NULL : history_maker(history, held);
+    return maker && history->earlier[held] == NO_VALUE && experiments->patch.edits.count > 1 &&
+           history_are_alike(history, maker->slot, repair->slot);
+}
+
+static Belief belief_in_destination(const Experiments *experiments, const Repair *repair) {
+    const History *history = experiments->history;
+    if (buries_unread(history, repair->event))
+        return BELIEF_SECOND_DESTINATION;
+    return is_ever_unread(history, repair->slot) && !shuffles_setup(experiments, repair)
+               ? BELIEF_DESTINATION
+               : BELIEF_OPERAND;
 }
 
 static Belief belief_in_swap(const History *history, const Repair *repair) {
@@ -187,9 +210,7 @@ Belief belief_in(Experiments *experiments, const Repair *repair) {
     case REPAIR_SWAP:
         return belief_in_swap(history, repair);
     case REPAIR_DESTINATION:
-        return buries_unread(history, repair->event)   ? BELIEF_SECOND_DESTINATION
-               : is_ever_unread(history, repair->slot) ? BELIEF_DESTINATION
-                                                       : BELIEF_OPERAND;
+        return belief_in_destination(experiments, repair);
     case REPAIR_CONSTANT:
         return belief_in_constant(experiments, repair);
     case REPAIR_OPERATION:

@@ -81,7 +81,7 @@ static EventId find_stray_load(const Observer *self, const Event *like) {
         if (!history_are_alike(history, event->slot, like->slot))
             continue;
         words += event->write_count;
-        for (uint32_t lane = 0; lane < event->write_count && stray == NO_EVENT; lane++) {
+        for (uint32_t lane = 0; lane < event->write_count && words <= walkers; lane++) {
             uint32_t walker = history_address(history, event) + lane - self->layout.values;
             if (walker >= walkers || is_loaded[walker])
                 stray = id;
@@ -90,17 +90,27 @@ static EventId find_stray_load(const Observer *self, const Event *like) {
         }
     }
     memory_free(is_loaded);
-    return words == walkers ? stray : NO_EVENT;
+    return words == walkers || words == walkers * history->walks.rounds ? stray : NO_EVENT;
 }
 
-static EventId observe_stray_load(Observer *self, const Event *load) {
+// The slot that made an address; or its offset, where that is a constant which a base is added to.
+static EventId maker_of_address(const History *history, ValueId address) {
+    const Event *sum = history_maker(history, address);
+    if (!sum || sum->op != OP_ADD)
+        return history->values[address].producer;
+    ValueId offset = history_latest_cause(history, address);
+    const Event *maker = history_maker(history, offset);
+    return history->values[maker && maker->op == OP_CONST ? offset : address].producer;
+}
+
+static EventId observe_stray_load(Observer *self, EventId id) {
     const History *history = self->history;
+    const Event *load = &history->events[id];
     uint32_t address = history_address(history, load);
-    EventId id = (EventId)(load - history->events),
-            maker = history->values[event_reads(history->recording, load)[0]].producer;
+    EventId maker = maker_of_address(history, event_reads(history->recording, load)[0]);
     if (maker == NO_EVENT)
         return NO_EVENT;
-    text_printf(self->text, "it gives the address %u to ", address);
+    text_printf(self->text, "it leads to the address %u for ", address);
     history_format_slot(self->text, history, id);
     text_printf(self->text, ", which loads %s; no slot loads word %u, walker %u's input",
                 address - self->layout.values < history->walks.walkers ? "an input a second time"
@@ -117,9 +127,9 @@ static EventId observe_never_loaded(Observer *self) {
     if (loaded == NO_VALUE)
         return NO_EVENT;
     EventId stray = find_stray_load(self, history_maker(history, loaded));
-    if (stray != NO_EVENT &&
-        (stray = observe_stray_load(self, &history->events[stray])) != NO_EVENT)
-        return stray;
+    EventId maker = stray == NO_EVENT ? NO_EVENT : observe_stray_load(self, stray);
+    if (maker != NO_EVENT)
+        return maker;
     text_printf(
         self->text, "it loads memory word %u, but no slot loads word %u, walker %u's input",
         (uint32_t)history->values[value_inputs(history->recording, loaded).items[1]].address,
