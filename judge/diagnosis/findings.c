@@ -103,6 +103,35 @@ bool inquiry_is_settled(const Inquiry *self) {
            self->findings.items[0].belief != BELIEF_PART_OF_LINE;
 }
 
+// Such a word is not right by chance.
+static bool supplies_large_word(const History *history, const RepairFinding *finding) {
+    const Repair *repair = &finding->repair;
+    const Benefit *benefit = &finding->benefit;
+    if (repair->wanted == NO_VALUE)
+        return repair->kind == REPAIR_CONSTANT &&
+               history_node_of(history, repair->number) != NO_NODE;
+    const Value *wanted = &history->values[repair->wanted];
+    return word_is_large(wanted->word) && (wanted->last_read == NEVER || benefit->words) &&
+           (benefit->is_wide || benefit->slots == 1 || repair->kind == REPAIR_ORDER);
+}
+
+// Getting to the same point a few rounds on may be a coincidence: in the first rounds, many a
+// formula gives the right index. Another order may just do a round again.
+static bool gets_past_trouble(const RepairFinding *finding, const Lead *lead) {
+    enum { MAX_CHANCE_STEPS = 3 * STEPS_PER_ROUND };
+    uint32_t steps = finding->benefit.step + 1;
+    return finding->benefit.words || (steps - lead->steps) % STEPS_PER_ROUND ||
+           (steps > lead->steps + MAX_CHANCE_STEPS && finding->repair.kind != REPAIR_ORDER);
+}
+
+bool inquiry_is_convincing(const Inquiry *self, const Lead *lead) {
+    const RepairFinding *best = self->findings.items;
+    if (inquiry_best(self) != HELPS_ALL)
+        return inquiry_best(self) > HELPS_ALL;
+    return supplies_large_word(self->history, best) ||
+           (best->benefit.is_wide && gets_past_trouble(best, lead));
+}
+
 // How much work is worth doing, to better a finding.
 static uint64_t further_work(const Inquiry *self, uint64_t runs) {
     uint64_t each = MAX(2 * self->history->recording->events.count, MIN_RUN_WORK);

@@ -24,6 +24,8 @@ void inquiry_try_probes(Inquiry *self, const Lead *lead, uint64_t max_work);
 // For a likelier form of the best finding.
 void inquiry_try_neighbours(Inquiry *self, const Lead *lead);
 Help inquiry_best(const Inquiry *self);
+// Whether the best finding says more than what can be observed with nothing tried.
+bool inquiry_is_convincing(const Inquiry *self, const Lead *lead);
 // Whether further experiments are not likely to find anything better.
 bool inquiry_is_settled(const Inquiry *self);
 

@@ -69,8 +69,9 @@ EventId observe_other_reader(Text *text, const History *history, ValueId value, 
     return NO_EVENT;
 }
 
-// If the line that loads the inputs loads enough words, its addresses are what is wrong. Returns
-// the first of its loads that fetches a word again, or one that is no input; or NO_EVENT.
+// If the line that loads the inputs loads enough words, its addresses are what is wrong. Returns a
+// load that fetches a word again, or one that is no input; or NO_EVENT. It is the last of the first
+// round, since the first ones' offsets are small, and other lines may have asked for those.
 static EventId find_stray_load(const Observer *self, const Event *like) {
     const History *history = self->history;
     uint32_t walkers = history->walks.walkers, words = 0;

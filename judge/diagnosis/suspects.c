@@ -13,7 +13,7 @@
 enum {
     MAX_LEADS = 4,
     MAX_FINDINGS = 3,
-    MAX_WORK = 150000000, // of all experiments together: about a second
+    MAX_WORK = 150000000, // of all experiments together: about half a second
     RUNS_WITHOUT_LINES = 500,
 };
 
@@ -71,6 +71,7 @@ static void list_suspect(Lister *self, Suspect suspect, bool is_order) {
     text_truncate(&self->clue, 0);
 }
 
+// `is_order` says that the clue is about when the slot runs.
 static void list_tried(Lister *self, EventId id, Benefit benefit, bool is_order) {
     const Recording *recording = self->history->recording, *own = &self->diagnosis->recording;
     const Event *event = &self->history->events[id];
@@ -181,37 +182,12 @@ static void try_repairs(Lister *self, Inquiry *inquiry) {
         inquiry_try_guesses(inquiry, &self->leads[self->lead_count - 1], share_of_work(inquiry, 2));
 }
 
-// A repair that only gets the walkers to the same point a few rounds on may be a coincidence: in
-// the first rounds, many a formula gives the right index. So may one that helps a few, unless it
-// gives them a word that is too large to be right by chance.
-static bool outweighs_observation(const Inquiry *inquiry, const Lead *lead) {
-    enum { MAX_CHANCE_ROUNDS = 3 };
-    const RepairFinding *best = inquiry->findings.items;
-    if (!best || best->benefit.help < HELPS_ALL || best->benefit.help >= MENDS_THIS_INPUT)
-        return best && best->benefit.help >= MENDS_THIS_INPUT;
-    const Repair *repair = &best->repair;
-    const Value *wanted =
-        repair->wanted == NO_VALUE ? NULL : &inquiry->history->values[repair->wanted];
-    if (wanted ? word_is_large(wanted->word) &&
-                     (best->benefit.is_wide || best->benefit.slots == 1 ||
-                      repair->kind == REPAIR_ORDER) &&
-                     (wanted->last_read == NEVER || best->benefit.words)
-               : repair->kind == REPAIR_CONSTANT &&
-                     history_node_of(inquiry->history, repair->number) != NO_NODE)
-        return true;
-    uint32_t gained = best->benefit.step + 1 - lead->steps;
-    return best->benefit.is_wide &&
-           (best->benefit.words || gained % STEPS_PER_ROUND ||
-            (gained > MAX_CHANCE_ROUNDS * STEPS_PER_ROUND && best->benefit.step >= lead->steps &&
-             repair->kind != REPAIR_ORDER));
-}
-
 // A finding that is about the same word, or about its writer, says more.
 static void list_foreign_word(Lister *self, const Inquiry *inquiry) {
     const History *history = self->history;
     EventId id = observe_foreign_word(&self->clue, history, self->leads);
     const Repair *best =
-        outweighs_observation(inquiry, self->leads) ? &inquiry->findings.items[0].repair : NULL;
+        inquiry_is_convincing(inquiry, self->leads) ? &inquiry->findings.items[0].repair : NULL;
     if (id != NO_EVENT && best &&
         (best->kind == REPAIR_ORDER || best->kind == REPAIR_DESTINATION ||
          (best->kind == REPAIR_OPERAND &&
@@ -234,7 +210,7 @@ static void list_by_evidence(Lister *self, Inquiry *inquiry) {
         list_event(self, observe_gap(&self->clue, self->history, self->leads));
     if (inquiry_best(inquiry) < MENDS_THIS_INPUT && !self->diagnosis->suspects.count)
         list_foreign_word(self, inquiry);
-    if (!self->diagnosis->suspects.count && !outweighs_observation(inquiry, self->leads))
+    if (!self->diagnosis->suspects.count && !inquiry_is_convincing(inquiry, self->leads))
         list_event(self, observe(&self->clue, self->history, self->leads));
     list_findings(self, inquiry);
     if (inquiry_best(inquiry) < MENDS_ALL_INPUTS)
