@@ -32,7 +32,7 @@ typedef uint8_t Scope;
 typedef enum {
     RULE_SAME,    // to the same
     RULE_SHIFT,   // by the same amount
-    RULE_SCALE,   // a constant's distance from the first slot's grows by the same factor
+    RULE_SCALE,   // its distance from the first slot's grows by one factor: VLEN for an address
     RULE_LANE,    // by the lane: the slot's number among those that have this address, up to VLEN
     RULE_NO_LANE, // back by the lane, where one word is meant for all
     RULE_FOLLOW,  // to the same distance from an operand of the nearest slot like `fellow`

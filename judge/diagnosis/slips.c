@@ -29,8 +29,9 @@ static void add(Prober *self, Repair repair, Rule rule, uint32_t number) {
     repair.rule = rule;
     repair.number = number;
     bool is_address = repair_is_of_address(&repair);
-    bool is_common = repair.kind != REPAIR_RESULT && repair.kind != REPAIR_REMOVAL &&
-                     (!is_address || rule == RULE_LANE || repair.wanted != NO_VALUE);
+    bool is_common =
+        repair.kind != REPAIR_RESULT && repair.kind != REPAIR_REMOVAL &&
+        (!is_address || rule == RULE_LANE || rule == RULE_SCALE || repair.wanted != NO_VALUE);
     Repairs *list = is_common ? &self->repairs : &self->rarer;
     ARRAY_PUSH(*list, repair);
     repair.scope = SAME_SLOT;
@@ -46,6 +47,8 @@ static void add_constant(Prober *self, Repair repair, uint32_t word, bool steers
     const uint32_t words[] = {VLEN, 2 * word, word / 2, VLEN * word, word / VLEN, 0, 1};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         add(self, repair, RULE_SAME, words[i]);
+    if (MIN(word, -word) <= VLEN) // a step in the wrong direction
+        add(self, repair, RULE_SAME, -word);
     const Workload *workload = self->history->diagnosis->workload;
     for (uint32_t i = 0; workload->is_tree_walk && i < HEADER_WORDS; i++) {
         uint32_t size = self->history->diagnosis->start[i];
@@ -85,12 +88,14 @@ Repair slips_first_of_line(const Prober *self, Repair repair) {
                : repair;
 }
 
-// The operand may be another of a slot nearby, or have forgotten its lane or its group.
+// The operand may be another of a slot nearby, have forgotten its lane or its group, or step by
+// words where vectors are meant.
 static void add_variables(Prober *self, Repair repair, const SlotList *fellows) {
     repair = slips_first_of_line(self, repair);
     uint32_t own = slot_of(self, &repair)->operands[repair.index];
     add(self, repair, RULE_LANE, own);
     add(self, repair, RULE_NO_LANE, own);
+    add(self, repair, RULE_SCALE, own);
     ARRAY_EACH (const uint32_t, fellow, *fellows) {
         const Slot *slot = &self->history->program->slots.items[*fellow];
         repair.fellow = *fellow;

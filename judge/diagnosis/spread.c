@@ -88,8 +88,9 @@ static bool cycle_through_fellows(Spreader *self, const Repair *repair, Patch *p
 }
 
 static bool change_addresses(Spreader *self, const Repair *repair, Patch *patch) {
-    const Slot *own = &self->history->program->slots.items[repair->slot];
-    uint32_t shift = repair->number - own->operands[repair->index];
+    const Slot *slots = self->history->program->slots.items;
+    uint32_t shift = repair->number - slots[repair->slot].operands[repair->index],
+             first = slots[self->own.slots.items[0]].operands[repair->index];
     if (repair->rule == RULE_FOLLOW || repair->rule == RULE_PAIR)
         return follow_fellows(self, repair, patch);
     if (repair->rule == RULE_CYCLE)
@@ -101,6 +102,8 @@ static bool change_addresses(Spreader *self, const Repair *repair, Patch *patch)
             *operand = repair->number;
         else if (repair->rule == RULE_SHIFT)
             *operand += shift;
+        else if (repair->rule == RULE_SCALE)
+            *operand = first + VLEN * (*operand - first);
         else if (repair->rule == RULE_LANE)
             *operand += next_lane(self, &edit->slot, repair->index);
         else
@@ -234,7 +237,7 @@ static bool has_rule(const Repair *repair) {
         return repair->rule == RULE_SAME;
     if (repair->scope & EITHER_WIDTH) // the slots are then not in the order of their making
         return repair->rule == RULE_SHIFT;
-    return repair->rule != RULE_SCALE && (repair->rule < RULE_FOLLOW || repair->fellow != NO_SLOT);
+    return repair->rule < RULE_FOLLOW || repair->fellow != NO_SLOT;
 }
 
 static bool is_within(const Slot *slot, uint32_t scratch_words) {

@@ -105,7 +105,8 @@ static ValueId settled_by(const NodeCase *self, ValueId value) {
             uint32_t word = history->values[causes.items[at]].word;
             bool is_moved = (op_reads_memory(maker->op) || op_writes_memory(maker->op)) && at;
             bool is_index = op_scalar_form(maker->op) == OP_ADD && word == self->got &&
-                            history->values[value].word == word + HEADER_WORDS;
+                            history->values[value].word == word + HEADER_WORDS &&
+                            history->diagnosis->marks[causes.items[at]].match < MATCH_MASKED;
             bool is_spoilt = word_is_large(word) && word_is_large(-word) && op_is_pure(maker->op) &&
                              !history->is_constant[causes.items[at]] &&
                              history->diagnosis->marks[causes.items[at]].match == MATCH_NONE;
@@ -166,6 +167,14 @@ static EventId explain_other_walker(const NodeCase *self, ValueId address) {
                            : "it works from another walker's index");
 }
 
+static bool is_made_of_value(const History *history, ValueId value) {
+    Inputs causes = value_causes(history->recording, value);
+    for (uint32_t i = 0; i < causes.count; i++)
+        if (history->diagnosis->marks[causes.items[i]].match >= MATCH_MASKED)
+            return true;
+    return false;
+}
+
 static EventId explain_gather(const NodeCase *self, ValueId address) {
     const History *history = self->history;
     if (!history_maker(history, address))
@@ -178,6 +187,8 @@ static EventId explain_gather(const NodeCase *self, ValueId address) {
     if (history->diagnosis->marks[address].match >= MATCH_MASKED)
         return tell(self, self->loaded, "it takes the walker's value for an address");
     ValueId settled = settled_by(self, address);
+    if (is_made_of_value(history, settled) && word_is_large(self->got))
+        return tell(self, settled, "it takes the walker's value for an index");
     if (self->got == self->child)
         return tell(self, settled, "the index passes the leaves here, and is not wrapped");
     ValueId unread = is_fresh(self, address) ? NO_VALUE : find_unread_index(self);

@@ -97,6 +97,14 @@ class AdviceTest(CliTest):
         text = self.vliw("analyze", BUILDERS / "forward_jumps.py", status=1).stdout
         self.assertNotRegex(text.split("--up-to STEP")[1], "(?i)unroll|loop")
 
+    def test_nor_is_a_source_without_one_that_waits_for_code(self):
+        sums = " ".join(f"y[{i}] = x[{i}] * x[{i + 1}] + {i};" for i in range(24))
+        source = f"input word x[25] = random(9); output word y[24]; void main() {{ {sums} }}"
+        machine = self.write("m.yaml", "fetch: {block_bytes: 16, slot_bytes: 4}")
+        report = self.vliw_json("analyze", self.write("k.vk", source), "--machine", machine)
+        self.assertGreater(report["fetch_stalls"], 0)
+        self.assertNotRegex(json.dumps([report["advice"], report["outlook"]]), "(?i)unroll|loop")
+
     def test_reordering_keeps_scratch_and_follows_jumps(self):
         swap = {"alu": [["|", 1, 2, 2], ["|", 2, 1, 1]]}
         body = [{"alu": [["+", 10 + i, 10 + i, 1]]} for i in range(12)]
