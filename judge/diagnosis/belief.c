@@ -138,12 +138,14 @@ static bool is_meant_to_be_read(const History *history, const Repair *repair) {
 
 static Belief belief_in_operand(Experiments *experiments, const Repair *repair) {
     const History *history = experiments->history;
-    if (is_meant_to_be_read(history, repair))
+    const Event *maker = repair->wanted == NO_VALUE ? NULL : history_maker(history, repair->wanted);
+    // A load of the header or of some nodes has lanes to spare, and those may fit by chance.
+    bool is_setup = makes_constant(experiments, &history->events[repair->event]),
+         is_spare = is_setup && maker && !event_is_unread(history->recording, maker);
+    if (!is_spare && is_meant_to_be_read(history, repair))
         return BELIEF_UNREAD_OPERAND;
     // Another constant that happens to be the right number is better told as that number.
-    const Event *maker = repair->wanted == NO_VALUE ? NULL : history_maker(history, repair->wanted);
-    return makes_constant(experiments, &history->events[repair->event]) &&
-                   !(maker && op_sets_constant(maker->op)) && !is_in_helper(experiments, repair)
+    return is_setup && !(maker && op_sets_constant(maker->op)) && !is_in_helper(experiments, repair)
                ? BELIEF_OWN_CONSTANT
                : BELIEF_OPERAND;
 }
