@@ -32,7 +32,7 @@
 - {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2626}
 - {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 468}
 - {name: one-load, plan: {}, machine: {slots: {load: 1}}, contract: values, effort: 2, cycles: 1184}
-- {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1097}
+- {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1062}
 
 # The tree walk as a source.
 - {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 896}

@@ -176,9 +176,13 @@ static void add_other_staggers(WalkPlans *plans, const PlanTrial *trial, PlanTri
     other.plan.groups_in_flight = MIN(trial->plan.groups_in_flight, groups) * 2 / 3 + 1;
     if (plans->given->groups_in_flight == OPEN && MIN(trial->plan.groups_in_flight, groups) > 3)
         propose(plans, trials, other);
-    // One wave fewer, in case it was not hopeful enough.
-    uint32_t waves = CEIL_DIV(groups, trial->plan.groups_in_flight);
-    other.plan.groups_in_flight = MAX(CEIL_DIV(groups, MAX(waves, 2) - 1), 1);
+    // One wave fewer or a quarter more groups, in case it was not hopeful enough. They start within
+    // the same time.
+    uint32_t in_flight = trial->plan.groups_in_flight, waves = CEIL_DIV(groups, in_flight);
+    other.plan.groups_in_flight =
+        MAX(CEIL_DIV(groups, MAX(waves, 2) - 1), in_flight + CEIL_DIV(in_flight, 4));
+    if (plans->given->stagger == OPEN)
+        other.plan.stagger = trial->plan.stagger * in_flight / other.plan.groups_in_flight;
     if (plans->given->groups_in_flight == OPEN && waves > 1 && plans->groups == groups)
         propose(plans, trials, other);
 }
