@@ -109,6 +109,8 @@ static const char *const wild_statements[] = {
     "for (word j = 0; j < L; j++) s += a[i + j] * few[j];",
     "for (word j = 0; j < few[i]; j++) S",
     "for (word j = 0; j < 20; j++) p[i + j] ^= a[j] + i;",
+    "for (word j = i; j < i + L; j++) s += a[j];",
+    "for (word j = i - L; j <= i + D; j++) t += a[j + 8] * j;",
     "unroll (j = 0; j < 11; j++) q[2 * i + j] = a[i + j] * u;",
     "p[i:8] = a[I:8] + q[I:8];",
     "w += a[I:8] * V;",
@@ -167,6 +169,34 @@ static const char *const nests[] = {
     "for (word r = 0; r <= few[6]; r++) for (word i = 0; i < #; i++) { q[64 * r + i] = V; s += "
     "a[64 * r + i]; }",
     "for (word r = 0; r <= few[6]; r++) for (word i = #; i; i--) { p[48 * r + i] += V; u = V; }"};
+
+// Inner loops that span a constant, some with ends that wrap, or a length that doubles or halves.
+static const char *const spans[] = {
+    "for (word h = 1; h < #; h *= 2) for (word r = 0; r < length; r += 2 * h) for (word i = r; i < "
+    "r + h; i++) { u = p[i + h]; p[i + h] = p[i] - u; p[i] += u; }",
+    "for (word h = # / 2; h; h /= 2) for (word r = 0; r <= few[D]; r++) for (word i = 0; i < h; "
+    "i++) S",
+    "for (word w2 = L; w2 < #; w2 <<= 1) { word h = w2 / 2; if (few[w2]) for (word r = 0; r < "
+    "length; r += w2) { for (word i = 0; i < h; i++) p[r + i + h] ^= p[r + i] * a[i]; if (p[r] % 9 "
+    "== 0) h = D; } s += h; }",
+    "for (word w2 = 2; w2 < #; w2 += w2) { word h = w2 / 2; for (word r = 0; r < length; r += w2) "
+    "for (word i = 0; i < h; i++) q[r + i] += V; if (q[w2] % 5 == 0) break; }",
+    "H { word x = 0; for (word j = i; j < i + L; j++) x += a[j] * V; q[i] = x; }",
+    "H for (word j = i; j < i + 2 * L; j += 2) p[j] += V;",
+    "H for (word j = i + L; j > i; j--) S",
+    "H for (word j = i + 1 + L; j >= i + 1; j--) { if (R) break; p[j] ^= V; }",
+    "H for (word j = i - D; j != i + L; j++) s = s * 3 + j;",
+    "H { for (word j = i - D; j < i + D; j++) s += j; q[i] = s; }",
+    "H for (word y = i - 1; y <= i + 1; y++) for (word x = y; x < y + L; x++) s += a[x + 1];",
+    "H for (word j = few[i] - 6; j < few[i] - 6 + L; j++) S",
+    "H for (word j = p[3]; j < p[3] + L; j++) { s += j; if (T) p[3] -= 1; }",
+    "for (word i = 0; i < # * 0x1000000; i += 0x1000000) for (word j = i; j < i + L; j++) s += j;",
+    "for (word r = 0 - 1 - # % 16; r < 0 - 1; r++) for (word j = r; j < r + L; j++) s += j;",
+    "for (word r = 0; r < 0 - few[D]; r += 0x3FFFFFFF) { for (word j = r; j < r + L; j++) s += j; "
+    "if (r > 0xF0000000) break; }",
+    "{ word r = 0; H { for (word j = r; j < r + L; j++) p[i] += j; r += 0x55555555; } }",
+    "for (word i = 0; i < #; i += L) { word h = i; for (word j = i; j < h + L; j++) h -= a[j] & 1 "
+    "&& h; s += h; }"};
 
 // Loops whose accesses lie apart by gaps that are known only at run time, and may or may not meet.
 static const char *const gaps[] = {
@@ -243,12 +273,13 @@ static void draw_loop(LoopDrawer *self) {
         text_printf(&count, "%u", random_below(&self->random, MAX_DRAWN_COUNT + 1));
     else
         text_add(&count, "length");
-    uint32_t kind = random_below(&self->random, 6);
-    if (kind < 3) {
+    uint32_t kind = random_below(&self->random, 7);
+    if (kind < 4) {
         draw(self,
-             kind == 2 ? PICK(self, gaps)
-             : kind    ? PICK(self, scans)
-                       : PICK(self, nests),
+             kind == 3   ? PICK(self, spans)
+             : kind == 2 ? PICK(self, gaps)
+             : kind      ? PICK(self, scans)
+                         : PICK(self, nests),
              2, count.chars);
         text_add(self->text, "\n");
     } else {

@@ -175,14 +175,17 @@ bool body_has_varying_vectors(const LoopBody *body) {
     return false;
 }
 
+uint32_t access_most_steps(const DagNode *access, uint32_t stride) {
+    return 1 + (access->memory.end - 1 - access->memory.start) / MIN(stride, -stride);
+}
+
 uint32_t body_most_iterations(const LoopBody *body) {
     uint32_t most = UINT32_MAX;
     EACH_NODE (id, &body->dag) {
         const DagNode *node = node_at(&body->dag, id);
         uint32_t stride = body->nodes[node->args[0]].stride;
         if (node_accesses_memory(node) && stride)
-            most =
-                MIN(most, 1 + (node->memory.end - 1 - node->memory.start) / MIN(stride, -stride));
+            most = MIN(most, access_most_steps(node, stride));
     }
     return most;
 }

@@ -58,6 +58,7 @@ bool *body_mark_fixed(const LoopBody *body);
 bool body_has_varying_vectors(const LoopBody *body);
 // The most iterations before an access runs off its array, or UINT32_MAX.
 uint32_t body_most_iterations(const LoopBody *body);
+uint32_t access_most_steps(const DagNode *access, uint32_t stride);
 // A guess at the same, for which a term of an address with a larger factor marks the end of a row.
 uint32_t body_likely_iterations(const LoopBody *body);
 uint32_t access_likely_steps(const DagNode *access, const ScalarSum *address, uint32_t stride);

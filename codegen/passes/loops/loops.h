@@ -21,6 +21,10 @@ bool group_iterations(Compilation *compilation, CfgId loop);
 bool split_reductions(Compilation *compilation, CfgId loop);
 bool relieve_flow(Compilation *compilation, CfgId loop);
 
+// Of the unroll pass. The second returns whether it has copied any loop.
+void count_spans(Compilation *compilation);
+bool copy_doubling_loops(Compilation *compilation);
+
 void promote_words(Compilation *compilation);
 void unswitch_loops(Compilation *compilation);
 // Writes out the loops whose counts are known, where that pays, from the innermost outward. If

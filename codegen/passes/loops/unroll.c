@@ -162,7 +162,14 @@ void unroll_known_loops(Compilation *compilation, bool spares_outermost) {
     }
 }
 
-void unroll_loops(Compilation *compilation) {
+static void unroll_counted_loops(Compilation *compilation) {
+    count_spans(compilation);
     unroll_known_loops(compilation, pass_runs(compilation, PASS_WIDEN));
+}
+
+void unroll_loops(Compilation *compilation) {
+    unroll_counted_loops(compilation);
     change_each_nest(compilation, write_out_nest);
+    if (copy_doubling_loops(compilation))
+        unroll_counted_loops(compilation);
 }

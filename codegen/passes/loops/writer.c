@@ -116,7 +116,7 @@ void change_each_loop(Compilation *compilation, bool (*change)(Compilation *, Cf
         join_regions(compilation, false);
 }
 
-void change_each_nest(Compilation *compilation, NestChange *change) {
+bool change_each_nest(Compilation *compilation, NestChange *change) {
     find_entry_constants(compilation);
     CfgId *ends = find_loop_ends(&compilation->regions);
     bool has_changed = false;
@@ -125,4 +125,5 @@ void change_each_nest(Compilation *compilation, NestChange *change) {
     memory_free(ends);
     if (has_changed)
         join_regions(compilation, false);
+    return has_changed;
 }

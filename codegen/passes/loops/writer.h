@@ -10,9 +10,10 @@
 void change_each_loop(Compilation *compilation,
                       bool (*change)(Compilation *compilation, CfgId loop));
 // The same for loops of any number of regions, the later first. `ends` is as find_loop_ends() gave
-// it at the start, and a loop that has changed holds regions with new numbers.
+// it at the start, and a loop that has changed holds regions with new numbers. Returns whether any
+// has.
 typedef bool NestChange(Compilation *compilation, CfgLoop loop, const CfgId *ends);
-void change_each_nest(Compilation *compilation, NestChange *change);
+bool change_each_nest(Compilation *compilation, NestChange *change);
 
 // The words of scratch that a loop has, beside the variables that only pass through it.
 uint32_t loop_scratch(const Compilation *compilation, CfgId loop);

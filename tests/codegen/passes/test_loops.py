@@ -70,6 +70,34 @@ class Loops(CliTest):
         loop = "for (word i = 0; i < length; i++) for (word j = 0; j < 3; j++) t += x[i + j];"
         self.assertLess(self.cycles(loop, 200), 200 / 2)
 
+    def test_an_inner_loop_that_spans_a_constant_is_written_out(self):
+        outer = "for (word i = 2; i < length; i++) "
+        for inner in ["for (word j = i; j < i + 5; j++) t += x[j];",
+                      "for (word j = i - 2; j <= i + 2; j++) t += x[j];",
+                      "for (word j = i + 4; j > i; j -= 2) t += x[j];",
+                      "for (word j = i - 1; j != i + 2; j++) t += x[j];",
+                      "for (word j = i; j < i + 2; j++) "
+                      "for (word k = i; k < i + 2; k++) t ^= x[k] + j;"]:
+            with self.subTest(inner):
+                self.cycles(outer + inner, "random(40)", "--runs", 50)
+                self.assertLess(self.cycles(outer + inner, 200), 200)
+
+    def test_a_span_that_wraps_is_still_skipped(self):
+        inner = "for (word j = i; j < i + 5; j++) t += j;"
+        for outer in ["for (word i = 0; i != (length + 3) * 0x7FFFFFFF; i += 0x7FFFFFFF)",
+                      "for (word i = 0 - length; i; i++)"]:
+            with self.subTest(outer):
+                self.cycles(outer + inner, "random(12)", "--runs", 50)
+
+    def test_the_short_stages_of_a_butterfly_network_of_any_size_are_written_out(self):
+        stage = """for (word i = 0; i < length; i += 2 * h) for (word j = i; j < i + h; j++) {
+            word a = y[j], b = y[j + h]; y[j] = a + b; y[j + h] = a - b; }"""
+        for stages in ["for (word h = 1; h < length; h *= 2)",
+                       "for (word h = length / 2; h; h /= 2)"]:
+            with self.subTest(stages):
+                self.cycles(stages + stage, "1 << random(9)", "--runs", 50)
+                self.assertLess(self.cycles(stages + stage, 256), 8 * 128)
+
     def test_common_forms_are_vectorised(self):
         for body, most in [
             ("y[i] += x[i] * 3;", 0.25),
