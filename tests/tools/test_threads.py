@@ -4,7 +4,7 @@ import unittest
 
 from cli import ROOT, CliTest
 
-SMALL = "--height 4 --rounds 5 --batch 32"
+SMALL = "--height 4 --rounds 6 --batch 32"  # the walkers end below the root
 LIST = f"""
 - {{name: generated, plan: {{}}, height: 3, rounds: 3, batch: 16, effort: 1}}
 - {{name: values, plan: {{}}, height: 2, rounds: 4, batch: 9, effort: 1, contract: values}}
@@ -35,6 +35,9 @@ class ThreadTest(CliTest):
         self.write("k.vk", "input word x[64] = random(); output word y;"
                            "void main() { for (word i = 0; i < 64; i++) if (x[i] & 1) y++; }")
         self.same("score k.vk --seed 1 --runs 500")
+
+    def test_a_source_that_is_planned(self):
+        self.same(f"gen {ROOT}/programs/descents/search.vk -D queries=32 --effort 0")
 
     def test_a_source_that_fails_on_some_inputs(self):
         self.write("k.vk", "input word x = random(50); output word y;"

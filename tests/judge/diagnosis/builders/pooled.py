@@ -1,4 +1,4 @@
-"""Temporaries come from a pool, values carry the hash's last constant, and slots go as early as they can."""
+"""Temporaries come from a pool, values carry the hash's last constant, and slots go early."""
 from collections import Counter
 from types import SimpleNamespace
 

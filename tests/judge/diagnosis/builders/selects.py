@@ -1,4 +1,4 @@
-"""The top levels come from a tree of selects on the path's bits; a list scheduler works from a graph."""
+"""The top levels come from selects on the path's bits; a list scheduler works from a graph."""
 import heapq
 from collections import defaultdict
 from types import SimpleNamespace
@@ -107,7 +107,8 @@ class KernelBuilder:
     def hash(self, val, t1, t2):
         for op1, c, op2, op3, n in HASH:
             if op2 == "+":
-                self.op("valu", ("multiply_add", val, val, self.vector(1 + (1 << n)), self.vector(c)))
+                vec = self.vector
+                self.op("valu", ("multiply_add", val, val, vec(1 + (1 << n)), vec(c)))
             else:
                 self.op("valu", (op1, t1, val, self.vector(c)))
                 for lane in range(8):
