@@ -184,6 +184,14 @@ static const char *const spans[] = {
     "H { word x = 0; for (word j = i; j < i + L; j++) x += a[j] * V; q[i] = x; }",
     "H for (word j = i; j < i + 2 * L; j += 2) p[j] += V;",
     "H for (word j = i + L; j > i; j--) S",
+    "H for (word x = 0; x < few[D]; x++) for (word j = i; j < i + L; j++) p[j + x] += a[j - i];",
+    ("for (word r = 0; r != (# + 3) * 0x7FFFFFFF; r += 0x7FFFFFFF) { for (word x = 0; x < (r < 1) "
+     "+ "
+     "few[D] / 3; x++) for (word j = r; j < r + L; j++) s += a[j]; for (word j = r; j < r + L; "
+     "j++) t += j; }"),
+    ("for (word r = 0; r != (# + 3) * 0x7FFFFFFF; r += 0x7FFFFFFF) { for (word x = 0; x < "
+     "few[D] / 3; x++) for (word j = r; j < r + L; j++) s += a[j]; for (word j = r; j < r + L; "
+     "j++) t += j; }"),
     "H for (word j = i + 1 + L; j >= i + 1; j--) { if (R) break; p[j] ^= V; }",
     "H for (word j = i - D; j != i + L; j++) s = s * 3 + j;",
     "H { for (word j = i - D; j < i + D; j++) s += j; q[i] = s; }",

@@ -44,6 +44,24 @@ static size_t allowance(const Compilation *compilation, CfgId id, const LoopBody
                                                                            : LONG_LOOP_NODES;
 }
 
+static DagId fold_cancelled_sum(Rewrite *rewrite, DagId id, void *forms) {
+    const ScalarSum *form = (const ScalarSum *)forms + id;
+    return node_at(rewrite->old, id)->op == OP_SUB && !form->term_count
+               ? build_constant(&rewrite->builder, form->offset, false)
+               : 0;
+}
+
+// Where a counter started from `i`, an index such as `j - i` is now a constant.
+static void fold_cancelled_sums(Dag *dag) {
+    ScalarSum *forms = dag_scalar_sums(dag);
+    bool has_any = false;
+    EACH_NODE (id, dag)
+        has_any |= node_at(dag, id)->op == OP_SUB && !forms[id].term_count;
+    if (has_any)
+        dag_rewrite(dag, fold_cancelled_sum, forms);
+    memory_free(forms);
+}
+
 // It has no nodes unless the loop ends within that many iterations.
 static Dag written_out(Compilation *compilation, CfgId id, size_t most_iterations) {
     Stitcher stitcher = stitch_before_loop(compilation, id);
@@ -154,6 +172,9 @@ void unroll_known_loops(Compilation *compilation, bool spares_outermost) {
         if (!has_changed)
             return;
         join_regions(compilation, true);
+        ARRAY_EACH (CodeRegion, region, *regions)
+            if (region->loop_depth)
+                fold_cancelled_sums(&region->dag);
         if (pass_runs(compilation, PASS_RANGES) && regions->count > 1)
             propagate_ranges(compilation);
         settle_regions(compilation);

@@ -7,6 +7,9 @@
 // Of the cycles that the scalar loop is bound to, what the wide one may take and still repay its
 // remainder.
 #define WORTHWHILE_SHARE 0.9
+// The same if it loads a quarter of scratch each time round, since it may then lose the passes that
+// its bound counts on.
+#define CROWDED_SHARE 0.5
 
 static void remark_on(const Widening *self, const WideBody *wide, bool pays) {
     if (pays && wide->dag.facts.has_tested_gaps)
@@ -35,6 +38,13 @@ static bool is_better_written_out(const Widening *self, const WideBody *wide, do
            written_out_cycles(self->compilation, self->id) < WORTHWHILE_SHARE * bound * self->count;
 }
 
+static bool is_crowded(const Widening *self, const WideBody *wide) {
+    size_t words = 0;
+    ARRAY_EACH (const DagNode, node, wide->dag.nodes)
+        words += node->op == OP_LOAD ? node_width(node) : 0;
+    return words > self->compilation->machine->scratch_words / 4;
+}
+
 static bool widen_if_it_pays(Widening *self) {
     Compilation *compilation = self->compilation;
     LoopDependences dependences;
@@ -45,7 +55,8 @@ static bool widen_if_it_pays(Widening *self) {
     VariableId first_new = (VariableId)compilation->ranges.count;
     WideBody wide = wide_body_build(compilation, self->id, &self->body, &dependences);
     double bound = bound_after_passes(compilation, &wide.dag) / VLEN;
-    bool pays = bound < WORTHWHILE_SHARE * bound_after_passes(compilation, &self->original.dag);
+    double share = is_crowded(self, &wide) ? CROWDED_SHARE : WORTHWHILE_SHARE;
+    bool pays = bound < share * bound_after_passes(compilation, &self->original.dag);
     if (pays && is_better_written_out(self, &wide, bound))
         pays = false;
     else

@@ -33,10 +33,9 @@ static bool test_is_known(const Dag *dag, DagId test, bool *holds) {
     return node->op != OP_LT || *holds || has_room_for(dag, b, -k);
 }
 
-// Adds a region to the graph, and returns where it is certain to lead, or the region itself.
-static CfgId follow_region(Stitcher *code, CfgId id) {
+// Where a region with that test is certain to lead, or the region itself.
+static CfgId certain_successor(const Stitcher *code, CfgId id, DagId test) {
     const CodeRegion *region = &code->compilation->regions.items[id];
-    DagId test = stitch_graph(code, &region->dag);
     bool is_taken = false;
     if (region->branches && !test_is_known(&code->builder.dag, test, &is_taken))
         return id;
@@ -67,21 +66,40 @@ static uint32_t iterations_in_memory(const LoopCounter *counter, const Dag *dag)
     return most;
 }
 
-// The same for what every iteration does: the last region, and those that follow from the head by
-// tests that the ranges decide.
-static uint32_t most_iterations(Compilation *compilation, const LoopCounter *counter) {
+// Whether a region's test lets every iteration or none into an inner loop that holds `target`.
+static bool always_enters(const LoopCounter *counter, const Stitcher *code, CfgId id, DagId test,
+                          CfgId target) {
+    const Cfg *regions = &code->compilation->regions;
+    CfgLoop inner = {id + 1, target};
+    while (inner.last < counter->loop.last &&
+           !(regions->items[inner.last].branches && regions->items[inner.last].taken == inner.head))
+        inner.last++;
+    bool has_other_exits = false;
+    if (id >= target || !loop_is_plain(regions, inner, &has_other_exits))
+        return false;
+    bool *is_fixed = counter_mark_fixed(counter, &code->builder.dag), enters = is_fixed[test];
+    memory_free(is_fixed);
+    return enters;
+}
+
+// The same for what every iteration does, if any reaches `target`: the last region, and those that
+// follow from the head by tests that always go one way.
+static uint32_t most_iterations(Compilation *compilation, const LoopCounter *counter,
+                                CfgId target) {
     Stitcher code = stitch_start(compilation, counter->loop.head, true);
     for (CfgId at = counter->loop.head, from = 0; at > from && at <= counter->loop.last;) {
         from = at;
-        at = follow_region(&code, from);
+        DagId test = stitch_graph(&code, &compilation->regions.items[from].dag);
+        at = certain_successor(&code, from, test);
+        at += at == from && always_enters(counter, &code, from, test, target);
     }
     uint32_t most = iterations_in_memory(counter, &code.builder.dag);
     stitch_abandon(&code);
     return MIN(most, iterations_in_memory(counter, &counter->last.dag));
 }
 
-// Narrows the range of a rising counter to what it is inside its loop.
-static void bound_counter(Compilation *compilation, const LoopCounter *counter) {
+// Narrows the range of a rising counter to what it is in a region of its loop.
+static void bound_counter(Compilation *compilation, const LoopCounter *counter, CfgId region) {
     const Dag *before = &counter->before.builder.dag;
     Range *range = &compilation->ranges.items[counter->variable], wide = *range;
     Range first = node_at(before, counter->first)->range;
@@ -90,7 +108,7 @@ static void bound_counter(Compilation *compilation, const LoopCounter *counter) 
     // By induction: for as long as it is below the top bit, each iteration takes a step through
     // memory, and memory ends first.
     *range = (Range){range_min(first), TOP_BIT - range_min(first)};
-    uint64_t steps = most_iterations(compilation, counter);
+    uint64_t steps = most_iterations(compilation, counter, region);
     if (range_max(first) + steps * counter->stride <= TOP_BIT)
         return;
     uint32_t highest = MAX(range_max(node_at(before, counter->limit)->range), TOP_BIT) - 1;
@@ -102,7 +120,7 @@ static void bound_counter(Compilation *compilation, const LoopCounter *counter) 
 static void decide_branch(Compilation *compilation, CfgId id) {
     CodeRegion *region = &compilation->regions.items[id];
     Stitcher code = stitch_start(compilation, id, true);
-    CfgId next = follow_region(&code, id);
+    CfgId next = certain_successor(&code, id, stitch_graph(&code, &region->dag));
     if (next != id) {
         region->branches = false;
         region->next = next;
@@ -116,10 +134,12 @@ void drop_wrap_tests(Compilation *compilation, CfgLoop loop, const bool *is_wrap
         !counter_find(compilation, loop, &counter))
         return;
     Range everywhere = compilation->ranges.items[counter.variable];
-    bound_counter(compilation, &counter);
-    for (CfgId id = loop.head; id < loop.last; id++)
-        if (is_wrap_test[id])
-            decide_branch(compilation, id);
-    compilation->ranges.items[counter.variable] = everywhere;
+    for (CfgId id = loop.head; id < loop.last; id++) {
+        if (!is_wrap_test[id] || !compilation->regions.items[id].branches)
+            continue;
+        bound_counter(compilation, &counter, id);
+        decide_branch(compilation, id);
+        compilation->ranges.items[counter.variable] = everywhere;
+    }
     counter_free(&counter);
 }

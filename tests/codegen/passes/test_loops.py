@@ -73,7 +73,7 @@ class Loops(CliTest):
     def test_an_inner_loop_that_spans_a_constant_is_written_out(self):
         outer = "for (word i = 2; i < length; i++) "
         for inner in ["for (word j = i; j < i + 5; j++) t += x[j];",
-                      "for (word j = i - 2; j <= i + 2; j++) t += x[j];",
+                      "for (word j = i - 2; j <= i + 2; j++) t += x[j] * x[j + 2 - i];",
                       "for (word j = i + 4; j > i; j -= 2) t += x[j];",
                       "for (word j = i - 1; j != i + 2; j++) t += x[j];",
                       "for (word j = i; j < i + 2; j++) "
@@ -81,6 +81,18 @@ class Loops(CliTest):
             with self.subTest(inner):
                 self.cycles(outer + inner, "random(40)", "--runs", 50)
                 self.assertLess(self.cycles(outer + inner, 200), 200)
+
+    def test_a_square_window_or_tile_is_written_out(self):
+        for most, loop in [
+            (1200, """for (word r = 2; r < length - 2; r++) for (word c = 2; c < length - 2; c++)
+                for (word v = r - 2; v < r + 3; v++) for (word u = c - 2; u < c + 3; u++)
+                    t += x[16 * v + u];"""),
+            (120, """for (word r = 0; r < length; r += 8) for (word c = 0; c < length; c += 8)
+                for (word v = r; v < r + 8; v++) for (word u = c; u < c + 8; u++)
+                    y[16 * u + v] = x[16 * v + u];"""),
+        ]:
+            with self.subTest(loop):
+                self.assertLess(self.cycles(loop, 16), most)
 
     def test_a_span_that_wraps_is_still_skipped(self):
         inner = "for (word j = i; j < i + 5; j++) t += j;"
