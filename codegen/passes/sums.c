@@ -78,6 +78,14 @@ int sums_compare(const ScalarSum *a, const ScalarSum *b) {
     return order ? order : (x > y) - (x < y);
 }
 
+// One that reads ahead of the source may leave its array: only its address keeps it in memory.
+uint32_t words_after_load(const Dag *dag, const DagNode *load) {
+    uint32_t words = dag->facts.memory.words;
+    uint64_t reach = (uint64_t)range_max(node_at(dag, load->args[0])->range) + node_width(load);
+    uint32_t end = reach <= words ? (uint32_t)reach : load->memory.end;
+    return words - MIN(words, end);
+}
+
 unsigned access_guarded_arm(const Dag *dag, const DagNode *access) {
     const DagNode *address = node_at(dag, access->args[0]);
     uint32_t k;

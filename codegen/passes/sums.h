@@ -37,6 +37,9 @@ typedef struct {
 // by variable, or null. The caller frees the result.
 MemoryRange *dag_footprints(const Dag *dag, const VariableKin *kin);
 
+// How many words are certain to exist after the last that a load reads.
+uint32_t words_after_load(const Dag *dag, const DagNode *load);
+
 static inline bool node_touches_memory(const DagNode *node) {
     return node_accesses_memory(node) || node->op == OP_TRACE_WRITE;
 }

@@ -73,9 +73,8 @@ static size_t tile_from(Tiling *self, const NearLoad *loads, size_t count, int64
 // Every word between two that are loaded exists. So do those just after, unless memory ends there.
 static void tile_family(Tiling *self, const NearLoad *loads, size_t count) {
     const DagNode *last = node_at(self->dag, loads[count - 1].id);
-    uint32_t words = self->dag->facts.memory.words;
     int64_t end = (int64_t)loads[count - 1].offset + node_width(last) +
-                  MIN(words - MIN(words, last->memory.end), VLEN - 1);
+                  MIN(words_after_load(self->dag, last), VLEN - 1);
     if (end - loads->offset > MAX_MEMORY_WORDS)
         return;
     for (size_t at = 0; at < count;) {

@@ -114,7 +114,7 @@ static GroupForm form_of_loads(const Vectoriser *self, const ScalarGroup *group)
         share_terms &= !sums_compare_terms(first, &self->forms[addresses.lanes[lane]]);
     }
     bool has_room = group_size(group) == VLEN ||
-                    node_at(dag, group->lanes[0])->memory.end + VLEN - 1 <= dag->facts.memory.words;
+                    words_after_load(dag, node_at(dag, group->lanes[0])) >= VLEN - 1;
     if (are_adjacent && has_room)
         return FORM_LOAD;
     bool has_vector_addresses =

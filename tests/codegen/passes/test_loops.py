@@ -190,6 +190,20 @@ class Loops(CliTest):
             with self.subTest(loop):
                 self.assertLess(self.cycles(loop, 250), 250)
 
+    def test_a_scan_that_goes_down_reads_no_further_than_memory(self):
+        # At these sizes an address below 0 is brought round to the last words of memory.
+        for size in 273, 280, 288:
+            self.write("k.vk", f"""
+                input word x[256] = random(1000), n = random(240);
+                output word y[{size}];
+                void main() {{
+                    for (word i = n + 8; i >= 8; i -= 4) {{
+                        if (x[i] % 500 == 1 || x[i + 1] % 500 == 2) break;
+                        y[i] = 1;
+                    }}
+                }}""")
+            self.assertTrue(self.vliw_json("score", "k.vk", "--seed", 1, "--runs", 500)["correct"])
+
     def test_a_loop_that_cannot_be_counted_is_pipelined(self):
         loop = "word at = 0; while (at < 200) { t += x[at]; at += 1 + (x[at] >> 20); }"
         remark = self.remarks(loop)[-1]
