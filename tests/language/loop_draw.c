@@ -281,13 +281,13 @@ static void draw_loop(LoopDrawer *self) {
         text_printf(&count, "%u", random_below(&self->random, MAX_DRAWN_COUNT + 1));
     else
         text_add(&count, "length");
-    uint32_t kind = random_below(&self->random, 7);
-    if (kind < 4) {
+    uint32_t kind = random_below(&self->random, 12);
+    if (kind < 7) {
         draw(self,
-             kind == 3   ? PICK(self, spans)
-             : kind == 2 ? PICK(self, gaps)
-             : kind      ? PICK(self, scans)
-                         : PICK(self, nests),
+             kind < 2   ? PICK(self, nests)
+             : kind < 4 ? PICK(self, scans)
+             : kind < 6 ? PICK(self, gaps)
+                        : PICK(self, spans),
              2, count.chars);
         text_add(self->text, "\n");
     } else {
