@@ -132,8 +132,8 @@ static uint32_t place_in_window(const RecordLayout *layout, unsigned field) {
     return layout->fields[field].address - layout->fields[0].address + reach_below(layout);
 }
 
-// Whether one window holds all the fields where they lie, and is inside memory wherever the head is
-// inside its table.
+// Whether one window holds all the fields where they lie, and is inside memory wherever the head
+// may be.
 static bool fits_in_place(const Dag *dag, const RecordDraft *draft) {
     const RecordLayout *layout = &draft->layout;
     for (unsigned i = 0; i < layout->field_count; i++)
@@ -141,7 +141,12 @@ static bool fits_in_place(const Dag *dag, const RecordDraft *draft) {
             memcmp(layout->fields[i].steps, layout->fields[0].steps,
                    sizeof layout->fields->steps) != 0)
             return false;
-    MemoryRange head = draft->reads[0]->gather.table;
+    // A gather that reads ahead of the source may leave its table, but not its addresses' range.
+    const Gather *gather = &draft->reads[0]->gather;
+    Range addresses = node_at(dag, gather->addresses)->range;
+    MemoryRange head = gather->table;
+    if (range_max(addresses) < dag->facts.memory.words)
+        head = (MemoryRange){range_min(addresses), range_max(addresses) + 1};
     uint32_t below = reach_below(layout);
     return below <= head.start && head.end - 1 - below + VLEN <= dag->facts.memory.words;
 }
