@@ -179,12 +179,13 @@ static void add_other_staggers(WalkPlans *plans, const PlanTrial *trial, PlanTri
     // One wave fewer or a quarter more groups, in case it was not hopeful enough. They start within
     // the same time.
     uint32_t in_flight = trial->plan.groups_in_flight, waves = CEIL_DIV(groups, in_flight);
-    other.plan.groups_in_flight =
-        MAX(CEIL_DIV(groups, MAX(waves, 2) - 1), in_flight + CEIL_DIV(in_flight, 4));
+    if (plans->given->groups_in_flight != OPEN || waves <= 1 || plans->groups != groups)
+        return;
+    uint32_t more = MAX(CEIL_DIV(groups, waves - 1), in_flight + CEIL_DIV(in_flight, 4));
+    other.plan.groups_in_flight = more;
     if (plans->given->stagger == OPEN)
-        other.plan.stagger = trial->plan.stagger * in_flight / other.plan.groups_in_flight;
-    if (plans->given->groups_in_flight == OPEN && waves > 1 && plans->groups == groups)
-        propose(plans, trials, other);
+        other.plan.stagger = trial->plan.stagger * in_flight / MAX(more, 1);
+    propose(plans, trials, other);
 }
 
 static void add_neighbours(void *context, PlanTrial trial, bool has_won, PlanTrials *trials) {
