@@ -290,6 +290,11 @@ static Plan best_mix(const Target *target, Plan given) {
     return mixed_plan(&best);
 }
 
+// For a short search: the groups near the end, where selects would hold it up.
+static uint32_t plain_summed_positions(const Target *target) {
+    return target->contract == CONTRACT_VALUES ? 0 : LAST_GROUPS - VERY_LAST_GROUPS;
+}
+
 void choose_methods(Plan *plan, const Target *target) {
     WalkMix plain;
     if (plan_is_made(plan, PLAN_FOR_WALKS))
@@ -298,7 +303,7 @@ void choose_methods(Plan *plan, const Target *target) {
         Plan switches = plan_open();
         switches.constant_search = true;
         if (!plan->constant_search)
-            switches.summed_positions = LAST_GROUPS - VERY_LAST_GROUPS;
+            switches.summed_positions = plain_summed_positions(target);
         // Alu must have room for the constants' uses, beside what only it can do.
         WorkBound bound = demand_bound(&plain.problem.demand, &target->machine);
         switches.scalar_constants = plan->scalar_offload && plan->paired_broadcasts &&
@@ -311,7 +316,7 @@ void choose_methods(Plan *plan, const Target *target) {
 void choose_plain_methods(Plan *plan, const Target *target) {
     const uint32_t *slots = target->machine.slots;
     Plan quick = plan_open();
-    quick.summed_positions = LAST_GROUPS - VERY_LAST_GROUPS;
+    quick.summed_positions = plain_summed_positions(target);
     quick.immediates = slots[ENGINE_ALU] ? QUICK_IMMEDIATES : MAX_COUNT;
     quick.load_immediates = slots[ENGINE_FLOW] ? QUICK_LOAD_IMMEDIATES : MAX_COUNT;
     *plan = plan_or_least(plan_merge(*plan, &quick));
