@@ -1,4 +1,4 @@
-// Sorting by whole numbers, in linear time. On a large graph it is ten times as fast as qsort.
+// Sorting by whole numbers, in linear time.
 #ifndef VLIW_SUPPORT_SORT_H
 #define VLIW_SUPPORT_SORT_H
 

@@ -290,7 +290,6 @@ static void take_over(Graph *graph, GraphBuilder *builder) {
 
 void graph_build_part(Graph *part, const Graph *whole, const NodeId *part_ids) {
     GraphBuilder builder = {.ir = whole->ir};
-    ARRAY_RESERVE(builder.edges, 1);
     for (NodeId node = 0; node < whole->count; node++) {
         if (part_ids[node] == IR_NONE)
             continue;

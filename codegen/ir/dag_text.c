@@ -35,7 +35,7 @@ static void format_node(Text *text, const Dag *dag, DagId id) {
         text_printf(text, " %u", node->number);
     if (node->op != OP_CONST && node->range.span != UINT32_MAX)
         text_printf(text, " range=%u..%u", node->range.low, node->range.low + node->range.span);
-    if (node->op == OP_LOAD || node->op == OP_STORE)
+    if (node_accesses_memory(node))
         text_printf(text, " memory=%u..%u", node->memory.start, node->memory.end - 1);
     if (node->hint && node->hint != IR_WHEN_NEEDED)
         text_printf(text, " hint=%d", node->hint);
@@ -102,7 +102,7 @@ static bool parse_arguments(DagParser *parser, DagNode *node) {
 
 static bool parse_attributes(DagParser *parser, DagNode *node) {
     node->range = node->op == OP_CONST ? (Range){node->number, 0} : ANY_VALUE;
-    if (node->op == OP_LOAD || node->op == OP_STORE)
+    if (node_accesses_memory(node))
         node->memory = ANY_MEMORY;
     else if (node->op == OP_TRACE_WRITE)
         node->memory = TRACE_BUFFER;

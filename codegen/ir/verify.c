@@ -75,7 +75,7 @@ static const char *attribute_fault(const DagNode *node) {
         return "there is no such lane";
     if (node->op == OP_CONST && (node->range.span || node->range.low != node->number))
         return "its range is not its value";
-    bool touches_memory = node->op == OP_LOAD || node->op == OP_STORE || node->op == OP_TRACE_WRITE;
+    bool touches_memory = node_accesses_memory(node) || node->op == OP_TRACE_WRITE;
     if (touches_memory && node->memory.start >= node->memory.end)
         return "it claims no memory";
     return NULL;

@@ -16,8 +16,8 @@ typedef struct {
 // False if it is no load or store at a constant address.
 static bool fixed_access(const Dag *dag, DagId id, MemoryRange *words) {
     const DagNode *node = node_at(dag, id);
-    if ((node->op != OP_LOAD && node->op != OP_STORE) ||
-        !node_constant(dag, node->args[0], &words->start) || words->start >= MAX_MEMORY_WORDS)
+    if (!node_accesses_memory(node) || !node_constant(dag, node->args[0], &words->start) ||
+        words->start >= MAX_MEMORY_WORDS)
         return false;
     words->end = words->start + node_width(node);
     return true;
@@ -33,7 +33,7 @@ static void survey_accesses(MemorySurvey *survey, const Dag *dag, const bool *is
     MemoryRange words;
     EACH_NODE (id, dag) {
         const DagNode *node = node_at(dag, id);
-        if ((node->op != OP_LOAD && node->op != OP_STORE) || (is_dropped && is_dropped[id]))
+        if (!node_accesses_memory(node) || (is_dropped && is_dropped[id]))
             continue;
         bool is_fixed = fixed_access(dag, id, &words);
         words = is_fixed ? words : node->memory;

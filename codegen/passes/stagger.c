@@ -191,7 +191,7 @@ void stagger_rounds(Dag *dag) {
                 round_due(&dag->facts, wave, rounds, (uint32_t)node->origin.group - first_group,
                           (uint32_t)node->origin.round)
                     .tick;
-        else if (node->op != OP_LOAD && node->op != OP_STORE)
+        else if (!node_accesses_memory(node))
             node->hint = IR_WHEN_NEEDED;
     }
 }

@@ -129,7 +129,7 @@ static void coarsen_cluster(FootprintFinder *finder, const DagId *accesses, size
     MemoryRange all = finder->footprints[*accesses];
     size_t unknown = 0;
     for (size_t i = 0; i < count; i++) {
-        all = memory_union(all, finder->footprints[accesses[i]]);
+        all = memory_hull(all, finder->footprints[accesses[i]]);
         unknown +=
             finder->footprints[accesses[i]].end - finder->footprints[accesses[i]].start > VLEN;
     }

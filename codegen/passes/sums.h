@@ -44,14 +44,6 @@ static inline bool node_touches_memory(const DagNode *node) {
     return node_accesses_memory(node) || node->op == OP_TRACE_WRITE;
 }
 
-static inline bool memory_overlaps(MemoryRange a, MemoryRange b) {
-    return a.start < b.end && b.start < a.end;
-}
-
-static inline MemoryRange memory_union(MemoryRange a, MemoryRange b) {
-    return (MemoryRange){MIN(a.start, b.start), MAX(a.end, b.end)};
-}
-
 // A guarded access is one at `condition ? address : k`, or the other way round, where k lies
 // outside the memory that it claims: there it changes nothing, and what it reads is not used.
 // Returns which argument of that select is the real address, or 0 for any other access.

@@ -61,7 +61,7 @@ static size_t tile_from(Tiling *self, const NearLoad *loads, size_t count, int64
         return 1;
     MemoryRange memory = node_at(self->dag, loads->id)->memory;
     for (size_t i = 0; i < taken; i++) {
-        memory = memory_union(memory, node_at(self->dag, loads[i].id)->memory);
+        memory = memory_hull(memory, node_at(self->dag, loads[i].id)->memory);
         self->tile_of[loads[i].id] =
             (uint32_t)(first + 1 + (size_t)(loads[i].offset - start) / VLEN);
     }

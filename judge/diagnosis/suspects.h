@@ -1,4 +1,4 @@
-// RepairFinding the slots that most likely made a run go wrong.
+// Finding the slots that most likely made a run go wrong.
 #ifndef VLIW_JUDGE_DIAGNOSIS_SUSPECTS_H
 #define VLIW_JUDGE_DIAGNOSIS_SUSPECTS_H
 

@@ -27,7 +27,7 @@ static void list_words(SpareWords *spare, MemoryRange sink) {
     if (all)
         qsort(all, spare->addresses.count, sizeof *all, compare_addresses);
     ARRAY_EACH (const uint32_t, address, spare->addresses)
-        if (*address < spare->facts->words && !memory_overlaps(sink, one_word(*address)) &&
+        if (*address < spare->facts->words && !ranges_meet(sink, one_word(*address)) &&
             (!count || all[count - 1] != *address))
             all[count++] = *address;
     spare->addresses.count = count;

@@ -83,7 +83,7 @@ static void build_guarded_store(GuardedStitcher *self, DagNode store, PathSet gu
         old = build_load(builder, store.args[0], store.is_vector, store.memory);
     } else {
         MemoryRange sink = guard_sink(self->stitcher.compilation);
-        if (sink.end - sink.start < node_width(&store) || memory_overlaps(sink, store.memory))
+        if (sink.end - sink.start < node_width(&store) || ranges_meet(sink, store.memory))
             sink = store.memory;
         redirect(self, &store, guard, sink.start);
         old =
@@ -119,7 +119,7 @@ void guarded_release(GuardedStitcher *self) {
 static HeldStore *last_related(const GuardedStitcher *self, const DagNode *access) {
     for (size_t i = self->held.count; i--;) {
         HeldStore *held = &self->held.items[i];
-        if (memory_overlaps(held->store.memory, access->memory) &&
+        if (ranges_meet(held->store.memory, access->memory) &&
             (held->guard & self->guard ||
              (access->op == OP_STORE && held->store.args[0] == access->args[0])))
             return held;

@@ -213,11 +213,8 @@ static bool speculate_into_all(Compilation *compilation, const WaysIn *ways, Cfg
                         region_cycles_with(compilation, ways->ids[i], &way->dag);
         saved -= (double)added * relative_runs(way, &all[late_id], ways->count);
     }
-    for (unsigned i = 0; i <= ways->count; i++) {
-        Dag *old = &all[i ? ways->ids[i - 1] : late_id].dag;
-        dag_free(saved > 0 ? old : &changed[i]);
-        *old = saved > 0 ? changed[i] : *old;
-    }
+    for (unsigned i = 0; i <= ways->count; i++)
+        dag_keep_one(&all[i ? ways->ids[i - 1] : late_id].dag, changed[i], saved > 0);
     if (saved <= 0)
         drop_variables_from(compilation, first_new);
     early_steps_free(&early);

@@ -132,7 +132,7 @@ static void drop_idle_guard(Stitcher *stitcher, DagNode *access) {
 // Whether it is a store whose guard is known to fail.
 static bool only_reaches_sink(const Stitcher *stitcher, const DagNode *node) {
     MemoryRange sink = stitcher->compilation->sink;
-    return node->op == OP_STORE && sink.start < sink.end && !memory_overlaps(sink, node->memory) &&
+    return node->op == OP_STORE && sink.start < sink.end && !ranges_meet(sink, node->memory) &&
            node_equals(&stitcher->builder.dag, node->args[0], sink.start);
 }
 

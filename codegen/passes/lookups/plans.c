@@ -205,7 +205,7 @@ static void try_stagger(void *context, size_t index, unsigned worker) {
     Dag dag = dag_copy(trials->dag);
     stagger(&dag, &trials->chains, trials->at_once[index]);
     uint32_t words = dag.facts.machine->scratch_words;
-    // The back end is ten times as slow to give up, but can save a little by changing the order.
+    // The back end is much slower to give up, but can save a little by changing the order.
     bool is_too_full = order_needs_more_than(&dag, words + words / REORDERING_SAVES);
     trials->cycles[index] =
         is_too_full ? UINT32_MAX

@@ -41,7 +41,7 @@ static bool allows_carrying(const LoopBody *body, const DagNode *store, const Da
                             bool *is_replaced) {
     uint32_t stride = body->nodes[store->args[0]].stride;
     *is_replaced = false;
-    if (!memory_overlaps(store->memory, other->memory))
+    if (!ranges_meet(store->memory, other->memory))
         return true;
     if (!stride) {
         *is_replaced = is_at(body, other, store, 0);

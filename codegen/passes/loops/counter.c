@@ -8,7 +8,7 @@ static bool may_be_stored(const LoopCounter *self, MemoryRange memory) {
     const CodeRegion *all = self->before.compilation->regions.items;
     for (CfgId id = self->loop.head; id <= self->loop.last; id++)
         ARRAY_EACH (const DagNode, node, all[id].dag.nodes)
-            if (node->op == OP_STORE && memory_overlaps(node->memory, memory))
+            if (node->op == OP_STORE && ranges_meet(node->memory, memory))
                 return true;
     return false;
 }

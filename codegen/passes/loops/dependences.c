@@ -49,7 +49,7 @@ static uint32_t first_conflict(const LoopBody *body, const DagNode *earlier, con
 static void add_memory_dependence(const LoopBody *body, LoopDependences *dependences, DagId from,
                                   DagId to) {
     const DagNode *earlier = node_at(&body->dag, from), *later = node_at(&body->dag, to);
-    if (!memory_overlaps(earlier->memory, later->memory) ||
+    if (!ranges_meet(earlier->memory, later->memory) ||
         (body->dag.facts.has_tested_gaps && gap_is_covered(body, earlier, later)))
         return;
     uint32_t distance = first_conflict(body, earlier, later, from >= to);

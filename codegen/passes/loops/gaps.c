@@ -12,7 +12,7 @@ enum {
 
 static bool may_meet(const DagNode *store, const DagNode *other) {
     return store->op == OP_STORE && node_accesses_memory(other) &&
-           memory_overlaps(store->memory, other->memory);
+           ranges_meet(store->memory, other->memory);
 }
 
 static bool is_steady(const LoopBody *body, const DagNode *access) {

@@ -60,7 +60,7 @@ void nest_limit_by_memory(Nest *nest) {
     ARRAY_EACH (const NestAccess, store, accesses) {
         ARRAY_EACH (const NestAccess, other, accesses) {
             if (store->node->op != OP_STORE ||
-                !memory_overlaps(store->node->memory, other->node->memory))
+                !ranges_meet(store->node->memory, other->node->memory))
                 continue;
             unsigned groups = lanes_apart(store, other) / VLEN;
             if (store->is_in_ending && other->is_in_ending)

@@ -90,20 +90,21 @@ static bool find_append(const LoopBody *body, KeptValue *found) {
     const Dag *dag = &body->dag;
     const DagNode *load = node_at(dag, found->node);
     DagId step, append = 0;
-    if (load->op != OP_LOAD || load->is_vector || !body_creeping_input(body, load->args[0], &step))
+    if (load->op != OP_LOAD || load->is_vector)
+        return false;
+    DagId input = body_creeping_input(body, load->args[0], &step);
+    if (!input)
         return false;
     EACH_NODE (id, dag) {
         const DagNode *store = node_at(dag, id);
-        if (store->op != OP_STORE || !memory_overlaps(store->memory, load->memory))
+        if (store->op != OP_STORE || !ranges_meet(store->memory, load->memory))
             continue;
         if (append || id < found->node || store->is_vector || !counts_store(dag, step, store) ||
             !sum_is_at(&body->forms[load->args[0]], &body->forms[access_address(dag, store)], 1))
             return false;
         append = id;
     }
-    *found = (KeptValue){.node = found->node,
-                         .input = body_creeping_input(body, load->args[0], &step),
-                         .append = append};
+    *found = (KeptValue){.node = found->node, .input = input, .append = append};
     return append;
 }
 

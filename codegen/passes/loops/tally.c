@@ -44,7 +44,7 @@ static bool has_few_bins(const Compilation *compilation, const LoopBody *body, c
     EACH_NODE (id, &body->dag)
         if (id != tally->load && id != tally->store &&
             node_touches_memory(node_at(&body->dag, id)) &&
-            memory_overlaps(node_at(&body->dag, id)->memory, bins))
+            ranges_meet(node_at(&body->dag, id)->memory, bins))
             return false;
     return tally->kind == REDUCE_ADD && body->nodes[tally->address].motion == MOTION_VARIES &&
            body->nodes[tally->sum].uses == 1 && bins.end <= body->dag.facts.memory.words &&

@@ -172,7 +172,7 @@ static DagId build_vector(Vectoriser *self, const ScalarGroup *group, GroupForm 
         node.args[i] = form == FORM_LOAD ? self->rewrite.new_ids[node.args[0]]
                                          : built_argument(self, group, i);
     for (unsigned lane = 1; lane < group_size(group); lane++)
-        node.memory = memory_union(node.memory, node_at(dag, group->lanes[lane])->memory);
+        node.memory = memory_hull(node.memory, node_at(dag, group->lanes[lane])->memory);
     DagId vector = build(builder, node);
     for (unsigned lane = 0; lane < group_size(group); lane++) {
         // A word that is wanted alone is better loaded alone than kept since its vector was.

@@ -167,7 +167,7 @@ static void build_stores(Vectoriser *self, const StoreGroup *group) {
         return;
     DagNode store = rewrite_args(&self->rewrite, stores[count - VLEN]);
     for (unsigned i = count - VLEN; i < count; i++)
-        store.memory = memory_union(store.memory, node_at(self->rewrite.old, stores[i])->memory);
+        store.memory = memory_hull(store.memory, node_at(self->rewrite.old, stores[i])->memory);
     store.is_vector = true;
     store.args[1] = build_pack(builder, words + count - VLEN);
     build(builder, store);
