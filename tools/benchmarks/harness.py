@@ -3,9 +3,12 @@
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+import time
+import urllib.request
+from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
-from typing import Iterable, Optional, Sequence
+from typing import Callable, Iterable, Optional, Sequence
 
 ROOT = Path(__file__).resolve().parents[2]
 TIME_UPSTREAM = Path(__file__).with_name("time_upstream.py")
@@ -23,12 +26,27 @@ class Timing:
     output: str
 
 
+@dataclass
+class Job:
+    """A named `vliw` command line."""
+
+    name: str
+    arguments: Sequence[object]
+    output: str = ""  # a file for `-o`
+    status: int = 0
+
+    def given(self, *flags: object) -> "Job":
+        return replace(self, arguments=[*self.arguments, *flags])
+
+
 class Bench:
     """Commands run in `folder`, which is temporary and shared by the sections."""
 
-    def __init__(self, build: Path, upstream: Optional[Path], folder: Path, repeats: int) -> None:
+    def __init__(self, build: Path, upstream: Optional[Path], folder: Path, repeats: int,
+                 baseline: Optional[Path]) -> None:
         self.build = build.resolve()
         self.vliw = self.build / "tools" / "vliw"
+        self.maker = baseline or self.vliw  # of inputs, as a later release reads an earlier one's
         self.upstream = upstream.resolve() if upstream else None
         self.folder = folder
         self.repeats = repeats
@@ -44,21 +62,59 @@ class Bench:
         seconds, kilobytes = map(float, figures.read_text().split())
         return Timing(seconds, kilobytes / 1024, result.stdout)
 
+    def run_view(self, *command: object) -> Timing:
+        """From the start of the server to the end of its first page."""
+        start = time.perf_counter()
+        words = [str(word) for word in (*command, "--no-open")]
+        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+            try:
+                assert server.stdout
+                address = next(w for w in server.stdout.readline().split() if w.startswith(b"http"))
+                direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+                with direct.open(address.decode()) as page:
+                    page.read()
+                return Timing(time.perf_counter() - start, 0, "")
+            finally:
+                server.terminate()
+
+    def run_job(self, vliw: Path, job: Job) -> Timing:
+        if job.arguments[0] == "view":
+            return self.run_view(vliw, *job.arguments)
+        if job.output:
+            self.remove(job.output)
+        flags = ["-o", job.output] if job.output else []
+        return self.run(vliw, *job.arguments, *flags, status=job.status)
+
+    def remove(self, name: str) -> None:
+        """Before a timed run writes the file, as replacing one makes some file systems flush it."""
+        (self.folder / name).unlink(missing_ok=True)
+
+    def quickest(self, *runs: Callable[[], Timing]) -> list[Timing]:
+        """The quickest of several timings of each. They take turns, so as to share any noise."""
+        turns: list[list[Timing]] = []
+        spent = 0.0
+        while len(turns) < self.repeats and spent < ENOUGH_SECONDS:
+            turns.append([run() for run in runs])
+            spent += min(timing.seconds for timing in turns[-1])
+        return [min(timings, key=attrgetter("seconds")) for timings in zip(*turns)]
+
     def time(self, *command: object, status: int = 0, fresh: str = "") -> Timing:
-        """The quickest of several runs. The file `fresh` is removed before each, since replacing
-        a file makes some file systems flush it."""
-        timings: list[Timing] = []
-        while len(timings) < self.repeats and sum(t.seconds for t in timings) < ENOUGH_SECONDS:
+        """`fresh` is a file that the command writes."""
+        def once() -> Timing:
             if fresh:
-                (self.folder / fresh).unlink(missing_ok=True)
-            timings.append(self.run(*command, status=status))
-        return min(timings, key=lambda timing: timing.seconds)
+                self.remove(fresh)
+            return self.run(*command, status=status)
+
+        return self.quickest(once)[0]
+
+    def time_job(self, job: Job) -> Timing:
+        return self.quickest(lambda: self.run_job(self.vliw, job))[0]
 
     def made(self, name: str, *arguments: object) -> Path:
         """The file that `vliw ARGUMENTS -o NAME` writes, made once."""
         path = self.folder / name
         if not path.exists():
-            self.run(self.vliw, *arguments, "-o", path)
+            self.run(self.maker, *arguments, "-o", path)
         return path
 
     def dense(self) -> Path:
@@ -83,7 +139,7 @@ class Bench:
     def run_seconds(self, program: Path, part: str) -> float:
         """How long one run of a loaded program takes; see time_run.c."""
         def once() -> float:
-            (self.folder / "perfetto.json").unlink(missing_ok=True)
+            self.remove("perfetto.json")
             return float(self.run(self.build / "tools/benchmarks/time_run", program, part).output)
 
         return min(once() for _ in range(self.repeats))

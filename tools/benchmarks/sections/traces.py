@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Iterator
 
-from benchmarks.harness import ROOT, TIME_UPSTREAM, Bench, Skip, against, table
+from benchmarks.harness import ROOT, TIME_UPSTREAM, Bench, Job, Skip, against, table
 
 SCRATCH_WORDS, VLEN = 1536, 8
 
@@ -19,20 +19,29 @@ def named_dense(bench: Bench) -> Path:
     return path
 
 
-def perfetto_rows(bench: Bench) -> Iterator[list[str]]:
-    dense, named, unchanged = bench.dense(), named_dense(bench), bench.checkout()
-    starter = bench.made("starter.vasm", "convert", unchanged / "perf_takehome.py")
-    for name, program, checkout, has_names in [
-        ("dense kernel", dense, bench.checkout(dense), False),
-        ("dense kernel, scratch named", named, bench.checkout(named), True),
-        ("starter", starter, unchanged, True),
+def traced(bench: Bench) -> Iterator[tuple[str, Path, Job]]:
+    """Each kernel's name, its file and the job of tracing it."""
+    starter = bench.made("starter.vasm", "convert", bench.checkout() / "perf_takehome.py")
+    for name, program, has_names in [
+        ("dense kernel", bench.dense(), False),
+        ("dense kernel, scratch named", named_dense(bench), True),
+        ("starter", starter, True),
     ]:
+        flags = ["--scratch"] * has_names
+        yield name, program, Job(f"`trace` to .json, {name}", ["trace", program, *flags], "t.json")
+
+
+def jobs(bench: Bench) -> Iterator[Job]:
+    return (job for _, _, job in traced(bench))
+
+
+def perfetto_rows(bench: Bench) -> Iterator[list[str]]:
+    for name, program, job in traced(bench):
+        checkout = bench.checkout(None if name == "starter" else program)
         yield against(f"Traced run, {name}", bench.upstream_seconds(checkout, "trace"),
                       bench.run_seconds(program, "trace"))
         theirs = bench.time(sys.executable, TIME_UPSTREAM, checkout, "trace", 1, fresh="trace.json")
-        flags = ["--scratch"] * has_names
-        flags += ["--runs", "1"]  # as upstream checks one input
-        ours = bench.time(bench.vliw, "trace", program, *flags, "-o", "t.json", fresh="t.json")
+        ours = bench.time_job(job.given("--runs", 1))  # as upstream checks one input
         yield against(f"Whole process, {name}", theirs.seconds, ours.seconds)
 
 
