@@ -41,11 +41,14 @@ void dag_keep(Dag *dag, const bool *is_kept) {
     EACH_NODE (id, dag) {
         if (!is_kept[id])
             continue;
-        DagNode node = *node_at(dag, id);
-        for (unsigned i = 0; i < node.arg_count; i++)
-            node.args[i] = moved_to[node.args[i]];
-        moved_to[id] = count;
-        dag->nodes.items[count++] = node;
+        moved_to[id] = count++;
+        if (moved_to[id] == id)
+            continue;
+        const DagNode *old = node_at(dag, id);
+        DagNode *node = &dag->nodes.items[moved_to[id]];
+        *node = *old;
+        for (unsigned i = 0; i < old->arg_count; i++)
+            node->args[i] = moved_to[old->args[i]];
     }
     dag->nodes.count = count;
     // A program may have very many small regions.

@@ -9,37 +9,56 @@ DagBuilder builder_start(RegionFacts facts, PassSet done) {
 }
 
 Dag builder_finish(DagBuilder *builder) {
-    memory_free(builder->table);
-    ARRAY_FREE(builder->users);
+    shared_nodes_free(&builder->shared);
     stamps_free(&builder->stores);
     dag_sweep(&builder->dag);
     return builder->dag;
 }
 
-DagId build_verbatim(DagBuilder *builder, DagNode node) {
+static DagId add_node(DagBuilder *builder, const DagNode *node) {
     DagId id = (DagId)builder->dag.nodes.count;
-    node.origin = builder->origin;
-    ARRAY_PUSH(builder->dag.nodes, node);
-    if (node.op == OP_STORE)
-        stamps_raise(&builder->stores, node.memory, id);
+    ARRAY_PUSH(builder->dag.nodes, *node);
+    builder->dag.nodes.items[id].origin = builder->origin;
+    if (node->op == OP_STORE) {
+        stamps_raise(&builder->stores, node->memory, id);
+        builder->last_asked = (MemoryRange){0};
+        builder->last_answer = 0;
+    }
     return id;
 }
 
-DagId build(DagBuilder *builder, DagNode node) {
-    const Dag *dag = &builder->dag;
-    DagId id = fold_moves(builder, &node);
-    if (!id && dag_has_had(dag, PASS_FOLD))
-        id = fold_arithmetic(builder, &node);
-    if (!id)
-        id = narrow_ranges(builder, &node);
-    if (!id && node.op == OP_LOAD) {
-        // Two loads are the same only if the same store came last before them.
-        node.number = stamps_highest(&builder->stores, node.memory);
-        id = forward_store(builder, &node);
+DagId build_verbatim(DagBuilder *builder, DagNode node) {
+    return add_node(builder, &node);
+}
+
+DagId last_store_to(DagBuilder *builder, MemoryRange range) {
+    if (range.start != builder->last_asked.start || range.end != builder->last_asked.end) {
+        builder->last_asked = range;
+        builder->last_answer = stamps_highest(&builder->stores, range);
     }
-    if (!id && dag_has_had(dag, PASS_SHARE) && !node_has_effect(&node))
-        id = share_or_add(builder, &node);
-    return id ? id : build_verbatim(builder, node);
+    return builder->last_answer;
+}
+
+// The node is changed on the way.
+static DagId simplify_and_add(DagBuilder *builder, DagNode *node) {
+    const Dag *dag = &builder->dag;
+    DagId id = fold_moves(builder, node);
+    if (!id && dag_has_had(dag, PASS_FOLD))
+        id = fold_arithmetic(builder, node);
+    if (!id)
+        id = narrow_ranges(builder, node);
+    if (!id && node->op == OP_LOAD) {
+        // Two loads are the same only if the same store came last before them.
+        node->number = last_store_to(builder, node->memory);
+        id = forward_store(builder, node);
+    }
+    if (!id && dag_has_had(dag, PASS_SHARE) && !node_has_effect(node))
+        id = share_or_note(&builder->shared, dag, node);
+    return id ? id : add_node(builder, node);
+}
+
+DagId build(DagBuilder *builder, DagNode node) {
+    return simplify_and_add(builder, &node);
 }
 
 DagId build_constant(DagBuilder *builder, uint32_t value, bool is_vector) {
@@ -159,16 +178,24 @@ Rewrite rewrite_start(const Dag *old) {
     return rewrite;
 }
 
+static inline void take_new_args(Rewrite *rewrite, DagId old_id, DagNode *node) {
+    const DagNode *old = node_at(rewrite->old, old_id);
+    *node = *old;
+    rewrite->builder.origin = old->origin;
+    for (unsigned i = 0; i < old->arg_count; i++)
+        node->args[i] = rewritten(rewrite, old->args[i]);
+}
+
 DagNode rewrite_args(Rewrite *rewrite, DagId old_id) {
-    DagNode node = *node_at(rewrite->old, old_id);
-    rewrite->builder.origin = node.origin;
-    for (unsigned i = 0; i < node.arg_count; i++)
-        node.args[i] = rewritten(rewrite, node.args[i]);
+    DagNode node;
+    take_new_args(rewrite, old_id, &node);
     return node;
 }
 
 DagId rewrite_copy(Rewrite *rewrite, DagId old_id) {
-    return build(&rewrite->builder, rewrite_args(rewrite, old_id));
+    DagNode node;
+    take_new_args(rewrite, old_id, &node);
+    return simplify_and_add(&rewrite->builder, &node);
 }
 
 void rewrite_finish(Rewrite *rewrite, Dag *dag) {

@@ -5,14 +5,15 @@
 
 #include "codegen/ir/dag.h"
 #include "codegen/ir/stamps.h"
+#include "codegen/passes/share.h"
 
 typedef struct {
     Dag dag;
-    Origin origin; // given to the nodes that are added
-    Stamps stores; // the last store that may have changed each word
-    DagId *table;  // of nodes by content, open-addressed
-    size_t table_size, table_count;
-    ARRAY(DagId) users; // the first few whose newest argument each node is; they are in no table
+    Origin origin;          // given to the nodes that are added
+    Stamps stores;          // the last store that may have changed each word
+    MemoryRange last_asked; // of those, which the loads of a gather all ask again
+    DagId last_answer;
+    SharedNodes shared;
 } DagBuilder;
 
 DagBuilder builder_start(RegionFacts facts, PassSet done);
@@ -48,7 +49,8 @@ DagId fold_moves(DagBuilder *builder, DagNode *node);
 DagId fold_arithmetic(DagBuilder *builder, DagNode *node);
 DagId narrow_ranges(DagBuilder *builder, DagNode *node);
 DagId forward_store(DagBuilder *builder, const DagNode *load);
-DagId share_or_add(DagBuilder *builder, const DagNode *node);
+// The last that may have changed any of those words, or 0.
+DagId last_store_to(DagBuilder *builder, MemoryRange range);
 
 typedef struct {
     const Dag *old;

@@ -96,7 +96,7 @@ static Range range_of_lane(const Dag *dag, const DagNode *vector, unsigned lane)
     return range_of_load(&dag->facts.memory, one_word(address + lane));
 }
 
-static Range range_of(const DagBuilder *builder, const DagNode *node) {
+static Range range_of(DagBuilder *builder, const DagNode *node) {
     const Dag *dag = &builder->dag;
     Range a = node_at(dag, node->args[0])->range;
     Range b = node_at(dag, node->args[1])->range;
@@ -115,7 +115,7 @@ static Range range_of(const DagBuilder *builder, const DagNode *node) {
     case OP_MULTIPLY_ADD:
         return range_add(range_multiply(a, b), c);
     case OP_LOAD:
-        if (stamps_highest(&builder->stores, node->memory))
+        if (last_store_to(builder, node->memory))
             return ANY_VALUE;
         return range_of_load(&dag->facts.memory, node->memory);
     default:
