@@ -10,11 +10,16 @@
 #ifdef __APPLE__
 #include <crt_externs.h>
 #endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum {
     STACK_BYTES = 8 << 20,
     KEPT_BYTES = 4 << 20,
-    LEAST_HUGE_BYTES = 4 << 20, // two huge pages, so that a whole one lies in the block
+    LARGEST_HEAP_BLOCK = 32 << 20, // the most that glibc allows
+    THREAD_HEAP_BYTES = 64 << 20,  // glibc unmaps an empty one unless its padding is as large
+    LEAST_HUGE_BYTES = 4 << 20,    // two huge pages, so that a whole one lies in the block
 };
 
 unsigned platform_processors(void) {
@@ -32,6 +37,14 @@ unsigned platform_processors(void) {
 void platform_keep_freed_memory(void) {
     void *volatile block = malloc(KEPT_BYTES);
     free(block);
+}
+
+void platform_hoard_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
+    mallopt(M_TOP_PAD, THREAD_HEAP_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 4 * THREAD_HEAP_BYTES);
+#endif
 }
 
 void platform_prefer_huge_pages(void *block, size_t bytes) {

@@ -17,6 +17,9 @@ char **platform_environment(void);
 // For a process that makes many short calls or trials, each of which would otherwise take its
 // megabyte or two from the system again, a page fault at a time.
 void platform_keep_freed_memory(void);
+// The same with hundreds of megabytes, for a process that is ours alone. Each pass over a large
+// program frees about as much as the next one takes.
+void platform_hoard_freed_memory(void);
 // A block of many megabytes is then filled with far fewer page faults.
 void platform_prefer_huge_pages(void *block, size_t bytes);
 // With a stack as large as a main thread's. The default on macOS and musl is far smaller.

@@ -174,7 +174,8 @@ Rewrite rewrite_start(const Dag *old) {
     Rewrite rewrite = {.old = old,
                        .builder = builder_start(old->facts, old->done),
                        .new_ids = NEW(DagId, old->nodes.count)};
-    ARRAY_RESERVE(rewrite.builder.dag.nodes, old->nodes.count);
+    // Room for what most passes add, as an array reserves twice what it is asked for.
+    ARRAY_RESERVE(rewrite.builder.dag.nodes, old->nodes.count - old->nodes.count / 4);
     return rewrite;
 }
 

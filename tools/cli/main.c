@@ -77,7 +77,7 @@ static bool run_command_line(void *context, Error *error) {
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // so that a file size limit is reported like a full disk
-    platform_keep_freed_memory();
+    platform_hoard_freed_memory();
     CommandLine line = {argc, argv, STATUS_OK};
     Error error;
     Status status = guard_run(GUARD_KEEPS, run_command_line, &line, &error)

@@ -23,7 +23,7 @@ enum {
     LEAST_DRAFTS = 9,
     NEIGHBOUR_DRAFTS = 4,       // more, for variations on the best
     LEAST_SCHEDULES = 5,        // two drafts, at two or three staggers
-    LARGE_DRAFT_NODES = 250000, // a dozen such would take a quarter of a gigabyte
+    KEPT_NODES = 400000, // of all drafts: thirty megabytes, which cost as much to get as to fill
     REORDERING_SAVES = 4,       // one word of scratch in so many, at most
     AT_ONCE = 2, // drafts or schedules; fixed, so that the result does not depend on the threads
 };
@@ -122,14 +122,20 @@ static void add_trial(RegionPlanner *planner, PlanTrials *trials, const Draft *d
     ARRAY_PUSH(*trials, trial);
 }
 
-// Of large drafts, keeps only the most promising. Any other is made again if its turn comes.
-static void free_large_drafts(RegionPlanner *planner) {
-    const Draft *lowest = planner->drafts.items;
-    ARRAY_EACH (const Draft, draft, planner->drafts)
-        lowest = draft->bound < lowest->bound ? draft : lowest;
-    ARRAY_EACH (Draft, draft, planner->drafts)
-        if (draft->nodes > LARGE_DRAFT_NODES && draft != lowest)
-            dag_free(&draft->dag);
+// Keeps the most promising drafts that have not been tried. Any other is made again if it is needed.
+static void free_unpromising_drafts(RegionPlanner *planner) {
+    for (;;) {
+        size_t nodes = 0;
+        Draft *worst = NULL;
+        ARRAY_EACH (Draft, draft, planner->drafts) {
+            nodes += draft->dag.nodes.count;
+            if (draft->dag.nodes.count && (!worst || draft->bound >= worst->bound))
+                worst = draft;
+        }
+        if (nodes <= KEPT_NODES || nodes == worst->nodes)
+            return;
+        dag_free(&worst->dag);
+    }
 }
 
 static Dag *graph_of(RegionPlanner *planner, const PlanTrial *trial) {
@@ -146,7 +152,7 @@ static void add_drafts(RegionPlanner *planner, PlanTrials *trials, Draft *drafts
         draft->plan = plan_merge(*planner->given, &draft->plan);
         draft->is_wanted = draft->is_wanted && take_turn(planner, &draft->plan);
     }
-    free_large_drafts(planner);
+    free_unpromising_drafts(planner);
     parallel_for(count, planner->jobs, make_draft, drafts);
     for (const Draft *draft = drafts; draft < drafts + count; draft++)
         if (draft->is_wanted)
