@@ -83,8 +83,7 @@ static void try_briefly(TrialBatch *batch, PlanTrials *trials, Error *error) {
     const PlanSpace *space = batch->space;
     const Monitor *monitor = &batch->search->monitor;
     double best = INFINITY;
-    for (uint32_t spent = 0;
-         isinf(best) || (spent < space->most_schedules && !monitor_is_stopped(monitor));) {
+    for (uint32_t spent = 0;;) {
         monitor_report(monitor, "planning", fmin((double)spent / space->most_schedules, 1));
         for (batch->count = 0; batch->count < (space->brief_effort ? AT_ONCE : 1); batch->count++)
             if (!(batch->batch[batch->count] =
@@ -104,9 +103,10 @@ static void try_briefly(TrialBatch *batch, PlanTrials *trials, Error *error) {
             winner = tried[i].cycles < best * (1 - LEAST_GAIN) ? &tried[i] : winner;
             best = fmin(best, tried[i].cycles);
         }
-        for (size_t i = 0; i < batch->count; i++) {
+        if (isfinite(best) && (spent >= space->most_schedules || monitor_is_stopped(monitor)))
+            return;
+        for (size_t i = 0; i < batch->count; i++)
             space->add_neighbours(space->context, tried[i], &tried[i] == winner, trials);
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 #include "codegen/passes/sums.h"
 
-#include "support/platform.h"
+#include "support/sort.h"
 
 // False if there would be too many terms.
 static bool add_term(ScalarSum *form, AffineTerm term) {
@@ -177,22 +177,31 @@ static void refine_cluster(FootprintFinder *finder, const DagId *accesses, size_
     finder->next_free += (uint32_t)(highest - lowest) + VLEN;
 }
 
-static int compare_starts(const void *first, const void *second, void *footprints) {
-    uint32_t a = ((const MemoryRange *)footprints)[*(const DagId *)first].start;
-    uint32_t b = ((const MemoryRange *)footprints)[*(const DagId *)second].start;
-    return (a > b) - (a < b);
+// By where their ranges start. The caller frees them.
+static DagId *list_accesses(const Dag *dag, size_t *count) {
+    ARRAY(DagId) ids = {0};
+    ARRAY(uint32_t) starts = {0};
+    EACH_NODE (id, dag) {
+        if (node_accesses_memory(node_at(dag, id))) {
+            ARRAY_PUSH(ids, id);
+            ARRAY_PUSH(starts, node_at(dag, id)->memory.start);
+        }
+    }
+    *count = ids.count;
+    DagId *accesses = order_by_keys(starts.items, ids.count);
+    for (size_t i = 0; i < ids.count; i++)
+        accesses[i] = ids.items[accesses[i]];
+    ARRAY_FREE(ids);
+    ARRAY_FREE(starts);
+    return accesses;
 }
 
 MemoryRange *dag_footprints(const Dag *dag, const VariableKin *kin) {
     FootprintFinder finder = {dag, kin, NULL, NEW(MemoryRange, dag->nodes.count), TRACE_BUFFER.end};
-    DagId *accesses = NEW(DagId, dag->nodes.count);
-    size_t count = 0;
-    EACH_NODE (id, dag) {
+    EACH_NODE (id, dag)
         finder.footprints[id] = node_at(dag, id)->memory;
-        if (node_accesses_memory(node_at(dag, id)))
-            accesses[count++] = id;
-    }
-    platform_sort(accesses, count, sizeof *accesses, compare_starts, finder.footprints);
+    size_t count;
+    DagId *accesses = list_accesses(dag, &count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         uint32_t reach = node_at(dag, accesses[end++])->memory.end;
         for (; end < count && node_at(dag, accesses[end])->memory.start < reach; end++)

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     const Dag *dag;
     ScalarSum *forms;
+    MemoryRange *footprints;
     bool takes_vectors; // or scalars
     ARRAY(LoadTile) tiles;
     uint32_t *tile_of; // by load: its first, from 1
@@ -85,7 +86,8 @@ static void tile_family(Tiling *self, const NearLoad *loads, size_t count) {
     }
 }
 
-static void find_tiles(Tiling *self, const MemoryRange *footprints) {
+static void find_tiles(Tiling *self) {
+    const MemoryRange *footprints = self->footprints;
     ARRAY(NearLoad) loads = {0};
     Stamps stored = {0};
     EACH_NODE (id, self->dag) {
@@ -131,25 +133,35 @@ static DagId read_tiles(Rewrite *rewrite, DagId id, void *context) {
     return load->is_vector ? build_pack(builder, lanes) : lanes[0];
 }
 
-static void try_tiles(Dag *dag, bool takes_vectors) {
-    Tiling self = {.dag = dag,
-                   .forms = dag_scalar_sums(dag),
-                   .takes_vectors = takes_vectors,
-                   .tile_of = NEW(uint32_t, dag->nodes.count)};
-    MemoryRange *footprints = dag_footprints(dag, NULL);
-    find_tiles(&self, footprints);
-    if (self.tiles.count) {
-        Dag tiled = dag_copy(dag);
-        dag_rewrite(&tiled, read_tiles, &self);
-        dag_keep_one(dag, tiled, dag_cost(&tiled) < dag_cost(dag));
-    }
-    memory_free(footprints);
-    memory_free(self.forms);
-    memory_free(self.tile_of);
-    ARRAY_FREE(self.tiles);
+static Tiling tiling_start(const Dag *dag) {
+    return (Tiling){dag, dag_scalar_sums(dag), dag_footprints(dag, NULL),
+                    .tile_of = NEW(uint32_t, dag->nodes.count)};
+}
+
+static void tiling_free(Tiling *self) {
+    memory_free(self->forms);
+    memory_free(self->footprints);
+    memory_free(self->tile_of);
+    ARRAY_FREE(self->tiles);
+}
+
+static void try_tiles(Tiling *self, Dag *dag, bool takes_vectors) {
+    self->takes_vectors = takes_vectors;
+    find_tiles(self);
+    if (!self->tiles.count)
+        return;
+    Dag tiled = dag_copy(dag);
+    dag_rewrite(&tiled, read_tiles, self);
+    dag_keep_one(dag, tiled, dag_cost(&tiled) < dag_cost(dag));
 }
 
 void loads_to_windows(Dag *dag) {
-    try_tiles(dag, true);
-    try_tiles(dag, false);
+    Tiling self = tiling_start(dag);
+    try_tiles(&self, dag, true);
+    if (self.tiles.count) {
+        tiling_free(&self);
+        self = tiling_start(dag);
+    }
+    try_tiles(&self, dag, false);
+    tiling_free(&self);
 }

@@ -15,8 +15,8 @@ typedef struct {
 typedef struct {
     const Dag *dag;
     RegionValues values;
-    ValueState *states; // by node
-    DagBuilder builder;
+    ValueState *states;  // by node
+    DagBuilder *builder; // null if the words are only counted, and none is given up
     ARRAY(DagId) held;
     ARRAY(DagId) fetched; // for the node at hand
     uint32_t words, now;
@@ -59,14 +59,14 @@ static void drop(Fitter *self, DagId id) {
 
 static DagId add(Fitter *self, DagNode node) {
     node.hint = 0;
-    return build_verbatim(&self->builder, node);
+    return build_verbatim(self->builder, node);
 }
 
 static DagId access_slot(Fitter *self, DagId id, Op op) {
     const ValueState *state = &self->states[id];
     DagNode access = *node_at(self->dag, id);
     uint32_t address = state->slot->address;
-    self->builder.origin = access.origin;
+    self->builder->origin = access.origin;
     access.op = op;
     access.arg_count = op == OP_STORE ? 2 : 1;
     access.args[0] = add(self, (DagNode){.op = OP_CONST, .number = address, .range = {address, 0}});
@@ -82,11 +82,14 @@ static DagId make(Fitter *self, DagId id) {
     DagNode node = *node_at(self->dag, id);
     for (unsigned i = 0; i < node.arg_count; i++)
         node.args[i] = fetch(self, node.args[i]);
+    if (!self->builder)
+        return id;
     DagId last = self->states[id].node;
     if (last && self->values.facts[id].is_name &&
-        !memcmp(node.args, node_at(&self->builder.dag, last)->args, node.arg_count * sizeof(DagId)))
+        !memcmp(node.args, node_at(&self->builder->dag, last)->args,
+                node.arg_count * sizeof(DagId)))
         return last;
-    self->builder.origin = node.origin;
+    self->builder->origin = node.origin;
     return add(self, node);
 }
 
@@ -196,27 +199,32 @@ static void visit(Fitter *self, DagId id, uint32_t budget) {
     release_finished(self);
 }
 
-Dag fit_graph(const Dag *dag, uint32_t budget, uint32_t most_words, FitOutcome *outcome) {
+static FitOutcome go_through(const Dag *dag, uint32_t budget, uint32_t most_words,
+                             DagBuilder *builder) {
     DagId *order = hinted_nodes(dag);
     Fitter self = {.dag = dag,
-                   .values = values_survey(dag, order),
+                   .values = values_find_reads(dag, order),
                    .states = NEW(ValueState, dag->nodes.count),
-                   .builder = builder_start(dag->facts, dag->done),
+                   .builder = builder,
                    .now = 1};
+    if (budget != UINT32_MAX)
+        values_find_prices(&self.values, dag, order);
     for (const DagId *id = order; *id && self.outcome.peak_words <= most_words; id++)
         visit(&self, *id, budget);
-    *outcome = self.outcome;
     ARRAY_FREE(self.held);
     ARRAY_FREE(self.fetched);
     memory_free(self.states);
     region_values_free(&self.values);
     memory_free(order);
-    return builder_finish(&self.builder);
+    return self.outcome;
+}
+
+Dag fit_graph(const Dag *dag, uint32_t budget, uint32_t most_words, FitOutcome *outcome) {
+    DagBuilder builder = builder_start(dag->facts, dag->done);
+    *outcome = go_through(dag, budget, most_words, &builder);
+    return builder_finish(&builder);
 }
 
 bool order_needs_more_than(const Dag *dag, uint32_t words) {
-    FitOutcome outcome;
-    Dag fitted = fit_graph(dag, UINT32_MAX, words, &outcome);
-    dag_free(&fitted);
-    return outcome.peak_words > words;
+    return go_through(dag, UINT32_MAX, words, NULL).peak_words > words;
 }

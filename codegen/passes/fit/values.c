@@ -151,18 +151,21 @@ static void find_slots(const Dag *dag, const DagId *order, RegionValues *values)
     }
 }
 
-RegionValues values_survey(const Dag *dag, const DagId *order) {
+RegionValues values_find_reads(const Dag *dag, const DagId *order) {
     RegionValues values = {.facts = NEW(ValueFacts, dag->nodes.count + 1)};
-    double prices[ENGINE_COUNT];
-    price_slots(dag, prices);
-    values.reload_price = prices[ENGINE_LOAD] + prices[ENGINE_ALU];
-    values.spill_price = prices[ENGINE_STORE] + prices[ENGINE_ALU];
     find_names(dag, values.facts);
     list_reads(dag, order, &values);
-    limit_loads(dag, order, values.facts);
-    find_recipes(dag, values.facts, prices);
-    find_slots(dag, order, &values);
     return values;
+}
+
+void values_find_prices(RegionValues *values, const Dag *dag, const DagId *order) {
+    double prices[ENGINE_COUNT];
+    price_slots(dag, prices);
+    values->reload_price = prices[ENGINE_LOAD] + prices[ENGINE_ALU];
+    values->spill_price = prices[ENGINE_STORE] + prices[ENGINE_ALU];
+    limit_loads(dag, order, values->facts);
+    find_recipes(dag, values->facts, prices);
+    find_slots(dag, order, values);
 }
 
 void region_values_free(RegionValues *values) {

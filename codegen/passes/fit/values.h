@@ -32,7 +32,10 @@ typedef struct {
     double spill_price, reload_price;
 } RegionValues;
 
-RegionValues values_survey(const Dag *dag, const DagId *order);
+// The names, the outputs and the reads, which are all that it takes to count the words in use.
+RegionValues values_find_reads(const Dag *dag, const DagId *order);
+// Adds the rest, which it takes to give a value up.
+void values_find_prices(RegionValues *values, const Dag *dag, const DagId *order);
 void region_values_free(RegionValues *values);
 
 bool store_has_constant_address(const Dag *dag, const DagNode *store, uint32_t *address);

@@ -21,10 +21,10 @@ enum {
     // Whatever the effort and the size: the plain plan, and the table sizes for two and three steps
     // to a record.
     LEAST_DRAFTS = 9,
-    NEIGHBOUR_DRAFTS = 4,       // more, for variations on the best
-    LEAST_SCHEDULES = 5,        // two drafts, at two or three staggers
-    KEPT_NODES = 400000, // of all drafts: thirty megabytes, which cost as much to get as to fill
-    REORDERING_SAVES = 4,       // one word of scratch in so many, at most
+    NEIGHBOUR_DRAFTS = 4, // more, for variations on the best
+    LEAST_SCHEDULES = 5,  // two drafts, at two or three staggers
+    KEPT_NODES = 400000,  // of all drafts: thirty megabytes, which cost as much to get as to fill
+    REORDERING_SAVES = 4, // one word of scratch in so many, at most
     AT_ONCE = 2, // drafts or schedules; fixed, so that the result does not depend on the threads
 };
 
@@ -40,6 +40,7 @@ typedef struct {
     Dag dag; // which may have been freed
     size_t nodes;
     double bound;
+    bool arithmetic_binds; // then whatever shortens the start shortens it all
 } Draft;
 
 struct RegionPlanner {
@@ -60,9 +61,13 @@ static void run_passes(const RegionPlanner *planner, Dag *dag, Pass first, Pass 
             pass_run(dag, pass, &ignored);
 }
 
-static double region_bound(const Dag *dag) {
-    Estimate work = estimate_work(dag);
-    return fmax(estimate_cycles(&work, dag->facts.machine), dag_busy_cycles(dag, NULL));
+static void bound_region(Draft *draft) {
+    const Machine *machine = draft->dag.facts.machine;
+    Estimate work = estimate_work(&draft->dag);
+    Demand demand = dag_demand(&draft->dag, NULL);
+    WorkBound busy = demand_bound(&demand, machine);
+    draft->bound = fmax(estimate_cycles(&work, machine), busy.most);
+    draft->arithmetic_binds = busy.arithmetic >= busy.most;
 }
 
 // In all. Pipelining brings a loop close to its bound, as long as the values that it keeps leave a
@@ -95,7 +100,10 @@ static void make_draft(void *drafts, size_t index, unsigned worker) {
     drop_table_stores(dag);
     run_passes(planner, dag, PASS_RECORDS + 1, PASS_SELECTS);
     draft->nodes = dag->nodes.count;
-    draft->bound = dag->facts.iterations ? loop_cycles(dag) : region_bound(dag);
+    if (dag->facts.iterations)
+        draft->bound = loop_cycles(dag);
+    else
+        bound_region(draft);
 }
 
 // Whether the plan is new, and can be afforded.
@@ -122,7 +130,7 @@ static void add_trial(RegionPlanner *planner, PlanTrials *trials, const Draft *d
     ARRAY_PUSH(*trials, trial);
 }
 
-// Keeps the most promising drafts that have not been tried. Any other is made again if it is needed.
+// Keeps the most promising drafts. Any other is made again if it is needed.
 static void free_unpromising_drafts(RegionPlanner *planner) {
     for (;;) {
         size_t nodes = 0;
@@ -264,13 +272,6 @@ static bool has_descent(Dag *dag) {
     return has_any;
 }
 
-// Then whatever shortens the start shortens it all.
-static bool arithmetic_binds(const Dag *dag) {
-    Demand demand = dag_demand(dag, NULL);
-    WorkBound bound = demand_bound(&demand, dag->facts.machine);
-    return !dag->facts.iterations && bound.arithmetic >= bound.most;
-}
-
 static Plan best_plan(RegionPlanner *planner, uint32_t most_schedules) {
     PlanTrials trials = {0};
     add_drafts(planner, &trials, &(Draft){.plan = plan_plain(), .is_wanted = true}, 1);
@@ -283,7 +284,7 @@ static Plan best_plan(RegionPlanner *planner, uint32_t most_schedules) {
     if (planner_rank(&trials, &space, &planner->compilation->options->search, &ignored)) {
         best = trials.items[0].plan;
         if (planner->given->constant_search == OPEN && planner->compilation->regions.count == 1)
-            best.constant_search = arithmetic_binds(graph_of(planner, trials.items));
+            best.constant_search = planner->drafts.items[trials.items->draft].arithmetic_binds;
     }
     ARRAY_FREE(trials);
     return best;
