@@ -88,7 +88,7 @@ bool comparison_make(Comparison *comparison, const Pair *pair, Error *error) {
                                                               : pair->image_words};
     Sim *sims[] = {sim_new(pair->programs[0], &pair->machine),
                    sim_new(pair->programs[1], &pair->machine)};
-    bool is_made = (!pair->was_run && is_refuted_by_runs(comparison, pair, sims)) ||
+    bool is_made = (!pair->options.was_sampled && is_refuted_by_runs(comparison, pair, sims)) ||
                    prove_same(comparison, pair, sims, error);
     sim_free(sims[0]);
     sim_free(sims[1]);

@@ -14,7 +14,6 @@ typedef struct {
     const uint32_t *image;
     uint32_t image_words;
     ProofOptions options;
-    bool was_run; // the caller has compared them on some inputs, so only the proof is left
 } Pair;
 
 typedef enum { DIFFER_NOT, DIFFER_BY_FAULT, DIFFER_IN_MEMORY, DIFFER_IN_TRACE } DifferenceKind;

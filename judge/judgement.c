@@ -30,6 +30,7 @@ static bool prove(Judgement *judgement, const Kernel *kernel, const ScoreOptions
                             .wide = judgement->is_wide,
                             .max_cycles = sampling->max_cycles,
                             .budget = rigour.proof_budget,
+                            .was_sampled = true,
                             .monitor = sampling->monitor};
     Proof *proof = &judgement->proof;
     if (!proof_make(proof, &kernel->program, &kernel->machine, kernel->workload, &options, error))

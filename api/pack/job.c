@@ -148,10 +148,10 @@ static bool prove_packed(PackReport *report, const Machine *roomy, const Setting
                  .workload = report->is_judged ? kernel->workload : NULL,
                  .image = settings->memory.items,
                  .image_words = (uint32_t)settings->memory.count,
-                 .was_run = true,
                  .options = {.contract = report->contract,
                              .wide = true,
                              .first_may_fault = true,
+                             .was_sampled = true,
                              .max_cycles = settings->max_cycles,
                              .budget = 2 * (uint64_t)PROOF_QUICK_BUDGET, // for two programs
                              .monitor = settings->monitor}};

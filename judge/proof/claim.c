@@ -21,11 +21,8 @@ bool claim_requires(const ProofClaim *claim, uint32_t address) {
 
 void tester_init(Tester *tester, const ProofClaim *claim, Error *error) {
     *tester = (Tester){claim, .image = NEW(uint32_t, claim->memory_words), .error = error};
-    for (unsigned i = 0; i < 2; i++) {
-        const Program *program = i ? claim->other : claim->program;
-        tester->sims[i] = program ? sim_new(program, claim->machine) : NULL;
+    for (unsigned i = 0; i < 2; i++)
         run_init(&tester->runs[i], claim->machine, claim->memory_words, claim->max_cycles);
-    }
 }
 
 void tester_free(Tester *tester) {
@@ -58,6 +55,14 @@ static bool have_one_trace(const Run *a, const Run *b) {
             !memcmp(a->trace.items, b->trace.items, a->trace.count * sizeof *a->trace.items));
 }
 
+// A program is decoded for its first run, since a proof may need none.
+static bool run_program(Tester *tester, bool is_other) {
+    const ProofClaim *claim = tester->claim;
+    if (!tester->sims[is_other])
+        tester->sims[is_other] = sim_new(is_other ? claim->other : claim->program, claim->machine);
+    return sim_run(tester->sims[is_other], &tester->runs[is_other]);
+}
+
 bool tester_run(Tester *tester) {
     const ProofClaim *claim = tester->claim;
     Run *got = &tester->runs[0], *expected = &tester->runs[1];
@@ -66,10 +71,10 @@ bool tester_run(Tester *tester) {
     if (!claim->other &&
         !claim->workload->reference(claim->workload, expected->memory, tester->error))
         return tester->reference_failed = true;
-    bool is_right = sim_run(tester->sims[0], got);
+    bool is_right = run_program(tester, false);
     bool is_left_out = false;
     if (claim->other) {
-        bool ends = sim_run(tester->sims[1], expected);
+        bool ends = run_program(tester, true);
         is_left_out = !ends && claim->other_may_fault;
         is_right = is_right && ends && have_one_trace(got, expected);
     }

@@ -24,6 +24,7 @@ typedef struct {
     Proof *proof;
     ProofWork work;
     Tester tester;
+    bool was_sampled;
     uint64_t next_seed;
     Phase phase; // that the latest attempt reached
 
@@ -31,8 +32,10 @@ typedef struct {
     uint32_t steering_count;
 } Prover;
 
-// Whether one of so many runs on random inputs ends the matter. There is always one.
+// Whether one of so many runs on random inputs ends the matter.
 static bool try_inputs(Prover *self, uint32_t runs) {
+    if (self->was_sampled && self->work.spent >= self->work.budget)
+        return false;
     uint64_t limit = self->tester.slots + self->work.budget / RUNS_SHARE;
     for (uint32_t i = 0; i < runs && self->tester.slots <= limit; i++) {
         tester_draw(&self->tester, self->next_seed++);
@@ -143,7 +146,7 @@ static bool prove_by_cases(Prover *self, Method method) {
 }
 
 static bool prove(Prover *self) {
-    if (try_inputs(self, 1))
+    if (!self->was_sampled && try_inputs(self, 1))
         return false;
     // Few kernels rely on what a setup ensures, and a sort or a shuffle is dear to follow.
     const Module *module = claim_module(self->claim);
@@ -184,7 +187,8 @@ static bool decide(Proof *proof, ProofClaim claim, const ProofOptions *options, 
     Proof found = {PROOF_UNKNOWN, .fewest_cycles = UINT64_MAX, .pc = NOWHERE, .slot = NOWHERE};
     Prover self = {&claim, &found,
                    .work = {.budget = options->budget ? options->budget : PROOF_DEFAULT_BUDGET,
-                            .monitor = options->monitor}};
+                            .monitor = options->monitor},
+                   .was_sampled = options->was_sampled && claim.workload};
     tester_init(&self.tester, &claim, error);
     *proof = (Proof){.pc = NOWHERE, .slot = NOWHERE};
     if (prove(&self)) {

@@ -25,6 +25,9 @@ typedef struct {
     // Of two programs: inputs on which the first has a bad address or divisor are left out, so the
     // second may do anything there. That is what an optimiser promises.
     bool first_may_fault;
+    // The caller has found it right on some of the workload's inputs, so more of those are tried
+    // only if they may spare a further attempt, or there is budget to spare.
+    bool was_sampled;
     Monitor monitor;
 } ProofOptions;
 
