@@ -85,8 +85,8 @@ Target settings_target(const Settings *settings) {
                     settings->machine};
 }
 
-GenerateReport *generate_report(Generated *generated, Workload *workload, const Settings *settings,
-                                Error *error) {
+GenerateReport *generate_report(Generated *generated, Workload *workload, const Judgement *known,
+                                const Settings *settings, Error *error) {
     GenerateReport *report = REPORT_NEW(GenerateReport, &type);
     report->loaded = loaded_start("the generated kernel", settings);
     report->loaded.has_reference = false;
@@ -97,7 +97,10 @@ GenerateReport *generate_report(Generated *generated, Workload *workload, const 
     report->plan = generated->plan;
     report->bound = generated->bound;
     report->shows_plan = settings->shows_plan;
-    return judged(report, true, settings, error);
+    if (!known)
+        return judged(report, true, settings, error);
+    report->judgement = *known;
+    return report;
 }
 
 static GenerateReport *compile(const Source *source, const Settings *settings, Error *error) {
@@ -124,6 +127,6 @@ GenerateReport *generate_job(const Source *source, const Settings *settings, Err
     SearchOptions search = settings_search(settings, GENERATE_SEARCH);
     Generated generated;
     return generate_unscored(&generated, &target, &settings->plan, &search, error)
-               ? generate_report(&generated, NULL, settings, error)
+               ? generate_report(&generated, NULL, NULL, settings, error)
                : NULL;
 }

@@ -23,8 +23,8 @@ GenerateReport *generate_job(const Source *source, const Settings *settings, Err
 
 Target settings_target(const Settings *settings);
 // The report on a kernel that has been made. Takes its program over, and the workload, which is
-// null for the tree-walk generator's.
-GenerateReport *generate_report(Generated *generated, Workload *workload, const Settings *settings,
-                                Error *error);
+// null for the tree-walk generator's. It is judged, unless judgement_require's result is `known`.
+GenerateReport *generate_report(Generated *generated, Workload *workload, const Judgement *known,
+                                const Settings *settings, Error *error);
 
 #endif

@@ -14,6 +14,7 @@ typedef struct {
     PassSearch passes;
     TuneReport *report;
     uint32_t bound;
+    Judgement judgement; // of the best so far, if there is an output
 } Tuning;
 
 static const char *remaking_command(const TuneReport *report) {
@@ -59,12 +60,11 @@ static bool save_best(Tuning *tuning, const Generated *best, Error *error) {
     const Loaded *loaded = tuning->request->loaded;
     Kernel kernel = {best->program, target->machine,
                      loaded ? loaded->kernel.workload : walk_workload(target->shape)};
-    Judgement judgement;
+    judgement_free(&tuning->judgement);
     bool is_saved =
-        judgement_require(&judgement, &kernel, target->contract, &(Monitor){0}, error) &&
+        judgement_require(&tuning->judgement, &kernel, target->contract, &(Monitor){0}, error) &&
         keep_best(&tuning->report->output, tuning->request->output, &kernel, best->cycles,
                   tuning->settings, error);
-    judgement_free(&judgement);
     if (!loaded)
         workload_free(kernel.workload);
     return is_saved;
@@ -120,7 +120,11 @@ static bool search(Tuning *tuning, Error *error) {
     Generated best = {0};
     if ((!request->state || tune_state_read(&state, &tuning->job, request->state, error)) &&
         tune(&best, &state, &tuning->job, &options, error))
-        tuning->report->best = generate_report(&best, take_workload(request), &settings, error);
+        tuning->report->best =
+            generate_report(&best, take_workload(request),
+                            request->output ? &tuning->judgement : NULL, &settings, error);
+    if (!tuning->report->best)
+        judgement_free(&tuning->judgement);
     program_free(&best.program);
     ARRAY_FREE(state.unfinished);
     return tuning->report->best;
