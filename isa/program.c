@@ -81,6 +81,8 @@ void program_add_name(Program *program, const char *name, uint32_t address, uint
 }
 
 const ScratchName *program_name_at(const Program *program, uint32_t address) {
+    if (!program->names.count)
+        return NULL;
     // Names may nest, as when some lanes of a vector have their own.
     size_t count = names_up_to(program, address);
     for (size_t back = 1; back <= MIN(count, VLEN); back++) {

@@ -18,34 +18,36 @@ void text_reserve(Text *text, size_t count) {
     text->chars[text->length] = '\0';
 }
 
-// The eight digits of a number below 10^8, the first in the lowest byte. Each step splits every
-// field of the word at once, dividing by a multiplication and a shift.
-static uint64_t eight_digits(uint64_t value) {
-    uint64_t fours = value / 10000 | value % 10000 << 32;
-    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
-    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000F;
+// The four digits of a number below 10,000, the first in the lowest byte. The second step splits
+// both halves of the word at once, dividing by a multiplication and a shift.
+static uint32_t four_digits(uint32_t value) {
+    uint32_t twos = value / 100 | value % 100 << 16;
+    uint32_t tens = twos * 103 >> 10 & 0x000F000F;
     return tens | (twos - 10 * tens) << 8;
 }
 
-// With no loop over the digits, whose number a processor cannot predict. The value is not 0.
-static void add_digits(Text *text, uint64_t value) {
-    const uint64_t eight_places = 100000000;
-    bool is_long = value >= eight_places;
-    if (is_long)
-        add_digits(text, value / eight_places);
-    uint64_t digits = eight_digits(is_long ? value % eight_places : value);
-    size_t zeros = is_long ? 0 : (size_t)__builtin_ctzll(digits) / 8;
-    digits = (digits | 0x3030303030303030) >> 8 * zeros;
+// With no loop over the digits, whose number a processor cannot predict.
+static inline void add_four_digits(Text *text, uint32_t value, bool is_leading) {
+    uint32_t digits = four_digits(value);
+    unsigned zeros = is_leading ? (unsigned)__builtin_ctz(digits | 1U << 24) / 8 : 0;
+    digits = (digits | 0x30303030) >> 8 * zeros;
     if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-        digits = __builtin_bswap64(digits);
+        digits = __builtin_bswap32(digits);
     text_add_bytes(text, &digits, sizeof digits);
     text->length -= zeros;
 }
 
+enum { FOUR_PLACES = 10000 };
+
+static void add_digits(Text *text, uint64_t value) {
+    if (value >= FOUR_PLACES)
+        add_digits(text, value / FOUR_PLACES);
+    add_four_digits(text, value % FOUR_PLACES, value < FOUR_PLACES);
+}
+
 void text_add_integer(Text *text, int64_t value) {
-    if (value >= 0 && value < 10) {
-        text_add_char(text, (char)('0' + value));
+    if (value >= 0 && value < FOUR_PLACES) {
+        add_four_digits(text, (uint32_t)value, true);
         return;
     }
     if (value < 0)
@@ -110,6 +112,16 @@ static unsigned digit_value(char c, unsigned base) {
 }
 
 size_t scan_integer(const char *chars, size_t length, Integer *integer) {
+    // Nearly every number in a program is a few decimal digits and nothing else.
+    enum { SAFE_DIGITS = 9 };
+    uint32_t plain = 0;
+    size_t digits = 0;
+    while (digits < MIN(length, SAFE_DIGITS) && digit_value(chars[digits], 10) < 10)
+        plain = 10 * plain + digit_value(chars[digits++], 10);
+    if (digits && (digits == length || chars[digits] < '0')) {
+        *integer = (Integer){plain, plain};
+        return digits;
+    }
     const int64_t far = (int64_t)1 << 40;
     bool negative = length && chars[0] == '-';
     size_t next = negative || (length && chars[0] == '+');

@@ -51,5 +51,8 @@ bool program_check_size(const Program *program, size_t bytes, Error *error) {
 }
 
 void program_print(Text *text, const Program *program, Format format) {
+    // A text that grew to its size would take twice the pages.
+    enum { USUAL_SLOT_BYTES = 40 };
+    text_reserve(text, USUAL_SLOT_BYTES * program->slots.count);
     formats[format].print(text, program);
 }

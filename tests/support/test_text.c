@@ -24,7 +24,7 @@ START_TEST(integers_of_every_length_are_written) {
             assert_written_as_printf_does(-value);
         }
     }
-    // Every field of four digits, in both halves of the eight that are made at once.
+    // Every field of four digits, as the first and as a later one.
     for (int64_t value = 0; value < 10000; value++)
         assert_written_as_printf_does(value * 10000 + 9999 - value);
 }
