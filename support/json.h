@@ -46,6 +46,8 @@ bool json_too_deep(const Source *source, size_t offset, Error *error);
 typedef struct Json Json;
 
 Json *json_to_stream(FILE *stream); // json_finish ends the line
+// With every "<" escaped, so that no string can end a script element or open a comment.
+Json *json_to_html(FILE *stream);
 Json *json_to_text(Text *text);
 void json_finish(Json *json);
 

@@ -11,13 +11,20 @@ enum { FLUSH_BYTES = 1 << 16 };
 struct Json {
     yajl_gen generator;
     FILE *stream;
+    bool is_in_html;
     Text *text; // the caller's, or `pending` for a stream
     Text pending, scratch;
     Text integers; // the latest items of an array, with commas: YAJL takes them as one number
 };
 
 static void flush(Json *json) {
-    fwrite(text_string(&json->pending), 1, json->pending.length, json->stream);
+    const char *rest = text_string(&json->pending);
+    for (const char *bracket; json->is_in_html && (bracket = strchr(rest, '<'));
+         rest = bracket + 1) {
+        fwrite(rest, 1, (size_t)(bracket - rest), json->stream);
+        fputs("\\u003c", json->stream);
+    }
+    fputs(rest, json->stream);
     text_truncate(&json->pending, 0);
 }
 
@@ -43,6 +50,12 @@ Json *json_to_stream(FILE *stream) {
     return json;
 }
 
+Json *json_to_html(FILE *stream) {
+    Json *json = json_to_stream(stream);
+    json->is_in_html = true;
+    return json;
+}
+
 // Everything but an array's integers is written through this.
 static yajl_gen generator_of(Json *json) {
     if (json->integers.length)
@@ -53,10 +66,10 @@ static yajl_gen generator_of(Json *json) {
 
 void json_finish(Json *json) {
     yajl_gen_free(generator_of(json));
-    if (json->stream) {
+    if (json->stream && !json->is_in_html)
         text_add_char(&json->pending, '\n');
+    if (json->stream)
         flush(json);
-    }
     text_free(&json->pending);
     text_free(&json->scratch);
     text_free(&json->integers);
@@ -85,11 +98,21 @@ void text_add_utf8(Text *text, const char *string) {
             *copy = '?';
 }
 
+static bool is_ascii(const char *string, size_t length) {
+    unsigned char all_bits = 0;
+    for (size_t i = 0; i < length; i++)
+        all_bits |= (unsigned char)string[i];
+    return all_bits < 0x80;
+}
+
 static void add_string(Json *json, const char *string) {
-    text_truncate(&json->scratch, 0);
-    text_add_utf8(&json->scratch, string);
-    yajl_gen_string(generator_of(json), (const unsigned char *)json->scratch.chars,
-                    json->scratch.length);
+    size_t length = strlen(string);
+    if (!is_ascii(string, length)) {
+        text_truncate(&json->scratch, 0);
+        text_add_utf8(&json->scratch, string);
+        string = json->scratch.chars;
+    }
+    yajl_gen_string(generator_of(json), (const unsigned char *)string, length);
 }
 
 static yajl_gen after_key(Json *json, const char *key) {

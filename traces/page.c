@@ -41,40 +41,30 @@ static void write_module(FILE *stream, const char *text) {
     }
 }
 
-// With no "<" in it, no string can end the script element or open a comment.
-static void write_json(FILE *stream, const char *id, Text *text) {
+static Json *open_data(FILE *stream, const char *id) {
     fprintf(stream, "<script type=\"application/json\" id=\"%s\">", id);
-    const char *rest = text_string(text);
-    for (const char *bracket; (bracket = strchr(rest, '<')); rest = bracket + 1) {
-        fwrite(rest, 1, (size_t)(bracket - rest), stream);
-        fputs("\\u003c", stream);
-    }
-    fputs(rest, stream);
-    fputs("</script>\n", stream);
-    text_free(text);
+    return json_to_html(stream);
 }
 
-// Fills a text of details for each trace, and writes the rest.
-static void write_kernels(FILE *stream, const Trace *traces, size_t count, Text *detail_texts) {
-    Text text = {0};
-    Json *kernels = json_to_text(&text);
-    json_open_array(kernels, NULL);
-    for (size_t i = 0; i < count; i++) {
-        Json *details = json_to_text(&detail_texts[i]);
-        page_data_write(kernels, details, &traces[i]);
-        json_finish(details);
-    }
-    json_close_array(kernels);
-    json_finish(kernels);
-    write_json(stream, "kernels", &text);
+static void close_data(FILE *stream, Json *json) {
+    json_finish(json);
+    fputs("</script>\n", stream);
+}
+
+static void write_kernels(FILE *stream, const Trace *traces, size_t count) {
+    Json *json = open_data(stream, "kernels");
+    json_open_array(json, NULL);
+    for (size_t i = 0; i < count; i++)
+        page_data_write_kernel(json, &traces[i]);
+    json_close_array(json);
+    close_data(stream, json);
 }
 
 void trace_write_page(FILE *stream, const Trace *traces, size_t count) {
-    Text *details = NEW(Text, count);
     const char *template = write_until(stream, trace_embedded_file("page.html"), "@style@");
     fputs(trace_embedded_file("page.css"), stream);
     template = write_until(stream, template, "@kernels@");
-    write_kernels(stream, traces, count, details);
+    write_kernels(stream, traces, count);
     template = write_until(stream, template, "@script@");
     for (const EmbeddedFile *module = trace_page_modules; module->name; module++)
         write_module(stream, module->text);
@@ -82,8 +72,9 @@ void trace_write_page(FILE *stream, const Trace *traces, size_t count) {
     for (size_t i = 0; i < count; i++) {
         char id[32];
         snprintf(id, sizeof id, "details-%zu", i);
-        write_json(stream, id, &details[i]);
+        Json *json = open_data(stream, id);
+        page_data_write_details(json, &traces[i]);
+        close_data(stream, json);
     }
     fputs(template, stream);
-    memory_free(details);
 }

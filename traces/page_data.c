@@ -288,10 +288,9 @@ uint32_t page_cycles(const Recording *recording) {
                MAX_PAGE_CYCLES);
 }
 
-void page_data_write(Json *kernel, Json *details, const Trace *trace) {
+void page_data_write_kernel(Json *kernel, const Trace *trace) {
     PageEvents page;
     page_events_init(&page, trace);
-
     json_open_object(kernel, NULL);
     write_verdict(&page, kernel);
     write_trouble(&page, kernel);
@@ -303,7 +302,12 @@ void page_data_write(Json *kernel, Json *details, const Trace *trace) {
     write_stalls(&page, kernel);
     page_events_write_outline(&page, kernel);
     json_close_object(kernel);
+    page_events_free(&page);
+}
 
+void page_data_write_details(Json *details, const Trace *trace) {
+    PageEvents page;
+    page_events_init(&page, trace);
     json_open_object(details, NULL);
     page_events_write_details(&page, details);
     write_series(&page, details);

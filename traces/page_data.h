@@ -6,7 +6,8 @@
 #include "support/json.h"
 #include "traces/trace.h"
 
-// Writes an object to each. `kernel` gets what the first paint needs, and `details` the rest.
-void page_data_write(Json *kernel, Json *details, const Trace *trace);
+// Each writes an object: what the first paint needs, and the rest.
+void page_data_write_kernel(Json *kernel, const Trace *trace);
+void page_data_write_details(Json *details, const Trace *trace);
 
 #endif
