@@ -112,10 +112,12 @@ static void tell_producers(WalkInference *walk, EventId id) {
     const Event *event = &recording->events.items[id];
     uint32_t needed_by = walk->uses[id].needed_by;
     Origin origin = walk->origins[id];
+    EventId told = NO_EVENT; // a vector's lanes mostly have one producer
     for (uint32_t i = 0; i < event->read_count; i++) {
         EventId producer = recording->values.items[event_reads(recording, event)[i]].producer;
-        if (producer == NO_EVENT)
+        if (producer == NO_EVENT || producer == told)
             continue;
+        told = producer;
         ResultUses *uses = &walk->uses[producer];
         Origin later = uses->first ? walk->origins[uses->first] : origin;
         uses->differ |= later.group != origin.group || later.round != origin.round;
@@ -150,6 +152,7 @@ static void merge_own(const Recording *recording, Program *program, Origin *orig
     StringId tasks[TASK_COUNT];
     for (WalkTask task = 0; task < TASK_COUNT; task++)
         tasks[task] = strings_intern(&program->strings, task_names[task]);
+    ARRAY_RESERVE(program->origins, program->slots.count);
     while (program->origins.count < program->slots.count)
         ARRAY_PUSH(program->origins, NO_ORIGIN);
     for (EventId id = 0; id < recording->events.count; id++) {

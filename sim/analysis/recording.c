@@ -81,6 +81,18 @@ static bool is_full(const Recording *recording) {
            recording->cycles >= MAX_RECORDED_CYCLE;
 }
 
+// Most programs run each slot once. Arrays that grew to that size would take twice the pages.
+static void reserve_for_one_pass(Recording *recording) {
+    size_t slots = MIN(recording->program->slots.count, MAX_RECORDED_EVENTS), words = 0;
+    for (size_t i = 0; i < slots; i++)
+        words += role_words(op_table[recording->program->slots.items[i].op].roles[0]);
+    words = MIN(words, MAX_RECORDED_VALUES / 2);
+    // Each takes room for twice that, which covers the two or three reads behind a value.
+    ARRAY_RESERVE(recording->events, slots / 2 + 1);
+    ARRAY_RESERVE(recording->values, words);
+    ARRAY_RESERVE(recording->reads, words + words / 2);
+}
+
 static void record(Recording *recording, const Trial *trial, uint64_t first_cycle,
                    bool is_lenient) {
     *recording = (Recording){
@@ -90,6 +102,7 @@ static void record(Recording *recording, const Trial *trial, uint64_t first_cycl
         .scratch_holds = NEW(uint32_t, trial->machine.scratch_words),
         .memory_holds = NEW(uint32_t, trial->memory_words),
     };
+    reserve_for_one_pass(recording);
     run_init(&recording->run, &trial->machine, trial->memory_words, trial->max_cycles);
     run_start(&recording->run, trial->memory);
     recording->run.is_lenient = is_lenient;

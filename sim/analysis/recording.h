@@ -94,19 +94,18 @@ typedef struct {
 } Inputs;
 
 static inline Inputs value_inputs(const Recording *recording, ValueId value) {
-    Inputs inputs = {0};
     EventId producer = recording->values.items[value].producer;
     if (producer == NO_EVENT)
-        return inputs;
+        return (Inputs){0};
     const Event *event = &recording->events.items[producer];
     const ValueId *reads = event_reads(recording, event);
     // Every operand is as wide as the result, but for a vector's leading address or broadcast word.
-    uint32_t width = event->write_count, has_scalar = width > 1 && event->read_count % VLEN;
-    if (has_scalar)
-        inputs.items[inputs.count++] = reads[0];
-    for (uint32_t at = has_scalar + value - event->first_write; at < event->read_count; at += width)
-        inputs.items[inputs.count++] = reads[at];
-    return inputs;
+    uint32_t width = event->write_count, lane = value - event->first_write, end = event->read_count;
+    bool has_scalar = width > 1 && end % VLEN;
+    uint32_t a = has_scalar ? 0 : lane, b = lane + (has_scalar ? 1 : width), c = b + width;
+    // With no loop, so that the result stays in registers.
+    return (Inputs){{a < end ? reads[a] : 0, b < end ? reads[b] : 0, c < end ? reads[c] : 0},
+                    (uint32_t)(a < end) + (b < end) + (c < end)};
 }
 
 // Those of an event's first lane; none if it writes nothing.
@@ -123,7 +122,7 @@ static inline Inputs value_causes(const Recording *recording, ValueId value) {
     if (op != OP_SELECT && op != OP_VSELECT)
         return inputs;
     bool first = recording->values.items[inputs.items[0]].word;
-    return (Inputs){{inputs.items[0], inputs.items[first ? 1 : 2]}, 2};
+    return (Inputs){{inputs.items[0], first ? inputs.items[1] : inputs.items[2]}, 2};
 }
 
 #endif
