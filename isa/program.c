@@ -1,5 +1,7 @@
 #include "isa/program.h"
 
+#include "support/sort.h"
+
 #include <string.h>
 
 uint32_t program_add_bundle(Program *program) {
@@ -56,15 +58,7 @@ Origin program_origin(const Program *program, uint32_t slot_index) {
 
 // How many names start at or below the address.
 static size_t names_up_to(const Program *program, uint32_t address) {
-    size_t low = 0, high = program->names.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (program->names.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return ARRAY_COUNT_BELOW(program->names, address, (uint64_t)address + 1);
 }
 
 void program_add_name(Program *program, const char *name, uint32_t address, uint32_t length) {

@@ -1,6 +1,7 @@
 #include "judge/diagnosis/replay.h"
 
 #include "support/simd.h"
+#include "support/sort.h"
 
 enum {
     WORDS_EACH = MAX_OPERANDS,
@@ -56,15 +57,7 @@ static bool has_near_goals(const Replay *replay) {
 }
 
 static size_t member_position(const Lead *lead, ValueId value) {
-    size_t low = 0, high = lead->members.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (lead->members.items[middle] < value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_below(lead->members.items, lead->members.count, sizeof(ValueId), value);
 }
 
 // The first is added whatever its operands are.

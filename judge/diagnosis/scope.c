@@ -1,5 +1,6 @@
 // Which slots a repair is spread over. spread.c says how.
 #include "judge/diagnosis/spread.h"
+#include "support/sort.h"
 
 static int by_line(const void *left, const void *right) {
     const SlotTraits *a = left, *b = right;
@@ -88,15 +89,7 @@ static bool have_traits(Scope scope, const SlotTraits *own, const SlotTraits *ot
 
 // In `by_line`, the first slot of that line or a later one.
 static size_t line_start(const Spreader *self, uint32_t line) {
-    size_t low = 0, high = self->by_line.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (self->by_line.items[middle].line < line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return ARRAY_COUNT_BELOW(self->by_line, line, line);
 }
 
 static void list_other_width(Spreader *self, const Repair *repair, const SlotTraits *own,

@@ -1,5 +1,7 @@
 #include "judge/diagnosis/sequence.h"
 
+#include "support/sort.h"
+
 static int by_turn(const void *left, const void *right) {
     const Turn *a = left, *b = right;
     if (a->block != b->block)
@@ -48,15 +50,7 @@ static bool list_turns(SlotSequence *self, const Program *program) {
 }
 
 static uint32_t first_turn(const SlotSequence *self, uint32_t block) {
-    size_t low = 0, high = self->turns.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (self->turns.items[middle].block < block)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (uint32_t)low;
+    return (uint32_t)ARRAY_COUNT_BELOW(self->turns, block, block);
 }
 
 bool sequence_make(SlotSequence *self, const History *history) {

@@ -2,6 +2,7 @@
 
 #include "sim/sim.h"
 #include "sim/step.h"
+#include "support/sort.h"
 
 // The tables of holders store a value's number plus one, so that untouched pages stay unmapped.
 static uint32_t *holder(const Recording *recording, bool in_memory, uint32_t address) {
@@ -140,15 +141,7 @@ void recording_free(Recording *recording) {
 }
 
 EventId recording_first_event(const Recording *recording, uint32_t cycle) {
-    EventId low = 0, high = (EventId)recording->events.count;
-    while (low < high) {
-        EventId middle = low + (high - low) / 2;
-        if (recording->events.items[middle].cycle < cycle)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return (EventId)ARRAY_COUNT_BELOW(recording->events, cycle, cycle);
 }
 
 EventId recording_next_reader(const Recording *recording, ValueId value, EventId after) {

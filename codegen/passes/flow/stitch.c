@@ -1,16 +1,10 @@
 #include "codegen/passes/flow/stitch.h"
 
+#include "support/sort.h"
+
 // The index of the first that is not below the variable.
 static size_t lower_bound(const VariableValues *values, VariableId variable) {
-    size_t low = 0, high = values->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (values->items[middle].variable < variable)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return ARRAY_COUNT_BELOW(*values, variable, variable);
 }
 
 const VariableValue *values_find(const VariableValues *values, VariableId variable) {
