@@ -41,6 +41,8 @@ enum {
 
 // Bitmaps of scratch for spans of 1, 16 and 256 cycles, so that a long lifetime takes few of them.
 enum { SPAN_LEVELS = 3, SPAN_BITS = 4 };
+// A row is a whole number of these, each of which is a cache line.
+enum { STRIP_WORDS = 8 };
 typedef struct {
     uint64_t *sometime;   // by span, the words that are taken in any of its cycles
     uint64_t *throughout; // those that were taken for the whole span, and not noted in shorter ones
@@ -53,38 +55,69 @@ typedef struct {
     Attempt attempt;
     uint32_t after_remnants; // a vector past the last of them, or 0
     SpanRows levels[SPAN_LEVELS];
+    const uint64_t **listed; // rows
     uint64_t *busy, *blocked;
     ARRAY(WordRun) runs;
 } Allocator;
 
-static void extend(Lifetime *lifetime, uint32_t cycle_if_first, uint32_t cycle) {
-    if (!lifetime->end)
-        lifetime->start = cycle_if_first;
+// Issues and requests come in an order that the processor cannot foresee, so each is fetched this
+// many turns early.
+enum { FETCH_AHEAD = 16 };
+
+static inline void extend(Lifetime *lifetime, uint32_t cycle_if_first, uint32_t cycle) {
+    lifetime->start |= lifetime->end ? 0 : cycle_if_first;
     lifetime->end = MAX(lifetime->end, cycle + 1);
+}
+
+static inline void extend_lanes(Lifetime *first, unsigned lanes, uint32_t cycle_if_first,
+                                uint32_t cycle) {
+    if (lanes == ALL_LANES)
+        for (unsigned lane = 0; lane < VLEN; lane++)
+            extend(&first[lane], cycle_if_first, cycle);
+    else
+        EACH_LANE (lane, lanes)
+            extend(&first[lane], cycle_if_first, cycle);
+}
+
+static inline void extend_reads(Lifetime *lifetimes, const IrOp *op, LaneMask lanes,
+                                uint32_t cycle) {
+    const OpInfo *info = &op_table[op->op];
+    for (unsigned i = 0; i < info->operand_count; i++)
+        if (info->roles[i] == ROLE_READ || info->roles[i] == ROLE_VREAD)
+            extend_lanes(&lifetimes[op->operands[i]], info->roles[i] == ROLE_READ ? 1 : lanes, 0,
+                         cycle);
+}
+
+ALWAYS_INLINE void fetch_op(const Graph *graph, const Schedule *schedule, size_t nth) {
+    if (nth >= schedule->issues.count)
+        return;
+    OpId op = graph->nodes[schedule_issue(schedule, nth)->node].op;
+    if (op != IR_NONE)
+        __builtin_prefetch(graph->ir->ops.items[op].operands);
 }
 
 static Lifetime *find_lifetimes(const Graph *graph, const Schedule *schedule) {
     const Ir *ir = graph->ir;
     Lifetime *lifetimes = NEW(Lifetime, ir->block_of.count + 1);
     for (size_t nth = 0; nth < schedule->issues.count; nth++) {
+        fetch_op(graph, schedule, nth + FETCH_AHEAD);
         const Issue *issue = schedule_issue(schedule, nth);
         if (graph->nodes[issue->node].op == IR_NONE)
             continue;
-        IrOp op = ir->ops.items[graph->nodes[issue->node].op];
-        op.lanes = issue->lanes;
+        const IrOp *op = &ir->ops.items[graph->nodes[issue->node].op];
         uint32_t cycle = issue_cycle(schedule, issue);
-        Word reads[IR_MAX_READS];
-        EACH_FORM(which, &op) {
-            if (which)
-                op = ir_in_case(ir, &op, which);
-            for (unsigned i = ir_reads(&op, reads); i--;)
-                extend(&lifetimes[reads[i]], 0, cycle);
+        extend_reads(lifetimes, op, issue->lanes, cycle);
+        EACH_FORM(which, op) {
+            if (!which)
+                continue;
+            IrOp form = ir_in_case(ir, op, which);
+            extend_reads(lifetimes, &form, issue->lanes, cycle);
         }
-        if (op.op == OP_CONST && issue->engine == ENGINE_FLOW)
+        if (op->op == OP_CONST && issue->engine == ENGINE_FLOW)
             extend(&lifetimes[ir->block_of.count], 0, cycle);
-        unsigned whole = (1U << ir_write_width(&op)) - 1;
-        EACH_LANE (lane, issue->engine == ENGINE_ALU ? issue->lanes : whole)
-            extend(&lifetimes[op.operands[0] + lane], cycle + 1, cycle + 1);
+        unsigned whole = (1U << ir_write_width(op)) - 1;
+        extend_lanes(&lifetimes[op->operands[0]],
+                     issue->engine == ENGINE_ALU ? issue->lanes : whole, cycle + 1, cycle + 1);
     }
     ARRAY_EACH (const Block, block, ir->blocks)
         for (uint32_t i = 0; block->pinned_at != IR_NONE && i < block->width; i++)
@@ -131,14 +164,6 @@ static void find_runs(Allocator *allocator, const ScratchRequest *request) {
     }
 }
 
-// to |= from >> shift, over rows. `from` has a spare word of zeros at its end.
-ALWAYS_INLINE void or_shifted(uint64_t *to, const uint64_t *from, uint32_t size, uint32_t shift) {
-    uint32_t skip = shift / 64;
-    uint32_t bits = shift % 64;
-    for (size_t i = 0; i + skip < size; i++)
-        to[i] |= from[i + skip] >> bits | from[i + skip + 1] << 1 << (63 - bits);
-}
-
 // The level of the longest span that starts at `cycle` and ends by `end`.
 static unsigned span_level(uint32_t cycle, uint32_t end) {
     unsigned level = 0;
@@ -150,40 +175,56 @@ static unsigned span_level(uint32_t cycle, uint32_t end) {
 
 static uint64_t *row_of(const Allocator *allocator, uint64_t *rows, unsigned level,
                         uint32_t cycle) {
+    // No strip straddles cache lines.
+    rows += -(uintptr_t)rows % (STRIP_WORDS * sizeof *rows) / sizeof *rows;
     return rows + (size_t)(cycle >> level * SPAN_BITS) * allocator->row_size;
 }
 
-ALWAYS_INLINE void add_busy(const Allocator *allocator, const uint64_t *restrict row) {
-    uint64_t *restrict busy = allocator->busy;
-    for (uint32_t i = 0, size = allocator->row_size; i < size; i++)
-        busy[i] |= row[i];
-}
-
-ALWAYS_INLINE void find_busy(const Allocator *allocator, Lifetime lifetime) {
-    memset(allocator->busy, 0, allocator->row_size * sizeof(uint64_t));
+// Lists the rows that together say which words are taken during the lifetime. Returns how many.
+static size_t list_rows(Allocator *allocator, Lifetime lifetime) {
+    const uint64_t **row = allocator->listed;
     for (uint32_t cycle = lifetime.start; cycle < lifetime.end;) {
         unsigned level = span_level(cycle, lifetime.end);
-        add_busy(allocator, row_of(allocator, allocator->levels[level].sometime, level, cycle));
+        *row++ = row_of(allocator, allocator->levels[level].sometime, level, cycle);
         cycle += 1U << level * SPAN_BITS;
     }
     for (unsigned level = 1; level < SPAN_LEVELS; level++) {
         uint64_t *rows = allocator->levels[level].throughout;
-        add_busy(allocator, row_of(allocator, rows, level, lifetime.start));
-        add_busy(allocator, row_of(allocator, rows, level, lifetime.end - 1));
+        *row++ = row_of(allocator, rows, level, lifetime.start);
+        *row++ = row_of(allocator, rows, level, lifetime.end - 1);
     }
+    return (size_t)(row - allocator->listed);
+}
+
+// The 64 bits from `shift` on, of one word followed by another.
+ALWAYS_INLINE uint64_t bits_from(uint64_t low, uint64_t high, uint32_t shift) {
+    return low >> shift | high << 1 << (63 - shift);
 }
 
 // Marks the addresses at which the block cannot start because of this run.
 VECTORIZED static void block_addresses(Allocator *allocator, const WordRun *run) {
-    uint32_t size = allocator->row_size;
-    uint64_t *busy = allocator->busy;
-    find_busy(allocator, run->lifetime);
-    for (uint32_t covered = 1; covered < run->width;) {
-        uint32_t step = MIN(covered, run->width - covered);
-        or_shifted(busy, busy, size, step);
-        covered += step;
+    size_t rows = list_rows(allocator, run->lifetime), size = allocator->row_size;
+    for (size_t at = 0; at < size; at += STRIP_WORDS) {
+        uint64_t strip[STRIP_WORDS] = {0};
+        for (size_t row = 0; row < rows; row++)
+            for (size_t i = 0; i < STRIP_WORDS; i++)
+                strip[i] |= allocator->listed[row][at + i];
+        memcpy(allocator->busy + at, strip, sizeof strip);
     }
-    or_shifted(allocator->blocked, busy, size, run->offset);
+    // Three doublings spread a busy word over the VLEN addresses that end at it, or over fewer.
+    uint32_t width = run->width, offset = run->offset % 64;
+    uint32_t first = width > 1, second = MIN(width, 4) - 1 - first, third = width - MIN(width, 4);
+    const uint64_t *restrict busy = allocator->busy + run->offset / 64;
+    uint64_t *restrict blocked = allocator->blocked;
+    for (size_t i = 0, end = size - MIN(size, run->offset / 64); i < end; i++) {
+        uint64_t low = bits_from(busy[i], busy[i + 1], offset);
+        uint64_t high = bits_from(busy[i + 1], busy[i + 2], offset);
+        low |= bits_from(low, high, first);
+        high |= high >> first;
+        low |= bits_from(low, high, second);
+        high |= high >> second;
+        blocked[i] |= low | bits_from(low, high, third);
+    }
 }
 
 static uint32_t first_fit(Allocator *allocator, uint32_t lowest) {
@@ -206,16 +247,19 @@ static void set_bits(uint64_t *row, uint32_t address, uint32_t width) {
 }
 
 static void occupy(Allocator *allocator, const WordRun *run, uint32_t address) {
-    for (uint32_t cycle = run->lifetime.start; cycle < run->lifetime.end;) {
-        unsigned level = span_level(cycle, run->lifetime.end);
-        if (level)
-            set_bits(row_of(allocator, allocator->levels[level].throughout, level, cycle), address,
-                     run->width);
-        for (unsigned above = level; above < SPAN_LEVELS; above++)
-            set_bits(row_of(allocator, allocator->levels[above].sometime, above, cycle), address,
-                     run->width);
+    Lifetime life = run->lifetime;
+    for (uint32_t cycle = life.start; cycle < life.end;) {
+        unsigned level = span_level(cycle, life.end);
+        SpanRows rows = allocator->levels[level];
+        set_bits(row_of(allocator, level ? rows.throughout : rows.sometime, level, cycle), address,
+                 run->width);
         cycle += 1U << level * SPAN_BITS;
     }
+    for (unsigned level = 1; level < SPAN_LEVELS; level++)
+        for (uint32_t span = 1U << level * SPAN_BITS, cycle = life.start - life.start % span;
+             cycle < life.end; cycle += span)
+            set_bits(row_of(allocator, allocator->levels[level].sometime, level, cycle), address,
+                     run->width);
 }
 
 static uint32_t length_of(Lifetime lifetime) {
@@ -310,25 +354,33 @@ static uint64_t ample_scratch(const Ir *ir, uint32_t peak) {
 }
 
 static bool place_all(Allocator allocator, Allocation *allocation, const Ir *ir, uint32_t cycles) {
-    allocator.row_size = CEIL_DIV(allocator.capacity, 64);
+    allocator.row_size = CEIL_DIV(allocator.capacity, 64 * STRIP_WORDS) * STRIP_WORDS;
     for (unsigned level = 0; level < SPAN_LEVELS; level++) {
         size_t size = ((size_t)(cycles >> level * SPAN_BITS) + 1) * allocator.row_size;
+        size += STRIP_WORDS + 1;
         allocator.levels[level] =
-            (SpanRows){NEW(uint64_t, size + 1), level ? NEW(uint64_t, size + 1) : NULL};
+            (SpanRows){NEW(uint64_t, size), level ? NEW(uint64_t, size) : NULL};
     }
-    allocator.busy = NEW(uint64_t, allocator.row_size + 1);
+    allocator.busy = NEW(uint64_t, allocator.row_size + 2);
+    allocator.listed = NEW(const uint64_t *, cycles + 2 * SPAN_LEVELS);
     allocator.blocked = NEW(uint64_t, allocator.row_size);
     ScratchRequest *requests = list_requests(&allocator, allocation, ir);
     uint32_t *order = order_requests(requests, ir->blocks.count + 1);
     bool fits = true;
-    for (size_t i = 0; fits && i <= ir->blocks.count; i++)
+    for (size_t i = 0, last = ir->blocks.count; fits && i <= last; i++) {
+        const ScratchRequest *soon = &requests[order[MIN(i + FETCH_AHEAD / 2, last)]];
+        __builtin_prefetch(&requests[order[MIN(i + FETCH_AHEAD, last)]]);
+        __builtin_prefetch(&allocator.lifetimes[soon->first]);
+        __builtin_prefetch(soon->address);
         fits = place(&allocator, &requests[order[i]]);
+    }
     memory_free(order);
     memory_free(requests);
     for (unsigned level = 0; level < SPAN_LEVELS; level++) {
         memory_free(allocator.levels[level].sometime);
         memory_free(allocator.levels[level].throughout);
     }
+    memory_free((void *)allocator.listed);
     memory_free(allocator.busy);
     memory_free(allocator.blocked);
     ARRAY_FREE(allocator.runs);
