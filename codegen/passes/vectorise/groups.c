@@ -5,6 +5,7 @@ Vectoriser vectoriser_start(const Dag *dag) {
                        .forms = dag_scalar_sums(dag),
                        .footprints = dag_footprints(dag, NULL),
                        .depths = NEW(uint32_t, dag->nodes.count),
+                       .uses = dag_count_uses(dag),
                        .is_grouped = NEW(bool, dag->nodes.count)};
     EACH_NODE (id, dag)
         EACH_ARG (arg, node_at(dag, id))
@@ -18,6 +19,7 @@ Dag vectoriser_finish(Vectoriser *self) {
     memory_free(self->forms);
     memory_free(self->footprints);
     memory_free(self->depths);
+    memory_free(self->uses);
     memory_free(self->is_grouped);
     memory_free(self->table);
     stamps_free(&self->stored);
@@ -62,10 +64,25 @@ static unsigned group_size(const ScalarGroup *group) {
     return size;
 }
 
+// A vload of which one word is used stands for a load of that word.
+static DagId through_lane(const Dag *dag, DagId id) {
+    return node_at(dag, id)->op == NODE_LANE ? node_at(dag, id)->args[0] : id;
+}
+
+static bool are_loads(const Vectoriser *self, const ScalarGroup *group) {
+    for (unsigned lane = 0; lane < group_size(group); lane++) {
+        DagId load = through_lane(self->rewrite.old, group->lanes[lane]);
+        if (node_at(self->rewrite.old, load)->op != OP_LOAD ||
+            (load != group->lanes[lane] && self->uses[load] > 1))
+            return false;
+    }
+    return true;
+}
+
 static ScalarGroup args_of(const Dag *dag, const ScalarGroup *group, unsigned at) {
     ScalarGroup args = {0};
     for (unsigned lane = 0; lane < VLEN && group->lanes[lane]; lane++)
-        args.lanes[lane] = node_at(dag, group->lanes[lane])->args[at];
+        args.lanes[lane] = node_at(dag, through_lane(dag, group->lanes[lane]))->args[at];
     return args;
 }
 
@@ -105,17 +122,16 @@ static GroupForm form_of_loads(const Vectoriser *self, const ScalarGroup *group)
     const Dag *dag = self->rewrite.old;
     ScalarGroup addresses = args_of(dag, group, 0);
     const ScalarSum *first = &self->forms[addresses.lanes[0]];
-    bool are_adjacent = true, share_terms = true;
+    bool are_adjacent = node_at(dag, group->lanes[0])->op == OP_LOAD, share_terms = true;
     for (unsigned lane = 0; lane < group_size(group); lane++) {
-        if (stamps_highest(&self->stored, self->footprints[group->lanes[lane]]) >
-            group->lanes[lane])
+        DagId load = through_lane(dag, group->lanes[lane]);
+        if (stamps_highest(&self->stored, self->footprints[load]) > load)
             return FORM_PACK;
         are_adjacent &= sum_is_at(first, &self->forms[addresses.lanes[lane]], lane);
         share_terms &= !sums_compare_terms(first, &self->forms[addresses.lanes[lane]]);
     }
-    bool has_room = group_size(group) == VLEN ||
-                    words_after_load(dag, node_at(dag, group->lanes[0])) >= VLEN - 1;
-    if (are_adjacent && has_room)
+    if (are_adjacent && (group_size(group) == VLEN ||
+                         words_after_load(dag, node_at(dag, group->lanes[0])) >= VLEN - 1))
         return FORM_LOAD;
     bool has_vector_addresses =
         node_is_lanewise(node_at(dag, addresses.lanes[0])) && are_alike(self, &addresses);
@@ -127,7 +143,7 @@ static GroupForm form_of(const Vectoriser *self, const ScalarGroup *group) {
     const DagNode *first = node_at(self->rewrite.old, group->lanes[0]);
     if (!are_alike(self, group))
         return FORM_PACK;
-    if (first->op == OP_LOAD)
+    if (are_loads(self, group))
         return form_of_loads(self, group);
     // A lane that does not matter might divide by zero.
     bool is_safe = !op_divides(first->op) || group_size(group) == VLEN;
@@ -150,12 +166,16 @@ static DagId built_argument(const Vectoriser *self, const ScalarGroup *group, un
 
 static DagId build_gather(Vectoriser *self, const ScalarGroup *group) {
     DagBuilder *builder = &self->rewrite.builder;
+    const Dag *dag = self->rewrite.old;
     DagId addresses = built_argument(self, group, 0);
     for (unsigned lane = 0; lane < group_size(group); lane++) {
-        DagNode load = *node_at(self->rewrite.old, group->lanes[lane]);
+        DagId id = group->lanes[lane];
+        DagNode load = *node_at(dag, through_lane(dag, id));
         load.args[0] = build_lane(builder, addresses, lane);
-        self->rewrite.new_ids[group->lanes[lane]] = build(builder, load);
-        self->is_grouped[group->lanes[lane]] = true;
+        DagId loaded = build(builder, load);
+        self->rewrite.new_ids[id] =
+            load.is_vector ? build_lane(builder, loaded, node_at(dag, id)->number) : loaded;
+        self->is_grouped[id] = true;
     }
     return build_scalars(self, group);
 }

@@ -21,9 +21,10 @@ typedef struct {
 
 typedef struct {
     Rewrite rewrite;
-    ScalarSum *forms; // by old node, as are the next three
+    ScalarSum *forms; // by old node, as are the next four
     MemoryRange *footprints;
     uint32_t *depths;
+    uint32_t *uses;
     bool *is_grouped;
     Stamps stored;     // the last old store to each word that has been built
     BuiltGroup *table; // open-addressed
