@@ -3,13 +3,13 @@
 
 # The best kernels.
 - {name: best-values, program: treewalk/values.vasm, contract: values, wide: true, cycles: 860}
-- {name: best-indices, program: treewalk/indices.vasm, contract: indices, wide: true, cycles: 873}
-- {name: best-exact, program: treewalk/exact.vasm, contract: exact, wide: true, cycles: 875}
+- {name: best-indices, program: treewalk/indices.vasm, contract: indices, wide: true, cycles: 872}
+- {name: best-exact, program: treewalk/exact.vasm, contract: exact, wide: true, cycles: 872}
 
 # What gen makes from cold.
 - {name: gen-values, plan: {}, contract: values, cycles: 861}
-- {name: gen-indices, plan: {}, contract: indices, cycles: 874}
-- {name: gen-exact, plan: {}, contract: exact, cycles: 876}
+- {name: gen-indices, plan: {}, contract: indices, cycles: 873}
+- {name: gen-exact, plan: {}, contract: exact, cycles: 873}
 
 # The ladder.
 - {name: 01-vectors, plan: treewalk/ladder/01-vectors.yaml, contract: indices, effort: 10, cycles: 1837}
@@ -24,15 +24,15 @@
 
 # Other shapes and machines.
 - {name: one-walker, plan: {}, batch: 1, effort: 2, cycles: 183}
-- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 381}
+- {name: odd-batch, plan: {}, batch: 100, effort: 2, cycles: 378}
 - {name: large-batch, plan: {}, batch: 2560, effort: 2, cycles: 8742}
 - {name: root-only, plan: {}, height: 0, effort: 2, cycles: 761}
-- {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1545}
+- {name: shallow, plan: {}, height: 4, rounds: 30, contract: values, effort: 2, cycles: 1544}
 - {name: deep, plan: {}, height: 20, rounds: 21, batch: 128, contract: values, effort: 2, cycles: 962}
 - {name: long, plan: {}, height: 8, rounds: 100, batch: 128, contract: values, effort: 2, cycles: 2626}
 - {name: wide-machine, plan: {}, machine: {slots: {alu: 16, valu: 12, load: 4, flow: 2}}, contract: values, effort: 2, cycles: 468}
 - {name: one-load, plan: {}, machine: {slots: {load: 1}}, contract: values, effort: 2, cycles: 1184}
-- {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1062}
+- {name: small-scratch, plan: {}, machine: {scratch_words: 512}, contract: values, effort: 2, cycles: 1054}
 
 # The tree walk as a source.
 - {name: walk-source, program: treewalk/walk.vk, contract: exact, cycles: 896}

@@ -22,13 +22,32 @@ static bool compile_plan(Generated *generated, const Target *target, const Plan 
 }
 
 // A trial covers only the last groups, so its winner may yet fail to fit.
-static bool compile_best(Generated *generated, const Target *target, const PlanTrials *ranked,
+static bool compile_best(Generated *generated, const Target *target, const Plan *given,
                          const SearchOptions *search, Error *error) {
-    ARRAY_EACH (const PlanTrial, candidate, *ranked)
-        if (monitor_goes_on(&search->monitor, error) &&
-            compile_plan(generated, target, &candidate->plan, search, error))
-            return true;
-    return false;
+    PlanTrials ranked = {0};
+    bool is_ranked = rank_walk_plans(&ranked, target, given, search, error), is_compiled = false;
+    for (size_t i = 0; is_ranked && !is_compiled && i < ranked.count; i++)
+        is_compiled = monitor_goes_on(&search->monitor, error) &&
+                      compile_plan(generated, target, &ranked.items[i].plan, search, error);
+    ARRAY_FREE(ranked);
+    return is_compiled;
+}
+
+// A search under pressure now and then finds no short schedule that fits.
+static void retry_without_saving(Generated *generated, const Target *target, Plan given,
+                                 const SearchOptions *search) {
+    const double usual_gap = 1.01; // between the bound and a plan that needs no saving
+    if (!generated->plan.saves_scratch || given.saves_scratch != OPEN ||
+        generated->cycles <= generated->bound.most * usual_gap)
+        return;
+    given.saves_scratch = false;
+    Generated other;
+    Error ignored;
+    if (!compile_best(&other, target, &given, search, &ignored))
+        return;
+    bool is_better = other.cycles < generated->cycles;
+    program_free(is_better ? &generated->program : &other.program);
+    *generated = is_better ? other : *generated;
 }
 
 bool generate_accepts(Shape shape, Error *error) {
@@ -79,15 +98,14 @@ static bool verify(Generated *generated, const Target *target, Error *error) {
 
 bool generate_unscored(Generated *generated, const Target *target, const Plan *given,
                        const SearchOptions *search, Error *error) {
-    PlanTrials ranked = {0};
-    bool is_generated = generate_accepts(target->shape, error) &&
-                        rank_walk_plans(&ranked, target, given, search, error) &&
-                        compile_best(generated, target, &ranked, search, error) &&
-                        is_whole(generated, search, error);
-    if (is_generated)
-        describe(generated, target, search);
-    ARRAY_FREE(ranked);
-    return is_generated;
+    if (!generate_accepts(target->shape, error) ||
+        !compile_best(generated, target, given, search, error))
+        return false;
+    retry_without_saving(generated, target, *given, search);
+    if (!is_whole(generated, search, error))
+        return false;
+    describe(generated, target, search);
+    return true;
 }
 
 bool generate_kernel(Generated *generated, const Target *target, const Plan *given,

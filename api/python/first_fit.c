@@ -11,19 +11,19 @@ typedef struct {
 typedef struct {
     uint32_t used;
     uint32_t skip; // if the cycle is full, how far on to look for room
-} Occupancy;
+} EngineLoad;
 
 typedef struct {
     const Machine *machine;
     Earliest *words;
     Earliest memory; // as one word, since addresses are not known
     Earliest trace;
-    Occupancy *loads[ENGINE_COUNT]; // by cycle
-    uint32_t start, end;            // the cycle after the last pause or halt, and after all
+    EngineLoad *loads[ENGINE_COUNT]; // by cycle
+    uint32_t start, end;             // the cycle after the last pause or halt, and after all
 } FirstFit;
 
 static uint32_t take_room(FirstFit *scheduler, Engine engine, uint32_t earliest) {
-    Occupancy *loads = scheduler->loads[engine];
+    EngineLoad *loads = scheduler->loads[engine];
     uint32_t cycle = earliest;
     while (loads[cycle].skip) {
         loads[cycle].skip += loads[cycle + loads[cycle].skip].skip;
@@ -104,7 +104,7 @@ bool first_fit(Program *program, const Machine *machine, Error *error) {
         return false;
     FirstFit scheduler = {.machine = machine, .words = NEW(Earliest, machine->scratch_words)};
     for (unsigned engine = 0; engine < ENGINE_COUNT; engine++)
-        scheduler.loads[engine] = NEW(Occupancy, program->slots.count + 1);
+        scheduler.loads[engine] = NEW(EngineLoad, program->slots.count + 1);
     Placed *placed = NEW(Placed, program->slots.count);
     size_t count = 0;
     for (uint32_t i = 0; i < program->slots.count; i++)

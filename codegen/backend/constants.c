@@ -113,6 +113,21 @@ static void settle_opening(Deriver *deriver, IrOp *ops, size_t count) {
     }
 }
 
+// Tries each recent constant with the one other that a sum, difference, xor or product would need.
+static void try_all_recent(Derivation *best, Deriver *deriver, uint32_t value) {
+    for (const Recent *a = deriver->recent; a < deriver->recent + COUNT_OF(deriver->recent); a++) {
+        uint32_t left = a->known.value;
+        if (!left || deriver->count - a->serial > FAR)
+            continue;
+        const uint32_t rights[] = {value - left, left - value, value ^ left, value / left};
+        for (size_t i = 0; i < COUNT_OF(rights); i++) {
+            const Recent *b = recent(deriver, rights[i]);
+            if (b->serial && b->known.value == rights[i] && deriver->count - b->serial <= FAR)
+                try_pair(best, value, &a->known, &b->known);
+        }
+    }
+}
+
 static void settle_in_turn(Deriver *deriver, IrOp *op) {
     Derivation best = {.ready = NEVER};
     uint64_t best_cost = UINT64_MAX;
@@ -136,6 +151,8 @@ static void settle_in_turn(Deriver *deriver, IrOp *op) {
     for (uint32_t source = 0;
          deriver->has_opening && best.ready == NEVER && source < opening_count(deriver); source++)
         try_source(&best, deriver, op->operands[1], source);
+    if (deriver->has_opening && best.ready == NEVER)
+        try_all_recent(&best, deriver, op->operands[1]);
     settle(deriver, op, best);
 }
 
@@ -166,9 +183,28 @@ static size_t gather_opening(Ir *ir, size_t *count) {
     return first;
 }
 
+// The constants from here on stay loads.
+static size_t end_of_settled(const Ir *ir) {
+    bool has_opening = false;
+    size_t end = ir->ops.count;
+    ARRAY_EACH (const IrOp, op, ir->ops) {
+        has_opening |= op->hint == HINT_OPENING;
+        if (has_opening && op_reads_memory(op->op) && is_gather_range(op->memory))
+            end = (size_t)(op - ir->ops.items) + 1;
+    }
+    return end;
+}
+
+uint32_t constants_after_gathers(const Ir *ir) {
+    uint32_t count = 0;
+    for (size_t at = end_of_settled(ir); at < ir->ops.count; at++)
+        count += ir->ops.items[at].op == OP_CONST;
+    return count;
+}
+
 void constants_keep_off_load(Ir *ir, Word zero, uint32_t allowed) {
     uint32_t seen = 0;
-    ARRAY_EACH (IrOp, op, ir->ops) {
+    for (IrOp *op = ir->ops.items, *end = op + end_of_settled(ir); op < end; op++) {
         if (op->op != OP_CONST)
             continue;
         // The opening's loads need their slots, so only its first const may take one.
@@ -190,14 +226,17 @@ void constants_derive(Ir *ir, const KnownWord *given, size_t given_count, uint32
     immediates -= MIN(immediates, deriver.kept);
     for (size_t i = 0; i < MIN(given_count, MOST_GIVEN); i++)
         add_source(&deriver, given[i], 0);
-    ARRAY_EACH (const IrOp, op, ir->ops)
-        deriver.excess += is_free_constant(ir, op);
+    size_t end = end_of_settled(ir);
+    for (size_t at = 0; at < end; at++)
+        deriver.excess += is_free_constant(ir, &ir->ops.items[at]);
     deriver.excess -= MIN(deriver.excess, immediates);
     if (deriver.excess) {
-        size_t count;
-        size_t first = gather_opening(ir, &count);
-        settle_opening(&deriver, ir->ops.items + first, count);
-        for (size_t at = first + count; at < ir->ops.count && deriver.excess; at++)
+        size_t count = 0, first = 0;
+        if (!deriver.has_opening) {
+            first = gather_opening(ir, &count);
+            settle_opening(&deriver, ir->ops.items + first, count);
+        }
+        for (size_t at = first + count; at < end && deriver.excess; at++)
             if (is_free_constant(ir, &ir->ops.items[at]))
                 settle_in_turn(&deriver, &ir->ops.items[at]);
     }

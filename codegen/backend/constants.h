@@ -1,5 +1,9 @@
 // Scalar constants. As an immediate each takes a load or flow slot; made from two others it takes
 // one alu slot, which is the cheaper where those engines are full, and while the program starts.
+//
+// A program that has an opening (opening.h) is short of arithmetic, and after its last gather it
+// has loads to spare. So the functions here leave the constants after that as loads, and count
+// none.
 #ifndef VLIW_CODEGEN_BACKEND_CONSTANTS_H
 #define VLIW_CODEGEN_BACKEND_CONSTANTS_H
 
@@ -25,6 +29,9 @@ static inline bool is_free_constant(const Ir *ir, const IrOp *op) {
 // given words to be written before the first const, and nothing else to touch a const's word before
 // it or to write that word again, unless it is pinned.
 void constants_derive(Ir *ir, const KnownWord *given, size_t given_count, uint32_t immediates);
+
+// How many stay loads for coming after the last gather.
+uint32_t constants_after_gathers(const Ir *ir);
 
 // Turns all but the first `allowed` const operations into add_imm on `zero`.
 void constants_keep_off_load(Ir *ir, Word zero, uint32_t allowed);

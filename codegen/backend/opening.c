@@ -311,8 +311,10 @@ void opening_fill(Ir *ir, const Machine *machine, KnownScratch *known) {
                        .wanted_of = NEW(uint32_t, ir->block_of.count),
                        .holds_zero = NEW(bool, ir->block_of.count)};
     find_wanted(&opening);
-    // One load slot of cycle 0 has fetched the known words, and any other is free for a const.
-    if (machine->slots[ENGINE_LOAD] > 1)
+    // One load slot of cycle 0 may have fetched the known words, and the others are free for
+    // consts.
+    uint32_t taken = ir->ops.count && op_reads_memory(ir->ops.items[0].op);
+    for (; taken < MIN(machine->slots[ENGINE_LOAD], 2); taken++)
         issue_immediate(&opening, 0, true);
     issue_immediate(&opening, 0, false);
     for (uint32_t cycle = 1; cycle < OPENING_CYCLES; cycle++) {

@@ -17,7 +17,7 @@ enum {
     LOAD_RAMP = 24,
     FLOW_RAMP = 11,
     OPENING_GROUP = -2,
-    MARGIN = MOST_SHIFT * KEYS_PER_CYCLE + MOST_JITTER,
+    MARGIN = MOST_SHIFT * KEYS_PER_CYCLE + MOST_JITTER + MOST_SQUEEZE * -INT8_MIN / VLEN,
 };
 
 // A gate moves with its table.
@@ -129,6 +129,8 @@ static uint32_t key_of(Ranker *ranker, const Schedule *schedule, const Issue *is
     uint32_t key = (schedule->cycles - 1 - issue->cycle) * KEYS_PER_CYCLE + MARGIN;
     int32_t nearness =
         (int32_t)nudge.reach - abs((int32_t)issue_cycle(schedule, issue) - (int32_t)nudge.centre);
+    if (nudge.squeeze)
+        key -= (uint32_t)(ranker->growth[issue->node] * nudge.squeeze / VLEN);
     if (nearness <= 0)
         return key;
     if (nudge.jitter)
@@ -164,7 +166,7 @@ static void put_opening_first(Ranker *ranker, NodeId *end) {
 }
 
 const NodeId *ranker_reverse(Ranker *ranker, const Schedule *schedule, Nudge nudge) {
-    if (nudge.reach) {
+    if (nudge.reach || nudge.squeeze) {
         sort_by_nudged_time(ranker, schedule, nudge);
     } else {
         NodeId *next = ranker->order;

@@ -12,7 +12,11 @@ typedef struct {
     int32_t group;          // as in the operations' origins
     int32_t shift;          // of that group, in cycles
     uint32_t jitter;        // of every node, in quarters of a cycle
+    // Each node that frees a vector of scratch goes this many quarters of a cycle sooner, and each
+    // that takes one as much later, wherever it is. Only for a forward schedule.
+    int32_t squeeze;
 } Nudge;
+enum { MOST_SQUEEZE = 24 };
 
 // Working memory.
 typedef struct {
@@ -21,6 +25,7 @@ typedef struct {
     NodeId *order;
     ARRAY(NodeId) opening; // the nodes with HINT_OPENING
     ARRAY(uint32_t) counts;
+    const int8_t *growth; // as in Pressure, if any nudge squeezes
     uint32_t node_count;
     Random random;
     // Whether idle loads and selects draw nudges too, and the idle cycles at the very ends, which

@@ -1,7 +1,7 @@
 #include "codegen/backend/search.h"
 
+#include "codegen/backend/pressure.h"
 #include "codegen/backend/priority.h"
-#include "codegen/backend/suffix.h"
 #include "support/parallel.h"
 
 enum {
@@ -22,6 +22,12 @@ enum {
     // Cycles before an idle one, in which the cause of it mostly lies.
     LEAST_LEAD = 40,
     MOST_LEAD = 200,
+    // Under pressure:
+    NEAR_BOUND = 4, // cycles, beyond the bound, that the best schedules take
+    SPARE_PART = 9, // of scratch: for allocation's holes, and for what the estimate misses
+    WEIGHT_UNIT = 64,
+    FIRST_WEIGHT = 6,       // so light that time comes first, until a schedule fails to fit
+    WEIGHT_GROWTH_PART = 4, // for each epoch in which it does not
 };
 
 static const char STAGE[] = "scheduling";
@@ -37,6 +43,8 @@ typedef struct SearchChain {
     uint32_t window, misfits;
     uint32_t peak_live; // of the last allocation
     uint32_t bound;
+    uint32_t excess_weight; // of the words beyond the pressure's limit, in lateness
+    Pressure pressure;      // if the chain keeps within scratch by that, and not by a narrow window
     const Monitor *monitor; // only asked whether to stop
     int64_t sweeps_left;
     uint32_t shortest; // the cycles of the shortest schedule that any chain is known to have fitted
@@ -124,10 +132,12 @@ static bool start(SearchChain *chain, const Monitor *monitor) {
 }
 
 // A forward sweep pushes all idle slots to the end, so the work that is left near the end shows how
-// close a schedule is to losing a cycle.
+// close a schedule is to losing a cycle. Under pressure, the shortest that has fitted may be far
+// off.
 static uint64_t lateness(const SearchChain *chain, const Schedule *schedule) {
-    uint32_t from = chain->shortest - MIN(chain->shortest, LATE_CYCLES);
-    uint64_t sum = 0;
+    uint32_t end = chain->pressure.growth ? chain->bound + NEAR_BOUND : chain->shortest;
+    uint32_t from = end - MIN(end, LATE_CYCLES);
+    uint64_t sum = pressure_excess(&chain->pressure, schedule) * chain->excess_weight / WEIGHT_UNIT;
     for (size_t i = schedule->issues.count; i-- && schedule->issues.items[i].cycle > from;) {
         const Issue *issue = &schedule->issues.items[i];
         uint64_t weight = issue->engine == ENGINE_ALU ? lane_count(issue->lanes) : VLEN;
@@ -136,12 +146,35 @@ static uint64_t lateness(const SearchChain *chain, const Schedule *schedule) {
     return sum;
 }
 
+static void take_unless_later(SearchChain *chain) {
+    if (lateness(chain, &chain->trial) >
+        lateness(chain, &chain->base) + random_below(&chain->ranker.random, TOLERANCE))
+        return;
+    Schedule was = chain->base;
+    chain->base = chain->trial;
+    chain->trial = was;
+}
+
+// It goes on whether or not its schedule fits, which is only tried at the end of an epoch.
+static void step_under_pressure(SearchChain *chain, Nudge nudges[2]) {
+    Random *random = &chain->ranker.random;
+    if (pressure_excess(&chain->pressure, &chain->base) && random_one_in(random, 2))
+        nudges[0].squeeze = (int32_t)random_below(random, MOST_SQUEEZE);
+    run_reversed(chain, &chain->base, nudges[0]);
+    run_reversed(chain, &chain->trial, nudges[1]);
+    take_unless_later(chain);
+}
+
 // A sweep backward and a sweep forward, one of them nudged.
 static void step(SearchChain *chain) {
     Random *random = &chain->ranker.random;
     Nudge nudges[2] = {0};
     nudges[random_below(random, 2)] =
         ranker_draw_nudge(&chain->ranker, &chain->base, chain->machine);
+    if (chain->pressure.growth) {
+        step_under_pressure(chain, nudges);
+        return;
+    }
     run_reversed(chain, &chain->base, nudges[0]);
     if (!chain->misfits)
         keep_if_shortest(chain);
@@ -150,12 +183,8 @@ static void step(SearchChain *chain) {
     if (chain->misfits == MOST_MISFITS) {
         chain->window -= chain->window / 4;
         chain->misfits = 0;
-    } else if (!chain->misfits &&
-               lateness(chain, &chain->trial) <=
-                   lateness(chain, &chain->base) + random_below(random, TOLERANCE)) {
-        Schedule was = chain->base;
-        chain->base = chain->trial;
-        chain->trial = was;
+    } else if (!chain->misfits) {
+        take_unless_later(chain);
     }
 }
 
@@ -188,6 +217,11 @@ static void chain_init(SearchChain *chain, const Graph *graph, const Machine *ma
     ranker_init(&chain->ranker, graph, seed);
 }
 
+static void set_pressure(SearchChain *chain, Pressure pressure) {
+    chain->pressure = pressure;
+    chain->ranker.growth = pressure.growth;
+}
+
 // Leaves in `best` the better of it and the chain's own.
 static void chain_finish(SearchChain *chain, Solution *best) {
     if (chain->best.allocation.addresses &&
@@ -199,6 +233,7 @@ static void chain_finish(SearchChain *chain, Solution *best) {
     }
     scheduler_free(chain->scheduler);
     ranker_free(&chain->ranker);
+    pressure_free(&chain->pressure);
     schedule_free(&chain->base);
     schedule_free(&chain->trial);
 }
@@ -214,12 +249,15 @@ static void search_suffix(SearchChain *whole) {
     Schedule base = {0};
     suffix_cut(&suffix, whole->graph, &whole->base, whole->last_cycles, &base);
     SearchChain part;
-    chain_init(&part, &suffix.graph, whole->machine, 0, random_next(&whole->ranker.random));
+    uint32_t bound = whole->bound - MIN(whole->bound, suffix.prefix.cycles);
+    chain_init(&part, &suffix.graph, whole->machine, bound, random_next(&whole->ranker.random));
     part.base = base;
     part.whole = whole;
     part.suffix = &suffix;
     part.window = whole->window;
     part.ranker.minds_all_engines = true;
+    part.excess_weight = whole->excess_weight;
+    set_pressure(&part, pressure_of_suffix(&whole->pressure, &suffix));
     part.shortest = whole->shortest - MIN(whole->shortest, suffix.prefix.cycles);
     uint64_t swept = 0; // nodes
     while (goes_on(whole)) {
@@ -240,6 +278,10 @@ static void run_epoch(void *chains, size_t index, unsigned worker) {
         search_suffix(chain);
     while (goes_on(chain))
         step(chain);
+    if (chain->pressure.growth) {
+        schedule_copy(&chain->trial, &chain->base);
+        keep_if_shortest(chain);
+    }
 }
 
 // How many of the last cycles an epoch keeps to, or 0 for all. They start some way before a cycle
@@ -251,11 +293,43 @@ static uint32_t draw_last_cycles(SearchChain *chain) {
     return length < cycles - cycles / 4 ? length : 0;
 }
 
+// Starts again from the widest window.
+static void start_under_pressure(SearchChain *chains) {
+    NodeId *hinted = graph_hinted_order(chains->graph);
+    chains->window = WIDEST_WINDOW;
+    scheduler_run(chains->scheduler, hinted, FORWARD, chains->window, &chains->base);
+    memory_free(hinted);
+    int32_t words = (int32_t)chains->machine->scratch_words;
+    for (unsigned i = 0; i < CHAINS; i++) {
+        set_pressure(&chains[i],
+                     pressure_of(chains->graph, &chains->base, words - words / SPARE_PART));
+        chains[i].excess_weight = FIRST_WEIGHT;
+    }
+}
+
+// Scratch counts for more for as long as the base does not fit.
+static void weigh_excess(SearchChain *chain) {
+    if (chain->base.cycles < chain->shortest)
+        chain->excess_weight += chain->excess_weight / WEIGHT_GROWTH_PART + 1;
+    else
+        chain->excess_weight = FIRST_WEIGHT;
+}
+
+static uint64_t sweeps_of_each(uint64_t effort, uint64_t nodes) {
+    return effort / CHAINS / (nodes + 1);
+}
+
+bool search_is_long(uint64_t effort, uint64_t operations) {
+    return sweeps_of_each(effort, operations) >= LONG_SWEEPS;
+}
+
 static void improve(SearchChain *chains, const SearchOptions *options) {
     const Graph *graph = chains->graph;
-    uint64_t sweeps = options->effort / CHAINS / (graph->count + 1);
+    uint64_t sweeps = sweeps_of_each(options->effort, graph->count);
     uint64_t all_sweeps = sweeps;
-    bool is_long = sweeps >= LONG_SWEEPS;
+    bool is_long = search_is_long(options->effort, graph->count);
+    if (is_long && graph->ir->saves_scratch)
+        start_under_pressure(chains);
     meet(chains);
     while (sweeps && chains->shortest > chains->bound && !monitor_is_stopped(&options->monitor)) {
         uint64_t epoch = MIN(sweeps, EPOCH_SWEEPS);
@@ -271,6 +345,8 @@ static void improve(SearchChain *chains, const SearchOptions *options) {
         parallel_for(CHAINS, graph->count < THREADED_NODES ? 1 : options->jobs, run_epoch, chains);
         monitor_report(&options->monitor, STAGE, 1 - (double)sweeps / (double)all_sweeps);
         meet(chains);
+        for (unsigned i = 0; i < CHAINS; i++)
+            weigh_excess(&chains[i]);
     }
 }
 

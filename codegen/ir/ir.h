@@ -51,6 +51,11 @@ static inline bool ranges_meet(MemoryRange a, MemoryRange b) {
     return a.start < b.end && b.start < a.end;
 }
 
+// Whether a load with this range has a computed address.
+static inline bool is_gather_range(MemoryRange range) {
+    return range.end - range.start > VLEN;
+}
+
 // The least range that holds both.
 static inline MemoryRange memory_hull(MemoryRange a, MemoryRange b) {
     return (MemoryRange){MIN(a.start, b.start), MAX(a.end, b.end)};
@@ -103,6 +108,7 @@ typedef struct {
     // starts. Set this for code that runs later, which must not read such a word.
     bool scratch_is_dirty;
     bool vectors_stay_whole; // no vector operation may be split over alu
+    bool saves_scratch;      // a long search keeps down the words that are live at once
     Origin origin;           // given to the operations that the builders below add
     int32_t hint;            // likewise
 } Ir;

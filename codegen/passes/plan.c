@@ -11,7 +11,7 @@ static const char *const switch_names[] = {"false", "true", NULL};
 // X(the key as released plans have it, the key that now has its meaning)
 #define RETIRED_KEYS(X) X(flow_relief, arithmetic_steps)
 
-enum { LAST_RELEASED_EDITION = 2 };
+enum { LAST_RELEASED_EDITION = 3 };
 
 typedef struct {
     const char *name;

@@ -29,7 +29,7 @@ enum {
 //   plain      its value where the technique is not wanted, or OPEN if the pass can weigh it alone.
 //              A whole plan of an earlier edition is read as having this
 //   variation  how a search varies it: see plan_vary.c
-// Editions 1 and 2 have been released, so a new key belongs to edition 3.
+// Editions 1 to 3 have been released, so a new key belongs to edition 4.
 // clang-format off
 #define PLAN_KEYS(X) \
     X(undo_lookups,       1,                  switch_names,    0, 2, false,      FIXED) \
@@ -55,10 +55,12 @@ enum {
     X(shifted_pointers,   MAX_COUNT,          NULL,            3, 0, 0,          FIXED) \
     X(jump_tables,        MAX_COUNT,          NULL,            3, 0, 0,          FIXED) \
     X(summed_positions,   MAX_COUNT,          NULL,            3, 0, 3,          NUDGED) \
+    X(early_parities,     MAX_COUNT,          NULL,            4, 0, 0,          FIXED) \
     X(arithmetic_steps,   MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
     X(scalar_offload,     1,                  switch_names,    1, 0, true,       FIXED) \
     X(groups_in_flight,   MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
     X(stagger,            MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
+    X(saves_scratch,      1,                  switch_names,    4, 0, false,      FIXED) \
     X(immediates,         MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
     X(load_immediates,    MAX_COUNT,          NULL,            1, 3, OPEN,       NUDGED) \
     X(memory_broadcasts,  MAX_COUNT,          NULL,            1, 0, 0,          NUDGED) \

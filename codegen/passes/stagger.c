@@ -122,7 +122,7 @@ static bool is_in_round(const DagNode *node) {
 
 // Work that belongs to no round, as a group's last store, goes with the round before it.
 static void stagger_as_planned(Dag *dag, const Chains *chains) {
-    stagger_rounds(dag);
+    stagger_rounds(dag, NULL);
     EACH_NODE (id, dag) {
         DagNode *node = &dag->nodes.items[id];
         if (!chains->progress[id] || (!is_in_round(node) && !node_has_effect(node)))
@@ -150,12 +150,13 @@ void stagger(Dag *dag, const Chains *chains, double at_once) {
     }
 }
 
-static GroupRound round_due(const RegionFacts *facts, uint32_t wave, uint32_t rounds,
-                            uint32_t group, uint32_t round) {
+static GroupRound round_due(const RegionFacts *facts, const uint32_t *starts, uint32_t wave,
+                            uint32_t rounds, uint32_t group, uint32_t round) {
     uint32_t whole = rounds * TICKS_PER_ROUND;
     uint32_t apart = facts->plan.stagger == OPEN ? whole / wave : MIN(facts->plan.stagger, whole);
     uint32_t start = group / wave * whole + group % wave * apart;
-    return (GroupRound){(int32_t)(start + round * TICKS_PER_ROUND), group, round};
+    return (GroupRound){(int32_t)(start + (starts ? starts[round] : round * TICKS_PER_ROUND)),
+                        group, round};
 }
 
 static int by_tick(const void *left, const void *right) {
@@ -165,17 +166,19 @@ static int by_tick(const void *left, const void *right) {
     return a->group < b->group ? -1 : 1;
 }
 
-GroupRound *rounds_in_order(const RegionFacts *facts, uint32_t groups, uint32_t rounds) {
+GroupRound *rounds_in_order(const RegionFacts *facts, const uint32_t *starts, uint32_t groups,
+                            uint32_t rounds) {
     GroupRound *order = NEW(GroupRound, (size_t)groups * rounds);
     uint32_t wave = wave_size(facts->groups, facts->plan.groups_in_flight);
     for (uint32_t group = 0; group < groups; group++)
         for (uint32_t round = 0; round < rounds; round++)
-            order[(size_t)group * rounds + round] = round_due(facts, wave, rounds, group, round);
+            order[(size_t)group * rounds + round] =
+                round_due(facts, starts, wave, rounds, group, round);
     qsort(order, (size_t)groups * rounds, sizeof *order, by_tick);
     return order;
 }
 
-void stagger_rounds(Dag *dag) {
+void stagger_rounds(Dag *dag, const uint32_t *starts) {
     uint32_t first_group = UINT32_MAX, rounds = 0;
     uint32_t wave = wave_size(dag->facts.groups, dag->facts.plan.groups_in_flight);
     ARRAY_EACH (const DagNode, node, dag->nodes) {
@@ -188,8 +191,8 @@ void stagger_rounds(Dag *dag) {
         DagNode *node = &dag->nodes.items[id];
         if (is_in_round(node))
             node->hint =
-                round_due(&dag->facts, wave, rounds, (uint32_t)node->origin.group - first_group,
-                          (uint32_t)node->origin.round)
+                round_due(&dag->facts, starts, wave, rounds,
+                          (uint32_t)node->origin.group - first_group, (uint32_t)node->origin.round)
                     .tick;
         else if (!node_accesses_memory(node))
             node->hint = IR_WHEN_NEEDED;

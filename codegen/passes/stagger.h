@@ -38,9 +38,11 @@ typedef struct {
 } GroupRound;
 
 // All the rounds of that many groups, as they fall due. Work that takes turns at a buffer should be
-// built in this order. The caller frees the result.
-GroupRound *rounds_in_order(const RegionFacts *facts, uint32_t groups, uint32_t rounds);
+// built in this order. The caller frees the result. `starts` has each round's tick within a group,
+// below TICKS_PER_ROUND times the rounds, or is null for an even pace.
+GroupRound *rounds_in_order(const RegionFacts *facts, const uint32_t *starts, uint32_t groups,
+                            uint32_t rounds);
 // Sets the hints to that order. Loads and stores that belong to no round keep theirs.
-void stagger_rounds(Dag *dag);
+void stagger_rounds(Dag *dag, const uint32_t *starts);
 
 #endif

@@ -13,7 +13,7 @@ bool is_lowered_whole(const Dag *dag) {
     return true;
 }
 
-// The fixed vloads that the earliest vector work needs go in the first cycles.
+// The fixed loads that the earliest vector work needs go in the first cycles.
 static void open_with_first_loads(Dag *dag) {
     uint32_t wanted = (OPENING_CYCLES - 1) * dag->facts.machine->slots[ENGINE_LOAD];
     int32_t *needed_at = NEW(int32_t, dag->nodes.count);
@@ -25,8 +25,10 @@ static void open_with_first_loads(Dag *dag) {
         EACH_ARG (arg, node) {
             const DagNode *load = node_at(dag, arg);
             needed_at[arg] = MIN(needed_at[arg], needed_at[id]);
-            may_open[arg] |= node->is_vector && node_is_lanewise(node) && load->op == OP_LOAD &&
-                             !load->number && !node_at(dag, load->args[0])->range.span;
+            bool is_vector_work =
+                node->op == OP_VBROADCAST || (node->is_vector && node_is_lanewise(node));
+            may_open[arg] |= is_vector_work && load->op == OP_LOAD && !load->number &&
+                             !node_at(dag, load->args[0])->range.span;
         }
     }
     for (DagId first = 1; first && wanted--;) {

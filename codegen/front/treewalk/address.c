@@ -17,7 +17,8 @@ DagId bit_flag(WalkBuilder *builder, const WalkerGroup *group, uint32_t depth) {
     const PathBit *bit = &group->bits[depth];
     Origin user = builder->graph.origin;
     set_purpose(builder, "parity");
-    DagId flag = build_parity(&builder->graph, bit->hashed, bit->may_alternate);
+    DagId flag = bit->is_early ? build_early_parity(&builder->graph, bit->hashed)
+                               : build_parity(&builder->graph, bit->hashed, bit->may_alternate);
     builder->graph.origin = user;
     return flag;
 }
@@ -142,25 +143,65 @@ static DagId set_record_anchor(WalkerGroup *group, const RecordLevel *level, Dag
         group, (Anchor){address, level->depth, level->base - RECORD_IN_WINDOW, level->stride});
 }
 
+// All the numbers that leave some remainders: `least`, and every `period` from there on.
+typedef struct {
+    int64_t least, period;
+} Seeds;
+
+// A multiple of the period, by what it leaves under a modulus.
+typedef struct {
+    int64_t remainder, periods;
+} SeedStep;
+
+// Some of the seeds must leave it. Euclid's algorithm finds the finest step between remainders.
+static void keep_remainder(Seeds *seeds, uint32_t modulus, uint32_t remainder) {
+    SeedStep step = {modulus, 0}, next = {seeds->period % modulus, 1};
+    while (next.remainder) {
+        int64_t times = step.remainder / next.remainder;
+        SeedStep rest = {step.remainder - times * next.remainder,
+                         step.periods - times * next.periods};
+        step = next;
+        next = rest;
+    }
+    int64_t cycle = modulus / step.remainder;
+    int64_t periods = (remainder - seeds->least % modulus) / step.remainder * step.periods % cycle;
+    seeds->least += (periods + cycle) % cycle * seeds->period;
+    seeds->period *= cycle;
+}
+
+// Keeps those that lead to the two left records below `position`, each under its modulus.
+static void narrow_seeds(Seeds *seeds, const WalkBuilder *builder, const RecordLevel *level,
+                         uint32_t position) {
+    Moduli moduli = level_moduli(level);
+    for (unsigned flag = 0; flag < 2; flag++) {
+        uint32_t left = 4 * position + 2 * (flag ^ bit_is_inverted(builder, level->depth - 2));
+        uint32_t address = level->base - RECORD_IN_WINDOW + record_offset(level, left);
+        keep_remainder(seeds, moduli.of[flag], address);
+    }
+}
+
 // Two path bits in one operation and one select: (seed + hashed * 2^31) % modulus.
 // - The multiply-add stands in for the last bit's parity. It flips the seed's top bit or not, and
-//   2^31 leaves the stride under either modulus, so it steps to the neighbouring record.
+//   under either modulus 2^31 is the step to the neighbouring record.
 // - The bit before selects the modulus, and the seed's two remainders are two records apart.
+// The moduli of a split level and of its narrow half are so small that one seed serves both.
 uint32_t record_seed(const WalkBuilder *builder, const RecordLevel *level, uint32_t position) {
-    uint32_t address = level->base - RECORD_IN_WINDOW + 4 * position * level->stride;
-    uint32_t pair = 2 * level->stride;
-    bool swaps_pairs = bit_is_inverted(builder, level->depth - 2);
-    uint32_t seed = address + (swaps_pairs ? pair : 0);
-    while (seed % level_modulus(level, 1) != address + (swaps_pairs ? 0 : pair))
-        seed += level_modulus(level, 0);
-    return seed + (bit_is_inverted(builder, level->depth - 1) ? TOP_BIT : 0);
+    const RecordLevel *wide = builder->tables.levels, *narrow = &builder->tables.last_level;
+    Seeds seeds = {0, 1};
+    narrow_seeds(&seeds, builder, level, position);
+    if (level->depth == wide->depth && wide->order == ORDER_SPLIT) {
+        Seeds shared = seeds;
+        narrow_seeds(&shared, builder, level->order == ORDER_SPLIT ? narrow : wide, position);
+        seeds = shared.least < TOP_BIT ? shared : seeds;
+    }
+    return (uint32_t)seeds.least + (bit_is_inverted(builder, level->depth - 1) ? TOP_BIT : 0);
 }
 
 static DagId remainder_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel *level,
                                DagId seed) {
     DagBuilder *graph = &builder->graph;
-    DagId modulus = choose_by_bit(builder, group, level->depth - 2, level_modulus(level, 0),
-                                  level_modulus(level, 1));
+    Moduli moduli = level_moduli(level);
+    DagId modulus = choose_by_bit(builder, group, level->depth - 2, moduli.of[0], moduli.of[1]);
     DagId dividend = build_scaled_sum(graph, group->bits[level->depth - 1].hashed, TOP_BIT, seed);
     return set_record_anchor(
         group, level, build_partial_division(graph, OP_MOD, dividend, modulus, group->lanes));
@@ -183,8 +224,8 @@ static DagId picked_address(WalkBuilder *builder, WalkerGroup *group, const Reco
 }
 
 bool level_takes_selected_seeds(const WalkBuilder *builder, const RecordLevel *level) {
-    return builder->plan->address_shortcuts && level->depth == 3 &&
-           builder->plan->select_depths == 3 && level_is_below_moduli(level);
+    return builder->plan->address_shortcuts && level->depth == REMAINDER_DEPTH &&
+           builder->plan->select_depths == REMAINDER_DEPTH && level_is_below_moduli(level);
 }
 
 DagId record_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel *level) {
@@ -198,6 +239,9 @@ DagId record_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel
     if (!level_takes_selected_seeds(builder, level))
         return position_address(builder, group, level->depth, level->base - RECORD_IN_WINDOW,
                                 level->stride, false);
-    PathSum seeds = path_sum(group, 0, 1, record_seed(builder, level, 0), 4 * level->stride);
-    return remainder_address(builder, group, level, build_sum(builder, group, &seeds, 1));
+    bool is_inverted = bit_is_inverted(builder, 0);
+    return remainder_address(builder, group, level,
+                             choose_by_bit(builder, group, 0,
+                                           record_seed(builder, level, is_inverted),
+                                           record_seed(builder, level, !is_inverted)));
 }

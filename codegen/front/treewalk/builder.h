@@ -13,6 +13,7 @@ typedef struct {
     DagId hashed;
     bool is_inverted;
     bool may_alternate; // as pairs.h explains
+    bool is_early;      // as early.c does
 } PathBit;
 
 // A vector that holds base + stride * position, for the walkers' positions within a depth.
@@ -73,7 +74,8 @@ typedef struct {
     bool has_last_level;
     PickBuffer word_picks, record_picks; // with no width until they are needed
     ARRAY(CasePcs) targets;
-    ARRAY(bool) is_target; // by pc
+    ARRAY(bool) is_target;  // by pc
+    uint32_t *round_starts; // as stagger.h takes them
 } WalkBuilder;
 
 static inline void set_purpose(WalkBuilder *builder, const char *purpose) {
@@ -150,6 +152,18 @@ bool level_takes_selected_seeds(const WalkBuilder *builder, const RecordLevel *l
 DagId record_address(WalkBuilder *builder, WalkerGroup *group, const RecordLevel *level);
 // What the spare word of the record two depths above must hold to lead into the level.
 uint32_t record_seed(const WalkBuilder *builder, const RecordLevel *level, uint32_t position);
+
+// early.c
+
+// `hashed & 1`, two cycles sooner for one operation more.
+DagId build_early_parity(DagBuilder *graph, DagId hashed);
+// The same value, with its deferred constant put back a cycle sooner.
+DagId build_early_result(DagBuilder *graph, DagId result);
+
+// pace.c
+
+// By round, its tick within a group, such that groups hold little scratch. The caller frees it.
+uint32_t *pace_rounds(const WalkBuilder *builder);
 
 // endings.c: each gives the group's value xor its node, in the rounds that its ending takes over.
 

@@ -63,8 +63,8 @@ static WorkSample sample_rounds(const Estimator *self, Plan plan, uint32_t each_
     plan.groups_in_flight = plan.immediates = plan.load_immediates = MAX_COUNT;
     plan.stagger = plan.memory_broadcasts = plan.select_broadcasts = 0;
     plan.scattered_records = plan.early_records = plan.picked_pointers = plan.picked_children = 0;
-    plan.shifted_pointers = plan.jump_tables = plan.summed_positions = 0;
-    plan.constant_search = plan.scalar_constants = false;
+    plan.shifted_pointers = plan.jump_tables = plan.summed_positions = plan.early_parities = 0;
+    plan.constant_search = plan.scalar_constants = plan.saves_scratch = false;
     Error impossible; // the plan has found its tables
     Ir one = {0};
     Ir two = {0};

@@ -59,12 +59,30 @@ static void place_level(FreeMemory *space, MemoryArea area, RecordLevel *level) 
     level->base = level->range.start;
 }
 
+Moduli level_moduli(const RecordLevel *level) {
+    // The least come first, as they follow from other constants. Each pair's common factor divides
+    // the step between two left records.
+    static const struct {
+        int32_t step;
+        Moduli moduli;
+    } pairs[] = {{RECORD_WORDS, {{233, 1103}}},
+                 {RECORD_WORDS, {{4 * 1103, 4 * 2089}}},
+                 {VLEN, {{8 * 29 * 43, 8 * 113 * 127}}},
+                 {-RECORD_WORDS * VLEN, {{2 * 53, 32 * 5}}}};
+    uint32_t step = record_offset(level, 1) - record_offset(level, 0);
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if ((uint32_t)pairs[i].step == step && level->range.end <= pairs[i].moduli.of[0])
+            return pairs[i].moduli;
+    return (Moduli){{0}};
+}
+
 // Puts the second level's four blocks one and two shifts away from the first level, in each of two
-// directions. Narrow records in the tree have nothing below them, so both directions point up.
+// directions. Records in the tree that are aligned with the indices have nothing below them, so
+// both directions point up.
 static void place_shifted(FreeMemory *space, MemoryArea area, RecordLevel *first,
                           RecordLevel *second) {
     uint32_t block = level_words(first);
-    bool is_centred = area != AREA_TREE || first->stride == VLEN;
+    bool is_centred = area != AREA_TREE || (first->stride == VLEN && first->order != ORDER_SPLIT);
     second->order = ORDER_SHIFTED;
     second->shift[0] = (int32_t)block;
     second->shift[1] = (int32_t)block * (is_centred ? -1 : 3);
@@ -123,15 +141,19 @@ static void place_records(TableLayout *tables, FreeMemory *space, const Target *
     if (count > 1 && others == AREA_TREE && has_positions && (!is_wide || needs_narrow))
         align_with_indices(space, &levels[0]);
     tables->last_level = levels[0];
-    if (needs_narrow && others == AREA_TREE)
-        place_level(space, others, &tables->last_level);
+    // Only a remainder can address a split level.
+    bool splits = needs_narrow && others == AREA_TREE && levels[0].depth == REMAINDER_DEPTH;
+    if (splits) {
+        place_level(&(FreeMemory){{space->free[AREA_TREE]}, false}, others, &tables->last_level);
+        levels[0].order = ORDER_SPLIT;
+    }
     if (is_wide)
         levels[0].stride = levels[1].stride = VLEN;
     if (shifts)
         place_shifted(space, others, &levels[0], &levels[1]);
     for (uint32_t i = shifts ? 2 : 0; i < count; i++)
         place_level(space, i + 1 < count ? others : plan->deepest_records_in, &levels[i]);
-    if (needs_narrow && others != AREA_TREE)
+    if (needs_narrow && !splits)
         place_level(space, others, &tables->last_level);
     if (!needs_narrow)
         tables->last_level = levels[0];

@@ -18,6 +18,7 @@ enum { FIRST_CHUNK = HEADER_WORDS - 1 };
 
 typedef enum {
     ORDER_HEAP,    // at base + stride * position
+    ORDER_SPLIT,   // the right records in their order, and then the left ones
     ORDER_SHIFTED, // at the grandparent's record, plus shift[bit] * (2 - next bit)
 } RecordOrder;
 
@@ -34,7 +35,8 @@ typedef struct {
 // An address is IR_NONE if the plan has no use for it.
 typedef struct {
     RecordLevel levels[MAX_RECORD_LEVELS];
-    // The first level, for a descent that ends in it. Positions need it narrow.
+    // The first level, for a descent that ends in it. Positions need it narrow. If the wide one is
+    // split, this is its first half, where each left record lies below its sibling.
     RecordLevel last_level;
     // Whether the window of each right record in the first level also holds the left one, with
     // their parent in its spare word.
@@ -69,15 +71,27 @@ bool table_layout_find(TableLayout *tables, const Target *target, const Plan *pl
 // Whether records or buffers may overwrite any of the range.
 bool table_layout_overlaps(const TableLayout *tables, MemoryRange range);
 
-// Two numbers that divide 2^31 - stride, and have no other factor in common: see address.c.
-static inline uint32_t level_modulus(const RecordLevel *level, unsigned which) {
-    static const uint32_t cofactors[2][2] = {{1103, 2089}, {29 * 43, 113 * 127}};
-    return level->stride * cofactors[level->stride == VLEN][which];
+// Of a level that is not shifted: how far a record lies from the base.
+static inline uint32_t record_offset(const RecordLevel *level, uint32_t position) {
+    if (level->order == ORDER_SPLIT)
+        position = position / 2 + (position % 2 ? 0 : 1U << level->depth >> 1);
+    return level->stride * position;
 }
+
+enum {
+    REMAINDER_DEPTH = 3
+}; // of a first level that a remainder can address: it takes in three bits
+
+// Two numbers under which 2^31 is the step from a left record to its sibling: see address.c. They
+// are above the level's addresses, and zero if there are no such.
+typedef struct {
+    uint32_t of[2];
+} Moduli;
+Moduli level_moduli(const RecordLevel *level);
 
 // Whether a remainder can address the level.
 static inline bool level_is_below_moduli(const RecordLevel *level) {
-    return level->range.end <= level_modulus(level, 0);
+    return level_moduli(level).of[0];
 }
 
 // Where a field lies in the level's windows. Pointers come between the node and the children, so

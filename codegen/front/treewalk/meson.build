@@ -1,6 +1,7 @@
 library_sources += files(
   'address.c',
   'copy.c',
+  'early.c',
   'endings.c',
   'estimates.c',
   'jumps.c',
@@ -8,6 +9,7 @@ library_sources += files(
   'lookup.c',
   'memory.c',
   'methods.c',
+  'pace.c',
   'places.c',
   'plans.c',
   'records.c',

@@ -1,5 +1,6 @@
 #include "codegen/front/treewalk/methods.h"
 
+#include "codegen/backend/constants.h"
 #include "codegen/backend/mix.h"
 #include "codegen/backend/work.h"
 #include "codegen/front/treewalk/layout.h"
@@ -12,11 +13,14 @@ enum {
     MOST_SAMPLED_GROUPS = 64, // of a whole walk; more are counted in proportion
     URGENT_BROADCASTS = 4, // after the opening's, that are needed before memory could supply them
     MOST_SELECT_BROADCASTS = 12, // more would hold up the first lookups
-    DISPLACED_PART = 6, // of scratch: the most that tree words displaced by wide records may take
+    // Of scratch: the most that tree words displaced by wide records may take, in a plan that does
+    // not save scratch and in one that does.
+    DISPLACED_PART = 6,
+    SAVING_DISPLACED_PART = 4,
     // That the best schedules still leave idle, where two selects or loads are wanted at once.
-    SPARE_LOAD_CYCLES = 1,
+    SPARE_LOAD_CYCLES = 2,
     SPARE_FLOW_CYCLES = 3,
-    LEAST_FLOW_TAIL = 6, // cycles: later selects could only be for the very last groups' positions
+    LEAST_FLOW_TAIL = 3, // cycles: later selects could only be for the very last groups' positions
     // For a quick start with no search for constants: the hash's are immediates, and the first
     // cycles' load slots take a few.
     QUICK_IMMEDIATES = 19,
@@ -65,6 +69,7 @@ static bool sample(const WalkMix *mix, const Plan *plan, uint32_t groups, Demand
     Error ignored;
     bool is_built = walk_build(&ir, mix->target, plan, MIN(groups, mix->groups), &ignored);
     *demand = demand_of(&ir);
+    demand->units[UNIT_CONSTANT] -= constants_after_gathers(&ir); // in slots of no other use
     ir_free(&ir);
     return is_built;
 }
@@ -154,7 +159,7 @@ static void find_lost_cycles(WalkMix *mix, bool picks_pointers) {
     plan.picked_children = 0;
     Ir ir = {0};
     Error ignored;
-    walk_build(&ir, mix->target, &plan, 1, &ignored);
+    walk_build_last(&ir, mix->target, &plan, 1, &ignored);
     Graph graph;
     graph_build(&graph, &ir);
     double *lost = mix->problem.lost;
@@ -266,18 +271,28 @@ static bool has_pointers_to_pick(const Target *target, Plan plan) {
         return false;
     MemoryRange wide = tables.levels[1].range;
     bool displaces_tree = target->contract == CONTRACT_EXACT && plan.other_records_in == AREA_TREE;
-    return !displaces_tree ||
-           (wide.end - wide.start) * DISPLACED_PART <= target->machine.scratch_words;
+    uint32_t part = plan.saves_scratch ? SAVING_DISPLACED_PART : DISPLACED_PART;
+    return !displaces_tree || (wide.end - wide.start) * part <= target->machine.scratch_words;
+}
+
+// The choices that go with picked pointers. Where positions are stored too, the last load holds up
+// the end.
+static Plan picking_plan(const Target *target, Plan given) {
+    Plan choices = plan_open();
+    choices.saves_scratch = !has_pointers_to_pick(target, given);
+    choices.early_parities = target->contract != CONTRACT_VALUES && given.constant_search;
+    return plan_merge(given, &choices);
 }
 
 // Pointers take a wider table, which changes what all else costs, and which needs no seeds if every
 // group picks. So none, some and all are three problems.
 static Plan best_mix(const Target *target, Plan given) {
-    bool may_pick = given.picked_pointers == OPEN && has_pointers_to_pick(target, given);
+    Plan picking = picking_plan(target, given);
+    bool may_pick = given.picked_pointers == OPEN && has_pointers_to_pick(target, picking);
     const uint32_t pointers[] = {0, OPEN, shape_groups(target->shape)};
     WalkMix best = {.cycles = INFINITY};
     for (size_t i = 0; i < (may_pick ? COUNT_OF(pointers) : 1); i++) {
-        Plan plan = given;
+        Plan plan = i ? picking : given;
         if (given.picked_pointers == OPEN)
             plan.picked_pointers = pointers[i];
         WalkMix mix;

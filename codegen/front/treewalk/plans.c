@@ -1,5 +1,6 @@
 #include "codegen/front/treewalk/plans.h"
 
+#include "codegen/backend/search.h"
 #include "codegen/front/treewalk/estimates.h"
 #include "codegen/front/treewalk/methods.h"
 #include "codegen/front/treewalk/walk.h"
@@ -15,7 +16,9 @@ enum {
     MOST_LOOKUPS = 12,
     NEIGHBOUR_TRIALS = 14, // beyond those: enough for the neighbours of two winners
     OTHER_AREAS = 2,       // that are tried for the same records, as the estimates rank areas well
-    PICKS_SPREAD = 5, // groups that queue for the pick buffer start further apart, by this part
+    PICKS_SPREAD = 5,  // groups that queue for the pick buffer start further apart, by this part
+    SAVING_SPREAD = 4, // or by this, so that fewer hold wide records at once
+    SAVED_PART = 40,   // of scratch, that a search under pressure can be trusted to save
     OPERATIONS_PER_ROUND = 24, // of a group, roughly
 };
 
@@ -30,6 +33,7 @@ typedef struct {
     const Plan *given;
     PlanTrials estimated; // a trial's `draft` is its place among these
     uint32_t groups;      // of a trial
+    bool is_long;         // the real search
     ARRAY(Plan) proposed;
     PlanTrial best; // so far
 } WalkPlans;
@@ -45,19 +49,23 @@ static bool is_held_up(const PlanTrial *trial) {
 
 static double measure(void *context, PlanTrial *trial, const SearchOptions *search, Error *error) {
     const WalkPlans *plans = context;
-    const Machine *machine = &plans->target->machine;
     bool has_first_stagger =
         !plan_is_made(&trial->plan, PLAN_FOR_WALKS) && plans->given->stagger == OPEN &&
         trial->plan.stagger == plans->estimated.items[trial->draft].plan.stagger;
     choose_methods(&trial->plan, plans->target);
     if (has_first_stagger && trial->plan.picked_pointers)
-        trial->plan.stagger += trial->plan.stagger / PICKS_SPREAD;
+        trial->plan.stagger +=
+            trial->plan.stagger / (trial->plan.saves_scratch ? SAVING_SPREAD : PICKS_SPREAD);
+    // A brief search cannot save scratch, so it is lent what the real one will save.
+    Machine machine = plans->target->machine;
+    if (trial->plan.saves_scratch && plans->is_long)
+        machine.scratch_words += machine.scratch_words / SAVED_PART;
     Ir ir = {0};
     uint32_t cycles;
     double measured = INFINITY;
     if (walk_build_last(&ir, plans->target, &trial->plan, plans->groups, error) &&
-        backend_measure(&ir, machine, search, &cycles, error)) {
-        double bound = work_bound(&ir, machine).most;
+        backend_measure(&ir, &machine, search, &cycles, error)) {
+        double bound = work_bound(&ir, &machine).most;
         bool is_whole = plans->groups == shape_groups(plans->target->shape);
         measured = is_whole ? cycles : (cycles + 1) * (trial->bound + 1) / (bound + 1);
         trial->bound = is_whole ? bound : trial->bound;
@@ -233,10 +241,15 @@ static void add_lookups(WalkPlans *plans, PlanTrials *trials, size_t wanted) {
 bool rank_walk_plans(PlanTrials *ranked, const Target *target, const Plan *given,
                      const SearchOptions *search, Error *error) {
     uint32_t groups = shape_groups(target->shape), rounds = target->shape.rounds;
+    uint64_t operations = (uint64_t)OPERATIONS_PER_ROUND * groups * rounds;
     WalkPlans plans = {target, given, .groups = MIN(groups, MOST_GROUPS),
+                       .is_long = search_is_long(search->effort, operations),
                        .best = {.bound = INFINITY, .cycles = INFINITY}};
     monitor_report(&search->monitor, "planning", 0);
-    if (!estimate_walk_plans(&plans.estimated, target, given, search->jobs, error))
+    Plan allowed = *given;
+    if (!plans.is_long && given->saves_scratch == OPEN)
+        allowed.saves_scratch = false;
+    if (!estimate_walk_plans(&plans.estimated, target, &allowed, search->jobs, error))
         return false;
     if (plans.estimated.count == 1 && given->stagger != OPEN && given->groups_in_flight != OPEN) {
         *ranked = plans.estimated;
@@ -250,7 +263,7 @@ bool rank_walk_plans(PlanTrials *ranked, const Target *target, const Plan *given
                        add_neighbours,
                        .most_schedules = lookups + MIN(NEIGHBOUR_TRIALS, 3 * lookups / 2),
                        .brief_effort = BRIEF_EFFORT,
-                       .operations = (double)OPERATIONS_PER_ROUND * groups * rounds,
+                       .operations = (double)operations,
                        .share_tried = groups > MOST_GROUPS ? (double)MOST_GROUPS / groups : 1};
     bool is_ranked = planner_rank(ranked, &space, search, error);
     ARRAY_FREE(plans.estimated);

@@ -3,11 +3,11 @@
 
 static uint32_t record_place(const WalkBuilder *builder, const RecordLevel *level,
                              uint32_t position) {
-    if (level->order == ORDER_HEAP)
-        return level->base + level->stride * position;
+    if (level->order != ORDER_SHIFTED)
+        return level->base + record_offset(level, position);
     uint32_t first_flag = (position >> 1 & 1) ^ bit_is_inverted(builder, level->depth - 2);
     uint32_t second_flag = (position & 1) ^ bit_is_inverted(builder, level->depth - 1);
-    return level->base + level->stride * (position >> 2) +
+    return level->base + record_offset(level - 1, position >> 2) +
            (uint32_t)level->shift[first_flag] * (2 - second_flag);
 }
 
@@ -22,7 +22,7 @@ static uint32_t pointer_to(const WalkBuilder *builder, const RecordLevel *next, 
 static uint32_t neighbour_of(const RecordLevel *level) {
     if (level->has_pointers)
         return 0;
-    return level->order == ORDER_HEAP ? 1 : 4;
+    return level->order == ORDER_SHIFTED ? 4 : 1;
 }
 
 // The xor that encodes a node also moves it, so rearranging nodes is free.
@@ -80,7 +80,7 @@ static void store_record(WalkBuilder *builder, const RecordLevel *level, uint32_
     if (!before)
         filled |= fill_window(builder, level, position + neighbour_of(level), words + RECORD_WORDS)
                   << RECORD_WORDS;
-    else if (holds_parents(builder, level) && position % 2)
+    else if ((holds_parents(builder, level) || level->order == ORDER_SPLIT) && position % 2)
         filled |=
             fill_window(builder, level, position - 1, words - RECORD_IN_WINDOW) >> RECORD_WORDS;
     DagId vector =
@@ -118,7 +118,8 @@ void records_build(WalkBuilder *builder, uint32_t index) {
 const RecordLevel *records_build_last(WalkBuilder *builder) {
     const RecordLevel *level = &builder->tables.last_level;
     records_build(builder, 0);
-    if (level->stride != builder->tables.levels[0].stride && !builder->has_last_level) {
+    const RecordLevel *first = builder->tables.levels;
+    if (level->stride != first->stride && first->order != ORDER_SPLIT && !builder->has_last_level) {
         Origin outer = setup_begin(builder, "build records");
         for (uint32_t position = 0; position < 1U << level->depth; position += 2)
             store_record(builder, level, position);

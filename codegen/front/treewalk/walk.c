@@ -43,6 +43,17 @@ static bool bit_may_alternate(const WalkBuilder *builder, uint32_t round) {
            (pairs_all && (level[1].order == ORDER_SHIFTED || level->has_seeds));
 }
 
+// They are counted from the very last group's last round: then its round before, and then the same
+// two rounds of each earlier group.
+static bool bit_is_early(const WalkBuilder *builder, const WalkerGroup *group, uint32_t round) {
+    enum { EARLY_ROUNDS = 2 };
+    Shape shape = builder->target->shape;
+    uint32_t rounds_after = shape.rounds - 1 - round;
+    uint32_t groups_after = shape_groups(shape) - 1 - group->index;
+    return rounds_after < EARLY_ROUNDS &&
+           groups_after * EARLY_ROUNDS + rounds_after < builder->plan->early_parities;
+}
+
 static void walk_round(WalkBuilder *builder, WalkerGroup *group, uint32_t round) {
     const StatedRound *stated = &builder->statement.rounds[round];
     uint32_t depth = round % (builder->target->shape.height + 1);
@@ -53,7 +64,8 @@ static void walk_round(WalkBuilder *builder, WalkerGroup *group, uint32_t round)
     builder->copies[stated->mixed] = mix_node(builder, group, round);
     group->value = copy_stated(builder, group, stated->hashed);
     group->bits[depth] =
-        (PathBit){group->value, stated->is_inverted, bit_may_alternate(builder, round)};
+        (PathBit){group->value, stated->is_inverted, bit_may_alternate(builder, round),
+                  bit_is_early(builder, group, round)};
 }
 
 // Its pointers are made now, since constants are derived from those that come just before them.
@@ -85,8 +97,10 @@ static bool sums_position(const WalkBuilder *builder, const WalkerGroup *group) 
 static void finish_group(WalkBuilder *builder, WalkerGroup *group, ResultStores *results) {
     Shape shape = builder->target->shape;
     uint32_t offset = group->index * VLEN;
-    add_result(builder, results, builder->layout.values + offset,
-               copy_stated(builder, group, builder->statement.result), group->lanes);
+    DagId result = copy_stated(builder, group, builder->statement.result);
+    if (bit_is_early(builder, group, shape.rounds - 1))
+        result = build_early_result(&builder->graph, result);
+    add_result(builder, results, builder->layout.values + offset, result, group->lanes);
 
     uint32_t depth = shape_final_depth(shape);
     uint32_t indices = builder->layout.indices + offset;
@@ -122,7 +136,8 @@ static void walk_all(WalkBuilder *builder) {
     DagBuilder *graph = &builder->graph;
     uint32_t rounds = builder->target->shape.rounds;
     ResultStores results = {0};
-    GroupRound *steps = rounds_in_order(&graph->dag.facts, builder->group_count, rounds);
+    GroupRound *steps =
+        rounds_in_order(&graph->dag.facts, builder->round_starts, builder->group_count, rounds);
     for (const GroupRound *step = steps; step < steps + (size_t)builder->group_count * rounds;
          step++)
         advance(builder, &builder->groups[step->group], step->round, &results);
@@ -224,12 +239,14 @@ static Dag build_groups(WalkBuilder *builder, RegionFacts facts) {
 
 // All but the making of its broadcasts.
 static Dag build_graph(WalkBuilder *builder) {
+    builder->round_starts = builder->plan->saves_scratch ? pace_rounds(builder) : NULL;
     Dag dag = build_groups(builder, walk_facts(builder));
     merge_lanes(&dag);
     balance_selects(&dag);
     pair_broadcasts(&dag);
     label_setup(&dag, builder->strings);
-    stagger_rounds(&dag);
+    stagger_rounds(&dag, builder->round_starts);
+    memory_free(builder->round_starts);
     dag_assert_valid(&dag, pass_name(PASS_STAGGER));
     return dag;
 }
@@ -250,6 +267,7 @@ static void build_ir(WalkBuilder *builder, Ir *ir) {
     Dag dag = build_graph(builder);
     make_broadcasts(&dag);
     ir->vectors_stay_whole = !builder->plan->scalar_offload;
+    ir->saves_scratch = builder->plan->saves_scratch;
     dag_lower(&dag, &(Pins){0}, ir);
     ARRAY_EACH (const CasePcs, targets, builder->targets)
         ARRAY_PUSH(ir->targets, *targets);

@@ -1,6 +1,7 @@
 // Three ways to fill a vector with one value, or with two in turn: eight lanes of arithmetic; two
 // or three lanes and a select; or eight stores and a load. The first broadcasts find valu idle.
-// Memory is the slowest way, so it gets the last.
+// Memory is the slowest way, so it gets the last. A constant that is first needed after the last
+// gather takes a fourth way, eight immediates, since loads are idle by then.
 #include "codegen/passes/constants/broadcasts.h"
 
 #include "codegen/passes/constants/pairs.h"
@@ -14,7 +15,7 @@ enum {
     FIRST_GROUPS = 12,
 };
 
-typedef enum { BY_ARITHMETIC, BY_SELECT, BY_MEMORY } BroadcastMethod;
+typedef enum { BY_ARITHMETIC, BY_SELECT, BY_MEMORY, BY_IMMEDIATES } BroadcastMethod;
 
 // The scalars are of the old graph, and the vectors of the new.
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
 typedef struct {
     const uint8_t *methods; // by old node; null for arithmetic throughout
     DagId header, zeros, ones;
-    DagId last_shared;
+    DagId last_pick;
     Origin of_constants;
     ARRAY(MadePair) pairs;
 } Broadcaster;
@@ -126,6 +127,13 @@ static DagId fill_by_select(DagBuilder *builder, const Broadcaster *self, DagId 
                       add_pack(builder, words, (LaneMask)~first_lanes(HALF)));
 }
 
+static DagId fill_with_immediates(DagBuilder *builder, uint32_t value) {
+    DagId words[VLEN];
+    for (unsigned lane = 0; lane < VLEN; lane++)
+        words[lane] = add(builder, (DagNode){.op = OP_CONST, .number = value});
+    return add_pack(builder, words, ALL_LANES);
+}
+
 static DagId fill(DagBuilder *builder, const Broadcaster *self, BroadcastMethod method, DagId even,
                   DagId odd) {
     if (method == BY_MEMORY)
@@ -184,6 +192,8 @@ static DagId make_broadcast(Rewrite *rewrite, Broadcaster *self, DagId id) {
     if (node_equals(old, id, 2) && !old->facts.plan.constant_search) // a cycle sooner
         return add_vector(builder, OP_ADD, self->ones, self->ones, 0);
     BroadcastMethod method = method_of(self, id);
+    if (method == BY_IMMEDIATES)
+        return fill_with_immediates(builder, node_at(old, scalar)->number);
     DagId pair =
         method == BY_SELECT && node_equals(old, id, TOP_BIT) ? pair_with_zero(old, scalar) : 0;
     if (!pair)
@@ -223,10 +233,10 @@ static Origin origin_of_first(const Dag *dag, Op op) {
 }
 
 // Picks take turns at the buffer with no time to spare, so constants go through it before them.
-// Only the very last is left for the end, when loads are idle.
+// Those that are first needed after the last pick are left for the end, when loads are idle.
 static void make_before_picks(Rewrite *rewrite, Broadcaster *self, DagId first_pick) {
     const Dag *old = rewrite->old;
-    for (DagId id = first_pick; id < self->last_shared; id++) {
+    for (DagId id = first_pick; id < self->last_pick; id++) {
         bool is_constant = method_of(self, id) == BY_MEMORY;
         EACH_ARG (arg, node_at(old, id))
             is_constant &= node_at(old, arg)->op == OP_CONST;
@@ -238,8 +248,10 @@ static void make_before_picks(Rewrite *rewrite, Broadcaster *self, DagId first_p
     }
 }
 
-static bool is_pick(const Dag *dag, const DagNode *node) {
-    return node->op == OP_STORE && ranges_meet(node->memory, dag->facts.buffers.lanes);
+static bool uses_buffer(const Dag *dag, DagId id, Op op) {
+    const DagNode *node = node_at(dag, id);
+    return node->op == op && (op == OP_STORE || !is_gather_range(node->memory)) &&
+           ranges_meet(node->memory, dag->facts.buffers.lanes);
 }
 
 static Dag with_methods(const Dag *dag, const uint8_t *methods) {
@@ -250,11 +262,11 @@ static Dag with_methods(const Dag *dag, const uint8_t *methods) {
     add_start(&rewrite.builder, &self);
     rewrite.builder.dag.nodes.items[self.ones].origin = origin_of_first(dag, OP_VBROADCAST);
     EACH_NODE (id, dag)
-        if (node_at(dag, id)->op == OP_VBROADCAST)
-            self.last_shared = id;
+        if (uses_buffer(dag, id, OP_LOAD))
+            self.last_pick = id;
     bool has_picked = false;
     EACH_NODE (id, dag) {
-        if (!has_picked && (has_picked = is_pick(dag, node_at(dag, id))))
+        if (!has_picked && (has_picked = uses_buffer(dag, id, OP_STORE)))
             make_before_picks(&rewrite, &self, id);
         if (!rewrite.new_ids[id])
             rewrite.new_ids[id] = make(&rewrite, &self, id);
@@ -332,16 +344,27 @@ uint32_t count_movable_broadcasts(const Dag *dag) {
     return (uint32_t)early;
 }
 
+static DagId find_last_gather(const Dag *dag) {
+    EACH_NODE_BACKWARD (id, dag)
+        if (node_at(dag, id)->op == OP_LOAD && is_gather_range(node_at(dag, id)->memory))
+            return id;
+    return UINT32_MAX;
+}
+
 static uint8_t *choose_methods(const Dag *dag) {
     const Plan *plan = &dag->facts.plan;
-    if (!plan->memory_broadcasts && !plan->select_broadcasts)
+    if (!plan->memory_broadcasts && !plan->select_broadcasts && !plan->constant_search)
         return NULL;
     uint8_t *methods = NEW(uint8_t, dag->nodes.count);
     NodeIds movable = {0};
     size_t early = list_movable(dag, &movable);
+    DagId last_gather = plan->constant_search ? find_last_gather(dag) : UINT32_MAX;
     // With a search, the very first is of what was loaded with the header.
     for (size_t nth = plan->constant_search; nth < movable.count; nth++) {
-        if (nth + plan->memory_broadcasts >= early && dag->facts.buffers.lanes.end)
+        uint32_t value;
+        if (movable.items[nth] > last_gather && node_constant(dag, movable.items[nth], &value))
+            methods[movable.items[nth]] = BY_IMMEDIATES;
+        else if (nth + plan->memory_broadcasts >= early && dag->facts.buffers.lanes.end)
             methods[movable.items[nth]] = BY_MEMORY;
         else if (plan->select_broadcasts &&
                  nth + plan->memory_broadcasts + plan->select_broadcasts >= early)

@@ -13,12 +13,13 @@ static Word claim(IrOp *op) {
 }
 
 KnownScratch start_program(Ir *ir, const RegionFacts *facts) {
-    Word header = IR_NONE, ones = IR_NONE, zero = IR_NONE;
+    Word header = IR_NONE, ones = IR_NONE, zeros = IR_NONE, zero = IR_NONE;
     for (IrOp *op = ir->ops.items; op < ir->ops.items + MIN(ir->ops.count, START_OPS); op++) {
         if (op == ir->ops.items && loads_header(op)) {
             header = claim(op);
             zero = op->operands[1];
         } else if (op->op == OP_VEQ && op->operands[1] == op->operands[2]) {
+            zeros = op->operands[1];
             ones = claim(op);
         }
     }
@@ -26,6 +27,7 @@ KnownScratch start_program(Ir *ir, const RegionFacts *facts) {
     ARRAY_PUSH(known.words, (KnownWord){0, zero == IR_NONE ? ir_block(ir, 1) : zero, 0});
     if (ones != IR_NONE) {
         ARRAY_PUSH(known.vectors, (KnownWord){1, ones, 1});
+        ARRAY_PUSH(known.vectors, (KnownWord){0, zeros, 0});
         ARRAY_PUSH(known.words, (KnownWord){1, ones, 1});
     }
     for (uint32_t address = 0; header != IR_NONE && address < VLEN; address++) {

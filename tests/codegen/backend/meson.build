@@ -18,3 +18,8 @@ test(
   executable('test_methods', 'test_methods.c', dependencies: random_ir_dep),
   kwargs: c_test,
 )
+test(
+  'backend-scratch',
+  executable('test_scratch', 'test_scratch.c', dependencies: random_ir_dep),
+  kwargs: c_test,
+)

@@ -58,7 +58,9 @@ static Plan draw_plan(Random *random) {
                  .memory_broadcasts = draw_size(random, 30),
                  .select_broadcasts = draw_size(random, 20),
                  .scalar_constants = random_one_in(random, 2),
-                 .constant_search = random_one_in(random, 2)};
+                 .constant_search = random_one_in(random, 2),
+                 .early_parities = draw_size(random, 10),
+                 .saves_scratch = random_one_in(random, 3)};
     return plan;
 }
 
@@ -160,8 +162,28 @@ START_TEST(jump_tables_are_right_beside_the_other_endings) {
 }
 END_TEST
 
+// Broadcasts through memory share their buffer with the picks, and must not come between the stores
+// of one.
+START_TEST(broadcasts_through_memory_spoil_no_pick) {
+    Target target = {{4, 10, 128}, CONTRACT_VALUES, machine_default()};
+    Plan plan = plan_open();
+    plan.select_depths = 3;
+    plan.record_levels = 1;
+    plan.early_records = 8;
+    plan.constant_search = true;
+    for (plan.memory_broadcasts = 0; plan.memory_broadcasts <= 16; plan.memory_broadcasts += 4) {
+        Generated generated;
+        Error error;
+        if (!generate_kernel(&generated, &target, &plan, &brief, &error))
+            fail_case(0, &target, &plan, &error);
+        assert_right(&generated, &target, 0);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, every_target_gets_a_right_kernel);
     tcase_add_test(tests, every_plan_is_right_or_refused_with_its_reason);
     tcase_add_test(tests, jump_tables_are_right_beside_the_other_endings);
+    tcase_add_test(tests, broadcasts_through_memory_spoil_no_pick);
 }
