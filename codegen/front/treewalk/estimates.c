@@ -32,7 +32,7 @@ typedef struct {
     uint32_t latency;
 } WorkSample;
 
-// Of one kind of lookup, in each place that its records may have.
+// Of one kind of lookup, with each depth of selects and in each place that its records may have.
 typedef struct {
     const Target *target;
     const Plan *given;
@@ -73,9 +73,9 @@ static WorkSample sample_rounds(const Estimator *self, Plan plan, uint32_t each_
     WorkSample sample = {.first = demand_without_immediates(&one, &self->target->machine)};
     sample.further =
         demand_plus(demand_without_immediates(&two, &self->target->machine), -1, &sample.first);
+    StringId broadcast = strings_find(&one.strings, "broadcast");
     ARRAY_EACH (const IrOp, op, one.ops)
-        sample.shared_words +=
-            op->origin.purpose == strings_find(&one.strings, "broadcast") ? ir_write_width(op) : 0;
+        sample.shared_words += op->origin.purpose == broadcast ? ir_write_width(op) : 0;
     Graph graph;
     graph_build(&graph, &one);
     sample.latency = graph_critical_path(&graph);
@@ -274,11 +274,12 @@ static void add_each_area(Estimator *self, Plan plan) {
         {AREA_TREE, AREA_TREE},    {AREA_INDICES, AREA_VALUES}, {AREA_VALUES, AREA_INDICES}};
     bool has_positions = self->target->contract != CONTRACT_VALUES;
     StepCount counts[PLACEMENT_KINDS] = {0};
+    size_t earlier = self->candidates.count;
     for (size_t i = 0; i < COUNT_OF(placements); i++) {
         const MemoryArea *tables = placements[i < 2 && !has_positions ? 1 - i : i];
         plan.deepest_records_in = tables[0];
         plan.other_records_in = tables[1];
-        bool is_wanted = plan.record_levels || !self->candidates.count;
+        bool is_wanted = plan.record_levels || self->candidates.count == earlier;
         size_t places_after = COUNT_OF(placements) - i;
         if (is_wanted && allows(self->given->deepest_records_in, tables[0]) &&
             allows(self->given->other_records_in, tables[1]))
@@ -313,24 +314,14 @@ static void add_each_lookup(Estimators *all, const Estimator *self, Plan plan) {
     const Plan *given = self->given;
     const uint32_t *slots = self->target->machine.slots;
     bool alu_is_scarce = slots[ENGINE_VALU] >= SCARCE_ALU * slots[ENGINE_ALU];
-    // The root is one broadcast whatever the plan says, so 0 differs only in allowing no records.
-    uint32_t fewest = given->select_depths && self->target->shape.rounds;
-    for (uint32_t selects = fewest; selects <= MAX_SELECT_DEPTHS; selects++) {
-        for (uint32_t levels = 0; levels <= MAX_RECORD_LEVELS; levels++) {
-            uint32_t open_depths = (given->select_depths == OPEN || levels ? selects : 0) +
-                                   (given->record_levels == OPEN ? 2 * levels : 0);
-            bool is_forced = given->record_levels != OPEN && given->select_depths != OPEN;
-            plan.select_depths = selects;
-            plan.record_levels = levels;
-            if (!allows(given->select_depths, selects) || !allows(given->record_levels, levels) ||
-                !(is_forced || is_worth_tables(self, open_depths)))
-                continue;
-            plan.merged_lanes = given->merged_lanes == true;
+    for (plan.record_levels = 0; plan.record_levels <= MAX_RECORD_LEVELS; plan.record_levels++) {
+        if (!allows(given->record_levels, plan.record_levels))
+            continue;
+        plan.merged_lanes = given->merged_lanes == true;
+        add_lookup(all, *self, plan);
+        plan.merged_lanes = true;
+        if (given->merged_lanes == OPEN && plan.record_levels && alu_is_scarce)
             add_lookup(all, *self, plan);
-            plan.merged_lanes = true;
-            if (given->merged_lanes == OPEN && levels && alu_is_scarce)
-                add_lookup(all, *self, plan);
-        }
     }
 }
 
@@ -354,10 +345,37 @@ static Estimators list_lookups(const Target *target, const Plan *given) {
     return all;
 }
 
+static bool is_worth_costing(const Estimator *self, const Plan *plan) {
+    const Plan *given = self->given;
+    uint32_t selects = plan->select_depths, levels = plan->record_levels;
+    uint32_t open_depths = (given->select_depths == OPEN || levels ? selects : 0) +
+                           (given->record_levels == OPEN ? 2 * levels : 0);
+    bool is_forced = given->record_levels != OPEN && given->select_depths != OPEN;
+    return allows(given->select_depths, selects) &&
+           (is_forced || is_worth_tables(self, open_depths));
+}
+
+// Each further depth of selects costs twice the last, and saves no more. So once one has lost, all
+// deeper ones do.
 static void estimate_lookup(void *all, size_t index, unsigned worker) {
     (void)worker;
+    const double clear_loss = 1.03;
     Estimator *self = (Estimator *)all + index;
-    add_each_area(self, self->plan);
+    Plan plan = self->plan;
+    PlanTrial last = {.bound = INFINITY};
+    // The root is one broadcast whatever the plan says, so 0 differs only in allowing no records.
+    for (plan.select_depths = self->given->select_depths && self->target->shape.rounds;
+         plan.select_depths <= MAX_SELECT_DEPTHS; plan.select_depths++) {
+        size_t first = self->candidates.count;
+        if (is_worth_costing(self, &plan))
+            add_each_area(self, plan);
+        if (first == self->candidates.count)
+            continue;
+        PlanTrial now = self->candidates.items[first];
+        if (now.bound > last.bound * clear_loss && now.estimate > last.estimate * clear_loss)
+            return;
+        last = now;
+    }
 }
 
 bool estimate_walk_plans(PlanTrials *candidates, const Target *target, const Plan *given,
