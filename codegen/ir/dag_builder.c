@@ -205,12 +205,20 @@ void rewrite_finish(Rewrite *rewrite, Dag *dag) {
     *dag = builder_finish(&rewrite->builder);
 }
 
-void dag_rewrite(Dag *dag, Visit *visit, void *context) {
+Dag dag_rewritten(const Dag *dag, Visit *visit, void *context) {
     Rewrite rewrite = rewrite_start(dag);
     EACH_NODE (id, dag) {
         rewrite.builder.origin = node_at(dag, id)->origin;
         DagId replacement = visit ? visit(&rewrite, id, context) : 0;
         rewrite.new_ids[id] = replacement ? replacement : rewrite_copy(&rewrite, id);
     }
-    rewrite_finish(&rewrite, dag);
+    Dag result = {0};
+    rewrite_finish(&rewrite, &result);
+    return result;
+}
+
+void dag_rewrite(Dag *dag, Visit *visit, void *context) {
+    Dag result = dag_rewritten(dag, visit, context);
+    dag_free(dag);
+    *dag = result;
 }

@@ -74,5 +74,7 @@ void rewrite_finish(Rewrite *rewrite, Dag *dag);
 // All of that, in the old order. `visit` returns the new node, or 0 to have the old one copied.
 typedef DagId Visit(Rewrite *rewrite, DagId old_id, void *context);
 void dag_rewrite(Dag *dag, Visit *visit, void *context);
+// The same, as a new graph.
+Dag dag_rewritten(const Dag *dag, Visit *visit, void *context);
 
 #endif

@@ -150,8 +150,7 @@ static void try_tiles(Tiling *self, Dag *dag, bool takes_vectors) {
     find_tiles(self);
     if (!self->tiles.count)
         return;
-    Dag tiled = dag_copy(dag);
-    dag_rewrite(&tiled, read_tiles, self);
+    Dag tiled = dag_rewritten(dag, read_tiles, self);
     dag_keep_one(dag, tiled, dag_cost(&tiled) < dag_cost(dag));
 }
 

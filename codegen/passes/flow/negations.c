@@ -39,8 +39,7 @@ void branch_without_negating(Compilation *compilation, CfgId id) {
     DagId plain = find_negated(compilation, &region->dag);
     if (!plain)
         return;
-    Dag changed = dag_copy(&region->dag);
-    dag_rewrite(&changed, drop_negation, &plain);
+    Dag changed = dag_rewritten(&region->dag, drop_negation, &plain);
     region->keeps_test = region_cycles_with(compilation, id, &changed) <
                          region_cycles_with(compilation, id, &region->dag);
     dag_keep_one(&region->dag, changed, region->keeps_test);

@@ -40,8 +40,7 @@ static DagId put_constant(Rewrite *rewrite, DagId id, void *context) {
 
 // Copies a region of the body, and adds to the constants what it leaves for the rest of the body.
 static Dag copy_with_constants(const Cfg *regions, CfgLoop loop, CfgId id, Constants *constants) {
-    Dag dag = dag_copy(&regions->items[id].dag);
-    dag_rewrite(&dag, put_constant, constants);
+    Dag dag = dag_rewritten(&regions->items[id].dag, put_constant, constants);
     ARRAY_EACH (const DagNode, node, dag.nodes) {
         VariableConstant found = {.variable = node->number};
         if (id == loop.head && node->op == NODE_OUTPUT && !node->is_vector &&

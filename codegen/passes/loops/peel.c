@@ -206,8 +206,7 @@ static DagId spell_out_test(Rewrite *rewrite, DagId id, void *context) {
 
 static LoopBody analyse_with_tests(const Dag *dag) {
     LoopBody body = body_analyse(dag);
-    Dag spelt = dag_copy(dag);
-    dag_rewrite(&spelt, spell_out_test, &body);
+    Dag spelt = dag_rewritten(dag, spell_out_test, &body);
     body_free(&body);
     body = body_analyse(&spelt);
     dag_free(&spelt);

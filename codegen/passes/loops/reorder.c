@@ -101,8 +101,7 @@ static bool reorder_a_chain(Dag *dag) {
             list_terms(&body, &chain, id, false);
         if (chain.count < 3 || !sort_terms(&body, &dependences, bound, &chain))
             continue;
-        Dag changed = dag_copy(dag);
-        dag_rewrite(&changed, build_in_order, &chain);
+        Dag changed = dag_rewritten(dag, build_in_order, &chain);
         gains = graph_loop_bound(&changed) < bound;
         dag_keep_one(dag, changed, gains);
     }

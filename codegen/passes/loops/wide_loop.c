@@ -61,8 +61,7 @@ static void drop_guards(Widening *self) {
     Stitcher trial = stitch_before_loop(self->compilation, self->id);
     count_iterations(self, &trial, true);
     stitch_abandon(&trial);
-    Dag dag = dag_copy(&self->compilation->regions.items[self->id].dag);
-    dag_rewrite(&dag, drop_guard, self);
+    Dag dag = dag_rewritten(&self->compilation->regions.items[self->id].dag, drop_guard, self);
     self->body = body_analyse(&dag);
     dag_free(&dag);
 }

@@ -73,13 +73,24 @@ static bool is_all_vectors(const Dag *dag) {
     return scalars * SCALAR_WORK_PARTS < vectors;
 }
 
+// Whether the scalars are not worth costing, which for a large graph is the peak of memory.
+static bool is_far_cheaper(const CostedDag *vectors, const Dag *scalars) {
+    enum { TIMES = 3 }; // more than products and sums could save by joining
+    if (!vectors->dag.nodes.count || vectors->is_crowded ||
+        2 * vectors->dag.nodes.count >= scalars->nodes.count)
+        return false;
+    Demand demand = dag_demand(scalars, NULL);
+    return TIMES * vectors->cost <
+           demand_bound(&demand, scalars->facts.machine).engines[ENGINE_ALU];
+}
+
 void vectorise(Dag *dag) {
     CostedDag best = try_order(dag, vectorise_from_stores, vectorise_from_reductions);
     bool is_certain = !best.is_crowded && is_all_vectors(&best.dag) &&
                       2 * best.dag.nodes.count < dag->nodes.count;
     if (!is_certain)
         best = cheaper(best, try_order(dag, vectorise_from_reductions, vectorise_from_stores));
-    if (is_certain)
+    if (is_certain || is_far_cheaper(&best, dag))
         dag_free(dag);
     else if (best.dag.nodes.count)
         best = cheaper(costed(*dag), best);
