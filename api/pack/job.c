@@ -139,6 +139,21 @@ static bool judge_original(PackReport *report, const Machine *roomy, const Setti
                           (Rigour){PROOF_QUICK_BUDGET, false}, error);
 }
 
+enum { COMPARISON_BUDGETS = 2 }; // quick ones, for two programs
+
+// Whether the comparison's budget would go on following the original alone, at the rate at which
+// the original's own proof went through its straight code.
+static bool is_too_long_to_prove(const PackReport *report) {
+    const Program *program = &report->loaded->kernel.program;
+    const Proof *proof = &report->original.proof;
+    if (!proof->ran_out_there || proof->pc == NOWHERE)
+        return false;
+    ARRAY_EACH (const Slot, slot, program->slots)
+        if (op_jumps(slot->op))
+            return false;
+    return COMPARISON_BUDGETS * (size_t)proof->pc < program->bundles.count;
+}
+
 // An input on which the original faults says nothing against the packed program.
 static bool prove_packed(PackReport *report, const Machine *roomy, const Settings *settings,
                          Error *error) {
@@ -153,7 +168,7 @@ static bool prove_packed(PackReport *report, const Machine *roomy, const Setting
                              .first_may_fault = true,
                              .was_sampled = true,
                              .max_cycles = settings->max_cycles,
-                             .budget = 2 * (uint64_t)PROOF_QUICK_BUDGET, // for two programs
+                             .budget = COMPARISON_BUDGETS * (uint64_t)PROOF_QUICK_BUDGET,
                              .monitor = settings->monitor}};
     Comparison comparison;
     if (!comparison_make(&comparison, &pair, error))
@@ -212,7 +227,8 @@ static bool pack(PackReport *report, const Settings *settings, Error *error) {
     report->effort = options.flow.search.effort / EFFORT_UNIT;
     if (!pack_kernel(&loaded->kernel, &options, &report->packed, error))
         return error_prefix(error, "%s: ", loaded->name);
-    return report->packed.keeps_original || prove_packed(report, &roomy, settings, error);
+    return report->packed.keeps_original || is_too_long_to_prove(report) ||
+           prove_packed(report, &roomy, settings, error);
 }
 
 bool pack_job_options(PackOptions *options, const Loaded *loaded, const Settings *settings,

@@ -100,8 +100,10 @@ static bool try_method(Prover *self, Method method) {
         note_cycles(self, &attempt);
     } else {
         // The first reason stands, unless this attempt found out more than that its budget ran out.
-        if (!self->proof->reason[0] || !attempt.out_of_budget)
+        if (!self->proof->reason[0] || !attempt.out_of_budget) {
             attempt_explain(&attempt, self->proof);
+            self->proof->ran_out_there = attempt.out_of_budget;
+        }
         self->proof->out_of_budget |= attempt.out_of_budget;
         if (!method.fixed_count && attempt.phase != PHASE_INPUTS)
             work_try(&self->work, self->work.budget, find_steering,

@@ -44,6 +44,7 @@ typedef struct {
     // Unknown: what could not be followed and why, as a sentence that starts with its place.
     char reason[512];
     bool out_of_budget; // a larger one may decide it
+    bool ran_out_there; // that is the reason, and the first attempt had got as far as `pc`
     int32_t pc, slot;   // the slot is an index into the program's; either may be NOWHERE
     bool in_other;      // they are of the second of two programs
 } Proof;
