@@ -47,6 +47,14 @@ void platform_hoard_freed_memory(void) {
 #endif
 }
 
+void platform_start_writing_out(int descriptor) {
+#ifdef SYNC_FILE_RANGE_WRITE
+    sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+#else
+    (void)descriptor;
+#endif
+}
+
 void platform_prefer_huge_pages(void *block, size_t bytes) {
 #ifdef MADV_HUGEPAGE
     if (bytes < LEAST_HUGE_BYTES)

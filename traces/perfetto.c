@@ -3,6 +3,7 @@
 // are put together as text and streamed out, with only users' strings going through the JSON
 // writer.
 #include "support/json.h"
+#include "support/platform.h"
 #include "traces/trace.h"
 
 enum { FLUSH_BYTES = 1 << 16, RULER_MARKS = 100, COUNTER_POINTS = 4096 };
@@ -18,10 +19,18 @@ typedef struct {
     const Trace *trace;
     const Recording *recording;
     uint32_t process;
+    size_t unsent; // bytes that the disk has not been given yet
 } PerfettoWriter;
+
+enum { SENT_BYTES = 1 << 19 }; // at a time, so that the disk works while the rest is formatted
 
 static void flush(PerfettoWriter *writer) {
     fwrite(text_string(&writer->out), 1, writer->out.length, writer->stream);
+    writer->unsent += writer->out.length;
+    if (writer->unsent >= SENT_BYTES) {
+        platform_start_writing_out(fileno(writer->stream));
+        writer->unsent = 0;
+    }
     text_truncate(&writer->out, 0);
 }
 
