@@ -20,13 +20,13 @@ void platform_keep_freed_memory(void);
 // The same with hundreds of megabytes, for a process that is ours alone. Each pass over a large
 // program frees about as much as the next one takes.
 void platform_hoard_freed_memory(void);
-
-// Sends what has been written to the disk without waiting, so that a later fsync has less to do.
-// Only a hint: it does nothing to a descriptor that is no file.
-void platform_start_writing_out(int descriptor);
 // A block of many megabytes is then filled with far fewer page faults.
 void platform_prefer_huge_pages(void *block, size_t bytes);
 // With a stack as large as a main thread's. The default on macOS and musl is far smaller.
 bool platform_start_thread(pthread_t *thread, void *(*work)(void *context), void *context);
+
+// Sends what has been written to the disk without waiting, so that a later fsync has less to do.
+// Only a hint: it does nothing to a descriptor that is no file.
+void platform_start_writing_out(int descriptor);
 
 #endif

@@ -50,6 +50,13 @@ static Recent *recent(Deriver *deriver, uint32_t value) {
     return &deriver->recent[value * 0x9E3779B1U >> (32 - RECENT_BITS)];
 }
 
+// Null unless the value was made lately enough to be a source.
+static const Recent *find_recent(Deriver *deriver, uint32_t value) {
+    const Recent *found = recent(deriver, value);
+    bool is_near = found->serial && deriver->count - found->serial <= FAR;
+    return is_near && found->known.value == value ? found : NULL;
+}
+
 static void add_source(Deriver *deriver, KnownWord known, uint32_t chain) {
     if (deriver->count < COUNT_OF(deriver->opening))
         deriver->opening[deriver->count] = known;
@@ -121,8 +128,8 @@ static void try_all_recent(Derivation *best, Deriver *deriver, uint32_t value) {
             continue;
         const uint32_t rights[] = {value - left, left - value, value ^ left, value / left};
         for (size_t i = 0; i < COUNT_OF(rights); i++) {
-            const Recent *b = recent(deriver, rights[i]);
-            if (b->serial && b->known.value == rights[i] && deriver->count - b->serial <= FAR)
+            const Recent *b = find_recent(deriver, rights[i]);
+            if (b)
                 try_pair(best, value, &a->known, &b->known);
         }
     }
@@ -134,11 +141,10 @@ static void settle_in_turn(Deriver *deriver, IrOp *op) {
     for (uint32_t i = 0; i < 2 * opening_count(deriver); i++) {
         const KnownWord *step = &deriver->opening[i / 2];
         uint32_t wanted = i % 2 ? op->operands[1] + step->value : op->operands[1] - step->value;
-        const Recent *from = recent(deriver, wanted);
-        uint32_t age = deriver->count - from->serial;
-        if (!from->serial || from->known.value != wanted || age > FAR ||
-            from->chain >= LONGEST_CHAIN)
+        const Recent *from = find_recent(deriver, wanted);
+        if (!from || from->chain >= LONGEST_CHAIN)
             continue;
+        uint32_t age = deriver->count - from->serial;
         uint32_t ready = MAX(from->known.ready, step->ready) + 1;
         uint64_t cost = (uint64_t)MAX(age, NEAR) << 32 | ready;
         if (cost < best_cost) {

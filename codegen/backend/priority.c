@@ -130,7 +130,7 @@ static uint32_t key_of(Ranker *ranker, const Schedule *schedule, const Issue *is
     int32_t nearness =
         (int32_t)nudge.reach - abs((int32_t)issue_cycle(schedule, issue) - (int32_t)nudge.centre);
     if (nudge.squeeze)
-        key -= (uint32_t)(ranker->growth[issue->node] * nudge.squeeze / VLEN);
+        key -= (uint32_t)(nudge.growth[issue->node] * nudge.squeeze / VLEN);
     if (nearness <= 0)
         return key;
     if (nudge.jitter)

@@ -15,6 +15,7 @@ typedef struct {
     // Each node that frees a vector of scratch goes this many quarters of a cycle sooner, and each
     // that takes one as much later, wherever it is. Only for a forward schedule.
     int32_t squeeze;
+    const int8_t *growth; // as in Pressure, if it squeezes
 } Nudge;
 enum { MOST_SQUEEZE = 24 };
 
@@ -25,7 +26,6 @@ typedef struct {
     NodeId *order;
     ARRAY(NodeId) opening; // the nodes with HINT_OPENING
     ARRAY(uint32_t) counts;
-    const int8_t *growth; // as in Pressure, if any nudge squeezes
     uint32_t node_count;
     Random random;
     // Whether idle loads and selects draw nudges too, and the idle cycles at the very ends, which

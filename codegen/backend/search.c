@@ -158,6 +158,7 @@ static void take_unless_later(SearchChain *chain) {
 // It goes on whether or not its schedule fits, which is only tried at the end of an epoch.
 static void step_under_pressure(SearchChain *chain, Nudge nudges[2]) {
     Random *random = &chain->ranker.random;
+    nudges[0].growth = chain->pressure.growth;
     if (pressure_excess(&chain->pressure, &chain->base) && random_one_in(random, 2))
         nudges[0].squeeze = (int32_t)random_below(random, MOST_SQUEEZE);
     run_reversed(chain, &chain->base, nudges[0]);
@@ -217,11 +218,6 @@ static void chain_init(SearchChain *chain, const Graph *graph, const Machine *ma
     ranker_init(&chain->ranker, graph, seed);
 }
 
-static void set_pressure(SearchChain *chain, Pressure pressure) {
-    chain->pressure = pressure;
-    chain->ranker.growth = pressure.growth;
-}
-
 // Leaves in `best` the better of it and the chain's own.
 static void chain_finish(SearchChain *chain, Solution *best) {
     if (chain->best.allocation.addresses &&
@@ -257,7 +253,7 @@ static void search_suffix(SearchChain *whole) {
     part.window = whole->window;
     part.ranker.minds_all_engines = true;
     part.excess_weight = whole->excess_weight;
-    set_pressure(&part, pressure_of_suffix(&whole->pressure, &suffix));
+    part.pressure = pressure_of_suffix(&whole->pressure, &suffix);
     part.shortest = whole->shortest - MIN(whole->shortest, suffix.prefix.cycles);
     uint64_t swept = 0; // nodes
     while (goes_on(whole)) {
@@ -301,8 +297,7 @@ static void start_under_pressure(SearchChain *chains) {
     memory_free(hinted);
     int32_t words = (int32_t)chains->machine->scratch_words;
     for (unsigned i = 0; i < CHAINS; i++) {
-        set_pressure(&chains[i],
-                     pressure_of(chains->graph, &chains->base, words - words / SPARE_PART));
+        chains[i].pressure = pressure_of(chains->graph, &chains->base, words - words / SPARE_PART);
         chains[i].excess_weight = FIRST_WEIGHT;
     }
 }
